@@ -1,0 +1,63 @@
+"""Findings and their fixes, as plain data that every layer may use."""
+
+from typing import Literal, NamedTuple
+
+ORIGINAL = "__original__"
+"""Stands in an edit's code for the code that the edit replaces."""
+
+
+class Span(NamedTuple):
+    """A stretch of a file. Rows and columns count from 1, in characters, and the end is exclusive."""
+
+    path: str
+    row: int
+    column: int
+    end_row: int
+    end_column: int
+    cell: int | None = None  # in a notebook, rows count from the start of this cell
+
+
+class Step(NamedTuple):
+    """One part of a finding's explanation."""
+
+    message: str
+    span: Span | None = None
+    hop: bool = False  # consecutive hops form one path: a -> b -> c
+
+
+class Edit(NamedTuple):
+    """A change to the node that starts at `span`. `code` is indented by four spaces and uses double quotes.
+
+    replace  the expression becomes `code`, in which ORIGINAL stands for it
+    wrap     the statement becomes `code`, in which a line holding ORIGINAL stands for it
+    prepend  `code` goes first in the body of the `def` or `class`, after its docstring
+    append   `code` goes last in the body of the `class`
+    promote  the base of a `class` moves in front of the base whose index is `code`
+    """
+
+    action: Literal["replace", "wrap", "prepend", "append", "promote"]
+    span: Span
+    code: str
+
+
+class Fix(NamedTuple):
+    """Edits that cure a finding together. A safe fix leaves working code behaving as before."""
+
+    message: str
+    safe: bool
+    edits: tuple[Edit, ...]
+
+
+class Finding(NamedTuple):
+    """One failure, with the steps that lead to it."""
+
+    code: str
+    name: str
+    message: str
+    span: Span
+    steps: tuple[Step, ...] = ()
+    advice: str = ""  # what to write instead
+    fix: Fix | None = None
+    symbol: str = ""  # the dotted name of the class or function, within its file
+    subject: str = ""  # the field or method concerned; with `symbol`, it outlives moved lines and reworded messages
+    excerpt: tuple[str, ...] = ()  # source lines, the last of which is the one at `span.row`

@@ -1,0 +1,1 @@
+"""Classes across files: imports, names, method order and facts about frameworks."""

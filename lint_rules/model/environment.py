@@ -1,0 +1,20 @@
+"""Where imports are looked for, and what a team has declared about its own frameworks."""
+
+from typing import NamedTuple
+
+
+class DeclaredBase(NamedTuple):
+    """A base class whose `hooks` subclasses override, and which passes none of them on to `super()`."""
+
+    name: str
+    hooks: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+
+class Environment(NamedTuple):
+    """Absolute folders, in the order in which they are searched."""
+
+    src: tuple[str, ...] = ()
+    site_packages: tuple[str, ...] = ()
+    frameworks: tuple[DeclaredBase, ...] = ()

@@ -1,0 +1,1 @@
+"""From bytes to text, outlines and syntax trees."""
