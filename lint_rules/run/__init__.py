@@ -1,0 +1,1 @@
+"""A whole check: settings, discovery, workers, cache, baseline, fixing and checking again."""
