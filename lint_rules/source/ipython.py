@@ -1,0 +1,71 @@
+"""Turns what IPython accepts in a cell into plain Python, line for line."""
+
+import re
+
+from lint_rules.source.lexing import COMMENT, CONTINUATION, STRING
+
+# Cell magics whose body is Python.
+_TRANSPARENT = {"capture", "debug", "ipytest", "memit", "prun", "pypy", "python", "python3", "time", "timeit"}
+_AUTOMAGICS = (
+    "alias|autoreload|bookmark|cat|cd|clear|conda|config|cp|debug|dirs|edit|env|history|less|ll|load|load_ext|ls|"
+    "lsmagic|mamba|man|matplotlib|micromamba|mkdir|more|mv|pdb|pdef|pdoc|pfile|pinfo|pip|popd|precision|prun|psource|"
+    "pushd|pwd|pycat|pylab|reload_ext|rerun|reset|rm|rmdir|run|save|set_env|store|sx|system|time|timeit|unload_ext|"
+    "uv|who|whos|xdel|xmode"
+)
+_REST = r"(?:\\\n|[^\n])*+"
+_MAGIC = (
+    r"(?P<indent>[ \t\f]*+)(?:"
+    rf"[%!?,;/]{_REST}"  # %time f(), !ls, ?obj
+    rf"|(?P<target>[\w.,*()\[\]'\" \t]++=)[ \t]*[%!]{_REST}"  # files = !ls
+    r"|[\w.*()\[\]'\"-]++\?\??[ \t]*(?=\n|\Z)"  # obj?
+    rf"|(?:{_AUTOMAGICS})[ \t]++(?![=(\[,:]|[-+*/%&|^@<>]{{1,2}}=){_REST}"  # pip install flax
+    r")"
+)
+_TOKEN = rf"{STRING}|{COMMENT}|{CONTINUATION}|[()\[\]{{}}\n]"
+
+
+def is_python(cell: str) -> bool:
+    """False under a cell magic such as `%%bash`."""
+    for line in cell.split("\n"):
+        if magic := re.match(r"\s*%%(\w*)", line):
+            if magic[1] not in _TRANSPARENT:
+                return False
+        elif line.strip() and not line.lstrip().startswith("#"):
+            break
+    return True
+
+
+def without_margin(lines: list[str]) -> list[str]:
+    """Drops the first line's indentation from every line, and prompts pasted from a terminal, as IPython does."""
+    first = next((line for line in lines if line.strip()), "")
+    indent = first[: len(first) - len(first.lstrip(" \t"))]
+    lines = [line.removeprefix(indent) for line in lines]
+    if first.lstrip().startswith(">>>"):
+        return [re.sub(r"^(?:>>>|\.\.\.)(?: |$)", "", line) for line in lines]
+    return lines
+
+
+def without_magics(cell: str) -> str:
+    """Replaces each magic, shell command and request for help by a statement that does nothing."""
+    magic_at = re.compile(_MAGIC).match
+    statements = []
+    start = 0
+    while start < len(cell):
+        if magic := magic_at(cell, start):
+            end = magic.end()
+            stand_in = f"{magic['target']} get_ipython()" if magic["target"] else "pass"
+            statements.append(magic["indent"] + stand_in + "\n" * magic[0].count("\n"))
+        else:
+            end = _end_of_statement(cell, start)
+            statements.append(cell[start:end])
+        start = end
+    return "".join(statements)
+
+
+def _end_of_statement(cell: str, start: int) -> int:
+    depth = 0
+    for token in re.compile(_TOKEN).finditer(cell, start):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if token[0] == "\n" and depth <= 0:
+            return token.end()
+    return len(cell)

@@ -1,0 +1,94 @@
+"""Comments that silence findings: flake8's, and lintwrap's own."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lint_rules.finding import Finding, Span
+from lint_rules.source.lexing import Comment, comments
+from lint_rules.source.text import Source
+
+_UNREADABLE = "LW001"
+_UNUSED = "LW002"
+_NOQA_CODES = r"(?::\s?(?P<codes>(?:[A-Z]+[0-9]+[,\s]*)+))?"
+_NOQA = rf"(?i)# noqa{_NOQA_CODES}"
+_NOQA_FILE = rf"(?i)# flake8[:=]\s*noqa{_NOQA_CODES}"
+_IGNORE = r"#\s*lintwrap\s*:\s*ignore(?P<file>-file)?\s*\[(?P<codes>[\w,\s-]*)\]"
+
+
+class Suppression(NamedTuple):
+    """One code that a comment names."""
+
+    prefix: str  # empty for a comment that names none, and so silences all
+    rows: range | None  # None for the whole file
+    span: Span
+
+
+class _Suppressions:
+    def __init__(self, suppressions: Iterable[Suppression]) -> None:
+        self.all = list(suppressions)
+        self._by_row: dict[int | None, set[str]] = {}
+        grouped: dict[range | None, set[str]] = {}
+        for suppression in self.all:
+            grouped.setdefault(suppression.rows, set()).add(suppression.prefix)
+        for rows, prefixes in grouped.items():
+            self._by_row.update(dict.fromkeys(rows or [None], prefixes))
+
+    def silence(self, code: str, row: int) -> bool:
+        prefixes = [code[:length] for length in range(len(code) + 1)]
+        return any(not self._by_row.get(scope, set()).isdisjoint(prefixes) for scope in (row, None))
+
+
+def apply_suppressions(
+    source: Source, findings: list[Finding], checked: frozenset[str]
+) -> tuple[list[Finding], list[tuple[Span, str]]]:
+    """The findings that remain and, if LW002 is checked, each mention of a checked code that silenced nothing."""
+    wants_unused = _UNUSED in checked and "LW" in source.text
+    if not (findings or wants_unused) or not _may_suppress(source.text):
+        return findings, []
+    suppressions = _Suppressions(each for comment in comments(source.text) for each in _parse(source, comment))
+    remaining = [finding for finding in findings if not suppressions.silence(finding.code, finding.span.row)]
+    return remaining, _unused(suppressions, findings, checked) if wants_unused else []
+
+
+def _may_suppress(text: str) -> bool:
+    return "lintwrap" in text or "noqa" in text.lower()
+
+
+def _parse(source: Source, comment: Comment) -> Iterator[Suppression]:
+    rows = range(comment.first_row, comment.row + 1)
+    directives: list[tuple[re.Match[str], range | None]] = [(each, rows) for each in re.finditer(_NOQA, comment.text)]
+    directives += [(each, None if each["file"] else rows) for each in re.finditer(_IGNORE, comment.text)]
+    whole_file = re.match(_NOQA_FILE, comment.text)
+    if whole_file and source.line(comment.row).lstrip() == comment.text:
+        directives.append((whole_file, None))
+
+    for directive, scope in directives:
+        for prefix, offset in _codes(directive):
+            column = comment.column + offset
+            yield Suppression(prefix, scope, Span(source.path, comment.row, column, comment.row, column + len(prefix)))
+
+
+def _codes(directive: re.Match[str]) -> list[tuple[str, int]]:
+    if directive["codes"] is None:
+        return [("", directive.start())]
+    start = directive.start("codes")
+    return [(code[0], start + code.start()) for code in re.finditer(r"[^,\s]+", directive["codes"])]
+
+
+def _unused(suppressions: _Suppressions, findings: list[Finding], checked: frozenset[str]) -> list[tuple[Span, str]]:
+    reported: dict[str, set[int]] = {}
+    for finding in findings:
+        reported.setdefault(finding.code, set()).add(finding.span.row)
+    if _UNREADABLE in reported:  # what the comments would silence is unknown
+        return []
+
+    def is_used(code: str, rows: range | None) -> bool:
+        return code in reported and (rows is None or not reported[code].isdisjoint(rows))
+
+    return sorted(
+        (span, code)
+        for code, rows, span in suppressions.all
+        if code in checked and code != _UNUSED and not is_used(code, rows)
+        if not suppressions.silence(_UNUSED, span.row)
+    )
