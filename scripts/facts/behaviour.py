@@ -1,0 +1,90 @@
+"""How a class behaves under copy and pickle, measured on an instance of a subclass such as a user would write."""
+
+import contextlib
+import copy
+import enum
+import io
+import pickle
+import sys
+import types
+from typing import Any
+
+from .names import load
+
+
+def measure(cls: type, recipe: str | None) -> dict[str, Any]:
+    """`recipe` is an expression that makes an instance of `cls`, where neither `cls()` nor a blank one will do."""
+    facts: dict[str, Any] = {"traits": ["no-dict"] if _lacks_dict(cls) else []}
+    reduce = next((name for name in ("__reduce_ex__", "__reduce__") if name in vars(cls)), None)
+    has_getstate = "__getstate__" in vars(cls)
+    if not (reduce or has_getstate or _is_compiled(cls)) or issubclass(cls, type):
+        return facts
+    sample = _sample(cls, recipe)
+    if _is_refused(sample):
+        facts["traits"].append("uncopyable")
+    elif has_getstate:
+        facts["state"] = _state(sample)
+    if reduce:
+        facts["rebuild"] = _rebuild(sample)
+    return facts
+
+
+def _lacks_dict(cls: type) -> bool:
+    with contextlib.suppress(TypeError):  # `threading.local` has a dict that its layout does not show
+        return not cls.__dictoffset__ and not hasattr(cls.__new__(cls), "__dict__")
+    return not cls.__dictoffset__
+
+
+def _is_compiled(cls: type) -> bool:
+    in_c = types.BuiltinFunctionType | types.WrapperDescriptorType
+    return any(isinstance(vars(cls).get(name), in_c) for name in ("__new__", "__init__"))
+
+
+def _sample(cls: type, recipe: str | None) -> Any:
+    if recipe:
+        return eval(recipe, {"cls": _subclass(cls), "io": io, "load": load})
+    for base in cls, *cls.__subclasses__():  # an abstract C base can be seen only through a subclass
+        subclass = _subclass(base)
+        with contextlib.suppress(Exception):
+            return subclass()
+        with contextlib.suppress(Exception):
+            return subclass.__new__(subclass)
+    sys.exit(f"cannot make a {cls.__name__}: give it a `sample` in catalogue.toml")
+
+
+def _subclass(cls: type) -> type:
+    members = {"__module__": __name__} | ({"MEMBER": 1} if issubclass(cls, enum.Enum) else {})
+    try:
+        return types.new_class(f"Sample{cls.__name__}", (cls,), exec_body=lambda body: body.update(members))
+    except TypeError:  # `bool` and a few more take no subclass
+        return cls
+
+
+def _is_refused(sample: Any) -> bool:
+    try:
+        copy.copy(sample)
+    except Exception as error:
+        return isinstance(error, TypeError) and "cannot pickle" in str(error)
+    return False
+
+
+def _state(sample: Any) -> str:
+    live = vars(sample)
+    live["marker"] = 1  # an empty dict is no state at all
+    state = sample.__getstate__()
+    if state is live:
+        return "live"
+    return "envelope" if isinstance(state, dict) and state.get("__dict__") is live else "copy"
+
+
+def _rebuild(sample: Any) -> str:
+    try:
+        make, arguments, *rest = sample.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    except (TypeError, NotImplementedError, pickle.PicklingError):
+        return "other"
+    if isinstance(sample, enum.Enum):  # calling an enum looks a member up
+        return "other"
+    if make is type(sample):
+        return "init"
+    rebuilt = make(*arguments)
+    return "blank" if rest and type(rebuilt) is type(sample) and rebuilt is not sample else "other"
