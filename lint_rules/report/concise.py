@@ -1,0 +1,20 @@
+"""One line a finding."""
+
+import os
+from collections.abc import Sequence
+
+from lint_rules.finding import Finding
+from lint_rules.report import places
+from lint_rules.report.terminal import BOLD, RED, Style
+
+
+def render(findings: Sequence[Finding], style: Style) -> str:
+    return "".join(headline(finding, style) + "\n" for finding in findings)
+
+
+def headline(finding: Finding, style: Style) -> str:
+    path = places.relative(finding.span.path)
+    if path.lstrip().startswith("::"):  # GitHub Actions would obey the line
+        path = os.path.join(os.curdir, path)
+    place = f"{style.paint(style.text(path), BOLD)}:{places.position(finding.span)}"
+    return f"{place}: {style.paint(finding.code, RED)} {style.text(finding.message)}"

@@ -1,0 +1,29 @@
+"""GitLab's Code Quality report."""
+
+import os
+from collections.abc import Sequence
+
+from lint_rules.finding import Finding
+from lint_rules.report import places
+from lint_rules.report.fingerprints import fingerprinted
+from lint_rules.report.json import dump
+from lint_rules.report.terminal import well_formed
+
+
+def render(findings: Sequence[Finding]) -> str:
+    root = os.environ.get("CI_PROJECT_DIR")
+    return dump([_issue(finding, fingerprint, root) for finding, fingerprint in fingerprinted(findings, root)])
+
+
+def _issue(finding: Finding, fingerprint: str, root: str | None) -> dict[str, object]:
+    span = places.in_file(finding.span)
+    return {
+        "check_name": finding.code,
+        "description": well_formed(f"{finding.code}: {places.with_cell(finding.message, finding.span)}"),
+        "fingerprint": fingerprint,
+        "severity": "major",
+        "location": {
+            "path": well_formed(places.portable(span.path, root)),
+            "lines": {"begin": span.row, "end": span.end_row},
+        },
+    }
