@@ -1,0 +1,138 @@
+"""The findings that a project has accepted for now, recorded so that moved lines and reformatting do not matter."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from lint_rules.finding import Finding
+from lint_rules.run.atomic import replace_file
+from lint_rules.run.errors import UsageError
+from lint_rules.source.text import Unreadable, read_bytes
+
+VERSION = 1
+_UNREADABLE = "LW001"
+
+Checked = Mapping[str, frozenset[str]]
+"""The codes that were looked for in each file."""
+
+
+class Entry(NamedTuple):
+    file: str  # from the baseline's folder, with forward slashes
+    code: str
+    symbol: str
+    subject: str
+
+
+class Baseline:
+    def __init__(self, path: str, counts: Counter[Entry]) -> None:
+        self.path = os.path.abspath(path)
+        self.counts = counts
+        self._folder = os.path.join(os.path.dirname(self.path), "")
+
+    @classmethod
+    def empty(cls, path: str) -> Self:
+        return cls(path, Counter())
+
+    @classmethod
+    def load(cls, path: str) -> Self:
+        if not os.path.lexists(path):
+            raise UsageError(f"{path}: there is no such baseline: create it with `--update-baseline`")
+        try:
+            return cls(path, _counts(_document(path)))
+        except Unreadable as error:
+            raise UsageError(f"{path}: cannot use this baseline: {error.cause}") from error
+        except (ValueError, RecursionError) as error:
+            advice = "Restore it, or delete it and run `--update-baseline`"
+            raise UsageError(f"{path}: this baseline is damaged: {error}. {advice}") from error
+
+    def filter(self, findings: Sequence[Finding], checked: Checked) -> tuple[list[Finding], int, int]:
+        """The findings that are new, the number that are known, and the number of known ones that are gone."""
+        unmatched = self.counts.copy()
+        new = []
+        for finding in findings:
+            entry = self._entry(finding)
+            if unmatched[entry]:
+                unmatched[entry] -= 1
+            else:
+                new.append(finding)
+        return new, len(findings) - len(new), sum(unmatched[entry] for entry in self._judged(findings, checked))
+
+    def updated(self, findings: Sequence[Finding], checked: Checked) -> Self:
+        """The baseline with these findings, and with the entries about which this run says nothing."""
+        judged = self._judged(findings, checked)
+        kept = Counter({entry: count for entry, count in self.counts.items() if entry not in judged})
+        return type(self)(self.path, kept | Counter(map(self._entry, findings)))
+
+    def save(self) -> None:
+        """One entry a line, sorted, so that diffs stay small."""
+        records = [entry._asdict() | {"count": count} for entry, count in sorted(self.counts.items())]
+        lines = ",".join(f"\n    {json.dumps(record, ensure_ascii=False)}" for record in records)
+        listing = f"[{lines}\n  ]" if records else "[]"
+        text = f'{{\n  "version": {VERSION},\n  "findings": {listing}\n}}\n'
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+            # An undecodable byte of a file's name becomes the JSON escape that reads back as the same name.
+            replace_file(os.path.realpath(self.path), text.encode(errors="backslashreplace"), durable=True)
+        except OSError as error:
+            raise UsageError(f"{self.path}: cannot write the baseline: {error.strerror}") from error
+
+    def _judged(self, findings: Sequence[Finding], checked: Checked) -> set[Entry]:
+        """The entries that this run would have met if they still held, and those of files that are gone."""
+        codes = {self._name(path): checked[path] for path in checked}
+        for finding in findings:
+            if finding.code == _UNREADABLE:  # the file's other findings may well be there still
+                codes[self._name(finding.span.path)] = frozenset([_UNREADABLE])
+        unchecked = {entry.file for entry in self.counts} - codes.keys()
+        gone = {file for file in unchecked if not os.path.lexists(os.path.join(self._folder, file))}
+        return {entry for entry in self.counts if entry.file in gone or entry.code in codes.get(entry.file, ())}
+
+    def _entry(self, finding: Finding) -> Entry:
+        return Entry(self._name(finding.span.path), finding.code, finding.symbol, finding.subject)
+
+    def _name(self, path: str) -> str:
+        if path.startswith(self._folder):
+            return path.removeprefix(self._folder).replace(os.sep, "/")
+        folder, name = os.path.split(path)  # either path may have come through a symbolic link
+        try:
+            path = os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(self._folder))
+        except ValueError as error:
+            raise UsageError(f"{self.path}: a baseline must be on the same drive as {path}") from error
+        return path.replace(os.sep, "/")
+
+
+def _document(path: str) -> Any:
+    content = read_bytes(path)
+    if b"\n<<<<<<< " in b"\n" + content:
+        raise ValueError("it holds an unresolved merge conflict")
+    if not content.strip():
+        raise ValueError("it is empty")
+    document = json.loads(content)
+    version = document.get("version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise ValueError(f"it needs a `version`, which is the number {VERSION}")
+    if version > VERSION:
+        raise Unreadable(path, f"it has version {version}, and this lintwrap reads version {VERSION}: upgrade lintwrap")
+    return document
+
+
+def _counts(document: Any) -> Counter[Entry]:
+    _check_fields(document, {"version": int, "findings": list}, "it")
+    counts: Counter[Entry] = Counter()
+    for number, record in enumerate(document["findings"], 1):
+        _check_fields(record, dict.fromkeys(Entry._fields, str) | {"count": int}, f"entry {number}")
+        if record["count"] < 1:
+            raise ValueError(f"entry {number} has a `count` below 1")
+        entry = Entry(*(record[field] for field in Entry._fields))
+        counts[entry] = max(counts[entry], record["count"])  # a merge may have kept the line from both sides
+    return counts
+
+
+def _check_fields(record: Any, fields: Mapping[str, type], owner: str) -> None:
+    for field, kind in fields.items():
+        if not isinstance(record, dict) or type(record.get(field)) is not kind:
+            described = {int: "a whole number", str: "a string", list: "a list"}[kind]
+            raise ValueError(f"{owner} needs `{field}`, as {described}")
+    if unknown := record.keys() - fields.keys():  # an update would lose it
+        raise ValueError(f"{owner} has the unknown key `{min(unknown)}`")
