@@ -1,0 +1,29 @@
+"""A change as a unified diff that `git apply` takes."""
+
+import difflib
+import io
+import os
+import re
+
+_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+
+
+def diff(path: str, before: bytes, after: bytes) -> bytes:
+    """The patch to apply in the working folder. Git does not patch through a symlink, so it names the real file."""
+    name = _relative(os.path.realpath(path))
+    old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()  # to git, only \n ends a line
+    lines = difflib.diff_bytes(difflib.unified_diff, old, new, _quoted(b"a/" + name), _quoted(b"b/" + name))
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+
+
+def _relative(path: str) -> bytes:
+    try:
+        path = os.path.relpath(path, os.path.realpath(os.curdir))
+    except ValueError:  # on another drive
+        path = os.path.splitdrive(path)[1].lstrip(os.sep)
+    return os.fsencode(path.replace(os.sep, "/"))
+
+
+def _quoted(name: bytes) -> bytes:
+    escaped = _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % match[0][0], name)
+    return name if escaped == name and b" " not in name else b'"' + escaped + b'"'

@@ -1,0 +1,120 @@
+"""Cuts out the whole statements that edits touch: libcst is slow, and can crash on code far from any edit."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from lint_rules.finding import Edit, Span
+from lint_rules.fixing import Refused
+from lint_rules.fixing.document import Document
+from lint_rules.fixing.style import Style, indentation, usual_quote
+
+
+class Snippet(NamedTuple):
+    """The document's lines at `indexes`. The spans of `edits` count rows from the first of them."""
+
+    indexes: range
+    text: str
+    edits: tuple[Edit, ...]
+    style: Style
+
+    def overlaps(self, other: "Snippet") -> bool:
+        return self.indexes.start < other.indexes.stop and other.indexes.start < self.indexes.stop
+
+
+class Cutter:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._quote = usual_quote(document.text)
+
+    def snippets(self, edits: Sequence[Edit]) -> list[Snippet]:
+        """The edits of one fix. Those whose statements nest share the outermost one's snippet."""
+        groups: list[tuple[range, str, list[Edit]]] = []
+        places = [(*self._place(edit.span), edit) for edit in edits]
+        for indexes, indent, edit in sorted(places, key=lambda place: place[0].start):
+            if not groups or indexes.start not in groups[-1][0]:
+                groups.append((indexes, indent, []))
+            groups[-1][2].append(edit._replace(span=self._within(edit.span, groups[-1][0])))
+        return [
+            Snippet(indexes, self._text(indexes), tuple(group), Style(indent, self._quote))
+            for indexes, indent, group in groups
+        ]
+
+    def _place(self, span: Span) -> tuple[range, str]:
+        """The lines of the innermost statement that holds the span and can stand alone, and its indentation step."""
+        if span.path != self._document.path:
+            raise Refused("the edit is in another file")
+        nest: list[ast.stmt] = []  # innermost first
+        siblings = below = self._document.tree.body
+        while inner := next((node for node in below if self._holds(node, span.row)), None):
+            nest.insert(0, inner)
+            siblings, below = below, list(_statements(inner))
+        if not nest:
+            raise Refused("no statement stands there")
+        steps = (step for node in chain(nest, self._document.tree.body) for step in self._indent_steps(node))
+        return self._extent(nest[0], siblings), next(steps, "    ")
+
+    def _holds(self, node: ast.stmt, row: int) -> bool:
+        return _first_row(node) <= row <= _last_row(node) and self._stands_alone(node)
+
+    def _stands_alone(self, node: ast.stmt) -> bool:
+        return not self._document.lines[node.lineno - 1].encode()[: node.col_offset].strip()
+
+    def _extent(self, node: ast.stmt, siblings: list[ast.stmt]) -> range:
+        """With what follows a semicolon, and with the comments that close its last block."""
+        stop = _last_row(node)
+        for sibling in siblings:
+            if sibling.lineno == stop:
+                stop = max(stop, _last_row(sibling))
+        depth = len(self._indent(node))
+        for index in range(stop, len(self._document.lines)):
+            line = self._document.lines[index]
+            if line.lstrip().startswith("#") and len(indentation(line)) > depth:
+                stop = index + 1
+            elif line.strip():
+                break
+        return range(_first_row(node) - 1, stop)
+
+    def _indent_steps(self, node: ast.stmt) -> Iterator[str]:
+        if not isinstance(node, ast.Match):  # whose statements are two steps in
+            outer = self._indent(node)
+            inner = (self._indent(child) for child in _statements(node) if self._stands_alone(child))
+            yield from (step.removeprefix(outer) for step in inner if step.startswith(outer) and step != outer)
+
+    def _indent(self, node: ast.stmt) -> str:
+        return indentation(self._document.code(node.lineno - 1))
+
+    def _text(self, indexes: range) -> str:
+        return "".join(self._document.code(index) + "\n" for index in indexes)
+
+    def _within(self, span: Span, indexes: range) -> Span:
+        end_row = min(span.end_row, indexes.stop)
+        return span._replace(
+            row=span.row - indexes.start,
+            column=span.column - len(self._document.page_break(span.row - 1)),
+            end_row=end_row - indexes.start,
+            end_column=span.end_column - len(self._document.page_break(end_row - 1)),
+        )
+
+
+def _statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """The statements directly below a node, counting those of its `elif`, `except` and `case` clauses."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.ExceptHandler | ast.match_case) or _is_elif(node, child):
+            yield from _statements(child)
+        elif isinstance(child, ast.stmt):
+            yield child
+
+
+def _is_elif(node: ast.AST, child: ast.AST) -> bool:
+    return isinstance(node, ast.If) and isinstance(child, ast.If) and child.col_offset == node.col_offset
+
+
+def _first_row(node: ast.stmt) -> int:
+    decorators: list[ast.expr] = getattr(node, "decorator_list", [])
+    return decorators[0].lineno if decorators else node.lineno
+
+
+def _last_row(node: ast.stmt) -> int:
+    return node.end_lineno or node.lineno

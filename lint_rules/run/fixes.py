@@ -1,0 +1,108 @@
+"""Fix and check again: a fix is kept only when the check proves that it cures its finding and causes no other."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from lint_rules.finding import Finding
+from lint_rules.fixing import FixError, Refused, child
+from lint_rules.fixing.document import Document, Patch
+from lint_rules.fixing.patch import diff
+from lint_rules.fixing.snippets import Cutter, Snippet
+from lint_rules.fixing.writing import write_fixed
+
+__all__ = ["Fixed", "diff", "fix_file", "write_fixed"]
+
+Recheck = Callable[[bytes], list[Finding]]
+"""The file's findings, were it to hold these bytes."""
+
+
+class Fixed(NamedTuple):
+    content: bytes
+    fixed: int
+    remaining: list[Finding]  # those whose fix was tried and refused no longer offer it
+    error: str | None = None
+
+
+class _Version(NamedTuple):
+    content: bytes
+    findings: list[Finding]
+
+
+class _Change(NamedTuple):
+    finding: Finding
+    patches: list[Patch]
+
+
+def fix_file(path: str, content: bytes, recheck: Recheck, *, unsafe: bool) -> Fixed:
+    """Fixes `content` until no fix is left that would be kept, so that fixing again changes nothing."""
+    first = version = _Version(content, recheck(content))
+    refused: set[Finding] = set()  # in this version: the same fix may work once another is in
+    doubted: set[tuple[str, str, str]] = set()  # refused in any version, and therefore tried last
+    try:
+        while untried := [f for f in version.findings if f.fix and (unsafe or f.fix.safe) and f not in refused]:
+            attempt = _Round(path, version, recheck)
+            attempt.run([finding for finding in untried if _identity(finding) not in doubted] or untried)
+            doubted.update(map(_identity, attempt.refused))
+            refused = refused | attempt.refused if attempt.result is version else set()
+            version = attempt.result
+    except FixError as error:
+        return Fixed(content, 0, first.findings, str(error))
+    remaining = [finding._replace(fix=None) if finding in refused else finding for finding in version.findings]
+    return Fixed(version.content, len(first.findings) - len(remaining), remaining)
+
+
+class _Round:
+    """Tries fixes that touch different statements all at once, and in smaller groups only when that fails."""
+
+    def __init__(self, path: str, start: _Version, recheck: Recheck) -> None:
+        self.result = start
+        self.refused: set[Finding] = set()
+        self._recheck = recheck
+        self._kept: list[Patch] = []
+        self._document = Document(path, start.content)
+        self._cutter = Cutter(self._document)
+
+    def run(self, findings: list[Finding]) -> None:
+        changes: list[_Change] = []
+        taken: list[Snippet] = []
+        for finding in findings:
+            assert finding.fix
+            try:
+                snippets = self._cutter.snippets(finding.fix.edits)
+                if not any(snippet.overlaps(other) for snippet in snippets for other in taken):  # else: next round
+                    changes.append(_Change(finding, list(self._patches(snippets))))
+                    taken += snippets
+            except Refused:
+                self.refused.add(finding)
+        if changes:
+            self._try(changes)
+
+    def _patches(self, snippets: list[Snippet]) -> Iterator[Patch]:
+        for snippet in snippets:
+            yield from self._document.patches(snippet.indexes.start, *child.rewrite(snippet))
+
+    def _try(self, changes: list[_Change]) -> None:
+        patches = self._kept + [patch for change in changes for patch in change.patches]
+        if trial := self._check(patches):
+            before, after = (Counter(map(_identity, version.findings)) for version in (self.result, trial))
+            cured, wanted = before - after, Counter(_identity(change.finding) for change in changes)
+            if wanted <= cured and after <= before:
+                self.result, self._kept = trial, patches
+                return
+        if len(changes) == 1 or (trial and not wanted & cured):
+            self.refused.update(change.finding for change in changes)
+            return
+        self._try(changes[: len(changes) // 2])
+        self._try(changes[len(changes) // 2 :])
+
+    def _check(self, patches: list[Patch]) -> _Version | None:
+        try:
+            content = self._document.patched(patches)
+        except Refused:
+            return None
+        return _Version(content, self._recheck(content))
+
+
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.code, finding.symbol, finding.subject
