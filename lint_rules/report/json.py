@@ -13,8 +13,8 @@ def render(findings: Sequence[Finding]) -> str:
 
 
 def dump(document: object) -> str:
-    """JSON in ASCII, so that it reads the same whatever the encoding of the stream."""
-    return json.dumps(document, indent=2) + "\n"
+    """JSON in ASCII, so that it reads the same in any encoding, and with no `##[command]` for a CI runner to obey."""
+    return json.dumps(document, indent=2).replace("##[", r"##\u005b") + "\n"
 
 
 def _finding(finding: Finding) -> dict[str, object]:
