@@ -1,0 +1,131 @@
+"""What the speed benchmark runs. Each function lays out its files in an empty folder and returns a comparison."""
+
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.commands import installed
+from benchmarks.releases import CORPUS, copy_of
+from benchmarks.timing import Command, measure
+
+# flake8 has no switch to leave out an installed plugin, so both sides start it this way.
+_FLAKE8 = """
+import sys
+from flake8.main.cli import main
+from flake8.plugins import finder
+find, hidden = finder.find_plugins, sys.argv.pop(1)
+finder.find_plugins = lambda *arguments: [plugin for plugin in find(*arguments) if plugin.package != hidden]
+sys.exit(main())
+"""
+_PROXY = """
+class Proxy{0}{1}:
+    def __init__(self, wrapped):
+        self.wrapped{0} = wrapped
+
+    def __getattr__(self, name):
+        return getattr(self.wrapped{0}, name)
+"""
+
+
+class Comparison(NamedTuple):
+    """The others are compared with the first command. `limits` holds, by label, the most that a ratio may be."""
+
+    title: str
+    commands: list[Command]
+    rounds: int
+    limits: dict[str, float]
+    max_memory: float | None = None  # in MB, for the commands that have a limit
+
+
+def corpus(folder: Path) -> Comparison:
+    """The whole corpus, without the cache and with it."""
+    size = _lay_out(CORPUS, folder)
+    cached = _lintwrap("lintwrap, cached", folder, cache=True)
+    measure(cached)
+    commands = [_ruff(folder), _lintwrap("lintwrap", folder), cached]
+    return Comparison(f"the corpus, {size}", commands, 5, {"lintwrap": 1.5, cached.label: 0.5}, max_memory=150)
+
+
+def small(folder: Path) -> Comparison:
+    """One small file with a finding, checked as in an editor or a hook."""
+    (folder / "proxy.py").write_text(_PROXY.format("", ""))
+    check = Command("lintwrap", folder, [installed("lintwrap"), "check", "--no-cache", "proxy.py"], exits=(1,))
+    measure(check)  # writes lintwrap's bytecode, as an installation does
+    python = Command("python -c pass", folder, [sys.executable, "-c", "pass"])
+    return Comparison("one small file with a finding", [python, check], 40, {check.label: 4})
+
+
+def plugin(folder: Path) -> Comparison:
+    """flake8 with the plugin and without, on a part."""
+    size = _lay_out(_pins("flax", "scrapy", "werkzeug"), folder)
+    commands = [_flake8(folder, plugin=False), _flake8(folder, plugin=True)]
+    return Comparison(f"flax, scrapy and werkzeug, {size}", commands, 5, {commands[1].label: 1.05})
+
+
+def linters(folder: Path) -> Comparison:
+    """All four linters, on a part small enough for pylint."""
+    size = _lay_out(_pins("werkzeug"), folder)
+    (root,) = folder.iterdir()
+    arguments = [installed("pylint"), "--rcfile=/dev/null", "--persistent=n", "--jobs=0", "--exit-zero", "werkzeug"]
+    commands = [_ruff(root), _lintwrap("lintwrap", root), _flake8(root, plugin=False)]
+    return Comparison(f"werkzeug, {size}", [*commands, Command("pylint", root, arguments, exits=(0,))], 3, {})
+
+
+def files(folder: Path) -> Comparison:
+    """Ten times the files."""
+    for copy in ["1/0", *(f"10/{number}" for number in range(10))]:
+        _lay_out(_pins("django"), folder / copy)
+    commands = [_lintwrap("1 copy", folder / "1"), _lintwrap("10 copies", folder / "10")]
+    return Comparison("ten times the files: copies of django", commands, 3, {"10 copies": 12})
+
+
+def classes(folder: Path) -> Comparison:
+    """Ten times the classes in one file."""
+    commands = []
+    for count in (500, 5000):
+        proxies = (_PROXY.format(number, "(Base)") for number in range(count))
+        (folder / f"classes{count}.py").write_text("class Base:\n    pass\n" + "".join(proxies))
+        commands.append(_lintwrap(f"{count} classes", folder, f"classes{count}.py")._replace(exits=(1,)))
+    return Comparison("ten times the classes in one file, each with a finding", commands, 3, {commands[1].label: 12})
+
+
+def slow(folder: Path) -> Comparison:
+    """flake8 on the whole corpus, which takes it many minutes. Runs only when named."""
+    size = _lay_out(CORPUS, folder)
+    commands = [_ruff(folder), _lintwrap("lintwrap", folder), _flake8(folder, plugin=False)]
+    return Comparison(f"the corpus, {size}", commands, 1, {})
+
+
+def _pins(*names: str) -> list[str]:
+    return [pin for pin in CORPUS if pin.partition("==")[0] in names]
+
+
+def _lay_out(pins: Iterable[str], folder: Path) -> str:
+    """Copies the releases, and says how large they are."""
+    paths = [path for pin in pins for path in copy_of(pin, folder).rglob("*.py")]
+    lines = sum(path.read_bytes().count(b"\n") for path in paths)
+    return f"{len(paths):,} files, {lines:,} lines"
+
+
+def _lintwrap(label: str, folder: Path, path: str = ".", *, cache: bool = False) -> Command:
+    options = ["--isolated", "--output-format=concise", "--exclude=.lintwrap_cache", *([] if cache else ["--no-cache"])]
+    return Command(label, folder, [installed("lintwrap"), "check", *options, path])
+
+
+def _ruff(folder: Path) -> Command:
+    options = ["--isolated", "--output-format=concise", "--exclude=.lintwrap_cache", "--no-cache"]
+    arguments = [installed("ruff"), "check", *options, "--no-respect-gitignore", "."]
+    listed = subprocess.run([*arguments, "--show-files"], cwd=folder, capture_output=True, text=True, check=True)
+    if skipped := {str(path) for path in folder.rglob("*.py")} - set(listed.stdout.splitlines()):
+        raise SystemExit(f"ruff would skip {len(skipped)} files, such as {min(skipped)}")
+    return Command("ruff", folder, arguments)
+
+
+def _flake8(folder: Path, *, plugin: bool) -> Command:
+    arguments = [sys.executable, "-P", "-c", _FLAKE8, "" if plugin else "lintwrap", "--isolated"]
+    loaded = subprocess.run([*arguments, "--version"], capture_output=True, text=True)
+    if loaded.returncode or ("lintwrap" in loaded.stdout) != plugin:
+        raise SystemExit(f"flake8 does not load the plugins that it should:\n{loaded.stdout}{loaded.stderr}")
+    return Command("flake8 with lintwrap" if plugin else "flake8", folder, [*arguments, "."])
