@@ -1,0 +1,78 @@
+"""Run a function of each of many small programs, every one in a process of its own.
+
+Importing torch or JAX takes seconds, so a server imports them once and forks for each program.
+Where there is no fork, each program starts a fresh interpreter.
+"""
+
+import importlib.util
+import json
+import multiprocessing
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+PRELOAD = {"flax": "flax.linen", "sklearn": "sklearn.base"}  # the heavy part, where the package alone is light
+TIMEOUT = 300
+
+
+def needs(program):
+    """The modules that its `# needs:` line names."""
+    line = re.search(r"^# needs: (.*)", program.read_text(encoding="utf-8"), re.MULTILINE)
+    return [name.strip() for name in line[1].split(",")] if line else []
+
+
+def missing(program):
+    return [name for name in needs(program) if not importlib.util.find_spec(name)]
+
+
+def run(programs, function):
+    """Map each program to "returns", "raises <error>", "does not import: <error>" or "dies".
+
+    Those that need a module which is not installed are left out.
+    """
+    programs = [program for program in programs if not missing(program)]
+    command = [sys.executable, "-B", __file__, function]
+    paths = json.dumps(list(map(str, programs)))
+    server = subprocess.run(command, input=paths, stdout=subprocess.PIPE, text=True, check=True)
+    return dict(zip(programs, json.loads(server.stdout), strict=True))
+
+
+def serve(programs, function):
+    context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
+    context.set_forkserver_preload(sorted({PRELOAD.get(name, name) for path in programs for name in needs(path)}))
+    for program in programs:
+        reader, writer = context.Pipe(duplex=False)
+        child = context.Process(target=report, args=(program, function, writer))
+        child.start()
+        writer.close()
+        try:
+            yield reader.recv() if reader.poll(TIMEOUT) else "dies"
+        except EOFError:
+            yield "dies"
+        child.kill()
+        child.join()
+
+
+def report(program, function, writer):
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the server's own stdout carries the outcomes
+    os.chdir(program.parent)
+    sys.path[0] = str(program.parent)
+    writer.send(outcome(program.stem, function))
+
+
+def outcome(module, function):
+    try:
+        call = getattr(importlib.import_module(module), function)
+    except Exception as error:
+        return f"does not import: {error!r}"
+    try:
+        call()
+    except Exception as error:
+        return f"raises {type(error).__name__}"
+    return "returns"
+
+
+if __name__ == "__main__":
+    print(json.dumps(list(serve(list(map(Path, json.load(sys.stdin))), sys.argv[1]))))
