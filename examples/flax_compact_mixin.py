@@ -1,0 +1,31 @@
+"""LW302: Flax wraps only the methods of its own subclasses, so a plain mixin's layers attach to the caller."""
+
+# needs: flax, jax
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+
+class ProjectionMixin:
+    @nn.compact
+    def __call__(self, x):
+        return nn.Dense(2, name="projection")(x)
+
+
+class Encoder(ProjectionMixin, nn.Module):
+    pass
+
+
+class Model(nn.Module):
+    @nn.compact
+    def __call__(self, x):
+        return Encoder(name="encoder")(x)
+
+
+def main():
+    params = Model().init(jax.random.key(0), jnp.ones((1, 3)))["params"]
+    print(list(params["encoder"]))  # KeyError: the layer went to `Model`, and `Encoder` has no parameters
+
+
+if __name__ == "__main__":
+    main()
