@@ -12,6 +12,7 @@ from lint_rules.source.text import Unreadable
 
 PATH = "/project/a.ipynb"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+pytestmark = pytest.mark.filterwarnings("ignore:invalid escape sequence")
 
 
 def parse(*cells, **metadata):
@@ -35,6 +36,7 @@ def classes(parsed):
         "!pip install \\\n  flax",
         "files = !ls -la",
         "a, b.c = %time f(",
+        "found['a=b'] = \\\n  !ls",
         "np.sum?",
         "np.*load*??",
         "?np",
@@ -55,15 +57,24 @@ def test_ipython_syntax_is_tolerated(line):
 
 @pytest.mark.parametrize(
     "code",
-    ["x = (7\n% 2)", "x = a \\\n  != b", "x = '''\n!ls\n%%bash\n'''", "x = 1  # why?", "time = 3", "run (1,\n2)"],
+    [
+        "x = (7\n% 2)",
+        "x = a \\\n  != b",
+        "x = '''\n!ls\n%%bash\n'''",
+        "x = 1  # why?",
+        "time = 3",
+        "print('loss=%f' % x)",
+        "x = 'why?'",
+        "run (1,\n2)",
+    ],
 )
 def test_python_that_looks_like_a_magic_is_kept(code):
     assert parse(code).text == code + "\n"
 
 
 def test_a_margin_is_dropped_and_columns_are_kept():
-    parsed = parse("    class A:\n        pass", ">>> class B:\n...     pass")
-    assert list(classes(parsed)) == [("A", 1, 1, 5), ("B", 2, 1, 5)]
+    parsed = parse("    class A:\n        pass", ">>> class B:\n...     pass", "%%time\n  class C: pass")
+    assert list(classes(parsed)) == [("A", 1, 1, 5), ("B", 2, 1, 5), ("C", 3, 2, 3)]
 
 
 def test_cells_of_other_kinds_are_skipped_and_counted():

@@ -16,8 +16,8 @@ _REST = r"(?:\\\n|[^\n])*+"
 _MAGIC = (
     r"(?P<indent>[ \t\f]*+)(?:"
     rf"[%!?,;/]{_REST}"  # %time f(), !ls, ?obj
-    rf"|(?P<target>[\w.,*()\[\]'\" \t]++=)[ \t]*[%!]{_REST}"  # files = !ls
-    r"|[\w.*()\[\]'\"-]++\?\??[ \t]*(?=\n|\Z)"  # obj?
+    rf"|(?P<target>(?:{STRING}|[^=#\n])++=)(?:[ \t]|\\\n)*[%!]{_REST}"  # files = !ls
+    rf"|(?:{STRING}|[^?#\n])++\?\??[ \t]*(?=\n|\Z)"  # obj?
     rf"|(?:{_AUTOMAGICS})[ \t]++(?![=(\[,:]|[-+*/%&|^@<>]{{1,2}}=){_REST}"  # pip install flax
     r")"
 )
@@ -36,8 +36,8 @@ def is_python(cell: str) -> bool:
 
 
 def without_margin(lines: list[str]) -> list[str]:
-    """Drops the first line's indentation from every line, and prompts pasted from a terminal, as IPython does."""
-    first = next((line for line in lines if line.strip()), "")
+    """Drops the first statement's indent from every line, and prompts pasted from a terminal, as IPython does."""
+    first = next((line for line in lines if line.strip() and not line.lstrip().startswith(("#", "%%"))), "")
     indent = first[: len(first) - len(first.lstrip(" \t"))]
     lines = [line.removeprefix(indent) for line in lines]
     if first.lstrip().startswith(">>>"):
@@ -54,7 +54,7 @@ def without_magics(cell: str) -> str:
         if magic := magic_at(cell, start):
             end = magic.end()
             stand_in = f"{magic['target']} get_ipython()" if magic["target"] else "pass"
-            statements.append(magic["indent"] + stand_in + "\n" * magic[0].count("\n"))
+            statements.append(magic["indent"] + stand_in + "\n" * (magic[0].count("\n") - stand_in.count("\n")))
         else:
             end = _end_of_statement(cell, start)
             statements.append(cell[start:end])

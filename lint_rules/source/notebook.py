@@ -1,8 +1,6 @@
 """A Jupyter notebook as one Python text, and the way back from that text to its cells."""
 
-import ast
 import json
-import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -10,6 +8,7 @@ from typing import Any, NamedTuple
 from lint_rules.finding import Finding, Span
 from lint_rules.source import ipython
 from lint_rules.source.lexing import comments
+from lint_rules.source.syntax import parse_source
 from lint_rules.source.text import MAX_BYTES, Source, Unreadable
 
 MAX_NOTEBOOK_BYTES = 100_000_000
@@ -66,11 +65,11 @@ class Notebook(Source):
         self._margins += [len(before) - len(after) for before, after in zip(written, lines, strict=True)]
 
         code = ipython.without_magics("\n".join(lines)) + "\n"
-        if error := _syntax_error(code):
-            cause, row, column = error
-            self.broken_cells.append(
-                BrokenCell(code, Unreadable(self.path, cause, above + min(row, len(lines)), column))
-            )
+        try:
+            parse_source(Source(self.path, code))
+        except Unreadable as error:
+            row = above + min(error.row, len(lines))
+            self.broken_cells.append(BrokenCell(code, Unreadable(self.path, error.cause, row, error.column)))
             return _comments_only(code)
         return code
 
@@ -136,17 +135,6 @@ def _field(value: Any, *keys: str) -> Any:
 
 def _is_python(language: object) -> bool:
     return not language or "python" in str(language).lower()
-
-
-def _syntax_error(code: str) -> tuple[str, int, int] | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(code)
-    except SyntaxError as error:
-        return f"this cell does not parse: {error.msg}", error.lineno or 1, max(error.offset or 1, 1)
-    except (ValueError, RecursionError, MemoryError) as error:
-        return f"this cell does not parse: {error}", 1, 1
-    return None
 
 
 def _comments_only(code: str) -> str:
