@@ -1,0 +1,86 @@
+"""One program before both judges."""
+
+import importlib.util
+import itertools
+import linecache
+import sys
+from typing import NamedTuple
+
+from lint_rules.rules.engine import check_source
+
+from lint_rules.model.environment import Environment
+from lint_rules.model.project import Project
+from lint_rules.source.text import read_source
+
+from . import (
+    containers,
+    exceptions,
+    getattr_hooks,
+    getattribute_hooks,
+    mixin_hooks,
+    mixin_inits,
+    setattr_hooks,
+    source_text,
+    state,
+)
+
+FAMILIES = {
+    family.__name__.rpartition(".")[2]: family
+    for family in (
+        getattr_hooks,
+        setattr_hooks,
+        getattribute_hooks,
+        mixin_hooks,
+        mixin_inits,
+        state,
+        exceptions,
+        containers,
+        source_text,
+    )
+}
+SERIAL = itertools.count()
+
+
+class Trial(NamedTuple):
+    text: str
+    broken: dict[str, bool]  # by CPython, for each rule that it could judge
+    reported: frozenset[str]  # by lintwrap
+
+    @property
+    def disagreements(self):
+        return [
+            f"{code} {'missed' if broken else 'false alarm'}"
+            for code, broken in self.broken.items()
+            if broken != (code in self.reported)
+        ]
+
+
+def hold_trial(family, dice, folder):
+    text = family.write(dice)
+    path = folder / f"generated_{next(SERIAL)}.py"
+    path.write_text(text)
+    try:
+        broken = ask_cpython(family, path)
+        return Trial(text, broken, ask_lintwrap(path, frozenset(broken)))
+    finally:
+        path.unlink()
+
+
+def ask_cpython(family, path):
+    module = importlib.util.module_from_spec(importlib.util.spec_from_file_location(path.stem, path))
+    sys.modules[path.stem] = module  # where pickle and inspect look for it
+    try:
+        code = compile(path.read_text(), path, "exec")
+        try:
+            exec(code, vars(module))
+        except (TypeError, ValueError):  # no such class can exist: its bases or its slots conflict
+            return {}
+        return family.judge(module)
+    finally:
+        del sys.modules[path.stem]
+        linecache.cache.pop(str(path), None)
+
+
+def ask_lintwrap(path, codes):
+    verdict = check_source(Project(Environment()), read_source(str(path)), codes)
+    return frozenset(finding.code for finding in verdict.findings)

@@ -1,0 +1,37 @@
+"""Each example fails and is reported as the table in its README says, and its corrected form does neither."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import witnesses
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+ROW = r"^\| (LW\d+) \|.*?\]\((\w+\.py)\).*?\| `(\w+)` \|.*\]\((\w+\.py)\) \|$"
+ROWS = re.findall(ROW, (EXAMPLES / "README.md").read_text(), re.MULTILINE)
+
+each_row = pytest.mark.parametrize(("code", "broken", "error", "fixed"), ROWS, ids=[row[1] for row in ROWS])
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    return witnesses.run(sorted(EXAMPLES.glob("*.py")), "main")
+
+
+def test_the_table_lists_every_example():
+    assert {name for row in ROWS for name in row[1::2]} == {path.name for path in EXAMPLES.glob("*.py")}
+
+
+@each_row
+def test_only_the_broken_form_fails(code, broken, error, fixed, outcomes):
+    if absent := witnesses.missing(EXAMPLES / broken):
+        pytest.skip(f"needs {', '.join(absent)}: see tests/requirements-frameworks.txt")
+    assert outcomes[EXAMPLES / broken] == f"raises {error}"
+    assert outcomes[EXAMPLES / fixed] == "returns"
+
+
+@each_row
+def test_only_the_broken_form_is_reported(code, broken, error, fixed, lintwrap):
+    run = lintwrap("check", "--isolated", "--no-cache", "--output-format=json", EXAMPLES / broken, EXAMPLES / fixed)
+    assert [(Path(finding["filename"]).name, finding["code"]) for finding in json.loads(run.stdout)] == [(broken, code)]

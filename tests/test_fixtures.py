@@ -1,0 +1,98 @@
+"""Every program under fixtures/ is judged twice: by CPython, which runs its witness, and by lintwrap."""
+
+import shutil
+import site
+from pathlib import Path
+
+import pytest
+import witnesses
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.engine import check_source
+
+from lint_rules.model.environment import Environment
+from lint_rules.model.project import Project
+from lint_rules.source.text import read_source
+
+FIXTURES = Path(__file__).parent / "fixtures"
+CASES = sorted(path for path in FIXTURES.glob("LW*/*") if path.name != "__pycache__")
+INSTALLED = tuple(site.getsitepackages())
+
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+
+
+def is_bad(case):
+    return case.name.startswith("bad_")
+
+
+def stage(root):
+    """Copy each case to a folder of its own, where it cannot see the others. Map it to its main.py there."""
+    programs = {case: root / case.parent.name / case.stem / "main.py" for case in CASES}
+    for case, program in programs.items():
+        if case.is_dir():
+            shutil.copytree(case, program.parent, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            program.parent.mkdir(parents=True)
+            shutil.copyfile(case, program)
+    return programs
+
+
+def files_of(program):
+    return sorted(program.parent.rglob("*.py"))
+
+
+def contents(program):
+    return [file.read_bytes() for file in files_of(program)]
+
+
+def check(program, site_packages, plain=False):
+    project = Project(Environment(src=(str(program.parent),), site_packages=site_packages), plain=plain)
+    verdicts = [check_source(project, read_source(str(file)), frozenset(RULES)) for file in files_of(program)]
+    return [finding for verdict in verdicts for finding in verdict.findings]
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    return stage(tmp_path_factory.mktemp("fixtures"))
+
+
+@pytest.fixture(scope="module")
+def outcomes(programs):
+    return witnesses.run(programs.values(), "witness")
+
+
+def test_every_rule_has_both_kinds_of_fixture():
+    expected = {(code, kind) for code in RULES.keys() - {"LW001", "LW002"} for kind in ("bad", "ok")}
+    assert {(case.parent.name, case.name.partition("_")[0]) for case in CASES} == expected
+
+
+@each_case
+def test_the_witness_bears_out_the_label(case, programs, outcomes):
+    if absent := witnesses.missing(programs[case]):
+        pytest.skip(f"needs {', '.join(absent)}: see tests/requirements-frameworks.txt")
+    assert outcomes[programs[case]].startswith("raises" if is_bad(case) else "returns")
+
+
+@each_case
+@pytest.mark.parametrize("site_packages", [INSTALLED, ()], ids=["installed", "bare"])
+def test_the_rule_reports_the_bad_and_spares_the_rest(case, programs, site_packages):
+    messages = [finding.message for finding in check(programs[case], site_packages) if finding.code == case.parent.name]
+    assert bool(messages) == is_bad(case), messages
+
+
+@each_case
+def test_shortcuts_change_no_finding(case, programs):
+    assert check(programs[case], INSTALLED) == check(programs[case], INSTALLED, plain=True)
+
+
+def test_fixes_break_nothing_and_cure_at_least_half(tmp_path, lintwrap):
+    programs = stage(tmp_path)
+    before = {case: contents(program) for case, program in programs.items()}
+    for code in sorted({case.parent.name for case in CASES}):
+        run = lintwrap("check", "--isolated", "--no-cache", f"--select={code}", "--fix", "--unsafe-fixes", code)
+        assert run.returncode in (0, 1), run.stderr
+
+    changed = [program for case, program in programs.items() if contents(program) != before[case]]
+    after = witnesses.run(changed, "witness")
+    assert {program: outcome for program, outcome in after.items() if outcome != "returns"} == {}
+    bad = [program for case, program in programs.items() if is_bad(case) and not witnesses.missing(program)]
+    assert 2 * sum(program in after for program in bad) >= len(bad)
