@@ -1,0 +1,104 @@
+"""The `lintwrap` command."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from lint_rules.command.arguments import options_from, parse_arguments
+from lint_rules.command.console import deliver, details, emit, print_findings, say, summary
+from lint_rules.report.progress import Progress
+from lint_rules.rules.catalogue import RULES
+from lint_rules.run.check import Check, Result
+from lint_rules.run.checker import describe_failure
+from lint_rules.run.discovery import is_excluded
+from lint_rules.run.errors import UsageError
+from lint_rules.run.spelling import suggestion
+from lint_rules.run.worker import tune_collector
+
+CLEAN, FINDINGS, ERROR, INTERRUPTED = 0, 1, 2, 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # the shell closed it
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+    try:
+        arguments = parse_arguments(sys.argv[1:] if words is None else words)
+        return _rule(arguments.rule) if arguments.command == "rule" else _check(arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (UsageError, OSError) as error:
+        say(f"error: {error}")
+    except Exception as error:  # left to Python, it would exit 1, as if for findings
+        say(f"error: {describe_failure(error)}")
+    return ERROR
+
+
+def _rule(wanted: str | None) -> int:
+    if wanted is None:
+        width = max(len(rule.name) for rule in RULES.values())
+        for code, rule in RULES.items():
+            note = "" if rule.default else " (with --strict)" if rule.strict else " (off by default)"
+            emit(f"{code}  {rule.name:{width}}  {rule.summary}{note}\n")
+        return CLEAN
+    known = {word: rule for rule in RULES.values() for word in (rule.code, rule.name)}
+    if not (found := known.get(wanted.upper()) or known.get(wanted.lower())):
+        raise UsageError(f"there is no rule `{wanted}`{suggestion(wanted, known, '`lintwrap rule` lists them')}")
+    emit(found.page.rstrip("\n") + "\n")
+    return CLEAN
+
+
+def _check(arguments: Namespace) -> int:
+    tune_collector()
+    check = Check(options_from(arguments), None if arguments.quiet else lambda total: Progress(total, sys.stderr))
+    if arguments.stdin_filename or "-" in arguments.paths:
+        product, result = _check_stdin(check, arguments)
+    else:
+        product, result = _check_files(check, arguments)
+
+    if arguments.diff:
+        deliver(product or b"", arguments.output_file)
+    else:
+        if product is not None:
+            emit(product)
+        print_findings(result, arguments, to_stderr=product is not None)
+    for line in details(check, result) if arguments.verbose else ():
+        say(line)
+    for error in result.errors:
+        say(f"error: {error}")
+    for line in () if arguments.quiet else summary(check, result, arguments):
+        say(line)
+
+    if result.errors:
+        return ERROR
+    has_news = product if arguments.diff else result.findings
+    return FINDINGS if has_news and not arguments.exit_zero else CLEAN
+
+
+def _check_files(check: Check, arguments: Namespace) -> tuple[bytes | None, Result]:
+    """The patch, if one was asked for, and the result."""
+    check.add_paths(arguments.paths or [os.curdir])
+    if not (arguments.fix or arguments.diff):
+        return None, check.run()
+    from lint_rules.run.repair import Repair
+
+    repair = Repair(check, unsafe=arguments.unsafe_fixes)
+    return repair.diff_files() if arguments.diff else (None, repair.fix_files())
+
+
+def _check_stdin(check: Check, arguments: Namespace) -> tuple[bytes | None, Result]:
+    """The patch or the fixed text, if either was asked for, and the result."""
+    if others := [path for path in arguments.paths if path not in ("-", arguments.stdin_filename)]:
+        raise UsageError(f"stdin cannot be checked together with {others[0]}")
+    path = os.path.abspath(arguments.stdin_filename or "-")
+    content = sys.stdin.buffer.read() if sys.stdin else b""
+    if arguments.force_exclude and is_excluded(path, check.finder):
+        return content if arguments.fix and not arguments.diff else None, Result()
+    check.add_file(path)
+    if not (arguments.fix or arguments.diff):
+        return None, check.run_on(path, content)
+    from lint_rules.run.repair import Repair
+
+    repair = Repair(check, unsafe=arguments.unsafe_fixes)
+    return repair.diff_content(path, content) if arguments.diff else repair.fix_content(path, content)

@@ -1,0 +1,1 @@
+"""The parts of the command: what it takes, and what it prints."""

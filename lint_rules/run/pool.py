@@ -1,0 +1,131 @@
+"""Worker processes. Each works through a stretch of neighbouring files, which import much the same modules."""
+
+import contextlib
+import multiprocessing
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from typing import Any, cast
+
+from lint_rules.run.checker import Task
+from lint_rules.run.worker import Outcome, Trace, Worker, failure, tune_collector
+
+_BATCH = 32  # files in one message
+
+
+class _Lane:
+    """The files that one process has yet to check. A process that dies is replaced, and the lane goes on."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self.waiting = deque(tasks)
+        self.suspects: deque[Task] = deque()  # were in hand when a process died, and are retried one by one
+        self.in_hand: list[Task] = []
+        self.outcomes: list[Outcome] = []  # whose traces have not arrived yet
+        self.finishing = False
+        self.process: Any = None
+
+
+class Pool:
+    def __init__(self, tasks: list[Task], size: int, advance: Callable[[int], None], *, tracing: bool) -> None:
+        self.outcomes: list[Outcome] = []
+        self.traces: list[Trace] = []
+        self._lanes = [_Lane(tasks[len(tasks) * n // size : len(tasks) * (n + 1) // size]) for n in range(size)]
+        self._running: dict[Connection, _Lane] = {}
+        self._advance = advance
+        self._tracing = tracing
+
+    def run(self) -> list[Task]:
+        """Returns the tasks that are left over because no process could be started for them."""
+        try:
+            for lane in self._lanes:
+                self._start(lane)
+            while self._running:
+                for connection in wait(list(self._running)):
+                    self._receive(cast(Connection, connection))
+        finally:
+            for connection, lane in list(self._running.items()):
+                lane.process.kill()
+                self._reap(connection)
+        return [task for lane in self._lanes for task in (*lane.suspects, *lane.waiting)]
+
+    def _start(self, lane: _Lane) -> None:
+        with contextlib.suppress(OSError):  # a limit on processes or open files: the others take over
+            context = _context()
+            ours, theirs = context.Pipe()
+            with theirs:
+                inherited = [ours, *self._running] if context.get_start_method() == "fork" else []
+                lane.process = context.Process(target=_serve, args=(theirs, inherited, self._tracing), daemon=True)
+                lane.process.start()
+            self._running[ours] = lane
+
+    def _receive(self, connection: Connection) -> None:
+        lane = self._running[connection]
+        try:
+            answer = connection.recv()
+        except (EOFError, OSError):
+            self._replace(lane, self._reap(connection))
+            return
+        if lane.finishing:
+            self.traces += answer
+            self.outcomes += lane.outcomes
+            lane.process.kill()  # quicker than letting it free its memory
+            self._reap(connection)
+            return
+        lane.outcomes += answer
+        self._advance(len(answer))
+        lane.in_hand = self._next_batch(lane)
+        lane.finishing = not lane.in_hand
+        with contextlib.suppress(OSError):  # it has died, as the next receive finds out
+            connection.send(lane.in_hand)
+
+    def _next_batch(self, lane: _Lane) -> list[Task]:
+        if lane.suspects:
+            return [lane.suspects.popleft()]
+        if not lane.waiting:
+            longest = max(self._lanes, key=lambda other: len(other.waiting)).waiting
+            lane.waiting.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
+        # Batches shrink towards the end, so that all finish together.
+        return [lane.waiting.popleft() for _ in range(min(_BATCH, (len(lane.waiting) + 7) // 8))]
+
+    def _reap(self, connection: Connection) -> int:
+        process = self._running.pop(connection).process
+        connection.close()
+        process.join()
+        return cast(int, process.exitcode)
+
+    def _replace(self, lane: _Lane, status: int) -> None:
+        self.outcomes += [outcome._replace(stamp=None) for outcome in lane.outcomes]  # their traces are lost
+        in_hand, lane.in_hand, lane.outcomes = lane.in_hand, [], []
+        if len(in_hand) == 1:
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            self.outcomes.append(failure(in_hand[0].path, f"the process that was checking it died: {cause}"))
+            self._advance(1)
+        else:
+            lane.suspects.extend(in_hand)
+        if in_hand:  # otherwise it had finished, or could not even start, and another would fare no better
+            self._start(lane)
+
+
+def _context() -> Any:
+    """Forking saves each worker its start-up, but is unsafe on macOS and once there are threads."""
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    return multiprocessing.get_context(
+        multiprocessing.get_start_method(allow_none=True) or ("fork" if can_fork else "spawn")
+    )
+
+
+def _serve(connection: Connection, inherited: list[Connection], tracing: bool) -> None:
+    """Answers each batch with its outcomes, and the empty batch with the traces."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for other in inherited:  # or this process would not notice that the parent is gone
+        other.close()
+    tune_collector()
+    worker = Worker(tracing=tracing)
+    with contextlib.suppress(EOFError, OSError):
+        connection.send([])
+        while batch := connection.recv():
+            connection.send([worker.check(task) for task in batch])
+        connection.send(worker.finish())

@@ -1,0 +1,169 @@
+"""The settings that hold for each file: its nearest settings file, overruled by the caller's options."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from lint_rules.model.environment import DeclaredBase, Environment
+from lint_rules.run.errors import UsageError
+from lint_rules.run.folders import shown, upwards
+from lint_rules.run.globs import Globs
+from lint_rules.run.options import Options
+from lint_rules.run.selection import Selection, matching, require_known, selected_codes
+from lint_rules.run.settings_file import Table, read_table
+from lint_rules.run.site_packages import default_site_packages, site_packages_of
+
+DEFAULT_EXCLUDE = (
+    *(".bzr", ".git", ".git-rewrite", ".hg", ".svn", ".vscode", ".ipynb_checkpoints"),
+    *(".lintwrap_cache", ".mypy_cache", ".pytest_cache", ".pytype", ".ruff_cache", "__pycache__"),
+    *(".direnv", ".eggs", ".nox", ".pyenv", ".tox", ".venv", "__pypackages__", "node_modules", "site-packages", "venv"),
+    *(".pants.d", "_build", "buck-out", "dist"),
+)
+
+
+class Settings:
+    """The settings of one project. `file` is where `table` was read, and paths in it start from `root`."""
+
+    def __init__(self, root: str, file: str | None, table: Table, options: Options) -> None:
+        self.root = root
+        self.file = file
+        self._table = table
+        self._environment: Environment | None = None
+
+        selection = Selection(
+            tuple(table["select"]) if "select" in table else None,
+            tuple(table.get("extend-select", ())),
+            tuple(table.get("ignore", ())),
+            table.get("strict", False),
+        )
+        self.codes = selected_codes(selection, options.selection)
+        with_strict = selected_codes(selection, options.selection._replace(strict=True))
+        self._counted = with_strict - self.codes if options.count_strict else frozenset()
+        self._per_file_ignores = [
+            (self._globs("per-file-ignores", [pattern.removeprefix("!")]), pattern.startswith("!"), matching(selectors))
+            for pattern, selectors in table.get("per-file-ignores", {}).items()
+        ]
+
+        exclude = table.get("exclude", DEFAULT_EXCLUDE) if options.exclude is None else ()
+        self._excludes = [
+            self._globs("exclude", exclude),
+            self._globs("extend-exclude", table.get("extend-exclude", ())),
+            _globs([*(options.exclude or ()), *options.extend_exclude], os.getcwd(), "--exclude or --extend-exclude"),
+        ]
+
+        self.baseline = self._path(table["baseline"]) if "baseline" in table else None
+        if options.baseline:
+            self.baseline = os.path.abspath(options.baseline)
+
+    def excludes(self, path: str) -> bool:
+        return any(globs.match(path) for globs in self._excludes)
+
+    def codes_for(self, path: str) -> tuple[frozenset[str], frozenset[str]]:
+        """The codes to report in a file, and those only to count."""
+        ignored = [codes for globs, negated, codes in self._per_file_ignores if globs.match(path) != negated]
+        if not ignored:
+            return self.codes, self._counted
+        return self.codes.difference(*ignored), self._counted.difference(*ignored)
+
+    @property
+    def environment(self) -> Environment:
+        if self._environment is None:
+            frameworks = tuple(
+                DeclaredBase(name, **{key: tuple(names) for key, names in declaration.items()})
+                for name, declaration in self._table.get("frameworks", {}).items()
+            )
+            self._environment = Environment(self._src(), self._site_packages(), frameworks)
+        return self._environment
+
+    def fingerprint(self) -> str:
+        """Differs whenever the same files could get different findings."""
+        per_file = self._table.get("per-file-ignores")
+        return repr((sorted(self.codes), sorted(self._counted), per_file, self.environment))
+
+    def _src(self) -> tuple[str, ...]:
+        folders = []
+        for entry in self._table.get("src", (".", "src")):
+            if set(entry).isdisjoint("*?["):
+                folders.append(self._path(entry))
+            else:
+                from glob import glob
+
+                folders += sorted(map(self._path, glob(entry, root_dir=self.root, recursive=True)))
+        return tuple(filter(os.path.isdir, dict.fromkeys(folders)))
+
+    def _site_packages(self) -> tuple[str, ...]:
+        if "python" not in self._table:
+            return default_site_packages(self.root)
+        python = self._path(self._table["python"])
+        if found := site_packages_of(python):
+            return found
+        problem = "has no site-packages folder" if os.path.exists(python) else "does not exist"
+        raise UsageError(f"{self._where('python')}: {shown(python)} {problem}; name an environment or its interpreter")
+
+    def _path(self, written: str) -> str:
+        return os.path.normpath(os.path.join(self.root, os.path.expanduser(written)))
+
+    def _globs(self, key: str, patterns: Iterable[str]) -> Globs:
+        return _globs(list(patterns), self.root, self._where(key))
+
+    def _where(self, key: str) -> str:
+        return f"{shown(self.file or '')}: `{key}`"
+
+
+def _globs(patterns: list[str], root: str, where: str) -> Globs:
+    try:
+        return Globs(patterns, root)
+    except re.error as error:
+        if len(patterns) > 1:
+            for pattern in patterns:  # to name the one at fault
+                _globs([pattern], root, where)
+        raise UsageError(f"{where}: `{patterns[0]}` is not a valid pattern: check its brackets and braces") from error
+
+
+class SettingsFinder:
+    """Finds each folder's settings, and remembers them for the length of one run."""
+
+    def __init__(self, options: Options) -> None:
+        flags = options.selection
+        require_known(flags.select or (), "--select")
+        require_known(flags.extend_select, "--extend-select")
+        require_known(flags.ignore, "--ignore")
+        if options.config and options.isolated:
+            raise UsageError("--config cannot be combined with --isolated, which reads no settings")
+        self.options = options
+        self._by_folder: dict[str, Settings | None] = {}
+        file = os.path.abspath(options.config) if options.config else None
+        self.fallback = Settings(os.getcwd(), file, (read_table(file) if file else None) or {}, options)
+
+    def for_file(self, path: str) -> Settings:
+        return self.for_folder(os.path.dirname(path))
+
+    def for_folder(self, folder: str) -> Settings:
+        if self.options.config or self.options.isolated:
+            return self.fallback
+        if folder not in self._by_folder:
+            unseen, settings = [], None
+            for above in upwards(folder):
+                if above in self._by_folder:
+                    settings = self._by_folder[above]
+                    break
+                unseen.append(above)
+                if settings := self._declared_in(above):
+                    break
+            for below in reversed(unseen):
+                if not (settings and settings.file) and _looks_like_a_root(below):
+                    settings = Settings(below, None, {}, self.options)
+                self._by_folder[below] = settings
+        return self._by_folder[folder] or self.fallback
+
+    def _declared_in(self, folder: str) -> Settings | None:
+        for name in ("lintwrap.toml", "pyproject.toml"):
+            file = os.path.join(folder, name)
+            if os.path.isfile(file) and (table := read_table(file)) is not None:
+                return Settings(folder, file, table, self.options)
+        return None
+
+
+def _looks_like_a_root(folder: str) -> bool:
+    """A project with no settings still has a root, where its `src` and its environment are."""
+    return any(os.path.exists(os.path.join(folder, name)) for name in ("pyproject.toml", ".git"))
