@@ -7,14 +7,15 @@ import sys
 from lint_rules.fixing import FixError, Refused
 from lint_rules.fixing.snippets import Snippet
 
-MAX_SECONDS = 15  # for one snippet; a class of 5,000 lines takes two
+MAX_SECONDS = 15  # for one snippet, plus a second for each 200 lines, which is five times what dense code takes
 
 
 def serve() -> None:
     sys.setrecursionlimit(10_000)  # libcst spends several frames on each level of an expression
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         snippet = pickle.load(sys.stdin.buffer)
-        faulthandler.dump_traceback_later(MAX_SECONDS, exit=True)  # works inside native code too
+        seconds = MAX_SECONDS + len(snippet.indexes) / 200
+        faulthandler.dump_traceback_later(seconds, exit=True)  # works inside native code too
         reply = _answer(snippet)
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(reply, sys.stdout.buffer)
