@@ -47,13 +47,13 @@ def read_source(path: str) -> Source:
     return Source(path, decode(path, read_bytes(path)))
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would block
             raise Unreadable(path, "it is not a regular file")
-        if status.st_size > MAX_BYTES:
-            raise Unreadable(path, f"it is larger than the limit of {MAX_BYTES // 1_000_000} MB")
+        if status.st_size > limit:
+            raise Unreadable(path, f"it is larger than the limit of {limit // 1_000_000} MB")
         with open(path, "rb") as file:
             return file.read()
     except OSError as error:

@@ -1,0 +1,128 @@
+"""Which statements of a scope may bind a name, and whether they run."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import re
+import sys
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+from lint_rules.source.blocks import Block
+from lint_rules.source.syntax import dotted_name
+
+_WORD = re.compile(r"\w+|\*")
+_TARGETS = re.compile(r"[^\n]*=|\w+\s*:|del\s.*")
+_KNOWN_FLAGS = {"TYPE_CHECKING": False, "MYPY": False, "PY2": False, "PY3": True}
+_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+}
+
+
+class Branch:
+    """A clause, with the clause before it in its statement and the clause around it."""
+
+    def __init__(self, clause: Block, previous: Branch | None, outer: Branch | None) -> None:
+        self.clause = clause
+        self.previous = previous
+        self.outer = outer
+        self.statement: str = previous.statement if previous else clause.keyword
+        self.is_handler: bool = clause.keyword == "except" or (outer is not None and outer.is_handler)
+        self.is_in_loop: bool = clause.keyword == "for" or (outer is not None and outer.is_in_loop)
+
+    @cached_property
+    def runs(self) -> bool | None:
+        """None when that is only known at run time."""
+        conditions = [self.outer.runs if self.outer else True]
+        if self.statement == "if":
+            conditions.append(self._test)
+            earlier = self.previous
+            while earlier:
+                conditions.append(None if earlier._test is None else not earlier._test)
+                earlier = earlier.previous
+        elif self.statement not in ("try", "with") or self.is_handler:
+            conditions.append(None)
+        return False if False in conditions else None if None in conditions else True
+
+    @cached_property
+    def _test(self) -> bool | None:
+        if self.clause.keyword == "else":
+            return True
+        head = self.clause.head
+        return _decide(head.test) if isinstance(head, ast.If) else None
+
+
+Placed = tuple[Block, Branch | None]
+
+
+def flatten(blocks: list[Block], outer: Branch | None = None) -> Iterator[Placed]:
+    """Every block of a scope in source order, those inside its clauses too."""
+    previous = None
+    for block in blocks:
+        yield block, outer
+        if block.keyword not in ("", "import", "def", "class"):
+            follows = block.keyword in ("elif", "else", "except", "finally")
+            previous = Branch(block, previous if follows else None, outer)
+            yield from flatten(block.body, previous)
+
+
+def index(blocks: list[Placed]) -> dict[str, list[Placed]]:
+    """For each word, the blocks that may bind it. Too many is harmless, since their trees have the last word."""
+    found: dict[str, list[Placed]] = {}
+    for placed in blocks:
+        block = placed[0]
+        for word in (block.name,) if block.name else _bindable_words(block):
+            found.setdefault(word, []).append(placed)
+    return found
+
+
+def _bindable_words(block: Block) -> set[str]:
+    if block.keyword not in ("", "import", "for", "with"):
+        return set()
+    text = block.text
+    if block.keyword in ("for", "with"):
+        text = text.partition(":\n")[0]
+    elif not block.keyword and not text.startswith(("(", "[")) and ";" not in text and "\\\n" not in text:
+        targets = _TARGETS.match(text)
+        text = targets[0] if targets else ""
+    return set(_WORD.findall(text))
+
+
+def _decide(test: ast.expr) -> bool | None:
+    match test:
+        case ast.Constant(value=value):
+            return bool(value)
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return _KNOWN_FLAGS.get(name)
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            inner = _decide(operand)
+            return None if inner is None else not inner
+        case ast.BoolOp(op=op, values=values):
+            decisive, parts = isinstance(op, ast.Or), [_decide(value) for value in values]
+            return decisive if decisive in parts else None if None in parts else not decisive
+        case ast.Compare(left=left, ops=[op], comparators=[right]) if type(op) in _COMPARISONS:
+            try:
+                return _COMPARISONS[type(op)](_version(left), ast.literal_eval(right))
+            except (ValueError, TypeError, IndexError):
+                return None
+    return None
+
+
+def _version(node: ast.expr) -> Any:
+    match node:
+        case ast.Subscript(value=value, slice=ast.Constant(value=int(position))):
+            return _version(value)[position]
+        case ast.Subscript(value=value, slice=ast.Slice(lower=None, upper=ast.Constant(value=int(length)))):
+            return _version(value)[:length]
+        case ast.Attribute(value=value, attr="major"):
+            return _version(value)[0]
+    if dotted_name(node) not in ("sys.version_info", "version_info"):
+        raise ValueError(node)
+    return tuple(sys.version_info)

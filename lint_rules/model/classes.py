@@ -1,0 +1,295 @@
+"""Classes: read from source, described by facts, or unknown."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lint_rules.finding import Span
+from lint_rules.model.frameworks import NO_FACTS, Facts
+from lint_rules.model.order import linearize
+from lint_rules.model.symbols import Assigned, External, Function
+from lint_rules.source.blocks import Block
+from lint_rules.source.syntax import dotted_name, mangle, unmangle
+from lint_rules.source.text import Unreadable
+
+if TYPE_CHECKING:
+    from lint_rules.model.project import Project
+    from lint_rules.model.scope import Scope
+    from lint_rules.model.symbols import Symbol
+
+MAX_ORDER = 200  # classes in one method order
+ITSELF = "*"  # in `Class.asked`: an analysis has gone by which class it is, and not only by its members
+_DUNDER = re.compile(r"__\w+__")
+
+
+class Member(NamedTuple):
+    """A name in a class's own namespace. Its symbol is None where there is no source to follow."""
+
+    owner: Class
+    name: str
+    symbol: Symbol = None
+
+    @property
+    def function(self) -> Function | None:
+        return self.symbol if isinstance(self.symbol, Function) else None
+
+
+class Class:
+    name: str
+    qualified_name: str
+    facts: Facts = NO_FACTS
+    _order: tuple[Class, ...] | None = None
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.asked: set[str] = set()  # every name that an analysis has wanted from it
+        self.notes: dict[Any, Any] = {}  # what the layers below have worked out about it
+
+    @property
+    def bases(self) -> list[Class]:
+        return [self.project.builtin("object")]
+
+    def own(self, name: str) -> Member | None:
+        return Member(self, name) if name in self.facts.members else None
+
+    @property
+    def mro(self) -> tuple[Class, ...]:
+        """The C3 order. An unknown class stands for all that cannot be told."""
+        if self._order is None:
+            self._order = (self, UnknownClass(self.project, "?"), self.project.builtin("object"))  # ends a cycle
+            try:
+                order = linearize(self, [base.mro for base in self.bases])
+            except BaseException:
+                self._order = None
+                raise
+            if order is not None and len(order) <= MAX_ORDER:
+                self._order = order
+        return self._order
+
+    def find(self, name: str, after: Class | None = None) -> Member | None:
+        """The first known definition along the order, or along the part of it that follows `after`."""
+        self.asked.add(name)
+        order = self.mro
+        for cls in order[order.index(after) + 1 :] if after in order else order:
+            if member := cls.own(name):
+                return member
+        return None
+
+    def derives_from(self, qualified_name: str) -> bool:
+        return qualified_name in self._ancestor_names
+
+    @cached_property
+    def _ancestor_names(self) -> set[str]:
+        return {cls.qualified_name for cls in self.mro}
+
+    def has_trait(self, trait: str) -> bool:
+        return any(trait in cls.facts.traits for cls in self.mro)
+
+    @cached_property
+    def unknown_bases(self) -> list[UnknownClass]:
+        return [cls for cls in self.mro if isinstance(cls, UnknownClass)]
+
+    @cached_property
+    def lineage(self) -> list[SourceClass]:
+        """The classes of its order whose source can be read."""
+        return [cls for cls in self.mro if isinstance(cls, SourceClass)]
+
+    @property
+    def is_mixin_by_name(self) -> bool:
+        return "mixin" in self.name.lower()
+
+    @property
+    def brings_dict(self) -> bool:
+        """Whether this class alone would give instances a `__dict__`."""
+        return "no-dict" not in self.facts.traits
+
+    @property
+    def has_dict(self) -> bool:
+        self.asked.add("__slots__")
+        return any(cls.brings_dict for cls in self.mro)
+
+
+class UnknownClass(Class):
+    def __init__(self, project: Project, name: str, error: Unreadable | None = None) -> None:
+        super().__init__(project)
+        self.name = self.qualified_name = name
+        self.error = error
+
+
+class DescribedClass(Class):
+    def __init__(self, project: Project, qualified_name: str, facts: Facts, bases: list[Class] | None = None) -> None:
+        super().__init__(project)
+        self.qualified_name = qualified_name
+        self.name = qualified_name.rpartition(".")[2]
+        self.facts = facts
+        self._bases = bases
+
+    @property
+    def bases(self) -> list[Class]:
+        if self.qualified_name == "builtins.object":
+            return []
+        project = self.project
+        described = [project.described_base(name) or UnknownClass(project, name) for name in self.facts.bases]
+        return self._bases or described or super().bases
+
+
+class SourceClass(Class):
+    _bases: list[Class] | None = None
+
+    def __init__(self, block: Block, scope: Scope, bases: list[Class] | None = None) -> None:
+        self.module = module = scope.module
+        super().__init__(module.project)
+        self.block = block
+        self.scope = scope
+        self.name = block.name
+        self.symbol = scope.qualify(block.name)
+        self.qualified_name = f"{module.name}.{self.symbol}"
+        self._bases = bases
+        self._members: dict[str, Member | None] = {}
+        if described := self.project.frameworks.class_name(self.qualified_name):
+            self.facts = self.project.frameworks.facts(described)
+
+    @property
+    def bases(self) -> list[Class]:
+        if self._bases is None:
+            from lint_rules.model.bases import resolve_bases  # it builds classes in turn
+
+            self._bases = resolve_bases(self) or super().bases
+        return self._bases
+
+    @cached_property
+    def body(self) -> Scope:
+        return self.scope.enter(self)
+
+    @property
+    def head(self) -> ast.ClassDef:
+        head = self.block.head
+        assert isinstance(head, ast.ClassDef)
+        return head
+
+    @property
+    def span(self) -> Span:
+        """Its `class` keyword and name."""
+        whole = self.module.span(self.head)
+        line = self.module.source.line(whole.row)
+        end = line.find(self.name, whole.column + len("class")) + len(self.name) + 1
+        return whole._replace(end_row=whole.row, end_column=max(end, whole.column + len("class")))
+
+    @cached_property
+    def dunders(self) -> frozenset[str]:
+        """The special names that its text mentions."""
+        return frozenset(_DUNDER.findall(self.block.text))
+
+    def mentions(self, name: str) -> bool:
+        if name.startswith("__") and name.endswith("__") and len(name) > 4 and not self.project.plain:
+            return name in self.dunders
+        return unmangle(name, self.name) in self.block.text
+
+    @property
+    def methods(self) -> Iterator[Function]:
+        return (method for method in self.body.definitions("def") if isinstance(method, Function))
+
+    @property
+    def member_names(self) -> list[str]:
+        """The methods and attributes of its body. A few other words may be among them."""
+        return [mangle(name, self.name) for name in self.body.index]
+
+    def own(self, name: str) -> Member | None:
+        if name not in self._members:
+            self._members[name] = self._own(name)
+        return self._members[name]
+
+    def _own(self, name: str) -> Member | None:
+        if self.mentions(name):
+            spelling = unmangle(name, self.name)
+            binding = self.body.own(spelling) or self.body.own(name)
+            if binding is not None and not self._is_field_declaration(binding.symbol):
+                return Member(self, name, binding.symbol)
+            if self.declares(spelling) and self.derives_from("typing.NamedTuple"):
+                return Member(self, name)
+        return None
+
+    def declares(self, name: str) -> bool:
+        """Whether its body annotates the name."""
+        statements = self.body.statements_about(name) if self.mentions(name) else ()
+        return any(isinstance(node, ast.AnnAssign) and dotted_name(node.target) == name for node in statements)
+
+    def _is_field_declaration(self, symbol: Symbol) -> bool:
+        """A dataclass field without a plain default leaves nothing on the class."""
+        if not isinstance(symbol, Assigned) or not self.is_record:
+            return False
+        options = self.record_options or {}
+        if options.get("slots") and self.declares(symbol.name):
+            return True
+        if isinstance(symbol.value, ast.Call) and dotted_name(symbol.value.func).endswith(("field", ".ib", "attrib")):
+            return "attrs" in options or all(keyword.arg != "default" for keyword in symbol.value.keywords)
+        return False
+
+    @property
+    def decorators(self) -> list[ast.expr]:
+        return self.head.decorator_list if self.block.may_be_decorated else []
+
+    @cached_property
+    def record_options(self) -> dict[str, object] | None:
+        """The options of its `dataclass` or attrs decorator, if it has one."""
+        for decorator in self.decorators:
+            call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+            symbol = self.scope.resolve(call.func, self.block.row)
+            name = symbol.name if isinstance(symbol, External) else ""
+            options: dict[str, object] = {k.arg: getattr(k.value, "value", None) for k in call.keywords if k.arg}
+            if name == "dataclasses.dataclass":
+                return options
+            if name.startswith(("attr.", "attrs.")):
+                return {"attrs": True, "slots": name.endswith(("define", "frozen", "mutable"))} | options
+        return None
+
+    @property
+    def is_record(self) -> bool:
+        """Whether its annotated names are fields that a generated `__init__` sets."""
+        return self.record_options is not None or self.has_trait("dataclass-subclasses")
+
+    @property
+    def generates_init(self) -> bool:
+        return self.is_record and (self.record_options or {}).get("init") is not False and not self.own("__init__")
+
+    @cached_property
+    def slots(self) -> list[str] | None:
+        """None without `__slots__`. Those that cannot be told are left out."""
+        member = self.own("__slots__")
+        if member is None:
+            if (self.record_options or {}).get("slots"):
+                return [name for name in self.body.index if self.declares(name)]
+            return None
+        words = ast.walk(member.symbol.value) if isinstance(member.symbol, Assigned) else ()
+        texts = (word.value for word in words if isinstance(word, ast.Constant) and isinstance(word.value, str))
+        return [mangle(name, self.name) for text in texts for name in text.replace(",", " ").split()]
+
+    @property
+    def brings_dict(self) -> bool:
+        if self.slots is None:
+            return not any(base.qualified_name == "typing.NamedTuple" for base in self.bases)
+        return "__dict__" in self.slots
+
+    @property
+    def is_template(self) -> bool:
+        """Whether it is meant to be completed by subclasses."""
+        self.asked.add(ITSELF)
+        if self.is_mixin_by_name or any(word in self.name for word in ("Base", "Abstract")) or self.subclasses:
+            return True
+        return "abstractmethod" in self.block.text or any(base.qualified_name == "abc.ABC" for base in self.bases)
+
+    @property
+    def subclasses(self) -> list[SourceClass]:
+        """Those in its own file."""
+        if "subclasses" not in self.notes:
+            for cls in self.module.classes:
+                cls.notes.setdefault("subclasses", [])
+                for ancestor in cls.lineage[1:]:
+                    if ancestor.module is self.module:
+                        ancestor.notes.setdefault("subclasses", []).append(cls)
+        found: list[SourceClass] = self.notes.setdefault("subclasses", [])
+        return found

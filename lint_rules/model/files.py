@@ -1,0 +1,69 @@
+"""What is on disk, read so that a cache can later tell whether it has changed."""
+
+import os
+
+_EXTENSION_SUFFIXES = (".so", ".pyd")
+
+
+class Disk:
+    """Answers questions about import folders, listing each folder once."""
+
+    def __init__(self) -> None:
+        self._listings: dict[str, dict[str, str]] = {}
+
+    def probe(self, folder: str, name: str) -> str:
+        """What `name` imports as in `folder`: "package", "module", "extension", "namespace" or ""."""
+        entries = self._listing(folder)
+        if entries.get(name) == "folder" and self._listing(os.path.join(folder, name)).get("__init__.py"):
+            return "package"
+        if f"{name}.py" in entries:
+            return "module"
+        if f"{name}.so" in entries:
+            return "extension"
+        return "namespace" if entries.get(name) == "folder" else ""
+
+    def version(self, folder: str, distribution: str) -> str:
+        """The version of a distribution that is installed in `folder`, or ""."""
+        prefix = f"{distribution.lower().replace('-', '_')}-"
+        records = (name for name in self._listing(folder) if name.endswith(".dist-info"))
+        return max(
+            (name[len(prefix) : -len(".dist-info")] for name in records if name.lower().startswith(prefix)), default=""
+        )
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        if folder not in self._listings:
+            self._listings[folder] = _list(folder)
+        return self._listings[folder]
+
+
+def _list(folder: str) -> dict[str, str]:
+    try:
+        names = os.listdir(folder)
+    except (OSError, ValueError):
+        return {}
+    # Only a name without a dot can be a package; if it is a file after all, it lists as empty.
+    entries = {name: "file" if "." in name else "folder" for name in names}
+    entries.update((f"{name.partition('.')[0]}.so", "file") for name in names if name.endswith(_EXTENSION_SUFFIXES))
+    return entries
+
+
+def probe_key(folder: str, name: str) -> str:
+    return f"{folder}\0import\0{name}"
+
+
+def version_key(folder: str, distribution: str) -> str:
+    return f"{folder}\0version\0{distribution}"
+
+
+def stamp(key: str, disk: Disk | None = None) -> str:
+    """A text that changes when the answer behind `key` may have. A key is a file's path or a question to a folder."""
+    if "\0" in key:
+        folder, question, name = key.split("\0")
+        disk = disk or Disk()
+        answer = {"import": disk.probe, "version": disk.version}.get(question)
+        return answer(folder, name) if answer else ""
+    try:
+        status = os.stat(key)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"

@@ -1,0 +1,98 @@
+"""What a name can stand for, besides a class or a module."""
+
+from __future__ import annotations
+
+import ast
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from lint_rules.source.blocks import Block
+from lint_rules.source.syntax import dotted_name, walk
+from lint_rules.source.text import Unreadable
+
+if TYPE_CHECKING:
+    from lint_rules.model.classes import Class
+    from lint_rules.model.module import Module
+    from lint_rules.model.scope import Scope
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class External(NamedTuple):
+    """Something outside the project, known by its dotted name alone until `Module.settle` looks for it."""
+
+    name: str
+    error: Unreadable | None = None  # why a file of the project had to count as outside
+
+
+class Assigned(NamedTuple):
+    """A name bound to an expression that is no plain alias."""
+
+    name: str
+    value: ast.expr
+    scope: Scope
+    row: int
+
+
+class Function:
+    def __init__(self, block: Block, scope: Scope) -> None:
+        self.block = block
+        self.scope = scope
+        self.name = block.name
+        self.symbol = scope.qualify(block.name)
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.scope.module.name}.{self.symbol}"
+
+    @cached_property
+    def node(self) -> FunctionNode:
+        node = self.block.statements[0]
+        assert isinstance(node, FunctionNode)
+        return node
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """Every node of its body, in source order."""
+        return [node for statement in self.node.body for node in walk(statement)]
+
+    @cached_property
+    def body(self) -> Scope:
+        return self.scope.enter(self)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        arguments = self.node.args
+        listed = *arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg
+        return [argument.arg for argument in listed if argument]
+
+    @property
+    def decorators(self) -> list[ast.expr]:
+        return self.node.decorator_list if self.block.may_be_decorated else []
+
+    @property
+    def is_abstract(self) -> bool:
+        return any("abstract" in dotted_name(decorator) for decorator in self.decorators)
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        """Its body without the docstring, `pass` and `...`."""
+        return [node for node in self.node.body if not _does_nothing(node)]
+
+    @property
+    def is_stub(self) -> bool:
+        """Empty, abstract, or nothing but `raise NotImplementedError`."""
+        match self.statements:
+            case [] | [ast.Return(value=None | ast.Constant(value=None))]:
+                return True
+            case [ast.Raise(exc=ast.Call(func=error) | (ast.Name() as error))]:
+                return dotted_name(error) == "NotImplementedError" or self.is_abstract
+        return self.is_abstract
+
+
+def _does_nothing(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+
+
+if TYPE_CHECKING:
+    Symbol = Class | Function | Module | External | Assigned | None  # None: bound, but to who knows what

@@ -1,0 +1,235 @@
+"""Evaluating expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lint_rules.rehearsal import attributes, calls, containers, mappings, names, operators, statements, strings
+from lint_rules.rehearsal.run import Run
+from lint_rules.rehearsal.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Arguments,
+    Const,
+    Func,
+    Map,
+    Seq,
+    Unknown,
+    Value,
+    derived,
+)
+from lint_rules.source.syntax import mangle
+
+MAX_DISPLAY = 300  # a larger literal counts as unknown
+
+
+def evaluate(run: Run, node: ast.expr) -> Value:
+    evaluator = _EVALUATORS.get(type(node))
+    return evaluator(run, node) if evaluator else Unknown()
+
+
+def holds(run: Run, node: ast.expr) -> bool:
+    value = evaluate(run, node)
+    run.frame.at = node
+    return operators.truth(run, value)
+
+
+def attribute_name(run: Run, node: ast.Attribute) -> Const:
+    cls = run.frame.scope.enclosing_class if node.attr.startswith("__") else None
+    return attributes.name_of(mangle(node.attr, cls.name) if cls else node.attr)
+
+
+def _attribute(run: Run, node: ast.Attribute) -> Value:
+    owner = evaluate(run, node.value)
+    run.frame.at = node
+    return attributes.get(run, owner, attribute_name(run, node))
+
+
+def _subscript(run: Run, node: ast.Subscript) -> Value:
+    container, key = evaluate(run, node.value), evaluate(run, node.slice)
+    run.frame.at = node
+    return operators.get_item(run, container, key)
+
+
+def _slice(run: Run, node: ast.Slice) -> Value:
+    parts = [evaluate(run, part) if part else NONE for part in (node.lower, node.upper, node.step)]
+    bounds = [part.value for part in parts if isinstance(part, Const)]
+    return Const(slice(*bounds)) if len(bounds) == 3 else Unknown(kind="slice")
+
+
+def _call(run: Run, node: ast.Call) -> Value:
+    if isinstance(node.func, ast.Attribute):
+        receiver = evaluate(run, node.func.value)
+        if isinstance(receiver, Unknown):
+            arguments = _arguments(run, node)
+            run.frame.at = node
+            return containers.call_method(run, receiver, node.func.attr, arguments)
+        run.frame.at = node.func
+        callee = attributes.get(run, receiver, attribute_name(run, node.func))
+    else:
+        callee = evaluate(run, node.func)
+    arguments = _arguments(run, node)
+    run.frame.at = node
+    return calls.call(run, callee, arguments)
+
+
+def _arguments(run: Run, node: ast.Call) -> Arguments:
+    positional: list[Value] = []
+    more_positional = more_keywords = False
+    for argument in node.args:
+        if isinstance(argument, ast.Starred):
+            spread = evaluate(run, argument.value)
+            if isinstance(spread, Seq) and not more_positional:
+                positional += spread.items
+            more_positional |= not isinstance(spread, Seq) or spread.is_open
+        else:
+            value = evaluate(run, argument)
+            positional += [] if more_positional else [value]
+    keywords = []
+    for keyword in node.keywords:
+        value = evaluate(run, keyword.value)
+        if keyword.arg:
+            keywords.append((keyword.arg, value))
+            continue
+        mapping = operators.as_mapping(run, value)
+        present = {key: item for key, item in mapping.entries.items() if item is not None}
+        keywords += ((key, item) for key, item in present.items() if isinstance(key, str))
+        more_keywords |= mapping.origin is not None or not all(isinstance(key, str) for key in present)
+    return Arguments(tuple(positional), tuple(keywords), more_positional, more_keywords)
+
+
+def _boolean(run: Run, node: ast.BoolOp) -> Value:
+    for operand in node.values[:-1]:
+        value = evaluate(run, operand)
+        run.frame.at = operand
+        if operators.truth(run, value) == isinstance(node.op, ast.Or):
+            return value
+    return evaluate(run, node.values[-1])
+
+
+def _compare(run: Run, node: ast.Compare) -> Value:
+    left = evaluate(run, node.left)
+    for op, operand in zip(node.ops, node.comparators, strict=True):
+        right = evaluate(run, operand)
+        run.frame.at = node
+        if not operators.compare(run, op, left, right):
+            return FALSE
+        left = right
+    return TRUE
+
+
+def _unary(run: Run, node: ast.UnaryOp) -> Value:
+    if isinstance(node.op, ast.Not):
+        return FALSE if holds(run, node.operand) else TRUE
+    value = evaluate(run, node.operand)
+    if isinstance(node.op, ast.USub) and isinstance(value, Const) and isinstance(value.value, int):
+        return Const(-value.value)
+    return derived([value])
+
+
+def _binary(run: Run, node: ast.BinOp) -> Value:
+    left, right = evaluate(run, node.left), evaluate(run, node.right)
+    run.frame.at = node
+    return operators.combine(run, node.op, left, right)
+
+
+def _formatted(run: Run, node: ast.FormattedValue) -> Value:
+    value = evaluate(run, node.value)
+    run.frame.at = node.value
+    text = strings.to_text(run, value, "r" if node.conversion in (ord("r"), ord("a")) else "s")
+    return derived([text], "str") if node.format_spec else text
+
+
+def _sequence(run: Run, node: ast.List | ast.Tuple | ast.Set) -> Value:
+    sequence = Seq(type(node).__name__.lower())
+    if len(node.elts) > MAX_DISPLAY:
+        return Unknown(kind=sequence.kind)
+    for element in node.elts:
+        if isinstance(element, ast.Starred):
+            spread = evaluate(run, element.value)
+            items, is_open = operators.elements(run, spread)
+            sequence.items += items[:MAX_DISPLAY]
+            sequence.is_open |= is_open
+        else:
+            sequence.items.append(evaluate(run, element))
+    return sequence
+
+
+def _dict(run: Run, node: ast.Dict) -> Value:
+    if len(node.keys) > MAX_DISPLAY:
+        return Unknown(kind="dict")
+    mapping, changes = Map(), run.changes
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key is None:
+            mappings.merge(run, mapping, operators.as_mapping(run, evaluate(run, value)))
+        else:
+            mappings.put(run, mapping, evaluate(run, key), evaluate(run, value))
+    run.changes = changes  # filling a new dict changes no state
+    return mapping
+
+
+def _comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
+    outer = dict(run.frame.variables)
+    result = Seq("set" if isinstance(node, ast.SetComp) else "list")
+    element = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
+    try:
+        result.items = [evaluate(run, element) for _ in _rounds(run, node.generators, result)]
+    finally:
+        run.frame.variables.update(outer)
+    if not isinstance(node, ast.DictComp):
+        return result
+    changes, mapping = run.changes, operators.as_mapping(run, result)
+    run.changes = changes
+    return mapping
+
+
+def _rounds(run: Run, generators: list[ast.comprehension], result: Seq) -> Iterator[None]:
+    """Bind the variables for each round of a comprehension."""
+    if not generators:
+        yield
+        return
+    generator = generators[0]
+    iterable = evaluate(run, generator.iter)
+    run.frame.at = generator.iter
+    items, is_open = operators.elements(run, iterable)
+    result.is_open |= is_open
+    for item in items:
+        run.step()
+        statements.assign(run, generator.target, item)
+        if all(holds(run, test) for test in generator.ifs):
+            yield from _rounds(run, generators[1:], result)
+
+
+def _named(run: Run, node: ast.NamedExpr) -> Value:
+    value = run.frame.variables[node.target.id] = evaluate(run, node.value)
+    return value
+
+
+_EVALUATORS: dict[type, Callable[[Run, Any], Value]] = {
+    ast.Constant: lambda run, node: Const(node.value),
+    ast.Name: lambda run, node: names.read(run, node.id),
+    ast.Attribute: _attribute,
+    ast.Subscript: _subscript,
+    ast.Slice: _slice,
+    ast.Call: _call,
+    ast.BoolOp: _boolean,
+    ast.Compare: _compare,
+    ast.UnaryOp: _unary,
+    ast.BinOp: _binary,
+    ast.IfExp: lambda run, node: evaluate(run, node.body if holds(run, node.test) else node.orelse),
+    ast.JoinedStr: lambda run, node: strings.join([evaluate(run, part) for part in node.values]),
+    ast.FormattedValue: _formatted,
+    ast.List: _sequence,
+    ast.Tuple: _sequence,
+    ast.Set: _sequence,
+    ast.Dict: _dict,
+    ast.ListComp: _comprehension,
+    ast.SetComp: _comprehension,
+    ast.GeneratorExp: _comprehension,
+    ast.DictComp: _comprehension,
+    ast.NamedExpr: _named,
+    ast.Lambda: lambda run, node: Func(node, run.frame.scope, outer=run.frame),
+}

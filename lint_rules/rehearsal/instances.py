@@ -1,0 +1,112 @@
+"""Instances: blank ones, which `__new__` alone has made, and built ones, whose fields are told from the class."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable, Iterable
+
+from lint_rules.model import fields, patches
+from lint_rules.model.classes import Class, SourceClass
+from lint_rules.model.symbols import Assigned
+from lint_rules.rehearsal import attributes, calls, mappings, shapes
+from lint_rules.rehearsal.run import Run
+from lint_rules.rehearsal.values import NONE, Arguments, Const, Home, Instance, Map, Origin, Ref, Seq, Unknown, Value
+
+
+class Fields(Origin):
+    """The fields of a built instance. Any name that the class does not rule out may be one."""
+
+    is_certain = True
+
+    def __init__(self, run: Run, cls: Class, home: Home | None) -> None:
+        super().__init__(home, attributes=True)
+        self._run = run
+        self._cls = cls
+
+    def make(self, key: Hashable) -> Value | None:
+        if not isinstance(key, str):
+            return super().make(key)
+        member = self._cls.find(key)
+        if member and not fields.is_field(self._cls, key):
+            is_constant = isinstance(member.symbol, Assigned) and not isinstance(member.symbol.value, ast.Call)
+            if is_constant or (member.function and not member.function.decorators):
+                return None
+        return shapes.field_value(self._run, self._cls, key, self.home and self.home.child(key, True))
+
+    def known_keys(self) -> Iterable[str]:
+        return [name for name in fields.constructed_fields(self._cls) if not fields.is_slot(self._cls, name)]
+
+
+def built(run: Run, cls: Class, live: bool = False) -> Instance:
+    """An instance in working order. If it is `live`, changes to it are noted."""
+    home = Home("", "self") if live else None
+    contents = Map(Origin()) if cls.derives_from("builtins.dict") else Unknown()
+    if isinstance(contents, Map) and cls.derives_from("collections.defaultdict"):
+        contents.factory = Unknown()
+    return Instance(cls, Map(Fields(run, cls, home), home), contents)
+
+
+def blank(run: Run, cls: Class, arguments: Arguments) -> Instance:
+    """What `object.__new__` makes."""
+    contents = (
+        Map() if cls.derives_from("builtins.dict") else Seq("list") if cls.derives_from("builtins.list") else None
+    )
+    instance = Instance(cls, Map(), contents or Unknown())
+    if cls.derives_from("builtins.BaseException"):
+        # `OSError.__new__` leaves the arguments to `__init__`, if a subclass has one.
+        set_exception_arguments(instance, Arguments() if cls.derives_from("builtins.OSError") else arguments)
+    return instance
+
+
+def set_exception_arguments(instance: Instance, arguments: Arguments) -> None:
+    instance.fields.entries["args"] = Seq("tuple", arguments.positional, arguments.more_positional)
+
+
+def allocate(run: Run, cls: Class, arguments: Arguments) -> Value:
+    """`cls.__new__(cls, ...)`."""
+    return calls.call(run, attributes.get(run, Ref(cls), Const("__new__")), arguments.after(Ref(cls)))
+
+
+def instantiate(run: Run, cls: Class) -> Instance | None:
+    """What calling a class gives, without running its `__init__`. None if it may be something else."""
+    if not cls.derives_from("builtins.BaseException"):
+        maker = cls.find("__new__")
+        metaclasses = filter(None, map(patches.metaclass, cls.lineage))
+        if cls.derives_from("builtins.type") or any(
+            meta.lineage and meta.find("__call__") != meta.mro[-2].find("__call__") for meta in metaclasses
+        ):
+            return None
+        if maker and isinstance(maker.owner, SourceClass):
+            return None
+        if not cls.lineage and cls.qualified_name != "builtins.object":
+            return None
+    return built(run, cls)
+
+
+def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> Value:
+    """The `__init__` of a dataclass, or else that of an unknown base."""
+    instance = next(iter(arguments.positional), None)
+    if not isinstance(instance, Instance):
+        return NONE
+    if not isinstance(owner, SourceClass) or owner.record_options is None:
+        instance.fields.entries.pop("args", None)
+        return calls.blind_call(run, arguments)
+    set_field = attributes.store if owner.record_options.get("frozen") else attributes.assign
+    for record in reversed(owner.lineage):
+        for name in filter(record.declares, record.body.index) if record.is_record else ():
+            set_field(run, instance, attributes.name_of(name), Unknown())
+    attributes.special(run, instance, "__attrs_post_init__" if "attrs" in owner.record_options else "__post_init__")
+    return NONE
+
+
+def lose_track(run: Run, instance: Instance) -> None:
+    """Code that is not followed has had the instance, and may have given it any field."""
+    mappings.open_up(run, instance.fields)
+    mappings.open_up(run, instance.slots)
+
+
+def clashing_base(cls: Class) -> Class | None:
+    """The plain base whose `__dict__` descriptor does not work on a C proxy, if the class has such a pair."""
+    if not cls.has_trait("c-proxy"):
+        return None
+    return next((base for base in cls.mro[1:] if base.brings_dict and not base.has_trait("c-proxy")), None)

@@ -1,0 +1,22 @@
+"""The scenes: what copy, pickle, `hasattr` and a constructor do to a class. Each is played once for a class."""
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from lint_rules.model.classes import SourceClass
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def once(scene: Callable[Concatenate[SourceClass, P], T]) -> Callable[Concatenate[SourceClass, P], T]:
+    @wraps(scene)
+    def remembered(cls: SourceClass, /, *arguments: P.args, **options: P.kwargs) -> T:
+        key: Hashable = scene, arguments, tuple(options.items())
+        if key not in cls.notes:
+            cls.notes[key] = scene(cls, *arguments, **options)
+        result: T = cls.notes[key]
+        return result
+
+    return remembered

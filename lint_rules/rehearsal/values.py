@@ -1,0 +1,254 @@
+"""The values that the interpreter computes with. All but constants are compared by identity."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from lint_rules.model.classes import Class
+    from lint_rules.model.module import Module
+    from lint_rules.model.scope import Scope
+    from lint_rules.model.symbols import External, Function, FunctionNode
+    from lint_rules.rehearsal.run import Frame, Trail
+
+# A value's role says how much it has to do with an attribute's name.
+PLAIN = 0
+NAME = 1  # made from the name of some attribute that is being looked up
+ASKED = 2  # made from the name that the scene asks for
+
+
+class Home(NamedTuple):
+    """Where a value lives within the object being saved. Whoever edits the value edits the object."""
+
+    field: str  # empty for the instance dict itself
+    label: str
+
+    def child(self, key: object, attribute: bool) -> Home:
+        name = key if isinstance(key, str) else "..."
+        if attribute or not self.field:
+            return Home(self.field or name, f"{self.label}.{name}")
+        return Home(self.field, f'{self.label}["{name}"]' if isinstance(key, str) else f"{self.label}[...]")
+
+
+class Value:
+    role = PLAIN
+    copy_of: Value | None = None
+
+
+class Const(Value):
+    def __init__(self, value: Any, role: int = PLAIN) -> None:
+        self.value = value
+        self.role = role
+
+
+NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+
+
+class Unknown(Value):
+    """Anything at all. It remembers what a path has assumed of it, so that the path stays consistent."""
+
+    may_be_none = False  # the class's own code shows that it can be None
+    is_opaque = False  # made by code that cannot be followed, so it need not behave like plain data
+    source: Trail | None = None  # it holds text from `inspect.getsource`, fetched there
+    _items: Map | None = None
+    _attributes: Map | None = None
+
+    def __init__(self, role: int = PLAIN, kind: str = "", home: Home | None = None) -> None:
+        self.role = role
+        self.kind = kind  # the name of its built-in type, where that much is known
+        self.home = home
+        self.assumed: dict[Hashable, bool] = {}
+
+    @property
+    def items(self) -> Map:
+        if self._items is None:
+            self._items = Map(Origin(self.home, source=self.source), self.home)
+        return self._items
+
+    @property
+    def attributes(self) -> Map:
+        if self._attributes is None:
+            self._attributes = Map(Origin(self.home, attributes=True), self.home)
+        return self._attributes
+
+    def shallow_copy(self, kind: str = "") -> Unknown:
+        twin = Unknown(self.role, kind or self.kind)
+        twin._items, twin._attributes = self.items.shallow_copy(), self.attributes.shallow_copy()
+        twin.source, twin.is_opaque, twin.copy_of = self.source, self.is_opaque, self
+        return twin
+
+
+class Origin:
+    """What a partly known mapping held when the scene began. Its shallow copies share it."""
+
+    is_certain = False  # whether a test for a key can be answered without a guess
+
+    def __init__(self, home: Home | None = None, attributes: bool = False, source: Trail | None = None) -> None:
+        self.home = home
+        self.attributes = attributes
+        self.source = source
+        self.values: dict[Hashable, Value | None] = {}
+        self.any_key = Unknown(kind="str")  # stands for the keys that are not known
+
+    def make(self, key: Hashable) -> Value | None:
+        value = Unknown(home=self.home and self.home.child(key, self.attributes))
+        value.source = self.source
+        return value
+
+    def known_keys(self) -> Iterable[str]:
+        return ()
+
+    @property
+    def has_other_keys(self) -> bool:
+        return True
+
+
+class Map(Value):
+    """A dict. With an origin it is open: it may hold more than its entries, where None marks a key as absent."""
+
+    factory: Value | None = None  # of a `defaultdict`
+
+    def __init__(self, origin: Origin | None = None, home: Home | None = None) -> None:
+        self.entries: dict[Hashable, Value | None] = {}
+        self.origin = origin
+        self.home = home
+
+    def shallow_copy(self) -> Map:
+        twin = Map(self.origin)
+        twin.entries, twin.factory, twin.copy_of = dict(self.entries), self.factory, self
+        return twin
+
+
+class Seq(Value):
+    """A list, tuple or set. If it is open, it may hold more than its items."""
+
+    def __init__(self, kind: str, items: Iterable[Value] = (), is_open: bool = False) -> None:
+        self.kind = kind
+        self.items = list(items)
+        self.is_open = is_open
+
+
+class Instance(Value):
+    def __init__(self, cls: Class, fields: Map, contents: Value) -> None:
+        self.cls = cls
+        self.fields = fields  # its `__dict__`
+        self.slots = Map(fields.origin, fields.home)
+        self.contents = contents  # what a built-in base such as `dict` holds for it
+
+
+class Func(Value):
+    def __init__(
+        self, node: FunctionNode | ast.Lambda, scope: Scope, symbol: Function | None = None, outer: Frame | None = None
+    ) -> None:
+        self.node = node
+        self.scope = scope  # where it was defined
+        self.symbol = symbol
+        self.outer = outer  # the frame that it closes over
+        self.name: str = getattr(node, "name", "lambda")
+
+
+class Bound(Value):
+    """A callable with its first arguments given: a method, or a `functools.partial`."""
+
+    def __init__(self, callee: Value, *leading: Value) -> None:
+        self.callee = callee
+        self.leading = leading
+
+
+class Descriptor(Value):
+    """A property, a cached property, a class method or a static method."""
+
+    def __init__(self, kind: str, function: Value, setter: Value | None = None) -> None:
+        self.kind = kind
+        self.function = function
+        self.setter = setter
+
+
+class Builtin(Value):
+    """A callable that is played by the interpreter's own code."""
+
+    def __init__(self, play: Callable[[Arguments], Value], binds: bool = False) -> None:
+        self.play = play
+        self.binds = binds  # as a method does
+
+
+class Ref(Value):
+    """A class, a module, or something outside the project."""
+
+    def __init__(self, symbol: Class | Module | External) -> None:
+        self.symbol = symbol
+
+
+class Super(Value):
+    def __init__(self, after: Class, receiver: Value) -> None:
+        self.after = after
+        self.receiver = receiver
+
+
+class Arguments(NamedTuple):
+    positional: tuple[Value, ...] = ()
+    keywords: tuple[tuple[str, Value], ...] = ()
+    more_positional: bool = False  # a `*` of something unknown follows
+    more_keywords: bool = False
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        return (*self.positional, *(value for _, value in self.keywords))
+
+    def after(self, *leading: Value) -> Arguments:
+        return self._replace(positional=(*leading, *self.positional))
+
+    def rest(self) -> Arguments:
+        return self._replace(positional=self.positional[1:])
+
+
+def key_of(value: Value) -> Hashable:
+    """What a value is filed under in a mapping, or in a record of assumptions."""
+    if isinstance(value, Const) and not isinstance(value.value, slice):
+        key: Hashable = value.value
+        return key
+    if isinstance(value, Seq) and value.kind == "tuple" and not value.is_open:
+        return tuple(map(key_of, value.items))
+    return value.symbol if isinstance(value, Ref) else value
+
+
+def same(one: Value | None, other: Value | None) -> bool:
+    if isinstance(one, Const) and isinstance(other, Const):
+        return type(one.value) is type(other.value) and bool(one.value == other.value)
+    if isinstance(one, Ref) and isinstance(other, Ref):
+        return one.symbol == other.symbol
+    return one is other
+
+
+def is_none(value: Value | None) -> bool:
+    if isinstance(value, Unknown):
+        return value.assumed.get("is None", False)
+    return isinstance(value, Const) and value.value is None
+
+
+def text_of(value: Value | None) -> str | None:
+    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def source_in(value: Value | None, depth: int = 4) -> Trail | None:
+    """Where the source text that a value holds was fetched, if it holds any."""
+    if isinstance(value, Unknown):
+        inner: Iterable[Value | None] = value._items.entries.values() if value._items else ()
+        if value.source:
+            return value.source
+    elif isinstance(value, Seq | Map):
+        inner = value.items if isinstance(value, Seq) else value.entries.values()
+    else:
+        return None
+    return next(filter(None, (source_in(item, depth - 1) for item in inner)), None) if depth else None
+
+
+def derived(parts: Iterable[Value], kind: str = "") -> Unknown:
+    """An unknown value that is made of these."""
+    result = Unknown(kind=kind)
+    for part in parts:
+        result.role = max(result.role, part.role)
+        result.source = result.source or source_in(part)
+    return result

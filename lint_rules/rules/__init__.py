@@ -1,0 +1,1 @@
+"""The rules, one to a file: its docstring is its manual page."""

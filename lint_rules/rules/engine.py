@@ -1,0 +1,50 @@
+"""Running the rules over one file."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from lint_rules.finding import Finding, Span
+from lint_rules.rules.catalogue import RULES
+from lint_rules.source.text import Source, Unreadable
+
+if TYPE_CHECKING:
+    from lint_rules.model.project import Project
+
+_WORDS = tuple(word for rule in RULES.values() for word in rule.words)
+_CLASS = re.compile(r"class[ \t\\]\s*\w+[ \t]*[(:\[\\]")
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    gave_up: list[str]  # a line for each analysis that passed a limit
+
+
+def is_relevant(text: str) -> bool:
+    """False if no rule can find anything in the text."""
+    return _CLASS.search(text) is not None or any(word in text for word in _WORDS)
+
+
+def check_source(project: Project, source: Source, codes: frozenset[str]) -> Verdict:
+    if not is_relevant(source.text):
+        return Verdict([], [])
+    from lint_rules.rules.review import review  # which most of flake8's files never need
+
+    try:
+        findings, gave_up = review(project, source, [RULES[code] for code in sorted(codes)])
+    except Unreadable as error:
+        findings, gave_up = [unreadable(error)], []
+    findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]
+    return Verdict(sorted(findings, key=lambda each: (each.span.row, each.span.column, each.code)), gave_up)
+
+
+def unreadable(error: Unreadable) -> Finding:
+    span = Span(error.path, error.row, error.column, error.row, error.column + 1)
+    return Finding("LW001", RULES["LW001"].name, f"this file cannot be checked: {error.cause}", span)
+
+
+def _with_excerpt(finding: Finding, source: Source) -> Finding:
+    row = finding.span.row
+    before = [source.line(row - 1)] if source.line(row - 1).strip() else []
+    return finding._replace(excerpt=(*before, source.line(row)))

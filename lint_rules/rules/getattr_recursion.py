@@ -1,0 +1,200 @@
+"""`__getattr__` reads `self.x` before `x` exists, and ends in RecursionError.
+
+## What it finds
+
+A `__getattr__` that re-enters itself with a name that it is already looking up. The read may be behind a property,
+a method, `in self`, `self[...]`, `len(self)`, `dir(self)` or a `repr(self)` in an error message. It also finds
+`getattr(self, name)` of the same name, a field that nothing assigns, and a lookup that `__init__`, `__del__` or
+`__setstate__` makes too early.
+
+## Why it fails
+
+`copy.copy`, `copy.deepcopy` and `pickle.loads` make an instance without calling `__init__`, and ask that blank
+instance for `__setstate__`. `__getattr__` reads its field, the field is missing, and so Python calls `__getattr__`
+again. `hasattr(self, "x")`, `getattr(self, "x", None)` and `except AttributeError` are no guards: they go the same way.
+
+## Example
+
+```python
+class Wrapper:
+    def __init__(self, wrapped):
+        self.wrapped = wrapped
+
+    def __getattr__(self, name):
+        return getattr(self.wrapped, name)
+```
+
+## Use instead
+
+```python
+class Wrapper:
+    def __init__(self, wrapped):
+        self.wrapped = wrapped
+
+    def __getattr__(self, name):
+        if name == "wrapped":
+            raise AttributeError(name)
+        return getattr(self.wrapped, name)
+```
+
+## What it leaves alone
+
+A test of the name that turns away the field or the dunder in time, `"x" not in self.__dict__`,
+`object.__getattribute__`, a default on the class, a field set in `__new__`, and a `__setstate__` or `__reduce__`
+that keeps the blank instance away. So too a class that cannot be copied at all, a field that a subclass may supply
+as a class attribute, and a test of the name that cannot be decided.
+
+## Fix
+
+Safe: the guard above. Behind a property it names both the property and the field. Where a base's `__getattr__`
+may serve the field, it turns away `__setstate__` instead.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lint_rules.finding import Edit, Fix, Step
+from lint_rules.model import fields
+from lint_rules.model.classes import SourceClass
+from lint_rules.rehearsal.run import Outcome, Raised, Run, certain
+from lint_rules.rehearsal.scenes import building, copying, lookup
+from lint_rules.rehearsal.values import text_of
+from lint_rules.rules import explain
+from lint_rules.rules.problem import Problem, problems
+
+Scene = Callable[[SourceClass, frozenset[str]], list[Outcome[Any]]]
+_MAX_GUARD_ROUNDS = 4
+
+
+def check(cls: SourceClass) -> Iterator[Problem]:
+    problem = _on_any_instance(cls) or _on_copy(cls) or _on_unfinished_instance(cls)
+    if problem and not _is_cured_by_every_subclass(cls):
+        yield problem
+
+
+def _on_any_instance(cls: SourceClass) -> Problem | None:
+    for run, error in recursions(lookup.on_built(cls, "__getattr__")):
+        which = "a missing name" if run.name_is_missing else f"`{run.asked_name}`"
+        why = "Python calls `__getattr__` only for a name that it has not found, so asking `self` again cannot help"
+        advice = "read the value from where it is kept, and raise AttributeError if it is not there"
+        return _problem(cls, error, f"`__getattr__` calls itself for ever on {which}", why, advice)
+    return None
+
+
+def _on_copy(cls: SourceClass) -> Problem | None:
+    for _, error in _real(cls, copying.copy(cls)):
+        if error.trail[0].frame.title.endswith('("__setstate__")'):
+            why = "copy and pickle skip `__init__`, then ask the blank object for `__setstate__`"
+        else:
+            why = "copy and pickle skip `__init__`, and this runs before the state is back"
+        return _early_read(cls, error, "a copied or unpickled object does not have yet", why, copying.copy)
+    return None
+
+
+def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
+    if not recursions(lookup.on_blank(cls, "__getattr__")):
+        return None
+    for _, error in _real(cls, building.construct(cls)):
+        if all(hop.frame.hook != "__setattr__" for hop in error.trail):  # that is LW104
+            when = (
+                "`__del__` also runs when `__init__` raises"
+                if "__del__" in explain.path(error.trail)[0].message
+                else ""
+            )
+            why = when or "the object is asked for a name before `__init__` has set the field"
+            return _early_read(cls, error, "is not set yet", why, building.construct)
+    for outcomes, lack in (
+        (building.construct_and_ask(cls), "`__init__` does not set"),
+        (
+            copying.copy_and_ask(cls) if cls.find("__setstate__") or cls.own("__getstate__") else [],
+            "a copy does not get back",
+        ),
+    ):
+        if (failures := _real(cls, outcomes)) and all(outcome.error for outcome in outcomes):
+            return _early_read(cls, failures[0][1], lack, "so every name that the object lacks recurses", None)
+    return None
+
+
+def recursions(outcomes: list[Outcome[Any]]) -> list[tuple[Run, Raised]]:
+    recursing = [outcome for outcome in outcomes if outcome.error and outcome.error.hook == "__getattr__"]
+    return [(run, error) for run, _, error in certain(recursing) if error]
+
+
+def _real(cls: SourceClass, outcomes: list[Outcome[Any]]) -> list[tuple[Run, Raised]]:
+    """The recursions whose missing field is surely not a class attribute in a subclass or an unknown base."""
+    return [(run, error) for run, error in recursions(outcomes) if all(_is_own(cls, name) for name in run.absent[-1:])]
+
+
+def _is_own(cls: SourceClass, field: str) -> bool:
+    if fields.is_field(cls, field):
+        return True
+    is_template = cls.is_template
+    if cls.unknown_bases or any(subclass.own(field) for subclass in cls.subclasses):
+        return False
+    if field in cls.module.stored_attributes or any(fields.is_field(each, field) for each in cls.subclasses):
+        return True
+    return not is_template and building.has_state(cls)
+
+
+def _is_cured_by_every_subclass(cls: SourceClass) -> bool:
+    if not cls.is_mixin_by_name or not cls.is_template or not cls.subclasses:
+        return False
+    return not any(problems("LW101", subclass) for subclass in cls.subclasses)
+
+
+def _early_read(cls: SourceClass, error: Raised, lack: str, why: str, scene: Scene | None) -> Problem:
+    field = missing_field(cls, error)
+    guarded = _guard(cls, scene) if scene else []
+    name = explain.name_parameter(cls, "__getattr__") or "name"
+    test = _test(name, guarded or [field])
+    advice = f"begin with `if {test}: raise AttributeError({name})`" if guarded else f"set `self.{field}` before that"
+    problem = _problem(cls, error, f"`__getattr__` reads `self.{field}`, which {lack}", why, advice)
+    method = explain.own_method(cls, "__getattr__")
+    if guarded and method and explain.name_parameter(cls, "__getattr__"):
+        edit = Edit("prepend", cls.module.span(method.node), f"if {test}:\n    raise AttributeError({name})")
+        problem = problem._replace(
+            fix=Fix(f"turn away {explain.listing(f'`{each}`' for each in guarded)}", True, (edit,))
+        )
+    return problem._replace(subject=field)
+
+
+def missing_field(cls: SourceClass, error: Raised) -> str:
+    return next(
+        (name for name in reversed(_names_on(error)) if not cls.find(name) or fields.is_slot(cls, name)),
+        error.attribute,
+    )
+
+
+def _names_on(error: Raised) -> list[str]:
+    """The names that `__getattr__` was handed along the way, after the first."""
+    frames = [hop.frame for hop in error.trail if hop.frame.hook == "__getattr__" and hop.frame.title]
+    return [*(text_of(frame.arguments[1]) or "" for frame in frames[1:]), error.attribute]
+
+
+def _guard(cls: SourceClass, scene: Scene) -> list[str]:
+    """The names that `__getattr__` has to turn away for the scene to go through, if any do."""
+    owner = next(each for each in cls.mro if each.own("__getattr__"))
+    if cls.find("__getattr__", after=owner) or cls.unknown_bases:
+        through = not any(outcome.error for outcome in scene(cls, frozenset(["__setstate__"])))
+        if through or not cls.unknown_bases:
+            return ["__setstate__"] if through else []
+    guarded: list[str] = []
+    for _ in range(_MAX_GUARD_ROUNDS):
+        errors = [error for _, _, error in scene(cls, frozenset(guarded)) if error]
+        if not errors:
+            return guarded
+        if not all(error.hook for error in errors):
+            break
+        guarded = list(dict.fromkeys([*guarded, *(name for error in errors for name in _names_on(error))]))
+    return []
+
+
+def _test(parameter: str, names: list[str]) -> str:
+    quoted = ", ".join(f'"{name}"' for name in names)
+    return f"{parameter} == {quoted}" if len(names) == 1 else f"{parameter} in ({quoted})"
+
+
+def _problem(cls: SourceClass, error: Raised, message: str, why: str, advice: str) -> Problem:
+    steps = [Step(why), *explain.failure(error), *explain.assumptions(cls, "to have no `__setstate__`")]
+    cause = explain.cause(error.trail, "__getattr__")
+    return Problem(message, explain.place(cls, error.trail), steps, advice, subject="__getattr__", cause=cause)

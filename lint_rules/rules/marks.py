@@ -1,0 +1,35 @@
+"""The few traits that decide, cheaply, which rules a class is handed to."""
+
+from lint_rules.model.classes import Class, SourceClass
+from lint_rules.rules.catalogue import EXCEPTION, ITEM_HOOK, RECORD, RULES, SEVERAL_BASES
+
+_SPECIAL = frozenset(need for rule in RULES.values() for need in rule.needs if need.startswith("__"))
+INHERITED = _SPECIAL | {ITEM_HOOK}
+HOOKS = _SPECIAL | {"__setitem__", "extend"}
+
+
+def marks(cls: Class) -> frozenset[str]:
+    if not isinstance(cls, SourceClass):
+        return frozenset()
+    if "marks" not in cls.notes:
+        cls.notes["marks"] = frozenset()  # where a cycle of bases ends
+        cls.notes["marks"] = frozenset(_marks(cls))
+    found: frozenset[str] = cls.notes["marks"]
+    return found
+
+
+def _marks(cls: SourceClass) -> set[str]:
+    found = set(filter(cls.own, _SPECIAL if cls.project.plain else cls.dunders & _SPECIAL))
+    ancestors = cls.lineage[1:]
+    for base in cls.bases if ancestors else ():
+        found |= marks(base) & INHERITED
+    if len(cls.bases) > 1:
+        found.add(SEVERAL_BASES)
+    if ancestors and cls.is_record:
+        found.add(RECORD)
+    if cls.derives_from("builtins.BaseException") and (len(cls.bases) > 1 or cls.own("__init__")):
+        found.add(EXCEPTION)
+    for container, hook in ("builtins.dict", "__setitem__"), ("builtins.list", "extend"):
+        if cls.derives_from(container) and any(each.own(hook) for each in cls.lineage):
+            found.add(ITEM_HOOK)
+    return found

@@ -1,0 +1,179 @@
+"""A mixin's `setup` or other hook stands after a base that ends the chain.
+
+## What it finds
+
+A class whose bases are in such an order that a mixin's method never runs: a base before it defines the same method
+and does not call `super()`. Either the mixin's method calls a `super()` method that its own bases lack, so it was
+written to stand in front; or the method that hides it is a stub or a framework's hook. Any plain class that supplies a
+framework's hook counts as a mixin, whatever its name.
+
+## Why it fails
+
+Python calls the first definition along the method order, and nothing warns about the others.
+`class Net(nn.Module, Mixin)` loses `Mixin.setup`, and `class V(View, LoginRequiredMixin)` loses the login check.
+
+## Example
+
+```python
+import unittest
+
+
+class BasketMixin:
+    def setUp(self):
+        self.basket = ["pear"]
+
+
+class BasketTest(unittest.TestCase, BasketMixin):
+    pass
+```
+
+## Use instead
+
+```python
+import unittest
+
+
+class BasketMixin:
+    def setUp(self):
+        self.basket = ["pear"]
+
+
+class BasketTest(BasketMixin, unittest.TestCase):
+    pass
+```
+
+For the `setup` of a `flax.linen.Module`, reordering only hides the bug (see LW302). Write `setup = Mixin.setup` in the
+module's body, or derive the mixin from `nn.Module` and put it first.
+
+## What it leaves alone
+
+A method that the class overrides, rebinds or calls by name; one that is collected along `__mro__`; a mixin's default
+that an ordinary base replaces; one mixin in front of another; and any order that holds a base that cannot be resolved.
+
+## Fix
+
+Unsafe, since the lost method then runs: move the mixin in front, or for Flax's `setup` rebind it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from lint_rules.finding import Edit, Fix, Step
+from lint_rules.model import chains
+from lint_rules.model.classes import Class, Member, SourceClass, UnknownClass
+from lint_rules.model.order import linearize
+from lint_rules.rules import explain, mixins
+from lint_rules.rules.problem import Problem
+
+
+def check(cls: SourceClass) -> Iterator[Problem]:
+    order = cls.mro
+    for position, mixin in enumerate(order[:-1]):
+        if isinstance(mixin, UnknownClass):
+            return
+        if position == 0 or mixin in cls.bases[0].mro:
+            continue
+        rivals = [each for each in order[1:position] if mixin not in each.mro]
+        names = mixin.member_names if isinstance(mixin, SourceClass) else mixin.facts.members
+        shared = [
+            name for name in names if name not in ("__init__", "__new__") and any(each.own(name) for each in rivals)
+        ]
+        lost = {name: ender for name in shared if (ender := _ender(cls, mixin, name))}
+        if lost:
+            yield _problem(cls, mixin, lost)
+
+
+def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
+    """The class that keeps the mixin's method from running, if that is surely an accident."""
+    method = mixin.own(name)
+    if method is None or not _does_something(method) or name in mixin.facts.harmless:
+        return None
+    earlier = cls.mro[: cls.mro.index(mixin)]
+    hider = next((member for each in earlier if (member := each.own(name)) and not chains.calls_super(member)), None)
+    base = mixins.bringer(cls, hider.owner) if hider else None
+    if hider is None or base is None or base.is_mixin_by_name or not _is_method(hider):
+        return None
+    if any(hider.owner in each.mro and mixin in each.mro for each in cls.bases) or not _was_meant_to_run(method, hider):
+        return None
+    chain = chains.follow(cls, name)
+    if not chain.certain or mixin in chain.reached or any(_reaches_by_name(each, method) for each in earlier):
+        return None
+    return hider.owner
+
+
+def _is_method(member: Member) -> bool:
+    if isinstance(member.owner, SourceClass):
+        return member.function is not None
+    return member.owner.facts.members[member.name] != "attributes"
+
+
+def _is_stub(member: Member) -> bool:
+    return member.function.is_stub if member.function else member.owner.facts.members.get(member.name) == "stubs"
+
+
+def _does_something(member: Member) -> bool:
+    return (
+        _is_method(member) and not _is_stub(member) and not (member.function and chains.only_passes_on(member.function))
+    )
+
+
+def _was_meant_to_run(method: Member, hider: Member) -> bool:
+    mixin, ender = method.owner, hider.owner
+    if chains.calls_super(method) and not mixin.unknown_bases and not mixin.find(method.name, after=mixin):
+        return True
+    if mixin.facts.members and ender.facts.members and ender.is_mixin_by_name:
+        return False  # a framework's own mixins are made to override each other
+    if method.name in ender.facts.hooks:
+        return mixin.is_mixin_by_name or mixins.is_plain(mixin)
+    return mixin.is_mixin_by_name and _is_stub(hider)
+
+
+def _reaches_by_name(cls: Class, method: Member) -> bool:
+    if not isinstance(cls, SourceClass) or not cls.mentions(method.name):
+        return False
+    for spelling in re.findall(rf"([\w.]+)\.{method.name}\b", cls.block.text):
+        named = (
+            cls.module.settle(cls.scope.resolve_name(spelling)) if not spelling.startswith(("self", "cls")) else None
+        )
+        if isinstance(named, Class) and method.owner in named.mro:
+            return True
+    texts = (each.block.text for each in cls.methods)
+    return any(method.name in text and re.search(r"mro|__bases__", text) for text in texts)
+
+
+def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:
+    name, ender = next(iter(lost.items()))
+    front, back = mixins.bringer(cls, ender), mixins.bringer(cls, mixin)
+    assert front is not None and back is not None
+    edits = [_promotion(cls, list(lost.values()), back)]
+    advice = f"put `{back.name}` before `{front.name}` in the bases"
+    if "setup" in lost and cls.has_trait("wraps-methods"):
+        advice = (
+            f"write `setup = {back.name}.setup` in the body of `{cls.name}`; reordering alone misplaces the parameters"
+        )
+        setup = mixin.own("setup")
+        needs_order = len(lost) > 1 or (setup is not None and chains.calls_super(setup))
+        edits = [*(edits if needs_order else ()), mixins.rebinding(cls, mixin, ["setup"])]
+    methods = explain.listing(f"`{mixin.name}.{each}`" for each in lost)
+    return Problem(
+        f"{methods} never run{'s' * (len(lost) == 1)} in `{cls.name}`, because `{front.name}` comes first",
+        cls.span,
+        [Step(f"`{ender.name}.{name}` does not call `super().{name}`"), *mixins.order(cls, ender, mixin, name)],
+        advice,
+        None if None in edits else Fix(advice.partition(";")[0], False, tuple(filter(None, edits))),
+        mixin.name,
+        (mixin, ender),
+    )
+
+
+def _promotion(cls: SourceClass, enders: list[Class], base: Class) -> Edit | None:
+    position = min(cls.bases.index(front) for ender in enders if (front := mixins.bringer(cls, ender)))
+    node, target = mixins.base_node(cls, base), mixins.base_node(cls, cls.bases[position])
+    bases = [each for each in cls.bases if each is not base]
+    bases.insert(position, base)
+    if node is None or target is None or linearize(cls, [each.mro for each in bases]) is None:
+        return None
+    init = base.find("__init__")
+    if init and init.owner.bases and not chains.calls_super(init) and not cls.has_trait("dataclass-subclasses"):
+        return None  # in front, its `__init__` would hide the base's
+    return Edit("promote", cls.module.span(node), str(cls.head.bases.index(target)))

@@ -1,0 +1,147 @@
+"""A plain mixin of a Flax module has `@nn.compact`, or builds layers in `setup`.
+
+## What it finds
+
+A mixin that does not derive from `flax.linen.Module`, and gives a module either a compact method that builds layers
+or parameters, or a `setup` that builds layers.
+
+## Why it fails
+
+Flax wraps the methods of its own subclasses only, and the wrapper is what tells a new layer which module it belongs
+to. Alone, the module may work. Once it is nested, the mixin's layers attach to the *calling* module, or fail to bind.
+
+## Example
+
+```python
+import flax.linen as nn
+
+
+class ProjectionMixin:
+    def setup(self):
+        self.proj = nn.Dense(4)
+
+
+class Encoder(ProjectionMixin, nn.Module):
+    def __call__(self, x):
+        return self.proj(x)
+```
+
+## Use instead
+
+```python
+import flax.linen as nn
+
+
+class ProjectionMixin(nn.Module):
+    def setup(self):
+        self.proj = nn.Dense(4)
+
+
+class Encoder(ProjectionMixin):
+    def __call__(self, x):
+        return self.proj(x)
+```
+
+## What it leaves alone
+
+A method that is rebound in the module's body, is called only from the module's own `setup` or compact method, or
+builds nothing; a `setup` that only makes parameters; and `flax.nnx`, which wraps nothing.
+
+## Fix
+
+Unsafe, since it moves parameters that a checkpoint may hold: rebind the method in the module's body.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from lint_rules.finding import Fix, Step
+from lint_rules.model.classes import Class, SourceClass
+from lint_rules.model.frameworks import role
+from lint_rules.model.symbols import External, Function
+from lint_rules.rules import explain, mixins
+from lint_rules.rules.problem import Problem
+from lint_rules.source.syntax import dotted_name
+
+WRAPS = "wraps-methods"
+
+
+def check(cls: SourceClass) -> Iterator[Problem]:
+    for mixin in cls.lineage if cls.has_trait(WRAPS) else ():
+        if mixin.has_trait(WRAPS) or mixin.unknown_bases:
+            continue
+        unwrapped = {method: site for method in mixin.methods if (site := _unwrapped_build(cls, method))}
+        for method, site in list(unwrapped.items())[:1]:
+            names = [each.name for each in unwrapped]
+            edit = mixins.rebinding(cls, mixin, names)
+            built = explain.code(site[0].scope.module, site[1].func)
+            yield Problem(
+                f"Flax does not wrap `{mixin.name}.{method.name}`, so what it builds does not belong to `{cls.name}`",
+                cls.span,
+                [
+                    Step(f"Flax wraps the methods of `Module` subclasses only, and `{mixin.name}` is a plain class"),
+                    Step(f"{mixin.name}.{method.name}()", explain.header(mixin.module, method.node), hop=True),
+                    Step(f"{built}(...)", site[0].scope.module.span(site[1]), hop=True),
+                    Step("attaches to the calling module, or fails", hop=True),
+                ],
+                f"derive `{mixin.name}` from `nn.Module`, or write `{names[0]} = {mixin.name}.{names[0]}` in `{cls.name}`",
+                edit and Fix("rebind the method in the module's body", False, (edit,)),
+                mixin.name,
+                method,
+            )
+
+
+def _unwrapped_build(cls: SourceClass, method: Function) -> tuple[Function, ast.Call] | None:
+    member = cls.find(method.name)
+    if member is None or member.owner is not method.scope.owner or not _opens_scope(method):
+        return None
+    if method.name != "setup" and _runs_wrapped(cls, method, set()):
+        return None
+    return _first_build(cls, method, method.name != "setup", set())
+
+
+def _opens_scope(method: Function) -> bool:
+    return method.name == "setup" or any(_role(method, node) == "compact" for node in method.decorators)
+
+
+def _role(method: Function, node: ast.expr) -> str:
+    symbol = method.body.resolve(node)
+    return role(symbol.name if isinstance(symbol, External) else getattr(symbol, "qualified_name", ""))
+
+
+def _runs_wrapped(cls: SourceClass, method: Function, seen: set[Function]) -> bool:
+    """Whether it is only ever called from a wrapped `setup` or compact method."""
+    seen.add(method)
+    member = cls.find(method.name)
+    if method.scope.enclosing_class.has_trait(WRAPS) or (member and member.owner.has_trait(WRAPS)):
+        if _opens_scope(method):
+            return True
+    methods = (each for owner in cls.lineage for each in owner.methods if each not in seen)
+    callers = [each for each in methods if f".{method.name}" in each.block.text and method.name in _own_calls(each)]
+    return method.name != "__call__" and bool(callers) and all(_runs_wrapped(cls, each, seen) for each in callers)
+
+
+def _own_calls(method: Function) -> list[str]:
+    reads = (node for node in method.nodes if isinstance(node, ast.Attribute))
+    return [node.attr for node in reads if [dotted_name(node.value)] == method.parameters[:1]]
+
+
+def _first_build(
+    cls: SourceClass, method: Function, parameters_count: bool, seen: set[Function]
+) -> tuple[Function, ast.Call] | None:
+    seen.add(method)
+    for call in (node for node in method.nodes if isinstance(node, ast.Call)):
+        receiver, _, name = dotted_name(call.func).rpartition(".")
+        if [receiver] == method.parameters[:1]:
+            helper = member.function if (member := cls.find(name)) and not member.owner.has_trait(WRAPS) else None
+            if parameters_count and name in ("param", "variable"):
+                return method, call
+            if helper and helper not in seen and (found := _first_build(cls, helper, parameters_count, seen)):
+                return found
+        elif name[:1].isupper() or name[:1] == "_":
+            made = method.scope.module.settle(method.body.resolve(call.func))
+            if isinstance(made, Class) and made.has_trait(WRAPS):
+                return method, call
+        elif _role(method, call.func) == "lifts-module":
+            return method, call
+    return None

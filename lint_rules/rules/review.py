@@ -1,0 +1,127 @@
+"""Handing a module's classes to the rules that can have something to say about them."""
+
+import os
+from collections.abc import Iterator
+
+from lint_rules.finding import Finding, Step
+from lint_rules.model import fields
+from lint_rules.model.classes import ITSELF, Class, SourceClass
+from lint_rules.model.module import Module
+from lint_rules.model.project import Project
+from lint_rules.rules.catalogue import RULES, Rule
+from lint_rules.rules.marks import HOOKS, INHERITED, marks
+from lint_rules.rules.problem import Problem, problems
+from lint_rules.source.masking import Misread
+from lint_rules.source.text import Source, Unreadable
+
+
+def review(project: Project, source: Source, rules: list[Rule]) -> tuple[list[Finding], list[str]]:
+    """The findings in a file, and the analyses that gave up."""
+    doubted: set[str] = set()
+    try:
+        while True:
+            module = project.open(source)
+            try:
+                return _review(module, rules)
+            except Misread as error:
+                doubted.add(error.path)
+                project.misread.add(error.path)
+                project.forget()
+            finally:
+                project.close(module)
+    finally:
+        if doubted:  # so that what a file is told does not depend on the files before it
+            project.misread -= doubted
+            project.forget()
+
+
+def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]]:
+    findings: list[Finding] = []
+    gave_up: list[str] = []
+    for cls in module.classes:
+        try:
+            findings += _review_class(cls, rules)
+        except RecursionError:
+            cls.notes["gave up"] = "its code or its ancestry is nested too deeply"
+        if "gave up" in cls.notes:
+            gave_up.append(f"line {cls.block.row}: `{cls.symbol}`: {cls.notes['gave up']}")
+    for rule in rules:
+        if any(word in module.source.text for word in rule.words):
+            try:
+                findings += (_finding(rule, problem, problem.symbol) for problem in rule.module.check_module(module))
+            except RecursionError:
+                gave_up.append(f"{rule.code}: the code is nested too deeply")
+    return list({(each.code, each.span, each.subject): each for each in reversed(findings)}.values()), gave_up
+
+
+def _review_class(cls: SourceClass, rules: list[Rule]) -> Iterator[Finding]:
+    yield from _broken_bases(cls)
+    marked = marks(cls)
+    if marked & INHERITED and _model(cls, rules) is not cls:
+        marked -= INHERITED
+    for rule in rules if marked else ():
+        if not marked.isdisjoint(rule.needs) and (found := problems(rule.code, cls)):
+            repeated = {each.cause for ancestor in cls.lineage[1:] for each in problems(rule.code, ancestor)}
+            yield from (_finding(rule, problem, cls.symbol) for problem in found if problem.cause not in repeated)
+
+
+def _model(cls: SourceClass, rules: list[Rule]) -> SourceClass:
+    """The ancestor whose hooks behave exactly as they do in this class, or else the class itself.
+
+    Most classes that have a hook only inherit it, and change nothing that its rehearsals looked at.
+    """
+    key = "model", tuple(rule.code for rule in rules)
+    if key not in cls.notes:
+        cls.notes[key] = cls
+        base = next((base for base in cls.bases if isinstance(base, SourceClass) and marks(base) & INHERITED), None)
+        if base is not None and not cls.project.plain and marks(base) & INHERITED == marks(cls) & INHERITED:
+            model = _model(base, rules)
+            newcomers = [each for each in cls.mro if each not in base.mro]
+            if not any(_differs(each, HOOKS) for each in newcomers):
+                asked = _asked(model, rules)
+                if ITSELF not in asked and not any(_differs(each, asked) for each in newcomers):
+                    cls.notes[key] = model
+    found: SourceClass = cls.notes[key]
+    return found
+
+
+def _asked(cls: SourceClass, rules: list[Rule]) -> frozenset[str]:
+    key = "asked", tuple(rule.code for rule in rules)
+    if key not in cls.notes:
+        for rule in rules:
+            if not INHERITED.isdisjoint(rule.needs):
+                problems(rule.code, cls)
+        cls.notes[key] = frozenset(cls.asked)
+    asked: frozenset[str] = cls.notes[key]
+    return asked
+
+
+def _differs(cls: Class, names: frozenset[str]) -> bool:
+    if not isinstance(cls, SourceClass):
+        return True
+    if "__init__" in names and cls.generates_init:
+        return True
+    return any(
+        cls.mentions(name) and (cls.own(name) or cls.declares(name) or fields.own_stores(cls, name)) for name in names
+    )
+
+
+def _broken_bases(cls: SourceClass) -> Iterator[Finding]:
+    """An LW001 for the first class of a file that derives from something in an unreadable file."""
+    for base in cls.unknown_bases:
+        error: Unreadable | None = base.error
+        if error and next(each for each in cls.module.classes if _needs(each, error)) is cls:
+            where = Step(f"`{base.name}` is looked for here", Source(error.path, "").span(error.row, 0, error.row, 0))
+            message = f"`{cls.name}` cannot be fully checked, as `{os.path.basename(error.path)}` is unreadable: "
+            rule = RULES["LW001"]
+            yield Finding(rule.code, rule.name, message + error.cause, cls.span, (where,), symbol=cls.symbol)
+            return
+
+
+def _needs(cls: SourceClass, error: Unreadable) -> bool:
+    return any(base.error is error for base in cls.unknown_bases)
+
+
+def _finding(rule: Rule, problem: Problem, symbol: str) -> Finding:
+    message, span, steps, advice, fix, subject, *_ = problem
+    return Finding(rule.code, rule.name, message, span, tuple(steps), advice, fix, symbol, subject)

@@ -1,0 +1,109 @@
+"""`copy.copy` gives two objects one `__dict__`.
+
+## What it finds
+
+A `__setstate__` that adopts the state as its dict (`self.__dict__ = state`), where the state is the original's own
+dict: by default, from `__getstate__`, or inside an envelope.
+
+## Why it fails
+
+`copy.copy` hands the state straight from one object to the other. From then on, assigning to an attribute of either
+changes both. Pickle and `deepcopy` build a new dict, so tests that use them pass.
+
+## Example
+
+```python
+class Style:
+    def __init__(self, width):
+        self.width = width
+
+    def __setstate__(self, state):
+        self.__dict__ = state
+```
+
+## Use instead
+
+```python
+class Style:
+    def __init__(self, width):
+        self.width = width
+
+    def __setstate__(self, state):
+        self.__dict__.update(state)
+```
+
+## What it leaves alone
+
+A class with `__copy__`, or with a `__getstate__` or `__reduce__` that copies; and one whose instances share a dict on
+purpose.
+
+## Fix
+
+Safe: adopt a copy of the state.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from lint_rules.finding import ORIGINAL, Edit, Fix, Step
+from lint_rules.model import fields
+from lint_rules.model.classes import SourceClass
+from lint_rules.rehearsal.run import Hop, certain
+from lint_rules.rehearsal.scenes import copying
+from lint_rules.rules import explain
+from lint_rules.rules.problem import Problem
+
+
+def check(cls: SourceClass) -> Iterator[Problem]:
+    if (
+        cls.find("__copy__")
+        or cls.unknown_bases
+        or any(each.is_in_constructor for each in fields.stores(cls, "__dict__"))
+    ):
+        return
+    shared = [
+        each for each in copying.copy(cls) if each.result and each.result.twin.fields is each.result.original.fields
+    ]
+    for run, _, _ in certain(shared)[:1]:
+        trail = run.last_set["__dict__"]
+        hop = explain.own_hop(cls, trail)
+        yield Problem(
+            f"`copy.copy` of a `{cls.name}` shares its `__dict__` with the original, so a change to one changes both",
+            explain.place(cls, trail),
+            [
+                Step("the state is the original's own dict, and `copy.copy` passes it on as it is"),
+                *explain.path(trail, "two objects, one dict"),
+            ],
+            "write `self.__dict__.update(state)`",
+            _adopt_copy(hop) if hop is trail[-1] and hop else None,
+            "__setstate__",
+            trail[-1].at,
+        )
+
+
+def _adopt_copy(hop: Hop) -> Fix | None:
+    assert hop.frame.function is not None
+    assignments = (node for node in ast.walk(hop.frame.function.node) if isinstance(node, ast.Assign))
+    values = [node.value for node in assignments if node.targets == [hop.at]]
+    values += hop.at.args[-1:] if isinstance(hop.at, ast.Call) else []
+    edits = tuple(Edit("replace", hop.frame.scope.module.span(value), f"dict({ORIGINAL})") for value in values)
+    return Fix("adopt a copy of the state", True, edits) if edits and not _edits_state(hop, values[0]) else None
+
+
+def _edits_state(hop: Hop, state: ast.expr) -> bool:
+    """Whether the method goes on to edit the state, which would then no longer reach the object."""
+    assert hop.frame.function is not None
+    for node in ast.walk(hop.frame.function.node):
+        if (
+            isinstance(node, ast.Subscript | ast.Attribute)
+            and node.lineno > state.lineno
+            and ast.dump(node.value) == ast.dump(state)
+        ):
+            if not isinstance(node.ctx, ast.Load) or getattr(node, "attr", "get") not in (
+                "get",
+                "items",
+                "keys",
+                "values",
+            ):
+                return True
+    return False

@@ -1,0 +1,233 @@
+"""The outline: blocks found by indentation, each parsed only when someone asks for its tree.
+
+Whatever does not add up raises `Misread`, and the caller then starts over with a full parse.
+"""
+
+import ast
+import re
+from bisect import bisect_left
+from functools import cache
+
+from lint_rules.source.blocks import Block
+from lint_rules.source.masking import STRING, Misread, mask_long_strings, open_brackets
+from lint_rules.source.syntax import MAX_PARSED_CHARACTERS, parse
+from lint_rules.source.text import Source
+
+_OPENING = (
+    r"(?:async[ \t]+)?(?P<definition>def|class)[ \t]+(?P<name>\w+)"
+    r"|(?P<import>import[ \t]|from[ \t]+[\w.]+[ \t]+import\b)"
+    r"|(?P<decorator>@\w)"
+    r"|(?:async[ \t]+)?(?P<clause>if|elif|else|try|except|finally|for|while|with)\b"
+    r"|[^\s#)\]}]"
+)
+_FIRST_LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
+_PLAIN_CLASS = re.compile(r"class[ \t]+\w+[ \t]*(?:\(([\w\s.,]*)\)[ \t]*)?:", re.ASCII)
+_CLASS_WORD = re.compile(r"class[ \t]+\w+[ \t]*[(:\[\\]")
+_UNUSUAL = r"\f(?!\n)|(?:^|\s)(?:class|def|async)[ \t]*\\\n"
+
+
+@cache
+def _line_opening(indent: str) -> re.Pattern[str]:
+    return re.compile(rf"\n{indent}(?:{_OPENING})")
+
+
+class Outline:
+    def __init__(self, source: Source) -> None:
+        self.path = source.path
+        # The leading newline lets one pattern find the first line like any other.
+        self.text = f"\n{source.text}"
+        self.masked = masked = mask_long_strings(self.text)
+        if ("\f" in masked or "\\\n" in masked) and re.search(_UNUSUAL, masked):
+            raise Misread(self.path)
+        words = (found.start() for found in _CLASS_WORD.finditer(masked))
+        self.indented_classes = [start for start in words if masked[start - 1] in " \t"]
+
+    def blocks(self) -> list[Block]:
+        return self.split(0, len(self.masked), "", 0)
+
+    def split(self, start: int, end: int, indent: str, row: int) -> list[Block]:
+        """The blocks that open at `indent` between two offsets; `start` is on `row`."""
+        masked = self.masked
+        blocks: list[Block] = []
+        last: OutlinedBlock | None = None
+        scanned, depth = start, 0
+        for found in _line_opening(indent).finditer(masked, start, end):
+            line, kind = found.start() + 1, found.lastgroup
+            if kind is None or kind == "clause":  # such a line may be inside brackets; the other kinds cannot
+                depth += open_brackets(masked[self._last_def(scanned, line) : line])
+                scanned = line
+                if depth > 0:
+                    continue
+                if depth < 0:
+                    raise Misread(self.path)
+            elif depth:
+                raise Misread(self.path)
+            scanned = line
+            if masked[line - 2] == "\\" and self._is_continued(line):
+                continue
+            offset = line + len(indent)
+            if last is None or last.keyword != "@":
+                row += self.text.count("\n", start, line)
+                start = line
+                if last is not None:
+                    last.end = line
+                last = OutlinedBlock(self, offset, end, row)
+                blocks.append(last)
+            last.opening = offset
+            if kind == "name":
+                last.keyword, last.name = found["definition"], found["name"]
+            elif kind == "clause":
+                last.keyword = found[kind]
+            elif kind == "import":
+                last.keyword = kind
+            elif masked[offset] == "@":
+                last.keyword = "@"
+            elif masked.startswith(("match ", "match("), offset) and last.is_match_statement():
+                last.keyword = "match"
+        if last is not None and last.keyword == "@":
+            raise Misread(self.path)
+        return blocks
+
+    def _is_continued(self, line: int) -> bool:
+        """Whether the backslash that ends the line before this one joins the two. In a comment it does not."""
+        if "#" in self.masked[self.masked.rfind("\n", 0, line - 1) + 1 : line]:
+            raise Misread(self.path)
+        return True
+
+    def _last_def(self, start: int, end: int) -> int:
+        """A late offset that is surely outside brackets, which spares counting them through a whole class."""
+        found = self.masked.rfind("\n    def ", start, end)
+        return found if found >= 0 and self.masked[found - 1] != "\\" else start
+
+    def parse(self, start: int, end: int, row: int, before: str = "", after: str = "") -> list[ast.stmt]:
+        """The trees of a stretch of the text, at the rows and columns that they have in the file."""
+        margin = self.text[self.text.rfind("\n", 0, start) + 1 : start]
+        if margin.strip():
+            margin = " " * len(margin.encode())
+        code = f"{margin}{before}{self.text[start:end]}{after}"
+        if len(code) > MAX_PARSED_CHARACTERS:
+            raise Misread(self.path)
+        if margin:
+            code, row = f"if 1:\n{code}", row - 1
+        # Blank lines are the cheapest way to move a tree down, until there are very many of them.
+        padding = row - 1 if 0 < row < 3 * len(code) else 0
+        try:
+            tree = parse("\n" * padding + code)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            raise Misread(self.path) from error
+        if padding != row - 1:
+            ast.increment_lineno(tree, row - 1)
+        if not margin:
+            return tree.body
+        wrapper, *others = tree.body
+        if others or not isinstance(wrapper, ast.If):
+            raise Misread(self.path)
+        return wrapper.body
+
+
+class OutlinedBlock(Block):
+    keyword = name = ""
+    _body: list[Block] | None = None
+    _statements: list[ast.stmt] | None = None
+    _head: ast.stmt | None = None
+
+    def __init__(self, outline: Outline, start: int, end: int, row: int) -> None:
+        self.outline = outline
+        self.start = self.opening = start  # decorators stand between the two
+        self.end = end
+        self.row = row
+
+    @property
+    def text(self) -> str:
+        return self.outline.text[self.start : self.end]
+
+    @property
+    def body(self) -> list[Block]:
+        if self._body is None:
+            self._body = self._split_body() if self.keyword not in ("", "import") else []
+        return self._body
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        if self._statements is None:
+            self._statements = self.outline.parse(self.start, self.end, self.row)
+        return self._statements
+
+    @property
+    def head(self) -> ast.stmt:
+        if self._head is None:
+            before = "if 0: pass\n" + self._indent() if self.keyword == "elif" else ""
+            head = self.outline.parse(self.start, self._colon() + 1, self.row, before, " pass")[0]
+            self._head = head.orelse[0] if before and isinstance(head, ast.If) else head
+        return self._head
+
+    @property
+    def plain_bases(self) -> list[str] | None:
+        header = _PLAIN_CLASS.match(self.outline.masked, self.opening)
+        if header is None:
+            return None
+        return [base for base in "".join((header[1] or "").split()).split(",") if base]
+
+    @property
+    def may_be_decorated(self) -> bool:
+        return self.start != self.opening
+
+    @property
+    def may_hold_classes(self) -> bool:
+        starts = self.outline.indented_classes
+        index = bisect_left(starts, self.opening + 1)
+        return index < len(starts) and starts[index] < self.end
+
+    def is_match_statement(self) -> bool:
+        """`match` is also an ordinary name, so only a colon at the end of the logical line tells."""
+        colon = self._find_colon()
+        return colon >= 0 and not self._rest_of_line(colon)
+
+    def _indent(self) -> str:
+        return self.outline.text[self.outline.text.rfind("\n", 0, self.start) + 1 : self.start]
+
+    def _split_body(self) -> list[Block]:
+        outline, colon = self.outline, self._colon()
+        row = self.row + outline.text.count("\n", self.start, colon)
+        if inline := self._rest_of_line(colon):
+            if inline.startswith("\\"):
+                raise Misread(self.outline.path)
+            return [OutlinedBlock(outline, outline.masked.index(inline, colon + 1), self.end, row)]
+        first = _FIRST_LINE.search(outline.masked, colon + 1, self.end)
+        if first is None:
+            raise Misread(self.outline.path)
+        blocks = outline.split(colon, self.end, first[1], row)
+        if self.keyword == "match":
+            for case in blocks:
+                case.keyword = "case"
+        return blocks
+
+    def _rest_of_line(self, colon: int) -> str:
+        end = self.outline.masked.find("\n", colon, self.end)
+        return self.outline.masked[colon + 1 : end if end >= 0 else self.end].partition("#")[0].strip()
+
+    def _colon(self) -> int:
+        if (colon := self._find_colon()) < 0:
+            raise Misread(self.outline.path)
+        return colon
+
+    def _find_colon(self) -> int:
+        """The offset of the colon that ends the header, or -1."""
+        masked = self.outline.masked
+        if header := _PLAIN_CLASS.match(masked, self.opening):
+            return header.end() - 1
+        depth = 0
+        for token in _header_token().finditer(masked, self.opening, self.end):
+            mark = token[0]
+            if mark in ("(", "[", "{"):
+                depth += 1
+            elif mark in (")", "]", "}"):
+                depth -= 1
+            elif mark in (":", "\n", "lambda") and depth == 0:
+                return token.start() if mark == ":" else -1
+        return -1
+
+
+@cache
+def _header_token() -> re.Pattern[str]:
+    return re.compile(rf"[(\[{{)\]}}\n]|:(?!=)|\\\n|#.*|\blambda\b|{STRING}")

@@ -1,0 +1,82 @@
+"""Syntax trees, with every way in which parsing can fail turned into `Unreadable`."""
+
+import ast
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+
+from lint_rules.source.text import Source, Unreadable
+
+MAX_PARSED_CHARACTERS = 2_000_000  # a tree takes up to 400 times the memory of its text
+
+_NEWER_SYNTAX = (
+    r"""\s*(?:(?:class|def|async\s+def)\s+\w+\s*\[|type\s+\w+.*=|except\s+[\w.]+\s*,)|.*\b[rR]?[fFtT][rR]?['"]"""
+)
+
+
+def parse(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):  # invalid escapes are the business of other linters
+        return ast.parse(text)
+
+
+def parse_source(source: Source) -> ast.Module:
+    if len(source.text) > MAX_PARSED_CHARACTERS:
+        limit = f"{MAX_PARSED_CHARACTERS:,} characters"
+        raise Unreadable(source.path, f"the code that has to be parsed is longer than the limit of {limit}")
+    try:
+        return parse(source.text)
+    except SyntaxError as error:
+        row = error.lineno or 1
+        raise Unreadable(source.path, _explain(error, source.line(row)), row, max(error.offset or 1, 1)) from error
+    except (RecursionError, MemoryError) as error:
+        raise Unreadable(source.path, "it is nested more deeply than Python's parser allows") from error
+    except ValueError as error:
+        raise Unreadable(source.path, str(error)) from error
+
+
+def _explain(error: SyntaxError, line: str) -> str:
+    if not re.match(_NEWER_SYNTAX, line):
+        return error.msg
+    running = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"{error.msg} (if this is syntax newer than Python {running}, run lintwrap under a newer Python)"
+
+
+def walk(root: ast.AST) -> Iterator[ast.AST]:
+    """Every node under `root`, in source order, at about twice the speed of `ast.walk`."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        for field in reversed(node._fields):
+            child = getattr(node, field, None)
+            if isinstance(child, list):
+                pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
+            elif isinstance(child, ast.AST) and child._fields:
+                pending.append(child)
+
+
+def dotted_name(node: ast.AST) -> str:
+    """`a.b.c` for that expression, and an empty string for anything but a chain of names."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+
+
+def is_dunder(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def mangle(name: str, class_name: str) -> str:
+    """What `name` means inside the body of the class."""
+    if not name.startswith("__") or name.endswith("__") or not class_name.strip("_"):
+        return name
+    return f"_{class_name.lstrip('_')}{name}"
+
+
+def unmangle(name: str, class_name: str) -> str:
+    """How `name` may be spelled inside the body of the class."""
+    prefix = f"_{class_name.lstrip('_')}"
+    return name.removeprefix(prefix) if name.startswith(f"{prefix}__") else name
