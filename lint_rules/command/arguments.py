@@ -116,7 +116,7 @@ def _with_dashed_paths(words: Sequence[str], flags: Container[str]) -> list[str]
     end = words.index("--") if "--" in words else len(words)
 
     def is_path(position: int, word: str) -> bool:
-        return position > end or (word not in flags and os.path.isfile(word))
+        return position > end or (word not in flags and os.path.exists(word))
 
     return [
         os.path.join(os.curdir, word) if word.startswith("-") and word != "-" and is_path(position, word) else word

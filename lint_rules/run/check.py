@@ -11,6 +11,7 @@ from lint_rules.run.dispatch import StartProgress, check_files
 from lint_rules.run.errors import UsageError
 from lint_rules.run.folders import shown
 from lint_rules.run.options import Options
+from lint_rules.run.selection import UNREADABLE
 from lint_rules.run.settings import Settings, SettingsFinder
 from lint_rules.run.worker import Outcome, Worker
 
@@ -89,7 +90,7 @@ class Check:
             codes = checked[path] = self.files[path].codes_for(path)[0]
             reported += [finding for finding in findings if finding.code in codes]
             result.strict_extra += sum(finding.code not in codes for finding in findings)
-        reported = list(dict.fromkeys(reported))  # two files may both need a third that is unreadable
+        reported = _one_for_each_unreadable_file(reported)
         result.findings += self._not_in_baseline(baseline, reported, checked, result) if baseline else reported
 
     def _not_in_baseline(
@@ -102,6 +103,17 @@ class Check:
         result.baselined += matched
         result.stale += stale
         return new
+
+
+def _one_for_each_unreadable_file(findings: list[Finding]) -> list[Finding]:
+    """A class whose base is in an unreadable file has an LW001 that points there. That file's own says it all."""
+
+    def cause(finding: Finding) -> str:
+        step = finding.steps[0].span if finding.code == UNREADABLE and finding.steps else None
+        return (step or finding.span).path
+
+    told = {each.span.path for each in findings if each.code == UNREADABLE and cause(each) == each.span.path}
+    return [each for each in findings if cause(each) == each.span.path or cause(each) not in told]
 
 
 def _place(finding: Finding) -> tuple[str, int, int, int, str, str]:

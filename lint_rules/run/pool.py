@@ -66,6 +66,8 @@ class Pool:
         try:
             answer = connection.recv()
         except (EOFError, OSError):
+            answer = None
+        if answer is None:
             self._replace(lane, self._reap(connection))
             return
         if lane.finishing:
