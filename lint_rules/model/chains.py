@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lint_rules.model.classes import Class, Member, SourceClass, UnknownClass
-from lint_rules.model.symbols import Assigned, Function
+from lint_rules.model.symbols import Assigned, External, Function, may_name_class
 from lint_rules.source.syntax import dotted_name
 
 
@@ -107,8 +107,7 @@ def _class_named(node: ast.expr, method: Function) -> Class | None:
     if dotted_name(node).partition(".")[0] in method.parameters:
         return None
     symbol = method.body.resolve(node)
-    capitalized = dotted_name(node).rpartition(".")[2].lstrip("_")[:1].isupper()
-    if capitalized or dotted_name(node).isidentifier():  # spare reading a library to learn that `os.path` is no class
+    if isinstance(symbol, External) and may_name_class(symbol.name):
         symbol = method.scope.module.settle(symbol)
     return symbol if isinstance(symbol, Class) else None
 

@@ -90,6 +90,11 @@ class Function:
         return self.is_abstract
 
 
+def may_name_class(dotted: str) -> bool:
+    """Whether it is worth reading a library to learn if this is a class."""
+    return dotted.rpartition(".")[2].lstrip("_")[:1].isupper() or dotted.startswith(("builtins.", "collections."))
+
+
 def _does_nothing(node: ast.stmt) -> bool:
     return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 

@@ -190,14 +190,15 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
         return run.statics[cls, text]
     if text in ("__name__", "__qualname__"):
         return Unknown(kind="str")
+    if text == "__dict__":
+        return Map(instances.Namespace(run, cls))
     if text == "__init__":
         return _initializer(run, cls.mro, None)
     if member := cls.find(text):
         return bind(run, member, Ref(cls))
-    is_open = cls.unknown_bases or any(map(patches.metaclass, cls.lineage)) or run.project.builtin("type").find(text)
-    if run.is_missing(name) or not (
-        is_open or text == "__dict__" or patches.may_gain(cls, text) or fields.is_slot(cls, text)
-    ):
+    has_metaclass = any(map(patches.metaclass, cls.lineage))
+    may_exist = cls.unknown_bases or has_metaclass or patches.may_gain(cls, text) or fields.is_slot(cls, text)
+    if run.is_missing(name) or not (may_exist or run.project.builtin("type").find(text)):
         raise run.no_attribute(text)
     return run.statics.setdefault((cls, text), Unknown())
 

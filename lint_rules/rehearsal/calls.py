@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from lint_rules.model.classes import Class
-from lint_rules.model.symbols import External, Function
+from lint_rules.model.symbols import Function, may_name_class
 from lint_rules.rehearsal import attributes, expressions, instances, library, mappings, operators, statements
 from lint_rules.rehearsal.run import Frame, GaveUp, Run
 from lint_rules.rehearsal.values import (
@@ -72,14 +72,11 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     name = symbol.qualified_name if isinstance(symbol, Class) else symbol.name
     if (result := library.play(run, name, arguments)) is not None:
         return result
-    looks_like_class = name.rpartition(".")[2].lstrip("_")[:1].isupper()
-    if isinstance(symbol, External) and not looks_like_class and not name.startswith("builtins."):
-        return blind_call(run, arguments)  # without reading the library to find out more
-    cls = operators.class_of(run, callee)
-    if cls is not None and (made := instances.instantiate(run, cls)):
+    is_class = isinstance(symbol, Class) or may_name_class(name)
+    if is_class and (cls := operators.class_of(run, callee)) and (made := instances.instantiate(run, cls)):
         return made
     result = blind_call(run, arguments)
-    result.is_opaque = looks_like_class
+    result.is_opaque = is_class and not name.startswith("builtins.")
     return result
 
 
@@ -179,7 +176,7 @@ def _bind(run: Run, function: Func, arguments: Arguments) -> None:
     if signature.vararg:
         variables[signature.vararg.arg] = Seq("tuple", extra, arguments.more_positional)
     elif extra:
-        _refuse(run, function, f"takes {len(names)} positional arguments, not {len(arguments.positional)}")
+        _refuse(run, function, f"is given {len(extra)} more positional argument{'s' * (len(extra) > 1)} than it takes")
     others = Map(Origin() if arguments.more_keywords else None)
     keyword_names = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
     for name, value in arguments.keywords:

@@ -6,9 +6,9 @@ import ast
 from collections.abc import Hashable, Iterable
 
 from lint_rules.model import fields, patches
-from lint_rules.model.classes import Class, SourceClass
+from lint_rules.model.classes import ITSELF, Class, SourceClass
 from lint_rules.model.symbols import Assigned
-from lint_rules.rehearsal import attributes, calls, mappings, shapes
+from lint_rules.rehearsal import attributes, calls, mappings, names, shapes
 from lint_rules.rehearsal.run import Run
 from lint_rules.rehearsal.values import NONE, Arguments, Const, Home, Instance, Map, Origin, Ref, Seq, Unknown, Value
 
@@ -35,6 +35,24 @@ class Fields(Origin):
 
     def known_keys(self) -> Iterable[str]:
         return [name for name in fields.constructed_fields(self._cls) if not fields.is_slot(self._cls, name)]
+
+
+class Namespace(Origin):
+    """A class's own `__dict__`."""
+
+    is_certain = True
+
+    def __init__(self, run: Run, cls: Class) -> None:
+        super().__init__()
+        self._run = run
+        self._cls = cls
+
+    def make(self, key: Hashable) -> Value | None:
+        if not isinstance(key, str) or key.endswith("__") or patches.may_gain(self._cls, key):
+            return Unknown()
+        self._cls.asked.update((key, ITSELF))
+        member = self._cls.own(key)
+        return member and names.member_value(self._run, member)
 
 
 def built(run: Run, cls: Class, live: bool = False) -> Instance:

@@ -86,11 +86,11 @@ def as_attribute_name(name: Value) -> Value:
 
 @_plays("getattr")
 def get_attribute(run: Run, owner: Value, name: Value, default: Value | None = None) -> Value:
-    name = as_attribute_name(name)
-    if default is not None and isinstance(owner, Unknown) and text_of(name) != "__dict__":
-        return mappings.get(run, owner.attributes, name, testing=True) or default
+    if default is not None and isinstance(owner, Unknown):
+        found = mappings.get(run, owner.attributes, name, testing=True)
+        return default if found is None else owner.attributes if text_of(name) == "__dict__" else found
     try:
-        return attributes.get(run, owner, name)
+        return attributes.get(run, owner, as_attribute_name(name))
     except Raised as error:
         if default is None or not error.is_a("AttributeError"):
             raise
@@ -154,8 +154,7 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
     if actual is not None:
         if any(actual.derives_from(cls.qualified_name) for cls in classes):
             return TRUE
-        are_nominal = all(not cls.qualified_name.startswith(("_collections_abc.", "numbers.")) for cls in classes)
-        if len(classes) == len(options) and are_nominal and not actual.unknown_bases:
+        if len(classes) == len(options) and not actual.unknown_bases and all(map(_is_nominal, classes)):
             return FALSE
     if isinstance(value, Unknown):
         answer = run.assume(value, ("is a", key_of(wanted)))
@@ -163,6 +162,13 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
             value.assumed["is None"] = False
         return Const(answer)
     return Const(run.choose(doubtful=bool(value.role)))
+
+
+def _is_nominal(cls: Class) -> bool:
+    """Whether only its own subclasses pass `isinstance`."""
+    return not cls.qualified_name.startswith(("_collections_abc.", "numbers.", "typing.")) and not cls.derives_from(
+        "typing.Protocol"
+    )
 
 
 def _class_of_value(run: Run, value: Value) -> Class | None:
@@ -173,8 +179,12 @@ def _class_of_value(run: Run, value: Value) -> Class | None:
     kind = operators.kind_of(value)
     if kind == "NoneType" or isinstance(value, Func | Bound | Builtin):
         return run.project.builtin("object")
-    is_exact = isinstance(value, Const) or kind == "str"  # a dict or a list may stand for a subclass
-    return run.project.builtin(kind) if is_exact and kind in ("str", "bytes", "int", "bool", "float") else None
+    is_exact = (
+        kind in ("str", "bytes", "int", "bool", "float")
+        or isinstance(value, Map)
+        or (kind == "tuple" and isinstance(value, Seq))
+    )
+    return run.project.builtin(kind) if is_exact else None
 
 
 @_plays("callable")

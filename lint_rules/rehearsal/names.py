@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from lint_rules.model import patches
 from lint_rules.model.classes import Member, SourceClass
 from lint_rules.model.scope import Scope
-from lint_rules.model.symbols import Assigned, External, Function
-from lint_rules.rehearsal import calls, described, expressions, library, mappings, operators
+from lint_rules.model.symbols import Assigned, External, Function, may_name_class
+from lint_rules.rehearsal import attributes, calls, described, expressions, library, mappings, operators
 from lint_rules.rehearsal.run import Frame, Raised, Run
 from lint_rules.rehearsal.values import Const, Func, Map, Ref, Seq, Unknown, Value
 
@@ -45,10 +45,11 @@ def value_of(run: Run, symbol: Symbol) -> Value:
         return _once(run, symbol, symbol.scope, symbol.block.row, lambda: _define(run, symbol))
     if isinstance(symbol, Assigned):
         return _once(run, symbol.value, symbol.scope, symbol.row, lambda: _variable(run, symbol))
-    if isinstance(symbol, External) and symbol.name.startswith("builtins.") and symbol.name.count(".") == 2:
-        _, class_name, name = symbol.name.split(".")  # such as `__getattr__ = dict.__getitem__`
-        if member := run.project.builtin(class_name).find(name):
-            return member_value(run, member)
+    if isinstance(symbol, External):  # it may be a library's method, such as `dict.__getitem__`
+        owner, _, name = symbol.name.rpartition(".")
+        cls = operators.class_of(run, Ref(External(owner))) if may_name_class(owner) else None
+        if cls is not None and cls.find(name):
+            return attributes.get(run, Ref(cls), Const(name))
     return Ref(symbol)
 
 

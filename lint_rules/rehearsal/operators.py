@@ -163,6 +163,8 @@ def get_item(run: Run, container: Value, key: Value) -> Value:
         _refuse_none(run, container)
         if container.role or container.is_opaque or container.kind == "str":
             return derived([container])
+        if kind_of(key) == "slice":
+            return container.shallow_copy()
         container = container.items
     if not isinstance(container, Map):
         return Unknown()

@@ -32,8 +32,8 @@ class QuotaExceeded(Exception):
 ## What it leaves alone
 
 A class with a `__reduce__` or a `copyreg` entry; one that assigns fitting `args`; one that never calls
-`super().__init__` and takes positional arguments, which `__new__` keeps (not so for `OSError`); and `args` that bind
-but mean something else.
+`super().__init__` and takes positional arguments, which `__new__` keeps (not so for `OSError`); `args` that bind
+but mean something else; and a base that its file never raises, whose subclasses all have their own `__init__`.
 
 ## Fix
 
@@ -41,6 +41,7 @@ Unsafe, since copies of subclasses then skip `__init__` too: add a `__reduce__` 
 There is none for errors that keep fields in C, such as `OSError`.
 """
 
+import re
 from collections.abc import Iterator
 
 from lint_rules.finding import Edit, Fix, Step
@@ -56,6 +57,8 @@ _REDUCE = "def __reduce__(self):\n    return type(self).__new__, (type(self), *s
 def check(cls: SourceClass) -> Iterator[Problem]:
     for _, misfit, _ in certain([each for each in building.rebuild_exception(cls) if each.result])[:1]:
         assert misfit is not None
+        if _is_only_a_base(cls):
+            return
         held = "no value" if misfit.length == 0 else "1 value" if misfit.length == 1 else f"{misfit.length} values"
         source = explain.path(misfit.trail, f"`args` holds {held}") if misfit.trail else [Step(f"`args` holds {held}")]
         yield Problem(
@@ -67,6 +70,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             "__init__",
             building.initializer(cls),
         )
+
+
+def _is_only_a_base(cls: SourceClass) -> bool:
+    """Whether its file never makes one, and its subclasses there all have a signature of their own."""
+    if not cls.subclasses or any(building.initializer(each) is building.initializer(cls) for each in cls.subclasses):
+        return False
+    return re.search(rf"(?<!class )\b{cls.name}\(", cls.module.source.text) is None
 
 
 def _add_reduce(cls: SourceClass) -> Fix | None:

@@ -78,6 +78,12 @@ def failure(error: Raised) -> list[Step]:
     return path(error.trail, f"{ending}: {error.reason}" if ending and error.reason else ending)
 
 
+def entry(trail: Trail) -> str:
+    """The name of the function in which a trail begins."""
+    function = trail[0].frame.function if trail else None
+    return function.name if function else ""
+
+
 def error_name(error: Raised) -> str:
     return error.kind.name if error.kind else "an error"
 

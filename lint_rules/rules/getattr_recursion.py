@@ -50,6 +50,7 @@ Safe: the guard above. Behind a property it names both the property and the fiel
 may serve the field, it turns away `__setstate__` instead.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -96,23 +97,31 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
         return None
     for _, error in _real(cls, building.construct(cls)):
         if all(hop.frame.hook != "__setattr__" for hop in error.trail):  # that is LW104
-            when = (
-                "`__del__` also runs when `__init__` raises"
-                if "__del__" in explain.path(error.trail)[0].message
-                else ""
-            )
-            why = when or "the object is asked for a name before `__init__` has set the field"
+            why = "the object is asked for a name before `__init__` has set the field"
+            if explain.entry(error.trail) == "__del__":
+                why = "`__del__` also runs when `__init__` has raised"
             return _early_read(cls, error, "is not set yet", why, building.construct)
-    for outcomes, lack in (
-        (building.construct_and_ask(cls), "`__init__` does not set"),
-        (
-            copying.copy_and_ask(cls) if cls.find("__setstate__") or cls.own("__getstate__") else [],
-            "a copy does not get back",
-        ),
-    ):
-        if (failures := _real(cls, outcomes)) and all(outcome.error for outcome in outcomes):
-            return _early_read(cls, failures[0][1], lack, "so every name that the object lacks recurses", None)
+    why = "so every name that the object lacks recurses"
+    if (error := _always(cls, building.construct_and_ask(cls))) and not _is_set_from_outside(cls, error):
+        return _early_read(cls, error, "`__init__` does not set", why, None)
+    if not error and (cls.find("__setstate__") or cls.own("__getstate__")):
+        if error := _always(cls, copying.copy_and_ask(cls)):
+            return _early_read(cls, error, "a copy does not get back", why, None)
     return None
+
+
+def _always(cls: SourceClass, outcomes: list[Outcome[Any]]) -> Raised | None:
+    failures = _real(cls, outcomes)
+    return failures[0][1] if failures and all(outcome.error for outcome in outcomes) else None
+
+
+def _is_set_from_outside(cls: SourceClass, error: Raised) -> bool:
+    """Whether a subclass, a factory or the caller finishes the object."""
+    field = re.escape(missing_field(cls, error))
+    by_others = (
+        rf"(?<!\bself)\.{field} *=(?!=)|setattr(?:__)?\((?!self\b)\w+, *.{field}\b|(?<!self)\.__dict__\[.{field}\b"
+    )
+    return cls.is_template or re.search(by_others, cls.module.source.text) is not None
 
 
 def recursions(outcomes: list[Outcome[Any]]) -> list[tuple[Run, Raised]]:

@@ -51,7 +51,7 @@ class Block:
 class ParsedBlock(Block):
     def __init__(self, source: Source, keyword: str, node: ast.stmt, body: list[ast.stmt]) -> None:
         self.keyword = keyword
-        self.name = getattr(node, "name", "")
+        self.name = getattr(node, "name", "") if keyword in ("class", "def") else ""
         self.row = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
         self._source = source
         self._node = node
