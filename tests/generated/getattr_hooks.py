@@ -185,16 +185,20 @@ def judge(module):
     built, looked_up = error_of(cls, {"colour": "red"}), error_of(look_up)
     copies = [] if built else [error_of(duplicate, how) for how in ways]
     failures = {blame(error) for error in copies if error}
-    if looked_up and "'super' object has no attribute '__getattr__'" in str(looked_up):
-        failures.add("LW105")
-    elif looked_up and (built or not isinstance(looked_up, AttributeError)):
+    if looked_up and (built or not isinstance(looked_up, AttributeError)):
         failures.add(blame(looked_up))
+    # A name that passes an allow-list can be missing too, from other data.
+    for error in looked_up, error_of(lambda: cls({}).colour):
+        if isinstance(error, RecursionError):
+            failures.add("LW101")
+        elif "'super' object has no attribute '__getattr__'" in str(error):
+            failures.add("LW105")
     if None in failures:
         return {}
     # A failure ends its scene, so that CPython cannot tell what else would have gone wrong there.
     hidden = {"LW103"} if failures else set()
     hidden |= {"LW102", "LW105"} if built or isinstance(looked_up, RecursionError) else set()
-    hidden |= {"LW101"} if built else set()
+    hidden |= {"LW101"} if built or error_of(cls({"colour": "red"}).__reduce_ex__, 4) else set()
     return {code: code in failures for code in CODES if code in failures or code not in hidden}
 
 

@@ -4,7 +4,7 @@ from .observing import MISSING, error_of
 from .writing import attempt, block, define, klass, lines, program
 
 # Every name that the grammar treats specially.
-NAMES = ("size", "secret", "legacy", "_extra", "_seen", "_check", "_private", "__class__", "__dict__", "__name__")
+NAMES = ("size", "colour", "secret", "legacy", "_extra", "_seen", "_check", "_private", "__class__", "__dict__")
 
 
 def write(dice):

@@ -55,7 +55,7 @@ def write(dice):
     calls_by_name = me == "self" and hook in supplied and "super" not in supplied
     own = dice.rarely(
         method('ran.append("own")', passes_on),
-        *[method(passes_on, by_name), f"{hook} = {mixin}.{hook}"] * calls_by_name,
+        *[method(by_name, passes_on), f"{hook} = {mixin}.{hook}"] * calls_by_name,
         one_in=3,
     )
     subject = klass("Subject", bases, own)

@@ -3,9 +3,11 @@
 from .observing import error_of, passed_through
 from .writing import block, define, klass, lines, program
 
+FIELDS = ("_store", "changes", "_Subject__log")
+
 
 def write(dice):
-    field = dice.pick("_store", "changes", "_Subject__log")
+    field = dice.pick(*FIELDS)
     name = dice.pick("name", "key", "attr")
     body = lines(guard(dice, name, field), work(dice, name, field))
     hook = define(f"__setattr__(self, {name}, value)", body)
@@ -89,7 +91,8 @@ def creation(dice, field):
 def judge(module):
     if error := error_of(module.Subject, 1):
         return {"LW104": True} if passed_through(error, "__setattr__") else {}
-    errors = [error_of(setattr, module.Subject(1), name, {}) for name in ("colour", "color", "size", "_other", "dirty")]
+    names = ("colour", "color", "size", "_other", "dirty", *FIELDS)
+    errors = [error_of(setattr, module.Subject(1), name, {}) for name in names]
     if any(isinstance(error, RecursionError) for error in errors):
         return {"LW104": True}
     return {} if any(errors) else {"LW104": False}  # the field was diverted and never made: some other bug
