@@ -84,7 +84,7 @@ def files(folder: Path) -> Comparison:
 def classes(folder: Path) -> Comparison:
     """Ten times the classes in one file."""
     commands = []
-    for count in (500, 5000):
+    for count in (200, 2000):
         proxies = (_PROXY.format(number, "(Base)") for number in range(count))
         (folder / f"classes{count}.py").write_text("class Base:\n    pass\n" + "".join(proxies))
         commands.append(_lintwrap(f"{count} classes", folder, f"classes{count}.py")._replace(exits=(1,)))
