@@ -1,15 +1,16 @@
 """One program before both judges."""
 
+import contextlib
 import importlib.util
+import inspect
 import itertools
 import linecache
 import sys
 from typing import NamedTuple
 
-from lint_rules.rules.engine import check_source
-
 from lint_rules.model.environment import Environment
 from lint_rules.model.project import Project
+from lint_rules.rules.engine import check_source
 from lint_rules.source.text import read_source
 
 from . import (
@@ -75,10 +76,24 @@ def ask_cpython(family, path):
             exec(code, vars(module))
         except (TypeError, ValueError):  # no such class can exist: its bases or its slots conflict
             return {}
-        return family.judge(module)
+        with shallow_stack():
+            return family.judge(module)
     finally:
         del sys.modules[path.stem]
         linecache.cache.pop(str(path), None)
+
+
+@contextlib.contextmanager
+def shallow_stack():
+    """Make endless recursion end soon. Under a high limit it would overflow the C stack before it raised."""
+    limit, depth, frame = sys.getrecursionlimit(), 0, inspect.currentframe()
+    while frame:
+        depth, frame = depth + 1, frame.f_back
+    sys.setrecursionlimit(depth + 200)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def ask_lintwrap(path, codes):
