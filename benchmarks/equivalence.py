@@ -36,14 +36,22 @@ def both_ways(pin: str) -> tuple[set[Finding], set[Finding]]:
     return findings_in(release(pin), plain=False), findings_in(release(pin), plain=True)
 
 
+def unmatched(finding: Finding, others: set[Finding]) -> object:
+    """The fields in which a finding differs from the other side's at that place, or its message if there is none."""
+    for other in others:
+        if (other.code, other.span, other.subject) == (finding.code, finding.span, finding.subject):
+            return {name: value for name, value in finding._asdict().items() if value != getattr(other, name)}
+    return finding.message
+
+
 def shortcuts_agree(pins: list[str]) -> bool:
     differences = 0
     with ProcessPoolExecutor() as pool:
         for pin, (usual, plain) in zip(pins, pool.map(both_ways, pins), strict=True):
             print(f"{pin}: {len(plain)} findings, {len(usual ^ plain)} differences", flush=True)
             for finding in sorted(usual ^ plain, key=lambda finding: finding.span[:3]):
-                side = "with shortcuts" if finding in usual else "with a full parse"
-                print(f"  only {side}: {finding.span.path}:{finding.span.row} {finding.code} {finding.message}")
+                side, others = ("shortcuts", plain) if finding in usual else ("full parse", usual)
+                print(f"  {finding.span.path}:{finding.span.row} {finding.code}, {side}: {unmatched(finding, others)}")
             differences += len(usual ^ plain)
     return not differences
 
