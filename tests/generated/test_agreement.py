@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from .trial import FAMILIES, ask_cpython, hold_trial
@@ -20,7 +20,13 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @seed(1)
-@settings(max_examples=200, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=200,
+    phases=[Phase.generate, Phase.shrink],
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 @given(data=st.data())
 def test_lintwrap_agrees_with_cpython(family, folder, data):
     dice = Dice(lambda sides: data.draw(st.integers(0, sides - 1)))
