@@ -1,77 +1,17 @@
 """A linter for object-protocol bugs. The names in `__all__` are its Python API; every submodule is private."""
 
-import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-from lint_rules.finding import Finding, Span, Step
-from lint_rules.run.errors import UsageError
-
-if TYPE_CHECKING:
-    from lint_rules.run.check import Check, Result
-
 __version__ = "0.1.0"
 __all__ = ["Finding", "Span", "Step", "UsageError", "__version__", "check_paths", "check_source"]
 
+# Not even `typing` is imported: under `python -m` this file runs while checked code is still first on `sys.path`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lint_rules.api import Finding, Span, Step, UsageError, check_paths, check_source
+else:
 
-def check_paths(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    *,
-    select: Iterable[str] | None = None,
-    extend_select: Iterable[str] = (),
-    ignore: Iterable[str] = (),
-    strict: bool = False,
-    config: str | os.PathLike[str] | None = None,
-    isolated: bool = False,
-) -> list[Finding]:
-    """What `lintwrap check` reports for these files and folders, with the flags of the same names.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from lint_rules import api
 
-    It writes nothing and starts no process. Raises UsageError for a missing path, an unknown code or bad settings,
-    and RuntimeError for an internal error.
-    """
-    check = _prepare(select, extend_select, ignore, strict, config, isolated)
-    check.add_paths(os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
-    return _findings(check.run())
-
-
-def check_source(
-    source: str | bytes,
-    path: str | os.PathLike[str] = "-",
-    *,
-    select: Iterable[str] | None = None,
-    extend_select: Iterable[str] = (),
-    ignore: Iterable[str] = (),
-    strict: bool = False,
-    config: str | os.PathLike[str] | None = None,
-    isolated: bool = False,
-) -> list[Finding]:
-    """Like `check_paths`, for text that stands for `path`: settings and imports are looked for from there."""
-    check = _prepare(select, extend_select, ignore, strict, config, isolated)
-    path = os.path.abspath(path)
-    check.add_file(path)
-    return _findings(check.run_on(path, source))
-
-
-def _prepare(
-    select: Iterable[str] | None,
-    extend_select: Iterable[str],
-    ignore: Iterable[str],
-    strict: bool,
-    config: str | os.PathLike[str] | None,
-    isolated: bool,
-) -> "Check":
-    # Imported here because every import of a submodule runs this file first.
-    from lint_rules.run.check import Check
-    from lint_rules.run.options import Options
-    from lint_rules.run.selection import Selection, selectors
-
-    selection = Selection(
-        None if select is None else selectors(select), selectors(extend_select), selectors(ignore), strict
-    )
-    return Check(Options(selection, None if config is None else os.fspath(config), isolated))
-
-
-def _findings(result: "Result") -> list[Finding]:
-    if result.errors:
-        raise RuntimeError("\n".join(result.errors))
-    return result.findings
+        return getattr(api, name)

@@ -39,7 +39,7 @@ class Plugin:
     def _problems(self) -> list[tuple[int, int, str]]:
         try:
             source = Source(os.path.abspath(self._filename), "".join(self._lines))
-            return [_problem(finding, source) for finding in self._findings(source)]
+            return [(each.span.row, each.span.column, f"{each.code} {each.message}") for each in self._findings(source)]
         except UsageError as error:
             cause = str(error)
         except Exception as error:  # it would end flake8's whole run
@@ -68,13 +68,6 @@ class Plugin:
         # flake8's way to keep a code off by default fails once the user sets `ignore`, so such rules do not even run.
         added = tuple(code for code, rule in RULES.items() if not rule.default and code.startswith(cls._named))
         return Session(Options(Selection(extend_select=added)), honour_comments=cls._honour_comments)
-
-
-def _problem(finding: Finding, source: Source) -> tuple[int, int, str]:
-    span = finding.span
-    if span.path != source.path:  # flake8 can place a finding only in the file that it is checking
-        return 1, 1, f"{finding.code} {span.path}, line {span.row}: {finding.message}"
-    return span.row, span.column, f"{finding.code} {finding.message}"
 
 
 def _one_safe_line(text: str) -> str:

@@ -9,7 +9,6 @@ import pytest
 from driving import HARMLESS_MIXIN, HEALTHY, STATE, STRICT, USES_MIXIN, before_each_file, codes, files, places
 from samples import MIXIN, WRAPPER
 
-from lint_rules.finding import Finding, Span
 from lint_rules.flake8_plugin import Plugin
 
 
@@ -115,13 +114,6 @@ def test_a_text_that_was_checked_does_not_stand_in_for_its_file(in_process, writ
     write({"mixins.py": HARMLESS_MIXIN + STATE})
     assert in_process("mixins.py") == ["LW401"]
     assert in_process("a.py") == []
-
-
-def test_a_finding_in_another_file_names_that_file(in_process, write, tmp_path, monkeypatch):
-    finding = Finding("LW001", "unreadable-file", "it is broken", Span("/elsewhere/b.py", 70, 3, 70, 4))
-    monkeypatch.setattr("lint_rules.run.checker.check_source", lambda *_: ([finding], []))
-    problems = Plugin(None, str(tmp_path / "a.py"), [WRAPPER]).run()
-    assert [problem[:3] for problem in problems] == [(1, 0, "LW001 /elsewhere/b.py, line 70: it is broken")]
 
 
 class Editor:

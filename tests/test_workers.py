@@ -40,6 +40,14 @@ def test_the_report_does_not_depend_on_jobs(lintwrap, large_project, tmp_path, s
     assert sorted(name for names in logged(tmp_path).values() for name in names) == [*NAMES, "mixins.py"]
 
 
+@START_METHODS
+def test_checked_files_do_not_stand_in_for_the_standard_library(tool, large_project, write, tmp_path, start_method):
+    write({f"{name}.py": "open('mark', 'w')" for name in ("argparse", "ast", "json", "pickle", "socket", "typing")})
+    run = tool("python", "-m", "lint_rules", "check", "--jobs=2", env=before_each_file(tmp_path, "pass", start_method))
+    assert files(run) == NAMES
+    assert not (tmp_path / "mark").exists()
+
+
 def test_little_work_starts_no_process(lintwrap, write, tmp_path):
     write(dict.fromkeys(NAMES, USES_MIXIN) | {"mixins.py": MIXIN})
     env = before_each_file(tmp_path, "assert multiprocessing.parent_process() is None")
@@ -74,6 +82,7 @@ def test_the_check_goes_on_where_no_process_can_be_started(large_project, tmp_pa
     def refuse(process):
         raise BlockingIOError
 
+    monkeypatch.setattr(os, "environ", dict(os.environ))
     monkeypatch.setattr(multiprocessing.process.BaseProcess, "start", refuse)
     check = Check(Options(jobs=2))
     check.add_paths([str(tmp_path)])

@@ -71,7 +71,7 @@ class Check:
         result = Result()
         by_baseline: dict[str | None, list[Outcome]] = {}
         for outcome in sorted(outcomes, key=lambda outcome: outcome.path):
-            result.gave_up += outcome.verdict.gave_up
+            result.gave_up += [f"{shown(outcome.path)}: gave up: {line}" for line in outcome.verdict.gave_up]
             if outcome.error:
                 result.errors.append(f"{shown(outcome.path)}: {outcome.error}")
             else:

@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import Finding, Span
 from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.engine import Verdict, check_source, is_relevant, unreadable
 from lint_rules.run.selection import UNREADABLE, UNUSED_SUPPRESSION
 from lint_rules.run.settings import Settings
 from lint_rules.source.suppression import apply_suppressions
 from lint_rules.source.text import MAX_BYTES, Source, Unreadable, decode, read_bytes
+
+if TYPE_CHECKING:
+    from lint_rules.model.project import Project
 
 
 class Task(NamedTuple):
@@ -29,7 +31,7 @@ class Task(NamedTuple):
         return cls(path, settings.environment, *settings.codes_for(path))
 
 
-def check_file(project: Project, task: Task, content: bytes | str | None = None) -> Verdict:
+def check_file(project: "Project", task: Task, content: bytes | str | None = None) -> Verdict:
     """Checks `content` as the file's, or else what is on disk. Whatever this raises is an internal error."""
     try:
         if task.path.endswith(".ipynb") and not os.path.isdir(task.path):
@@ -42,7 +44,7 @@ def check_file(project: Project, task: Task, content: bytes | str | None = None)
     return check_text(project, task, source)
 
 
-def check_text(project: Project, task: Task, source: Source, known: Iterable[Finding] = ()) -> Verdict:
+def check_text(project: "Project", task: Task, source: Source, known: Iterable[Finding] = ()) -> Verdict:
     findings, gave_up = check_source(project, source, task.codes | task.counted)
     findings = [*known, *findings]
     if not task.honour_comments:
@@ -70,7 +72,7 @@ def _source(path: str, content: bytes | str | None) -> Source:
     return Source(path, content.removeprefix("\ufeff") if isinstance(content, str) else decode(path, content))
 
 
-def _check_notebook(project: Project, task: Task, content: bytes | str | None) -> Verdict:
+def _check_notebook(project: "Project", task: Task, content: bytes | str | None) -> Verdict:
     from lint_rules.source.notebook import MAX_NOTEBOOK_BYTES, parse_notebook
 
     if content is None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -39,6 +40,7 @@ class Pool:
 
     def run(self) -> list[Task]:
         """Returns the tasks that are left over because no process could be started for them."""
+        os.environ["PYTHONSAFEPATH"] = "1"  # or a spawned Python imports its first modules from among the checked files
         try:
             for lane in self._lanes:
                 self._start(lane)

@@ -1,13 +1,15 @@
 """One process's share of a check: its verdicts, and what they rest on."""
 
 import gc
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.model.environment import Environment
 from lint_rules.model.files import stamp
-from lint_rules.model.project import Project
 from lint_rules.rules.engine import Verdict
 from lint_rules.run.checker import Task, check_file, describe_failure
+
+if TYPE_CHECKING:
+    from lint_rules.model.project import Project
 
 _LIVE_PROJECTS = 3  # each holds a cache of modules, and a monorepo may have hundreds of environments
 
@@ -59,7 +61,9 @@ class Worker:
             self._retire(environment)
         return self._traces
 
-    def _project(self, environment: Environment) -> Project:
+    def _project(self, environment: Environment) -> "Project":
+        from lint_rules.model.project import Project  # which a run that the cache answers never needs
+
         project = self._projects.pop(environment, None)
         if len(self._projects) == _LIVE_PROJECTS:
             self._retire(next(iter(self._projects)))
