@@ -19,7 +19,7 @@ Validator = Callable[[Any, str], None]  # takes a value and its dotted key
 def read_table(path: str) -> Table | None:
     """The valid settings in a file; None for a `pyproject.toml` that has no `[tool.lintwrap]`."""
     try:
-        return _parse(read_bytes(path), os.path.basename(path) == "pyproject.toml")
+        return _parse(read_bytes(path), os.path.basename(path).lower() == "pyproject.toml")
     except Unreadable as error:
         raise UsageError(f"{shown(path)}: cannot read settings: {error.cause}") from error
     except UsageError as error:
