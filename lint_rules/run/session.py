@@ -52,6 +52,7 @@ class _Memory:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
         self._project = Project(environment)
+        self._disk = _WatchedDisk()
         self._checked: dict[str, str] = {}  # the first stamp of each text that was handed to the project
 
     def check(self, task: Task, source: Source, own_stamp: str) -> Verdict:
@@ -60,17 +61,30 @@ class _Memory:
 
     def is_current(self, path: str) -> bool:
         """Whether everything that the verdict on a file rests on is still as it was when it was read."""
-        disk = Disk()
         seen, pending = {path}, [path]
         while pending:
             key = pending.pop()
-            now = stamp(key, disk)
+            now = stamp(key, self._disk)
             if self._project.stamps.get(key, now) != now or self._checked.get(key, now) != now:
                 return False
             consulted = self._project.dependencies.get(key, set()) - seen
             seen |= consulted
             pending += consulted
         return True
+
+
+class _WatchedDisk(Disk):
+    """Lists a folder again only once it has changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._stamps: dict[str, str] = {}
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        if (now := stamp(folder)) != self._stamps.get(folder):
+            self._stamps[folder] = now
+            self._listings.pop(folder, None)
+        return super()._listing(folder)
 
 
 def _is_saved(source: Source) -> bool:

@@ -1,5 +1,6 @@
 """The settings that hold for each file: its nearest settings file, overruled by the caller's options."""
 
+import functools
 import os
 import re
 from collections.abc import Iterable
@@ -48,7 +49,7 @@ class Settings:
         self._excludes = [
             self._globs("exclude", exclude),
             self._globs("extend-exclude", table.get("extend-exclude", ())),
-            _globs([*(options.exclude or ()), *options.extend_exclude], os.getcwd(), "--exclude or --extend-exclude"),
+            _globs((*(options.exclude or ()), *options.extend_exclude), os.getcwd(), "--exclude or --extend-exclude"),
         ]
 
         self.baseline = self._path(table["baseline"]) if "baseline" in table else None
@@ -104,19 +105,20 @@ class Settings:
         return os.path.normpath(os.path.join(self.root, os.path.expanduser(written)))
 
     def _globs(self, key: str, patterns: Iterable[str]) -> Globs:
-        return _globs(list(patterns), self.root, self._where(key))
+        return _globs(tuple(patterns), self.root, self._where(key))
 
     def _where(self, key: str) -> str:
         return f"{shown(self.file or '')}: `{key}`"
 
 
-def _globs(patterns: list[str], root: str, where: str) -> Globs:
+@functools.lru_cache(maxsize=256)  # under flake8, settings are made afresh for each file
+def _globs(patterns: tuple[str, ...], root: str, where: str) -> Globs:
     try:
         return Globs(patterns, root)
     except re.error as error:
         if len(patterns) > 1:
             for pattern in patterns:  # to name the one at fault
-                _globs([pattern], root, where)
+                _globs((pattern,), root, where)
         raise UsageError(f"{where}: `{patterns[0]}` is not a valid pattern: check its brackets and braces") from error
 
 

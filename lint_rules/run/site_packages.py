@@ -1,10 +1,12 @@
 """The folders of a Python environment, found by looking: its interpreter is the project's code, and is never run."""
 
+import functools
 import os
 import re
 import site
 from collections.abc import Iterable
 
+from lint_rules.model.files import stamp
 from lint_rules.run.folders import repository_of
 
 
@@ -59,12 +61,20 @@ def _with_path_files(folders: Iterable[str]) -> tuple[str, ...]:
     found = []
     for folder in folders:
         found.append(folder)
-        for name in _names(folder):
-            if name.endswith(".pth") and not name.startswith("."):
-                lines = _lines(os.path.join(folder, name))
-                paths = [line for line in lines if line and not line.startswith(("#", "import ", "import\t"))]
-                found += [os.path.join(folder, path) for path in paths]
+        for file in _path_files(folder, stamp(folder)):
+            found += [os.path.join(folder, path) for path in _paths_in(file, stamp(file))]
     return tuple(dict.fromkeys(os.path.abspath(folder) for folder in found if os.path.isdir(folder)))
+
+
+# Under flake8 these are asked for each file. The stamp is part of the key, so that no answer outlives a change.
+@functools.lru_cache(maxsize=64)
+def _path_files(folder: str, _stamp: str) -> list[str]:
+    return [os.path.join(folder, name) for name in _names(folder) if name.endswith(".pth") and name[0] != "."]
+
+
+@functools.lru_cache(maxsize=256)
+def _paths_in(file: str, _stamp: str) -> list[str]:
+    return [line for line in _lines(file) if line and not line.startswith(("#", "import ", "import\t"))]
 
 
 def _version(text: str) -> str:
