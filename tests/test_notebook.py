@@ -125,10 +125,11 @@ def test_an_empty_file_is_an_empty_notebook():
         (b"[" * 100_000, "nested too deeply"),
         (b"[]", "no list of `cells`"),
         (b'{"worksheets": [], "nbformat": 3}', "older than 4"),
-        (b'{"cells": [3]}', "cell 1 has no `cell_type`"),
+        (b'{"cells": [3]}', "`cell_type` of cell 1"),
+        (b'{"cells": [{"cell_type": "Code", "source": ""}]}', "`cell_type` of cell 1"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "`source` of cell 1"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_notebook_says_what_is_wrong(content, cause):
     with pytest.raises(Unreadable) as raised:

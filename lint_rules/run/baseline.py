@@ -108,7 +108,10 @@ def _document(path: str) -> Any:
         raise ValueError("it holds an unresolved merge conflict")
     if not content.strip():
         raise ValueError("it is empty")
-    document = json.loads(content)
+    try:
+        document = json.loads(content)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON ({error})") from error
     version = document.get("version") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
         raise ValueError(f"it needs a `version`, which is the number {VERSION}")

@@ -69,7 +69,8 @@ class Notebook(Source):
             parse_source(Source(self.path, code))
         except Unreadable as error:
             row = above + min(error.row, len(lines))
-            self.broken_cells.append(BrokenCell(code, Unreadable(self.path, error.cause, row, error.column)))
+            cause = f"{error.cause} (only this cell is left out)"
+            self.broken_cells.append(BrokenCell(code, Unreadable(self.path, cause, row, error.column)))
             return _comments_only(code)
         return code
 
@@ -110,8 +111,8 @@ def _python_cells(path: str, document: Any) -> Iterator[tuple[int, str]]:
         return
     for number, cell in enumerate(cells, 1):
         kind = _field(cell, "cell_type")
-        if not isinstance(kind, str):
-            raise Unreadable(path, f"cell {number} has no `cell_type`")
+        if kind not in ("code", "markdown", "raw"):
+            raise Unreadable(path, f"the `cell_type` of cell {number} is not `code`, `markdown` or `raw`")
         if kind == "code" and _is_python(_field(cell, "metadata", "vscode", "languageId")):
             text = _source_of(path, number, cell)
             if ipython.is_python(text):
