@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lint_rules.finding import Span
 from lint_rules.model.frameworks import NO_FACTS, Facts
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from lint_rules.model.scope import Scope
     from lint_rules.model.symbols import Symbol
 
+T = TypeVar("T")
 MAX_ORDER = 200  # classes in one method order
 ITSELF = "*"  # in `Class.asked`: an analysis has gone by which class it is, and not only by its members
+COSTLY = "$"  # in `Class.asked`: an analysis was too long to repeat for every subclass
 _DUNDER = re.compile(r"__\w+__")
 
 
@@ -46,8 +48,21 @@ class Class:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.asked: set[str] = set()  # every name that an analysis has wanted from it
+        self.asked: set[str] = set()  # the names that the analysis in progress has wanted from it
         self.notes: dict[Any, Any] = {}  # what the layers below have worked out about it
+        self.scratch: dict[Any, Any] = {}  # the same, but too bulky to outlast the file that is being checked
+
+    def remember(self, memory: dict[Any, Any], key: Hashable, analyse: Callable[[], T]) -> tuple[T, set[str]]:
+        """An analysis's result, worked out once, and the names that it asked for."""
+        if key not in memory:
+            outer, self.asked = self.asked, set()
+            try:
+                memory[key] = analyse(), self.asked
+            finally:
+                self.asked = outer
+        remembered: tuple[T, set[str]] = memory[key]
+        self.asked |= remembered[1]
+        return remembered
 
     @property
     def bases(self) -> list[Class]:

@@ -27,7 +27,6 @@ from lint_rules.rehearsal.values import (
 from lint_rules.source.syntax import dotted_name
 
 HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
-MAX_HELPER_DEPTH = 3  # nested calls that were handed nothing that a scene follows
 _ROUNDS = 3  # of a hook on one name, before changes along the way stop counting as progress
 _TRANSPARENT = frozenset(
     "abstractmethod cache deprecated final lru_cache no_type_check override overrides wraps".split()
@@ -113,22 +112,29 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
 
 
 def _is_worth_following(run: Run, function: Func, arguments: Arguments) -> bool:
+    if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
+        if not any(isinstance(value, Func) for value in arguments.values):
+            return False  # module variables made by the project's functions are loggers, registries and the like
     if function.symbol is not None and function.symbol.is_abstract:
         return False
-    if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
-        return False  # module variables made by the project's functions are loggers, registries and the like
-    helpers = 0
-    for frame in reversed(run.stack):
+    bystanders = 0
+    for frame in reversed(run.stack[1:]):
         if frame.hook:
             break
         if frame.function and frame.function.node is function.node:
             return False
-        helpers += not any(map(_is_followed, frame.arguments))
-    return helpers < MAX_HELPER_DEPTH or any(map(_is_followed, arguments.values))
+        bystanders += frame.function is not None and not _involves_scene(run, frame.arguments)
+    return bystanders < run.bystander_depth or _involves_scene(run, arguments.values)
 
 
-def _is_followed(value: Value) -> bool:
-    return bool(value.role) or isinstance(value, Instance | Map | Func) or getattr(value, "home", None) is not None
+def _involves_scene(run: Run, values: tuple[Value, ...]) -> bool:
+    """Whether a call is handed the name, the object or a part of its live state."""
+    for value in values:
+        if value.role or (isinstance(value, Instance) and value.cls is run.cls):
+            return True
+        if isinstance(value, Map | Unknown) and (value.home or (isinstance(value, Map) and value.copy_of)):
+            return True
+    return False
 
 
 def _is_suspended(function: Func) -> bool:

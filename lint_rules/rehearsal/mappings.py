@@ -24,7 +24,7 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
     """The value, or None if the key is absent. Where that is not known, a test forks and a plain read succeeds."""
     filed = key_of(key)
     is_missing = run.is_missing(key)
-    if key.role == ASKED:
+    if key.role == ASKED and not (mapping.origin and mapping.origin.attributes):
         note_names(run, key, [each for each, value in mapping.entries.items() if value is not None])
     if mapping.home:
         run.reads.append((mapping, filed))

@@ -10,14 +10,16 @@ import ast
 from collections.abc import Callable, Hashable
 from typing import Generic, NamedTuple, NoReturn, TypeVar
 
-from lint_rules.model.classes import Class, SourceClass
+from lint_rules.model.classes import COSTLY, Class, SourceClass
 from lint_rules.model.scope import END, Scope
 from lint_rules.rehearsal.values import ASKED, Func, Instance, Map, Unknown, Value
 
-MAX_STEPS = 3_000  # statements and calls on one path
+MAX_STEPS = 1_000  # statements and calls on one path
+MAX_SCENE_STEPS = 4_000  # on all the paths of one scene
+MAX_REPEATED_STEPS = 400  # a longer scene is not played again for subclasses that only inherit the hook
 MAX_DEPTH = 24  # nested calls
 MAX_PATHS = 48  # in one scene
-EVERY_PATH_UP_TO = 12  # past this many paths, only branches that no path has taken are tried
+EVERY_PATH_UP_TO = 8  # past this many paths, only branches that no path has taken are tried
 
 T = TypeVar("T")
 Node = ast.expr | ast.stmt
@@ -91,6 +93,7 @@ class Run:
         self.statics: dict[Hashable, Value] = {}  # the values of module and class variables
         self.name_is_missing = True  # whether the asked name is one that no data holds
         self.asked_name = ""
+        self.bystander_depth = 1  # how deep to follow calls that are handed nothing that the scene is about
         self.subject: Instance | None = None  # the instance that the scene is about
         self.turned_away: frozenset[str] = frozenset()  # by a guard that a fix would add to `__getattr__`
 
@@ -108,7 +111,7 @@ class Run:
         self.blind_calls = 0  # of code that was not followed
 
         self._script = script
-        self._steps = 0
+        self.steps = 0
         self._visits: dict[Hashable, int] = {}
 
     @property
@@ -116,8 +119,8 @@ class Run:
         return tuple(Hop(frame, frame.at) for frame in self.stack if frame.function)
 
     def step(self) -> None:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
             raise GaveUp(f"more than {MAX_STEPS:,} steps")
 
     def push(self, frame: Frame) -> None:
@@ -184,13 +187,14 @@ def explore(cls: Class, play: Callable[[Run], T], scope: Scope | None = None) ->
     outcomes: list[Outcome[T]] = []
     taken: set[tuple[Hashable, bool]] = set()
     waiting: list[tuple[tuple[Hashable, bool], tuple[bool, ...]]] = [((None, True), ())]
+    steps = 0
     for played in range(MAX_PATHS + 1):
         entry = next((entry for entry in waiting if entry[0] not in taken), None)
         entry = entry or (waiting[0] if waiting and played < EVERY_PATH_UP_TO else None)
         if entry is None:
             break
-        if played == MAX_PATHS:
-            give_up(cls, f"more than {MAX_PATHS} paths")
+        if played == MAX_PATHS or steps > MAX_SCENE_STEPS:
+            give_up(cls, f"more than {MAX_PATHS} paths or {MAX_SCENE_STEPS:,} steps in one scene")
             break
         waiting.remove(entry)
         run = Run(cls, scope, entry[1])
@@ -201,11 +205,18 @@ def explore(cls: Class, play: Callable[[Run], T], scope: Scope | None = None) ->
         except GaveUp as stop:
             if stop.args:
                 give_up(cls, stop.args[0])
+        steps += run.steps
         taken.update(run.choices, [entry[0]])
         answers = tuple(answer for _, answer in run.choices)
         for index in range(len(entry[1]), min(len(answers), MAX_PATHS * 4)):
             waiting.append(((run.choices[index][0], not answers[index]), (*answers[:index], not answers[index])))
+    charge(cls, steps)
     return outcomes
+
+
+def charge(cls: Class, steps: int) -> None:
+    if steps > MAX_REPEATED_STEPS:
+        cls.asked.add(COSTLY)
 
 
 def give_up(cls: Class, reason: str) -> None:

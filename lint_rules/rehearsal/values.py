@@ -250,5 +250,5 @@ def derived(parts: Iterable[Value], kind: str = "") -> Unknown:
     result = Unknown(kind=kind)
     for part in parts:
         result.role = max(result.role, part.role)
-        result.source = result.source or source_in(part)
+        result.source = result.source or (part.source if isinstance(part, Unknown) else source_in(part, 1))
     return result

@@ -85,4 +85,4 @@ def _add_reduce(cls: SourceClass) -> Fix | None:
         return None
     if any(each.slots or each.own("__new__") or each.own("__setattr__") or each.is_record for each in cls.lineage):
         return None
-    return Fix("add a `__reduce__`", False, (Edit("append", cls.module.span(cls.head), _REDUCE),))
+    return Fix("add a `__reduce__`", False, (Edit("append", cls.span, _REDUCE),))

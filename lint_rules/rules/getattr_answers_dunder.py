@@ -57,8 +57,10 @@ from lint_rules.rules.problem import Problem
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
-    deliberate = {name for outcome in lookup.on_built(cls, "__getattr__") for name in outcome.run.tested_names}
-    if "__deepcopy__" not in deliberate:
+    lookups = lookup.on_built(cls, "__getattr__")
+    deliberate = {name for outcome in lookups for name in outcome.run.tested_names}
+    is_answered = any(run.asked_name == "__deepcopy__" and _is_made_up(value) for run, value, _ in lookups)
+    if is_answered and "__deepcopy__" not in deliberate:
         for run, value, _ in certain([each for each in copying.deep_copy(cls) if _spoils_deep_copy(cls, each)]):
             assert value is not None
             yield _problem(

@@ -3,9 +3,8 @@
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rules.catalogue import EXCEPTION, ITEM_HOOK, RECORD, RULES, SEVERAL_BASES
 
-_SPECIAL = frozenset(need for rule in RULES.values() for need in rule.needs if need.startswith("__"))
-INHERITED = _SPECIAL | {ITEM_HOOK}
-HOOKS = _SPECIAL | {"__setitem__", "extend"}
+HOOKS = frozenset(need for rule in RULES.values() for need in rule.needs if need.startswith("__"))
+INHERITED = HOOKS | {ITEM_HOOK}
 
 
 def marks(cls: Class) -> frozenset[str]:
@@ -19,7 +18,7 @@ def marks(cls: Class) -> frozenset[str]:
 
 
 def _marks(cls: SourceClass) -> set[str]:
-    found = set(filter(cls.own, _SPECIAL if cls.project.plain else cls.dunders & _SPECIAL))
+    found = set(filter(cls.own, HOOKS if cls.project.plain else cls.dunders & HOOKS))
     ancestors = cls.lineage[1:]
     for base in cls.bases if ancestors else ():
         found |= marks(base) & INHERITED

@@ -40,7 +40,7 @@ def rebinding(cls: SourceClass, mixin: Class, names: list[str]) -> Edit | None:
     ):
         return None
     spelling = ast.unparse(node.value if isinstance(node, ast.Subscript) else node)
-    return Edit("append", cls.module.span(cls.head), "\n".join(f"{name} = {spelling}.{name}" for name in names))
+    return Edit("append", cls.span, "\n".join(f"{name} = {spelling}.{name}" for name in names))
 
 
 def order(cls: SourceClass, ender: Class, lost: Class, method: str) -> list[Step]:

@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator
 
 from lint_rules.finding import Finding, Step
-from lint_rules.model import fields
-from lint_rules.model.classes import ITSELF, Class, SourceClass
+from lint_rules.model.classes import SourceClass
 from lint_rules.model.module import Module
 from lint_rules.model.project import Project
 from lint_rules.rules.catalogue import RULES, Rule
-from lint_rules.rules.marks import HOOKS, INHERITED, marks
+from lint_rules.rules.marks import marks
 from lint_rules.rules.problem import Problem, problems
 from lint_rules.source.masking import Misread
 from lint_rules.source.text import Source, Unreadable
@@ -45,6 +44,9 @@ def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]
             cls.notes["gave up"] = "its code or its ancestry is nested too deeply"
         if "gave up" in cls.notes:
             gave_up.append(f"line {cls.block.row}: `{cls.symbol}`: {cls.notes['gave up']}")
+    for cls in module.classes:
+        for ancestor in cls.lineage if cls.notes.get("marks") else ():
+            ancestor.scratch.clear()
     for rule in rules:
         if any(word in module.source.text for word in rule.words):
             try:
@@ -57,53 +59,10 @@ def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]
 def _review_class(cls: SourceClass, rules: list[Rule]) -> Iterator[Finding]:
     yield from _broken_bases(cls)
     marked = marks(cls)
-    if marked & INHERITED and _model(cls, rules) is not cls:
-        marked -= INHERITED
     for rule in rules if marked else ():
         if not marked.isdisjoint(rule.needs) and (found := problems(rule.code, cls)):
             repeated = {each.cause for ancestor in cls.lineage[1:] for each in problems(rule.code, ancestor)}
             yield from (_finding(rule, problem, cls.symbol) for problem in found if problem.cause not in repeated)
-
-
-def _model(cls: SourceClass, rules: list[Rule]) -> SourceClass:
-    """The ancestor whose hooks behave exactly as they do in this class, or else the class itself.
-
-    Most classes that have a hook only inherit it, and change nothing that its rehearsals looked at.
-    """
-    key = "model", tuple(rule.code for rule in rules)
-    if key not in cls.notes:
-        cls.notes[key] = cls
-        base = next((base for base in cls.bases if isinstance(base, SourceClass) and marks(base) & INHERITED), None)
-        if base is not None and not cls.project.plain and marks(base) & INHERITED == marks(cls) & INHERITED:
-            model = _model(base, rules)
-            newcomers = [each for each in cls.mro if each not in base.mro]
-            if not any(_differs(each, HOOKS) for each in newcomers):
-                asked = _asked(model, rules)
-                if ITSELF not in asked and not any(_differs(each, asked) for each in newcomers):
-                    cls.notes[key] = model
-    found: SourceClass = cls.notes[key]
-    return found
-
-
-def _asked(cls: SourceClass, rules: list[Rule]) -> frozenset[str]:
-    key = "asked", tuple(rule.code for rule in rules)
-    if key not in cls.notes:
-        for rule in rules:
-            if not INHERITED.isdisjoint(rule.needs):
-                problems(rule.code, cls)
-        cls.notes[key] = frozenset(cls.asked)
-    asked: frozenset[str] = cls.notes[key]
-    return asked
-
-
-def _differs(cls: Class, names: frozenset[str]) -> bool:
-    if not isinstance(cls, SourceClass):
-        return True
-    if "__init__" in names and cls.generates_init:
-        return True
-    return any(
-        cls.mentions(name) and (cls.own(name) or cls.declares(name) or fields.own_stores(cls, name)) for name in names
-    )
 
 
 def _broken_bases(cls: SourceClass) -> Iterator[Finding]:

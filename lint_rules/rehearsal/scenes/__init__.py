@@ -1,6 +1,6 @@
 """The scenes: what copy, pickle, `hasattr` and a constructor do to a class. Each is played once for a class."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -13,10 +13,7 @@ T = TypeVar("T")
 def once(scene: Callable[Concatenate[SourceClass, P], T]) -> Callable[Concatenate[SourceClass, P], T]:
     @wraps(scene)
     def remembered(cls: SourceClass, /, *arguments: P.args, **options: P.kwargs) -> T:
-        key: Hashable = scene, arguments, tuple(options.items())
-        if key not in cls.notes:
-            cls.notes[key] = scene(cls, *arguments, **options)
-        result: T = cls.notes[key]
-        return result
+        key = scene, arguments, tuple(options.items())
+        return cls.remember(cls.scratch, key, lambda: scene(cls, *arguments, **options))[0]
 
     return remembered

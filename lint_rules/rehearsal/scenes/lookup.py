@@ -5,7 +5,7 @@ from functools import partial
 from lint_rules.model import fields
 from lint_rules.model.classes import SourceClass
 from lint_rules.rehearsal import attributes, instances
-from lint_rules.rehearsal.run import GaveUp, Outcome, Raised, Run, explore
+from lint_rules.rehearsal.run import GaveUp, Outcome, Raised, Run, charge, explore
 from lint_rules.rehearsal.scenes import once
 from lint_rules.rehearsal.values import ASKED, NONE, Arguments, Const, Instance, Unknown, Value
 
@@ -38,6 +38,7 @@ def _ask_each(cls: SourceClass, hook: str, names: list[str], blank: bool) -> lis
             tested = dict.fromkeys(each for outcome in played for each in outcome.run.tested_names)
             fresh = [each for each in tested if each not in names and KNOWN_NAME not in each and each.isidentifier()]
             names += fresh[: MAX_NAMES - len(names)] if name == UNKNOWN_NAME or UNKNOWN_NAME in name else ()
+    charge(cls, sum(outcome.run.steps for outcome in outcomes))
     return outcomes
 
 

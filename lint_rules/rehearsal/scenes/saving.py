@@ -131,6 +131,7 @@ def source_written(cls: Class, function: Function, is_method: bool = True) -> Tr
     """Where a hook of pickling fetches source text that then ends up in its result."""
 
     def play(run: Run) -> Trail | None:
+        run.bystander_depth = 3
         leading = (instances.built(run, cls, live=True),) if is_method else ()
         result = calls.call(run, names.value_of(run, function), Arguments(leading, more_positional=True))
         if any("getsource" in ancestor.block.text for ancestor in cls.lineage):
