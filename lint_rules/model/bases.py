@@ -49,12 +49,14 @@ def _classes(symbol: Symbol, spelling: str, scope: Scope) -> list[Class]:
 def _made_by(call: ast.Call, scope: Scope, row: int) -> list[Class] | None:
     project = scope.module.project
     maker = scope.resolve(call.func, row)
-    name = maker.name if isinstance(maker, External) else maker.qualified_name if isinstance(maker, Function) else ""
+    name = maker.name if isinstance(maker, External) else getattr(maker, "qualified_name", "")
     if name.endswith(".with_metaclass"):
         return [base for node in call.args[1:] for base in classes_of(node, scope, row)] or [project.builtin("object")]
     match name, call.args:
         case "collections.namedtuple" | "typing.NamedTuple", [ast.Constant(value=str(title)), fields, *_]:
             return _named_tuple(title, fields, scope)
+        case "typing._SpecialGenericAlias", [origin, *_]:  # `typing.Mapping` and its kin
+            return classes_of(origin, scope, row)
         case "builtins.type", [title_node, ast.Tuple(elts=bases), ast.Dict(keys=keys)]:
             names = [key.value for key in keys if isinstance(key, ast.Constant)]
             if len(names) == len(keys):

@@ -15,6 +15,7 @@ from lint_rules.source.syntax import dotted_name
 
 _WORD = re.compile(r"\w+|\*")
 _TARGETS = re.compile(r"[^\n]*=|\w+\s*:|del\s.*")
+_MAX_SEARCHES = 12  # most scopes are asked for fewer names than it takes for a table of words to pay
 _KNOWN_FLAGS = {"TYPE_CHECKING": False, "MYPY": False, "PY2": False, "PY3": True}
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Lt: operator.lt,
@@ -73,26 +74,41 @@ def flatten(blocks: list[Block], outer: Branch | None = None) -> Iterator[Placed
             yield from flatten(block.body, previous)
 
 
-def index(blocks: list[Placed]) -> dict[str, list[Placed]]:
-    """For each word, the blocks that may bind it. Too many is harmless, since their trees have the last word."""
-    found: dict[str, list[Placed]] = {}
-    for placed in blocks:
-        block = placed[0]
-        for word in (block.name,) if block.name else _bindable_words(block):
-            found.setdefault(word, []).append(placed)
-    return found
+class Index:
+    """For a name, the blocks that may bind it. Too many is harmless, since their trees have the last word."""
+
+    def __init__(self, blocks: list[Placed]) -> None:
+        self._blocks = blocks
+        self._texts = [block.name or _binding_text(block) for block, _ in blocks]
+        self._searches = 0
+
+    def __getitem__(self, name: str) -> list[Placed]:
+        self._searches += 1
+        if self._searches > _MAX_SEARCHES:
+            return self.by_word.get(name, [])
+        found = zip(self._texts, self._blocks, strict=True)
+        return [placed for text, placed in found if name in text and name in _WORD.findall(text)]
+
+    @cached_property
+    def by_word(self) -> dict[str, list[Placed]]:
+        found: dict[str, list[Placed]] = {}
+        for text, placed in zip(self._texts, self._blocks, strict=True):
+            for word in dict.fromkeys(_WORD.findall(text)):
+                found.setdefault(word, []).append(placed)
+        return found
 
 
-def _bindable_words(block: Block) -> set[str]:
-    if block.keyword not in ("", "import", "for", "with"):
-        return set()
-    text = block.text
+def _binding_text(block: Block) -> str:
+    """The part of a statement in which the names that it binds must stand."""
+    if block.keyword == "import":
+        return block.text
     if block.keyword in ("for", "with"):
-        text = text.partition(":\n")[0]
-    elif not block.keyword and not text.startswith(("(", "[")) and ";" not in text and "\\\n" not in text:
-        targets = _TARGETS.match(text)
-        text = targets[0] if targets else ""
-    return set(_WORD.findall(text))
+        return block.text.partition(":\n")[0]
+    text = "" if block.keyword else block.text
+    if text.startswith(("(", "[")) or ";" in text or "\\\n" in text:
+        return text
+    targets = _TARGETS.match(text)
+    return targets[0] if targets else ""
 
 
 def _decide(test: ast.expr) -> bool | None:

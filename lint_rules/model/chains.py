@@ -68,7 +68,10 @@ def handovers(member: Member, subject: Class) -> list[Handover]:
         home = symbol.scope.owner
         if home is not owner:  # `setup = Mixin.setup`, or a function from elsewhere
             return [Handover(home if isinstance(home, Class) else None, by_name=True)]
-        return list(_calls(symbol, member.name, owner, set()))
+        may_call = owner.block.mentions(f".{member.name}") or any(
+            map(symbol.block.mentions, ("super", "mro", "__bases__"))
+        )
+        return list(_calls(symbol, member.name, owner, set())) if may_call else []
     return [] if isinstance(symbol, Assigned) and isinstance(symbol.value, ast.Constant) else [Handover(None)]
 
 
@@ -90,7 +93,7 @@ def _calls(method: Function, name: str, owner: SourceClass, seen: set[Function])
             case ast.Attribute(value=ast.Name(id=variable), attr=attribute) if variable == receiver:
                 helper = owner.own(attribute)
                 function = helper.function if helper else None
-                if function and function not in seen and f".{name}" in function.block.text:
+                if function and function not in seen and function.block.mentions(f".{name}"):
                     yield from _calls(function, name, owner, seen)
             case ast.Call(func=ast.Attribute(value=target, attr=attribute), args=arguments) if attribute == name:
                 named = _class_named(target, method)

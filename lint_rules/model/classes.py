@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MAX_ORDER = 200  # classes in one method order
 ITSELF = "*"  # in `Class.asked`: an analysis has gone by which class it is, and not only by its members
+MENTION = "~"  # in `Class.asked`, before a word: an analysis has looked for the word in the text
 COSTLY = "$"  # in `Class.asked`: an analysis was too long to repeat for every subclass
 _DUNDER = re.compile(r"__\w+__")
 
@@ -68,6 +69,11 @@ class Class:
     def bases(self) -> list[Class]:
         return [self.project.builtin("object")]
 
+    @cached_property
+    def member_names(self) -> Mapping[str, object]:
+        """The methods and attributes of its own body, in order. A few other words may be among them."""
+        return self.facts.members
+
     def own(self, name: str) -> Member | None:
         return Member(self, name) if name in self.facts.members else None
 
@@ -102,7 +108,11 @@ class Class:
         return {cls.qualified_name for cls in self.mro}
 
     def has_trait(self, trait: str) -> bool:
-        return any(trait in cls.facts.traits for cls in self.mro)
+        return trait in self._traits
+
+    @cached_property
+    def _traits(self) -> set[str]:
+        return {trait for cls in self.mro for trait in cls.facts.traits}
 
     @cached_property
     def unknown_bases(self) -> list[UnknownClass]:
@@ -113,9 +123,20 @@ class Class:
         """The classes of its order whose source can be read."""
         return [cls for cls in self.mro if isinstance(cls, SourceClass)]
 
+    def has_word(self, word: str) -> bool:
+        """Whether its text, or that of an ancestor, holds the word."""
+        self.asked.add(MENTION + word)
+        return any(cls.mentions(word) for cls in self.lineage)
+
     @property
     def is_mixin_by_name(self) -> bool:
         return "mixin" in self.name.lower()
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is ordinary source all the way up, with no framework or built-in type behind it."""
+        others = (cls for cls in self.mro if not isinstance(cls, SourceClass) or cls.facts.members)
+        return all(cls.qualified_name in ("builtins.object", "abc.ABC") for cls in others)
 
     @property
     def brings_dict(self) -> bool:
@@ -202,16 +223,15 @@ class SourceClass(Class):
     def mentions(self, name: str) -> bool:
         if name.startswith("__") and name.endswith("__") and len(name) > 4 and not self.project.plain:
             return name in self.dunders
-        return unmangle(name, self.name) in self.block.text
+        return self.block.mentions(unmangle(name, self.name))
 
     @property
     def methods(self) -> Iterator[Function]:
         return (method for method in self.body.definitions("def") if isinstance(method, Function))
 
-    @property
-    def member_names(self) -> list[str]:
-        """The methods and attributes of its body. A few other words may be among them."""
-        return [mangle(name, self.name) for name in self.body.index]
+    @cached_property
+    def member_names(self) -> Mapping[str, object]:
+        return dict.fromkeys(mangle(name, self.name) for name in self.body.words)
 
     def own(self, name: str) -> Member | None:
         if name not in self._members:
@@ -230,8 +250,13 @@ class SourceClass(Class):
 
     def declares(self, name: str) -> bool:
         """Whether its body annotates the name."""
-        statements = self.body.statements_about(name) if self.mentions(name) else ()
-        return any(isinstance(node, ast.AnnAssign) and dotted_name(node.target) == name for node in statements)
+        spelling = unmangle(name, self.name)
+        statements = self.body.statements_about(spelling) if self.mentions(name) else ()
+        return any(isinstance(node, ast.AnnAssign) and dotted_name(node.target) == spelling for node in statements)
+
+    @property
+    def declared_names(self) -> list[str]:
+        return list(filter(self.declares, self.member_names))
 
     def _is_field_declaration(self, symbol: Symbol) -> bool:
         """A dataclass field without a plain default leaves nothing on the class."""
@@ -245,21 +270,23 @@ class SourceClass(Class):
         return False
 
     @property
-    def decorators(self) -> list[ast.expr]:
-        return self.head.decorator_list if self.block.may_be_decorated else []
+    def decorators(self) -> list[Symbol]:
+        return [self.scope.resolve_name(name, self.block.row) for name in self.block.decorator_names]
 
     @cached_property
     def record_options(self) -> dict[str, object] | None:
         """The options of its `dataclass` or attrs decorator, if it has one."""
-        for decorator in self.decorators:
-            call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
-            symbol = self.scope.resolve(call.func, self.block.row)
-            name = symbol.name if isinstance(symbol, External) else ""
-            options: dict[str, object] = {k.arg: getattr(k.value, "value", None) for k in call.keywords if k.arg}
-            if name == "dataclasses.dataclass":
-                return options
-            if name.startswith(("attr.", "attrs.")):
-                return {"attrs": True, "slots": name.endswith(("define", "frozen", "mutable"))} | options
+        for spelling, symbol in zip(self.block.decorator_names, self.decorators, strict=True):
+            name = symbol.name if isinstance(symbol, External) else getattr(symbol, "qualified_name", "")
+            is_attrs = name.startswith(("attr.", "attrs."))
+            if name == "dataclasses.dataclass" or is_attrs:
+                calls = (node for node in self.head.decorator_list if isinstance(node, ast.Call))
+                keywords = (each for call in calls if dotted_name(call.func) == spelling for each in call.keywords)
+                options: dict[str, object] = {
+                    each.arg: getattr(each.value, "value", None) for each in keywords if each.arg
+                }
+                implied = {"attrs": True, "slots": name.endswith(("define", "frozen", "mutable"))} if is_attrs else {}
+                return {**implied, **options}
         return None
 
     @property
@@ -277,7 +304,7 @@ class SourceClass(Class):
         member = self.own("__slots__")
         if member is None:
             if (self.record_options or {}).get("slots"):
-                return [name for name in self.body.index if self.declares(name)]
+                return self.declared_names
             return None
         words = ast.walk(member.symbol.value) if isinstance(member.symbol, Assigned) else ()
         texts = (word.value for word in words if isinstance(word, ast.Constant) and isinstance(word.value, str))
@@ -295,7 +322,7 @@ class SourceClass(Class):
         self.asked.add(ITSELF)
         if self.is_mixin_by_name or any(word in self.name for word in ("Base", "Abstract")) or self.subclasses:
             return True
-        return "abstractmethod" in self.block.text or any(base.qualified_name == "abc.ABC" for base in self.bases)
+        return self.block.mentions("abstractmethod") or any(base.qualified_name == "abc.ABC" for base in self.bases)
 
     @property
     def subclasses(self) -> list[SourceClass]:

@@ -5,16 +5,21 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from lint_rules.model.classes import Class, SourceClass
+from lint_rules.model.classes import MENTION, Class, SourceClass
 from lint_rules.model.symbols import Function
 from lint_rules.source.syntax import dotted_name, mangle, unmangle
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
-_COMPUTED_STORE = re.compile(
+_COMPUTED_STORE = (
     r"setattr(?:__)?\((?!\s*(?:\w+,\s*)?[\"'])|(?:__dict__|vars\(\w+\))\s*(?:\.update|=[^=]|\[\w+\]\s*=[^=])"
 )
+
+
+_STORE_AFTER = re.compile(r" *(?:(?:[-+*/|&^%@<>]{0,2}=(?!=)|[:,][^=\n]*=(?!=)|\\)|(?:,.*)? in )")
+_STORE_BEFORE = re.compile(r"\bas \w+$")
 
 
 class Store(NamedTuple):
@@ -46,15 +51,13 @@ def own_stores(cls: SourceClass, name: str) -> list[Store]:
 
 def _may_store(method: Function, name: str) -> bool:
     """A test on the text, so that the methods which only read the field need not be parsed."""
+    if not method.block.mentions(name):
+        return False
     text = method.block.text
-    if method.scope.module.project.plain:
-        return name in text
-    start = -1
-    while (start := text.find(name, start + 1)) >= 0:
-        rest = text[start + len(name) : start + len(name) + 200].partition("\n")[0].lstrip()
-        if not rest or rest[0] in "\"':,)]#\\" or re.match(r"(?:[-+*/|&^%@]|//|\*\*|<<|>>)?=(?!=)|in ", rest):
-            return True
-    return False
+    if method.scope.module.project.plain or any(word in text for word in ("setattr", "__dict__", "vars(", ") = ")):
+        return True
+    pieces = text.split(f".{name}")
+    return any(_STORE_AFTER.match(after) or _STORE_BEFORE.search(before[-80:]) for before, after in pairwise(pieces))
 
 
 def stored_by(method: Function) -> dict[str, list[ast.expr | None]]:
@@ -112,6 +115,14 @@ def is_field(cls: Class, name: str) -> bool:
     return is_slot(cls, name) or any(ancestor.is_record and ancestor.declares(name) for ancestor in cls.lineage)
 
 
+def cannot_have(cls: Class, name: str) -> bool:
+    """Whether no other code could give instances the field: it is private to the class, or there is no room."""
+    if name == "__dict__":
+        return not cls.has_dict
+    is_private = "__" in name and any(unmangle(name, ancestor.name) != name for ancestor in cls.lineage)
+    return is_private and not is_field(cls, name) and not has_computed_fields(cls)
+
+
 def is_slot(cls: Class, name: str) -> bool:
     cls.asked.add("__slots__")
     return any(name in (ancestor.slots or ()) for ancestor in cls.lineage)
@@ -119,17 +130,25 @@ def is_slot(cls: Class, name: str) -> bool:
 
 def constructed_fields(cls: Class) -> list[str]:
     """The fields that constructors assign directly, in order."""
-    cls.asked.update(CONSTRUCTORS)
     names = []
     for ancestor in reversed(cls.lineage):
         if ancestor.is_record:
-            names += filter(ancestor.declares, ancestor.body.index)
+            names += ancestor.declared_names
         for constructor in filter(None, map(ancestor.own, CONSTRUCTORS)):
             if constructor.function and constructor.function.scope.owner is ancestor:
                 names += stored_by(constructor.function)
     return list(dict.fromkeys(names))
 
 
+def computes_fields(cls: SourceClass) -> bool:
+    """Whether its own body sets fields whose names the text does not show."""
+    if "computes fields" not in cls.notes:
+        text = cls.block.text
+        is_possible = "setattr" in text or "__dict__" in text or "vars(" in text
+        cls.notes["computes fields"] = is_possible and re.search(_COMPUTED_STORE, text) is not None
+    return bool(cls.notes["computes fields"])
+
+
 def has_computed_fields(cls: Class) -> bool:
-    """Whether instances may get fields whose names the text does not show."""
-    return bool(cls.unknown_bases) or any(_COMPUTED_STORE.search(ancestor.block.text) for ancestor in cls.lineage)
+    cls.asked.update(MENTION + word for word in ("setattr", "__dict__", "vars("))
+    return bool(cls.unknown_bases) or any(map(computes_fields, cls.lineage))

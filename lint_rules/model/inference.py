@@ -28,7 +28,7 @@ class _Unsupported(Exception):
 
 
 def infer_class(factory: Function, call: ast.Call, scope: Scope, row: int) -> Class | None:
-    if factory.decorators or ("class " not in factory.block.text and "type(" not in factory.block.text):
+    if factory.decorators or (not factory.block.mentions("class ") and not factory.block.mentions("type(")):
         return None
     snippet = _Snippet(factory)
     try:
@@ -64,7 +64,7 @@ class _Snippet(ast.NodeTransformer):
             raise _Unsupported
         if not all(isinstance(step, ast.Assign | ast.ClassDef) for step in steps):
             raise _Unsupported
-        local_names = {*factory.parameters, *filter(factory.body.own, factory.body.index)}
+        local_names = {*factory.parameters, *filter(factory.body.own, factory.body.words)}
         given = len(self._classes)
         lines = [self._rewrite(node, factory.scope, factory.block.row, local_names) for node in (*steps, last.value)]
         if len(self._classes) == given:

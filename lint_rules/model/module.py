@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from lint_rules.model.symbols import Symbol
 
 
+_GROWTH = re.compile(r"\[.*\] *=(?!=)|\.(?:add|append|extend|insert|setdefault|update)\(| *[+|]=")
+
+
 class Module:
     def __init__(self, project: Project, source: Source, blocks: list[Block], name: str, root: str) -> None:
         self.project = project
@@ -31,6 +34,7 @@ class Module:
         self.scope = Scope(self, blocks)
         self.is_imported = False
         self._imports: dict[str, Symbol] = {}
+        self._grows: dict[str, bool] = {}
         self._settled: dict[str, Symbol] = {}
 
     @cached_property
@@ -45,7 +49,7 @@ class Module:
     def stored_attributes(self) -> frozenset[str]:
         """Names that it seems to assign on any object at all."""
         text = self.source.text
-        plain = re.findall(r"\.(\w+)\s*(?:[-+|]?=(?!=)|:[^=\n]+=(?!=)|,[\w., ]+=(?!=))", text)
+        plain = re.findall(r"\.(\w+) *(?:[-+|]?=(?!=)|: *[\w.\[\], |]+=(?!=)|,[\w., ]+=(?!=))", text)
         quoted = re.findall(r"""(?:setattr(?:__)?\(\s*(?:\w+,\s*)?|(?:__dict__|vars\(\w+\))\[)["'](\w+)["']""", text)
         return frozenset(plain + quoted)
 
@@ -57,13 +61,15 @@ class Module:
     @cached_property
     def variables(self) -> frozenset[str]:
         """Names that it seems to rebind from inside a function."""
-        lists = re.findall(r"(?:global|nonlocal) +([\w, ]+)", self.source.text)
+        text = self.source.text
+        lists = re.findall(r"global ([\w, ]+)", text) + re.findall(r"nonlocal ([\w, ]+)", text)
         return frozenset(name.strip() for names in lists for name in names.split(","))
 
     def grows(self, name: str) -> bool:
         """Whether it seems to add to the container of that name."""
-        change = r"(?:\[.*\] *=(?!=)|\.(?:add|append|extend|insert|setdefault|update)\(| *[+|]=)"
-        return re.search(re.escape(name) + change, self.source.text) is not None
+        if name not in self._grows:
+            self._grows[name] = any(_GROWTH.match(rest) for rest in self.source.text.split(name)[1:])
+        return self._grows[name]
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
         end = node.end_lineno or node.lineno, node.end_col_offset or node.col_offset

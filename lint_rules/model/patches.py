@@ -66,11 +66,7 @@ def _assigned_later(cls: SourceClass) -> set[str]:
 
 def _shaping_code(cls: SourceClass) -> list[str]:
     """The text of whatever is handed the class as it is made."""
-    texts = []
-    for decorator in cls.decorators:
-        symbol = cls.scope.resolve(decorator.func if isinstance(decorator, ast.Call) else decorator, cls.block.row)
-        if isinstance(symbol, Function | SourceClass):
-            texts.append(symbol.block.text)
+    texts = [symbol.block.text for symbol in cls.decorators if isinstance(symbol, Function | SourceClass)]
     if meta := metaclass(cls):
         texts += [ancestor.block.text for ancestor in meta.lineage if not ancestor.module.is_library]
     if (hook := cls.own("__init_subclass__")) and hook.function:

@@ -19,6 +19,7 @@ from lint_rules.source.outline import Outline
 from lint_rules.source.text import Source, Unreadable, read_source
 
 MAX_KEPT_CHARACTERS = 12_000_000  # of imported text; past it the modules are forgotten, to bound memory
+_KEPT_NEIGHBOURS = 4
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
 
@@ -44,6 +45,7 @@ class Project:
     def forget(self) -> None:
         self._modules: dict[str, Module | External] = {}
         self._described: dict[str, DescribedClass] = {}
+        self._recent: list[Module] = []
         self._kept_characters = 0
 
     def open(self, source: Source) -> Module:
@@ -57,8 +59,12 @@ class Project:
         return module
 
     def close(self, module: Module) -> None:
-        if not module.is_imported:
-            self._modules.pop(module.path, None)
+        """A checked module is kept only a little while, in case its neighbours import it."""
+        self._recent.append(module)
+        if len(self._recent) > _KEPT_NEIGHBOURS:
+            oldest = self._recent.pop(0)
+            if not oldest.is_imported and self._modules.get(oldest.path) is oldest:
+                del self._modules[oldest.path]
 
     def load(self, path: str, importer: Module) -> Module | External:
         self._note(importer.path, path)

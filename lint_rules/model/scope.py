@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from lint_rules.model.module import Module
     from lint_rules.model.symbols import Symbol
 
+MAX_LAZY_STAR_IMPORTS = 8  # searched among those that are only there for type checkers
 END = 1 << 30  # a row after every statement
 
 
 class Binding(NamedTuple):
     symbol: Symbol
     row: int
+    is_import: bool = False
 
 
 class Scope:
@@ -49,12 +51,17 @@ class Scope:
         return self.owner
 
     @cached_property
-    def index(self) -> dict[str, list[bindings.Placed]]:
-        return bindings.index(self._blocks)
+    def _index(self) -> bindings.Index:
+        return bindings.Index(self._blocks)
+
+    @property
+    def words(self) -> Iterable[str]:
+        """The names that it binds or annotates, among a few other words."""
+        return self._index.by_word
 
     def statements_about(self, name: str) -> Iterator[ast.stmt]:
         """The simple statements that may assign to the name, or to something within it."""
-        for block, _ in self.index.get(name, ()):
+        for block, _ in self._index[name]:
             if not block.keyword:
                 yield from block.statements
 
@@ -79,7 +86,7 @@ class Scope:
     def statements_with(self, word: str) -> Iterator[tuple[Scope, ast.stmt]]:
         """The simple statements and outermost loops, at any depth, whose text holds a word."""
         for block, branch in self._blocks:
-            if word not in block.text or (branch is not None and branch.runs is False):
+            if not block.mentions(word) or (branch is not None and branch.runs is False):
                 continue
             if block.name:
                 yield from self._define(block).body.statements_with(word)
@@ -116,7 +123,7 @@ class Scope:
         """The binding that this scope itself gives the name."""
         usual: list[Binding] = []
         fallbacks: list[Binding] = []
-        for block, branch in reversed(self.index.get(name, ())):
+        for block, branch in reversed(self._index[name]):
             if block.row >= before or (branch is not None and branch.runs is False):
                 continue
             if (binding := self._binding(block, name)) is not None:
@@ -126,14 +133,17 @@ class Scope:
         else:
             if isinstance(self.owner, Function) and name in self.owner.parameters:
                 return Binding(None, self.owner.block.row)
-        if len(usual) == 1 and not fallbacks:
-            return usual[0]
-        return self._choose(usual, fallbacks) if usual or fallbacks else self._from_star_import(name)
+        named = usual + fallbacks
+        if starred := self._from_star_import(name, range(named[0].row if named else 0, before)):
+            return starred
+        return self._choose(usual, fallbacks) if len(named) > 1 else named[0] if named else None
 
     def for_type_checkers(self, name: str) -> Binding | None:
         """An import that never runs. A package that loads its modules lazily declares them so."""
-        imports = (block for block, _ in self.index.get(name, ()) if block.keyword == "import")
-        return next(filter(None, (self._binding(block, name) for block in imports)), None)
+        imports = (block for block, _ in self._index[name] if block.keyword == "import")
+        return next(filter(None, (self._binding(block, name) for block in imports)), None) or self._from_star_import(
+            name, run=False
+        )
 
     def _choose(self, usual: list[Binding], fallbacks: list[Binding]) -> Binding:
         """One of several bindings that may hold. An import that cannot be found yields to one that can."""
@@ -143,17 +153,26 @@ class Scope:
         settled = [self.module.settle(each.symbol) for each in candidates]
         if len(usual) == 1 and not isinstance(settled[0], External):
             return usual[0]
-        imported = all(isinstance(each.symbol, External) for each in candidates)
+        imported = all(each.is_import for each in candidates)
         viable = [index for index, symbol in enumerate(settled) if not (imported and isinstance(symbol, External))]
         if viable and all(settled[index] == settled[viable[0]] for index in viable):
             return candidates[viable[0]]
         return usual[0] if len(usual) == 1 else Binding(None, candidates[0].row)
 
-    def _from_star_import(self, name: str) -> Binding | None:
-        for block, _ in reversed(self.index.get("*", ())):
-            if block.keyword == "import" and (binding := self._binding(block, name, star=True)):
+    def _from_star_import(self, name: str, rows: range = range(END), run: bool = True) -> Binding | None:
+        for block in self._star_imports[run][: None if run else MAX_LAZY_STAR_IMPORTS]:
+            if block.row in rows and (binding := self._binding(block, name, star=True)):
                 return binding
         return None
+
+    @cached_property
+    def _star_imports(self) -> dict[bool, list[Block]]:
+        """Those that run and those that do not, the last first."""
+        found: dict[bool, list[Block]] = {True: [], False: []}
+        for block, branch in reversed(self._index["*"] if self.owner is None else ()):
+            if block.keyword == "import":
+                found[branch is None or branch.runs is not False].append(block)
+        return found
 
     def _define(self, block: Block) -> SourceClass | Function:
         if block not in self._definitions:
@@ -184,7 +203,7 @@ class Scope:
             case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
                 for alias in reversed(aliases):
                     if not star and (alias.asname or alias.name.partition(".")[0]) == name:
-                        return Binding(self.module.imported(statement, alias), row)
+                        return Binding(self.module.imported(statement, alias), row, is_import=True)
             case ast.Assign(targets=targets, value=value):
                 return self._assign(targets, value, name, row)
             case ast.AnnAssign(target=target, value=ast.expr() as value):

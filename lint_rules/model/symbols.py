@@ -62,16 +62,24 @@ class Function:
 
     @cached_property
     def parameters(self) -> list[str]:
-        arguments = self.node.args
+        head = self.node if "node" in vars(self) else self.block.head  # which spares parsing the body
+        assert isinstance(head, FunctionNode)
+        arguments = head.args
         listed = *arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg
         return [argument.arg for argument in listed if argument]
 
     @property
     def decorators(self) -> list[ast.expr]:
-        return self.node.decorator_list if self.block.may_be_decorated else []
+        return self.node.decorator_list if self.block.decorator_names else []
 
-    @property
-    def is_abstract(self) -> bool:
+    @cached_property
+    def is_left_to_subclasses(self) -> bool:
+        """Abstract, or nothing but `raise NotImplementedError`."""
+        match self.statements:
+            case [ast.Raise(exc=ast.Call(func=ast.Name(id=error)) | ast.Name(id=error))] if (
+                error == "NotImplementedError"
+            ):
+                return True
         return any("abstract" in dotted_name(decorator) for decorator in self.decorators)
 
     @property
@@ -81,13 +89,10 @@ class Function:
 
     @property
     def is_stub(self) -> bool:
-        """Empty, abstract, or nothing but `raise NotImplementedError`."""
         match self.statements:
             case [] | [ast.Return(value=None | ast.Constant(value=None))]:
                 return True
-            case [ast.Raise(exc=ast.Call(func=error) | (ast.Name() as error))]:
-                return dotted_name(error) == "NotImplementedError" or self.is_abstract
-        return self.is_abstract
+        return self.is_left_to_subclasses
 
 
 def may_name_class(dotted: str) -> bool:

@@ -65,6 +65,11 @@ def get(run: Run, owner: Value, name: Value) -> Value:
             return Builtin(lambda arguments: containers.call_method(run, owner, text, arguments))
     elif isinstance(owner, Descriptor) and text in ("setter", "getter", "deleter"):
         return Builtin(lambda arguments: _extend_property(owner, text, arguments))
+    elif isinstance(owner, Bound):
+        return get(run, owner.callee, name)
+    elif isinstance(owner, Func) and not text.endswith("__"):
+        if found := owner.attributes.get(text):
+            return found
     elif not run.is_missing(name):
         return Unknown()
     raise run.no_attribute(text)
@@ -190,6 +195,8 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
         return run.statics[cls, text]
     if text in ("__name__", "__qualname__"):
         return Unknown(kind="str")
+    if text == "__module__" and isinstance(cls, SourceClass):
+        return Const(cls.module.name)
     if text == "__dict__":
         return Map(instances.Namespace(run, cls))
     if text == "__init__":
@@ -247,6 +254,8 @@ def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
     elif isinstance(owner, Ref) and value is not None:
         run.changes += 1
         run.statics[owner.symbol, text_of(name)] = value
+    elif isinstance(owner, Func):
+        owner.attributes[text_of(name)] = value
     elif is_none(owner):
         raise run.no_attribute("")
 
@@ -266,7 +275,7 @@ def store(run: Run, instance: Instance, name: Value, value: Value | None) -> Non
         run.changes += 1
         instance.fields = operators.as_mapping(run, value)
     elif (member := cls.find(text)) and _is_data_descriptor(descriptor := names.member_value(run, member), member):
-        if isinstance(descriptor, Descriptor) and descriptor.setter and value is not None:
+        if isinstance(descriptor, Descriptor) and descriptor.setter and value is not None and name.role != ASKED:
             calls.call(run, descriptor.setter, Arguments((instance, value)))
         else:
             instances.lose_track(run, instance)

@@ -112,19 +112,21 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
 
 
 def _is_worth_following(run: Run, function: Func, arguments: Arguments) -> bool:
+    """A call that is handed nothing that the scene is about is a bystander, and only one of those is stepped into."""
     if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
-        if not any(isinstance(value, Func) for value in arguments.values):
-            return False  # module variables made by the project's functions are loggers, registries and the like
-    if function.symbol is not None and function.symbol.is_abstract:
+        return any(isinstance(value, Func) for value in arguments.values)  # a decorator, and not a logger's factory
+    if function.symbol is not None and function.symbol.is_left_to_subclasses:
         return False
-    bystanders = 0
+    is_within_bystander = False
     for frame in reversed(run.stack[1:]):
         if frame.hook:
             break
         if frame.function and frame.function.node is function.node:
             return False
-        bystanders += frame.function is not None and not _involves_scene(run, frame.arguments)
-    return bystanders < run.bystander_depth or _involves_scene(run, arguments.values)
+        is_within_bystander |= frame.function is not None and not _involves_scene(run, frame.arguments)
+    if not is_within_bystander or _involves_scene(run, arguments.values):
+        return True
+    return function.symbol is not None and function.symbol.block.mentions("getsource")
 
 
 def _involves_scene(run: Run, values: tuple[Value, ...]) -> bool:
@@ -141,7 +143,7 @@ def _is_suspended(function: Func) -> bool:
     """Whether calling it only makes a generator or a coroutine."""
     if isinstance(function.node, ast.AsyncFunctionDef):
         return True
-    if function.symbol is not None and "yield" not in function.symbol.block.text:
+    if function.symbol is not None and not function.symbol.block.mentions("yield"):
         return False
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function.node))
 

@@ -123,7 +123,7 @@ def _initialize(run: Run, owner: Class, instance: Instance, given: Arguments) ->
 def _describe(run: Run, instance: Instance) -> Value:
     record = next((cls for cls in instance.cls.lineage if cls.record_options is not None), None)
     if record and (record.record_options or {}).get("repr") is not False and "repr=" not in record.block.text:
-        for name in filter(record.declares, record.body.index):
+        for name in record.declared_names:
             attributes.get(run, instance, attributes.name_of(name))
     return Unknown(kind="str")
 

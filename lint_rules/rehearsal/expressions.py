@@ -23,6 +23,7 @@ from lint_rules.rehearsal.values import (
 )
 from lint_rules.source.syntax import mangle
 
+MAX_NUMBER = 2**64
 MAX_DISPLAY = 300  # a larger literal counts as unknown
 
 
@@ -40,6 +41,10 @@ def holds(run: Run, node: ast.expr) -> bool:
 def attribute_name(run: Run, node: ast.Attribute) -> Const:
     cls = run.frame.scope.enclosing_class if node.attr.startswith("__") else None
     return attributes.name_of(mangle(node.attr, cls.name) if cls else node.attr)
+
+
+def _constant(run: Run, node: ast.Constant) -> Value:
+    return Unknown(kind="int") if isinstance(node.value, int) and node.value > MAX_NUMBER else Const(node.value)
 
 
 def _attribute(run: Run, node: ast.Attribute) -> Value:
@@ -82,9 +87,11 @@ def _arguments(run: Run, node: ast.Call) -> Arguments:
     for argument in node.args:
         if isinstance(argument, ast.Starred):
             spread = evaluate(run, argument.value)
-            if isinstance(spread, Seq) and not more_positional:
+            if not isinstance(spread, Seq) or len(spread.items) > operators.MAX_ITEMS:
+                more_positional = True
+            elif not more_positional:
                 positional += spread.items
-            more_positional |= not isinstance(spread, Seq) or spread.is_open
+                more_positional = spread.is_open
         else:
             value = evaluate(run, argument)
             positional += [] if more_positional else [value]
@@ -209,7 +216,7 @@ def _named(run: Run, node: ast.NamedExpr) -> Value:
 
 
 _EVALUATORS: dict[type, Callable[[Run, Any], Value]] = {
-    ast.Constant: lambda run, node: Const(node.value),
+    ast.Constant: _constant,
     ast.Name: lambda run, node: names.read(run, node.id),
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,

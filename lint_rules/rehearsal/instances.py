@@ -26,6 +26,8 @@ class Fields(Origin):
     def make(self, key: Hashable) -> Value | None:
         if not isinstance(key, str):
             return super().make(key)
+        if fields.cannot_have(self._cls, key):
+            return None
         member = self._cls.find(key)
         if member and not fields.is_field(self._cls, key):
             is_constant = isinstance(member.symbol, Assigned) and not isinstance(member.symbol.value, ast.Call)
@@ -111,7 +113,7 @@ def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> V
         return calls.blind_call(run, arguments)
     set_field = attributes.store if owner.record_options.get("frozen") else attributes.assign
     for record in reversed(owner.lineage):
-        for name in filter(record.declares, record.body.index) if record.is_record else ():
+        for name in record.declared_names if record.is_record else ():
             set_field(run, instance, attributes.name_of(name), Unknown())
     attributes.special(run, instance, "__attrs_post_init__" if "attrs" in owner.record_options else "__post_init__")
     return NONE
@@ -119,6 +121,8 @@ def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> V
 
 def lose_track(run: Run, instance: Instance) -> None:
     """Code that is not followed has had the instance, and may have given it any field."""
+    if instance.fields.entries.get(run.asked_name, NONE) is None:
+        del instance.fields.entries[run.asked_name]
     mappings.open_up(run, instance.fields)
     mappings.open_up(run, instance.slots)
 

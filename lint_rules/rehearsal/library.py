@@ -121,7 +121,9 @@ def _delete_attribute(run: Run, owner: Value, name: Value) -> Value:
 
 @_plays("vars")
 def _vars(run: Run, owner: Value) -> Value:
-    return get_attribute(run, owner, Const("__dict__"))
+    absent = Unknown()
+    found = get_attribute(run, owner, Const("__dict__"), absent if isinstance(owner, Instance) else None)
+    return run.fail("TypeError", "the object has no `__dict__`") if found is absent else found
 
 
 @_plays("dir")
@@ -342,7 +344,7 @@ def _next(run: Run, iterator: Value, default: Value | None = None) -> Value:
         return Unknown(iterator.role)
     if iterator.items:
         return iterator.items[0]
-    if default is None and run.name_was_consulted and run.name_is_missing:
+    if default is None and run.asked_name and run.name_is_missing and any(v.role for v in run.frame.arguments):
         run.fail("StopIteration", "nothing matches")
     return default or Unknown()
 

@@ -5,7 +5,6 @@ from collections.abc import Hashable
 from lint_rules.rehearsal.run import Run, Write
 from lint_rules.rehearsal.values import (
     ASKED,
-    NAME,
     Const,
     Map,
     Origin,
@@ -22,15 +21,14 @@ MAX_NAMES = 40
 
 def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | None:
     """The value, or None if the key is absent. Where that is not known, a test forks and a plain read succeeds."""
-    filed = key_of(key)
-    is_missing = run.is_missing(key)
-    if key.role == ASKED and not (mapping.origin and mapping.origin.attributes):
+    filed, origin = key_of(key), mapping.origin
+    is_missing = run.is_missing(key, among_unknowns=origin is not None)
+    if key.role == ASKED and not (origin and origin.attributes):
         note_names(run, key, [each for each, value in mapping.entries.items() if value is not None])
     if mapping.home:
         run.reads.append((mapping, filed))
     if filed in mapping.entries:
         return mapping.entries[filed]
-    origin = mapping.origin
     if origin is None:
         if is_missing or not _may_hold(mapping, key):
             return None
@@ -38,8 +36,10 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
     if filed not in origin.values:
         if is_missing:
             return None
-        is_guess = testing and not (origin.is_certain and isinstance(key, Const)) and key is not origin.any_key
-        origin.values[filed] = None if is_guess and not run.choose(key.role == NAME) else origin.make(filed)
+        is_doubtful = run.is_real_name(key)
+        is_guess = testing or (is_doubtful and not origin.attributes)
+        is_guess &= not (origin.is_certain and isinstance(key, Const)) and key is not origin.any_key
+        origin.values[filed] = None if is_guess and not run.choose(is_doubtful) else origin.make(filed)
     mapping.entries[filed] = origin.values[filed]
     return origin.values[filed]
 

@@ -11,7 +11,7 @@ from lint_rules.model.scope import Scope
 from lint_rules.model.symbols import Assigned, External, Function, may_name_class
 from lint_rules.rehearsal import attributes, calls, described, expressions, library, mappings, operators
 from lint_rules.rehearsal.run import Frame, Raised, Run
-from lint_rules.rehearsal.values import Const, Func, Map, Ref, Seq, Unknown, Value
+from lint_rules.rehearsal.values import FALSE, Const, Func, Map, Ref, Seq, Unknown, Value
 
 if TYPE_CHECKING:
     from lint_rules.model.symbols import Symbol
@@ -45,6 +45,8 @@ def value_of(run: Run, symbol: Symbol) -> Value:
         return _once(run, symbol, symbol.scope, symbol.block.row, lambda: _define(run, symbol))
     if isinstance(symbol, Assigned):
         return _once(run, symbol.value, symbol.scope, symbol.row, lambda: _variable(run, symbol))
+    if symbol == External("typing.TYPE_CHECKING"):
+        return FALSE
     if isinstance(symbol, External):  # it may be a library's method, such as `dict.__getitem__`
         owner, _, name = symbol.name.rpartition(".")
         cls = operators.class_of(run, Ref(External(owner))) if may_name_class(owner) else None

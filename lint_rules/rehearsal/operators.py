@@ -140,12 +140,13 @@ def _is_invented(run: Run, name: Value) -> bool:
 
 
 def _in_sequence(run: Run, sequence: Seq, item: Value) -> bool:
-    is_missing = run.is_missing(item)
+    has_unknowns = sequence.is_open or _may_be_anything(*sequence.items)
+    is_missing = run.is_missing(item, has_unknowns)
     mappings.note_names(run, item, [key_of(each) for each in sequence.items])
     if any(same(item, each) for each in sequence.items):
         return True
-    undecided = sequence.is_open or _may_be_anything(*sequence.items) or (sequence.items and _may_be_anything(item))
-    return bool(undecided) and not is_missing and _guess(run, item, sequence, "in")
+    is_undecided = has_unknowns or (bool(sequence.items) and _may_be_anything(item))
+    return is_undecided and not is_missing and _guess(run, item, sequence, "in")
 
 
 def _refuse_none(run: Run, container: Unknown) -> None:

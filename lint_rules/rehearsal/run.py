@@ -12,14 +12,17 @@ from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 from lint_rules.model.classes import COSTLY, Class, SourceClass
 from lint_rules.model.scope import END, Scope
-from lint_rules.rehearsal.values import ASKED, Func, Instance, Map, Unknown, Value
+from lint_rules.rehearsal.values import ASKED, NAME, Func, Instance, Map, Unknown, Value
 
 MAX_STEPS = 1_000  # statements and calls on one path
 MAX_SCENE_STEPS = 4_000  # on all the paths of one scene
-MAX_REPEATED_STEPS = 400  # a longer scene is not played again for subclasses that only inherit the hook
+MAX_REPEATED_STEPS = 250  # a longer scene is not played again for subclasses that only inherit the hook
 MAX_DEPTH = 24  # nested calls
 MAX_PATHS = 48  # in one scene
 EVERY_PATH_UP_TO = 8  # past this many paths, only branches that no path has taken are tried
+
+UNKNOWN_NAME = "unknown_name"  # which nothing holds
+KNOWN_NAME = "some_name"  # which the object's data may hold
 
 T = TypeVar("T")
 Node = ast.expr | ast.stmt
@@ -93,7 +96,6 @@ class Run:
         self.statics: dict[Hashable, Value] = {}  # the values of module and class variables
         self.name_is_missing = True  # whether the asked name is one that no data holds
         self.asked_name = ""
-        self.bystander_depth = 1  # how deep to follow calls that are handed nothing that the scene is about
         self.subject: Instance | None = None  # the instance that the scene is about
         self.turned_away: frozenset[str] = frozenset()  # by a guard that a fix would add to `__getattr__`
 
@@ -153,12 +155,16 @@ class Run:
         """Whatever goes wrong later on this path may have been prevented here."""
         self.doubts.add((self.frame.at, True))
 
-    def is_missing(self, key: Value) -> bool:
+    def is_missing(self, key: Value, among_unknowns: bool = True) -> bool:
         """Note that a key is being looked up, and tell whether it is the name that nothing holds."""
         if key.role != ASKED:
             return False
-        self.name_was_consulted = True
+        self.name_was_consulted |= among_unknowns
         return self.name_is_missing
+
+    def is_real_name(self, key: Value) -> bool:
+        """Whether it names an attribute that the code knows, so that what data holds it can only be guessed."""
+        return key.role == NAME or (key.role == ASKED and KNOWN_NAME not in self.asked_name)
 
     def error(self, builtin: str, reason: str = "") -> Raised:
         return Raised(self.project.builtin(builtin), self.trail, reason)
@@ -225,6 +231,9 @@ def give_up(cls: Class, reason: str) -> None:
 
 def certain(outcomes: list[Outcome[T]]) -> list[Outcome[T]]:
     """Of outcomes that show a failure, those that hang on no guess, or would fail with the opposite guess too."""
-    guesses = {doubt for outcome in outcomes for doubt in outcome.run.doubts}
-    sure = [each for each in outcomes if all((place, not answer) in guesses for place, answer in each.run.doubts)]
-    return sorted(sure, key=lambda outcome: len(outcome.run.doubts))
+    guesses = {(run.asked_name, *doubt) for run, _, _ in outcomes for doubt in run.doubts}
+
+    def is_sure(run: Run) -> bool:
+        return all((run.asked_name, place, not answer) in guesses for place, answer in run.doubts)
+
+    return sorted((each for each in outcomes if is_sure(each.run)), key=lambda each: len(each.run.doubts))

@@ -99,7 +99,7 @@ def from_python(result: Any, role: int) -> Value:
 def match(run: Run, method: str, pattern: Value, subject: Value) -> Value:
     """`re.match` and its kin, for patterns too simple to take long."""
     source, text = text_of(pattern), text_of(subject)
-    if source is None or text is None or len(text) > 60 or not _is_quick(source):
+    if source is None or text is None or len(text) > 40 or not _is_quick(source):
         return derived([subject])
     import warnings
 
@@ -116,5 +116,6 @@ def match(run: Run, method: str, pattern: Value, subject: Value) -> Value:
 
 
 def _is_quick(pattern: str) -> bool:
-    repeats = sum(map(pattern.count, "*+{?"))
-    return len(pattern) < 200 and repeats <= 4 and pattern.count("|") < 20 and not re.search(r"\)[*+{]", pattern)
+    """Whether no choice nests in a repeat, and there are too few of either for backtracking to take long."""
+    choices = sum(map(pattern.count, "*+?{")) + pattern.count("(") * ("|" in pattern)
+    return len(pattern) < 200 and choices <= 4 and not re.search(r"\)[*+{]|\(\?[a-z]*x|\d{3}", pattern)

@@ -147,6 +147,7 @@ class Func(Value):
         self.symbol = symbol
         self.outer = outer  # the frame that it closes over
         self.name: str = getattr(node, "name", "lambda")
+        self.attributes: dict[str | None, Value | None] = {}
 
 
 class Bound(Value):
@@ -204,13 +205,13 @@ class Arguments(NamedTuple):
         return self._replace(positional=self.positional[1:])
 
 
-def key_of(value: Value) -> Hashable:
+def key_of(value: Value, depth: int = 2) -> Hashable:
     """What a value is filed under in a mapping, or in a record of assumptions."""
     if isinstance(value, Const) and not isinstance(value.value, slice):
         key: Hashable = value.value
         return key
-    if isinstance(value, Seq) and value.kind == "tuple" and not value.is_open:
-        return tuple(map(key_of, value.items))
+    if isinstance(value, Seq) and value.kind == "tuple" and not value.is_open and depth:
+        return tuple(key_of(item, depth - 1) for item in value.items)
     return value.symbol if isinstance(value, Ref) else value
 
 

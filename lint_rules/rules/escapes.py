@@ -4,41 +4,53 @@ from collections.abc import Iterator
 from typing import Any
 
 from lint_rules.model.classes import SourceClass
-from lint_rules.rehearsal.run import Outcome, Raised, Run, certain
+from lint_rules.rehearsal.run import UNKNOWN_NAME, Outcome, Raised, Run, certain
 from lint_rules.rehearsal.scenes import building, copying, lookup
+from lint_rules.rules import explain
 
 
 def escapes(cls: SourceClass, hook: str) -> list[tuple[Run, Raised]]:
     """The ways in which a lookup surely ends in the wrong error, other than as a placeholder does."""
     outcomes = lookup.on_built(cls, hook)
-    wrong: list[Outcome[Any]] = [each for each in _wrong(outcomes, hook) if not is_placeholder(each, outcomes)]
-    if not wrong and not cls.find("__setstate__"):
-        on_copy = [each for each in _wrong(copying.copy(cls), hook) if each.error and not each.error.is_explicit]
-        wrong = [*on_copy] if on_copy and building.has_state(cls) else []
+    wrong = [each for each in _wrong(outcomes, hook) if not is_placeholder(each, outcomes)]
+    if not wrong and any(each.error and _is_foreign(each.error) for each in lookup.on_blank(cls, hook)):
+        wrong = _too_early(copying.copy(cls), hook) if building.has_state(cls) else []
+        wrong = wrong or _too_early(building.construct(cls), hook)
     return [(run, error) for run, _, error in certain(wrong) if error]
+
+
+def _too_early(outcomes: list[Outcome[Any]], hook: str) -> list[Outcome[Any]]:
+    """Where the hook trips over an object that does not have its fields yet."""
+    failures = ((each, each.error) for each in outcomes if each.error and _is_foreign(each.error))
+    return [
+        outcome
+        for outcome, error in failures
+        if not error.is_explicit
+        and not _is_incidental(error)
+        and explain.cause(error.trail, hook)
+        and not explain.cause(error.trail, "__setattr__")
+    ]
 
 
 def _wrong(outcomes: list[Outcome[Any]], hook: str) -> Iterator[Outcome[Any]]:
     for outcome in outcomes:
         run, _, error = outcome
-        if (
-            error is None
-            or error.kind is None
-            or error.kind.unknown_bases
-            or error.hook
-            or error.is_a("AttributeError")
-        ):
-            continue
-        if any(hop.frame.hook not in ("", hook) for hop in error.trail[:1]) or _is_incidental(error):
-            continue
-        if run.name_is_missing or (
-            hook == "__getattribute__" and (error.is_a("TypeError") or _is_always_asked(run, error))
-        ):
+        if error and _is_foreign(error) and not _is_incidental(error) and _is_unexpected(run, error, hook):
             yield outcome
 
 
-def _is_always_asked(run: Run, error: Raised) -> bool:
-    return run.asked_name == "__class__" and not error.is_explicit
+def _is_foreign(error: Raised) -> bool:
+    """Whether it is surely no AttributeError, nor a recursion, which has rules of its own."""
+    return not (error.kind is None or error.kind.unknown_bases or error.hook or error.is_a("AttributeError"))
+
+
+def _is_unexpected(run: Run, error: Raised, hook: str) -> bool:
+    """An error for a name that the hook singles out is meant, but for a TypeError from `__getattribute__`."""
+    if hook == "__getattribute__" and error.is_a("TypeError"):
+        return True
+    if error.is_explicit:
+        return run.asked_name.strip("_") in (UNKNOWN_NAME, "deepcopy")
+    return run.name_is_missing or run.asked_name == "__class__"
 
 
 def _is_incidental(error: Raised) -> bool:
@@ -52,7 +64,6 @@ def is_placeholder(outcome: Outcome[Any], others: list[Outcome[Any]]) -> bool:
     run, _, error = outcome
     if error is None or not error.is_explicit or error.is_a("TypeError") or run.name_was_consulted:
         return False
-    if error.is_a("ImportError"):
-        return True
-    answered = (each for each in others if each.error is None and not each.run.asked_name.startswith("_"))
-    return bool(run.choices) or not any(True for _ in answered)
+    answers = (each.run for each in others if each.error is None and not each.run.asked_name.startswith("_"))
+    in_other_state = {(place, not choice) for place, choice in run.choices}
+    return error.is_a("ImportError") or not any(in_other_state.isdisjoint(answer.choices) for answer in answers)

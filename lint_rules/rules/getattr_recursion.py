@@ -142,11 +142,12 @@ def _is_own(cls: SourceClass, field: str) -> bool:
         return False
     if field in cls.module.stored_attributes or any(fields.is_field(each, field) for each in cls.subclasses):
         return True
-    return not is_template and building.has_state(cls)
+    return not is_template and not any(ancestor.declares(field) for ancestor in cls.lineage)
 
 
 def _is_cured_by_every_subclass(cls: SourceClass) -> bool:
-    if not cls.is_mixin_by_name or not cls.is_template or not cls.subclasses:
+    """A mixin, or a base that refuses to be constructed, is only ever met as one of its subclasses."""
+    if not cls.is_template or not cls.subclasses or (not cls.is_mixin_by_name and building.construct(cls)):
         return False
     return not any(problems("LW101", subclass) for subclass in cls.subclasses)
 

@@ -84,7 +84,7 @@ def _convert(cls: SourceClass, errors: list[Raised]) -> Fix | None:
 
 
 def _conversion(method: Function, name: str, error: Raised) -> Edit | None:
-    module, at = method.scope.module, error.trail[0].at if error.trail else None
+    module, at = method.scope.module, error.trail[0].at if explain.entry(error.trail) == method.name else None
     if at is None or error.kind is None or (error.is_a("TypeError") and not error.is_explicit):
         return None
     if (

@@ -56,7 +56,7 @@ from collections.abc import Iterator
 from lint_rules.finding import Step
 from lint_rules.model.classes import SourceClass, UnknownClass
 from lint_rules.rehearsal.instances import clashing_base
-from lint_rules.rehearsal.scenes.lookup import KNOWN_NAME, UNKNOWN_NAME
+from lint_rules.rehearsal.run import KNOWN_NAME, UNKNOWN_NAME
 from lint_rules.rules import explain
 from lint_rules.rules.escapes import escapes
 from lint_rules.rules.problem import Problem

@@ -24,7 +24,7 @@ def _marks(cls: SourceClass) -> set[str]:
         found |= marks(base) & INHERITED
     if len(cls.bases) > 1:
         found.add(SEVERAL_BASES)
-    if ancestors and cls.is_record:
+    if any(each.mentions("__init__") for each in ancestors if each.is_mixin_by_name or each.is_plain) and cls.is_record:
         found.add(RECORD)
     if cls.derives_from("builtins.BaseException") and (len(cls.bases) > 1 or cls.own("__init__")):
         found.add(EXCEPTION)

@@ -73,11 +73,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             return
         if position == 0 or mixin in cls.bases[0].mro:
             continue
-        rivals = [each for each in order[1:position] if mixin not in each.mro]
-        names = mixin.member_names if isinstance(mixin, SourceClass) else mixin.facts.members
-        shared = [
-            name for name in names if name not in ("__init__", "__new__") and any(each.own(name) for each in rivals)
-        ]
+        rivals = [each.member_names for each in order[1:position] if mixin not in each.mro]
+        contested = {name for names in rivals for name in names.keys() & mixin.member_names} - {"__init__", "__new__"}
+        shared = [name for name in mixin.member_names if name in contested] if contested else []
         lost = {name: ender for name in shared if (ender := _ender(cls, mixin, name))}
         if lost:
             yield _problem(cls, mixin, lost)
@@ -86,14 +84,16 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     """The class that keeps the mixin's method from running, if that is surely an accident."""
     method = mixin.own(name)
-    if method is None or not _does_something(method) or name in mixin.facts.harmless:
+    if method is None or not _is_method(method) or name in mixin.facts.harmless:
         return None
     earlier = cls.mro[: cls.mro.index(mixin)]
     hider = next((member for each in earlier if (member := each.own(name)) and not chains.calls_super(member)), None)
     base = mixins.bringer(cls, hider.owner) if hider else None
     if hider is None or base is None or base.is_mixin_by_name or not _is_method(hider):
         return None
-    if any(hider.owner in each.mro and mixin in each.mro for each in cls.bases) or not _was_meant_to_run(method, hider):
+    if any(hider.owner in each.mro and mixin in each.mro for each in cls.bases):
+        return None
+    if not _was_meant_to_run(method, hider) or not _does_something(method):
         return None
     chain = chains.follow(cls, name)
     if not chain.certain or mixin in chain.reached or any(_reaches_by_name(each, method) for each in earlier):
@@ -112,20 +112,22 @@ def _is_stub(member: Member) -> bool:
 
 
 def _does_something(member: Member) -> bool:
-    return (
-        _is_method(member) and not _is_stub(member) and not (member.function and chains.only_passes_on(member.function))
-    )
+    return not _is_stub(member) and not (member.function and chains.only_passes_on(member.function))
 
 
 def _was_meant_to_run(method: Member, hider: Member) -> bool:
     mixin, ender = method.owner, hider.owner
-    if chains.calls_super(method) and not mixin.unknown_bases and not mixin.find(method.name, after=mixin):
-        return True
+    if not mixin.unknown_bases and not mixin.find(method.name, after=mixin) and chains.calls_super(method):
+        return mixin.is_mixin_by_name or not _share_a_root(mixin, ender)
     if mixin.facts.members and ender.facts.members and ender.is_mixin_by_name:
         return False  # a framework's own mixins are made to override each other
     if method.name in ender.facts.hooks:
-        return mixin.is_mixin_by_name or mixins.is_plain(mixin)
+        return mixin.is_mixin_by_name or mixin.is_plain
     return mixin.is_mixin_by_name and _is_stub(hider)
+
+
+def _share_a_root(one: Class, other: Class) -> bool:
+    return any(isinstance(each, SourceClass) and each in other.mro for each in one.mro)
 
 
 def _reaches_by_name(cls: Class, method: Member) -> bool:

@@ -72,7 +72,7 @@ from lint_rules.source.syntax import dotted_name
 
 def check(cls: SourceClass) -> Iterator[Problem]:
     others = cls.mro[1:-1] if cls.is_record else [each for each in cls.mro[1:-1] if each not in cls.bases[0].mro]
-    candidates = [each for each in others if each.own("__init__") and (each.is_mixin_by_name or mixins.is_plain(each))]
+    candidates = [each for each in others if each.own("__init__") and (each.is_mixin_by_name or each.is_plain)]
     if not candidates or cls.is_mixin_by_name or cls.unknown_bases:
         return
     chain = chains.follow(cls, "__init__")
@@ -110,6 +110,8 @@ def _is_cut_off(cls: SourceClass, reached: list[Class], mixin: Class) -> bool:
     ender = max(earlier, key=cls.mro.index)
     if not (isinstance(ender, SourceClass) and ender.generates_init) and mixin in ender.mro:
         return False
+    if any(isinstance(each, SourceClass) and fields.computes_fields(each) for each in earlier):
+        return False
     relatives = [
         each for each in (*cls.lineage, *cls.subclasses) if each not in mixin.mro and each.mentions("__init__")
     ]
@@ -131,6 +133,8 @@ def _evidence(cls: SourceClass, mixin: Class) -> tuple[str, list[Step]] | None:
     setters = [init, *_helpers(mixin, init)] if init else []
     missing = [name for method in setters for name in fields.stored_by(method) if not _is_supplied(cls, mixin, name)]
     for field in missing:
+        if init and f'hasattr(self, "{field}")' in init.block.text.replace("'", '"'):
+            continue  # only a fallback for subclasses that do not define it
         if error := using.failure_without(cls, missing, field):
             return field, [Step(f"only `{mixin.name}.__init__` sets `self.{field}`"), *explain.failure(error)]
     return None

@@ -6,16 +6,6 @@ from lint_rules.finding import Edit, Step
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rules import explain
 
-_NEUTRAL = ("builtins.object", "abc.ABC")
-
-
-def is_plain(cls: Class) -> bool:
-    """Whether it is the project's own class all the way up, with no framework behind it."""
-    return all(
-        each.qualified_name in _NEUTRAL or (isinstance(each, SourceClass) and not each.facts.members)
-        for each in cls.mro
-    )
-
 
 def bringer(cls: SourceClass, ancestor: Class) -> Class | None:
     """The first direct base through which the class has that ancestor."""

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lint_rules.finding import Fix, Span, Step
 from lint_rules.model import fields
-from lint_rules.model.classes import COSTLY, ITSELF, Class, SourceClass
+from lint_rules.model.classes import COSTLY, ITSELF, MENTION, Class, SourceClass, UnknownClass
 from lint_rules.rules.catalogue import RULES, Rule
-from lint_rules.rules.marks import HOOKS, INHERITED, marks
+from lint_rules.rules.marks import INHERITED, marks
 
 
 class Problem(NamedTuple):
@@ -34,18 +34,19 @@ def _verdict(rule: Rule, cls: SourceClass) -> tuple[list[Problem], set[str]]:
     about, the base's verdict is theirs.
     """
     if rule.code not in cls.notes and INHERITED.issuperset(rule.needs) and (kin := _kin(cls)):
-        inherited = _verdict(rule, kin.base)
-        if COSTLY in inherited[1] or not (cls.project.plain or kin.changes(inherited[1])):
-            cls.notes[rule.code] = inherited
+        if not marks(kin.base).isdisjoint(rule.needs) and not kin.changes(frozenset(rule.needs)):
+            inherited = _verdict(rule, kin.base)
+            if COSTLY in inherited[1] or not (cls.project.plain or kin.changes(inherited[1])):
+                cls.notes[rule.code] = inherited
     return cls.remember(cls.notes, rule.code, lambda: list(rule.module.check(cls)))
 
 
 class _Kin:
     """The base from which a class has all its hooks, and the classes that it adds to that base's order."""
 
-    def __init__(self, base: SourceClass, newcomers: list[Class]) -> None:
+    def __init__(self, cls: SourceClass, base: SourceClass) -> None:
         self.base = base
-        self._newcomers = newcomers
+        self._newcomers = [cls] if len(cls.bases) == 1 else [each for each in cls.mro if each not in base.mro]
         self._kept: set[str] = set()
 
     def changes(self, names: set[str] | frozenset[str]) -> bool:
@@ -58,18 +59,18 @@ class _Kin:
 
 def _kin(cls: SourceClass) -> _Kin | None:
     if "kin" not in cls.notes:
-        cls.notes["kin"] = None
         base = next((base for base in cls.bases if marks(base) & INHERITED), None)
-        if isinstance(base, SourceClass) and marks(cls) & INHERITED <= marks(base):
-            kin = _Kin(base, [each for each in cls.mro if each not in base.mro])
-            cls.notes["kin"] = None if kin.changes(HOOKS) else kin
+        is_sound = isinstance(base, SourceClass) and base in cls.mro  # and not part of a cycle
+        cls.notes["kin"] = _Kin(cls, base) if is_sound and isinstance(base, SourceClass) else None
     found: _Kin | None = cls.notes["kin"]
     return found
 
 
 def _touches(cls: Class, name: str) -> bool:
     if not isinstance(cls, SourceClass):
-        return cls.qualified_name != "abc.ABC"
+        return isinstance(cls, UnknownClass) or name in cls.facts.members or name in cls.facts.fields
+    if name.startswith(MENTION):
+        return cls.mentions(name.removeprefix(MENTION))
     if name == "__init__" and cls.generates_init:
         return True
     return cls.mentions(name) and bool(cls.own(name) or cls.declares(name) or fields.own_stores(cls, name))

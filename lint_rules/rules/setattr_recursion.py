@@ -56,9 +56,12 @@ _WHY = Step("every assignment to an attribute of `self` goes through `__setattr_
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
-    looping = [each for each in lookup.on_built(cls, "__setattr__") if each.error and each.error.hook == "__setattr__"]
-    failing = certain(looping)
-    if not failing and any(each.error and not _refuses(each) for each in lookup.on_blank(cls, "__setattr__")):
+    hook = cls.find("__setattr__")
+    if hook is None or not isinstance(owner := hook.owner, SourceClass):
+        return
+    assignments = lookup.on_built(cls, "__setattr__") if owner is cls else []
+    failing = certain([each for each in assignments if each.error and each.error.hook == "__setattr__"])
+    if not failing and _is_fragile(owner):
         failing = certain([each for each in building.construct(cls) if _fails_in_hook(cls, each)])
     for outcome in failing[:1]:
         error = outcome.error
@@ -79,8 +82,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         yield Problem(message, explain.place(cls, error.trail), steps, advice, subject=subject, cause=cause)
 
 
-def _refuses(outcome: Outcome[Any]) -> bool:
-    return outcome.error is not None and outcome.error.is_explicit and not outcome.run.absent
+def _is_fragile(cls: SourceClass) -> bool:
+    """Whether its hook can trip over an instance that has no fields yet."""
+    if "fragile" not in cls.notes:
+        failures = ((run, error) for run, _, error in lookup.on_blank(cls, "__setattr__") if error)
+        cls.notes["fragile"] = any(run.absent or not error.is_explicit for run, error in failures)
+    return bool(cls.notes["fragile"])
 
 
 def _lacked(outcome: Outcome[Any]) -> str:

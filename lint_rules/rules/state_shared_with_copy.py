@@ -43,6 +43,7 @@ Safe: adopt a copy of the state.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from lint_rules.finding import ORIGINAL, Edit, Fix, Step
@@ -55,6 +56,8 @@ from lint_rules.rules.problem import Problem
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
+    if not cls.has_word("__dict__") or not any(map(_replaces_dict, cls.lineage)):
+        return
     if (
         cls.find("__copy__")
         or cls.unknown_bases
@@ -79,6 +82,10 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             "__setstate__",
             trail[-1].at,
         )
+
+
+def _replaces_dict(cls: SourceClass) -> bool:
+    return cls.mentions("__dict__") and re.search(r"""__dict__(?:["'] *,| *[=,:][^=])""", cls.block.text) is not None
 
 
 def _adopt_copy(hop: Hop) -> Fix | None:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from functools import cached_property
 
-from lint_rules.source.syntax import parse_source
+from lint_rules.source.syntax import dotted_name, parse_source
 from lint_rules.source.text import Source
 
 
@@ -19,6 +19,9 @@ class Block:
     def text(self) -> str:
         """Its lines, for cheap tests of what it mentions."""
         raise NotImplementedError
+
+    def mentions(self, word: str) -> bool:
+        return word in self.text
 
     @property
     def body(self) -> list["Block"]:
@@ -40,8 +43,9 @@ class Block:
         return None
 
     @property
-    def may_be_decorated(self) -> bool:
-        return True
+    def decorator_names(self) -> list[str]:
+        """The dotted name with which each decorator begins."""
+        raise NotImplementedError
 
     @property
     def may_hold_classes(self) -> bool:
@@ -73,6 +77,11 @@ class ParsedBlock(Block):
     @property
     def head(self) -> ast.stmt:
         return self._node
+
+    @property
+    def decorator_names(self) -> list[str]:
+        decorators = getattr(self._node, "decorator_list", ())
+        return [dotted_name(node.func if isinstance(node, ast.Call) else node) for node in decorators]
 
 
 def parsed_blocks(source: Source) -> list[Block]:

@@ -20,15 +20,16 @@ _OPENING = (
     r"|(?:async[ \t]+)?(?P<clause>if|elif|else|try|except|finally|for|while|with)\b"
     r"|[^\s#)\]}]"
 )
+_SPLITTABLE = tuple(f"{space}{word}" for space in " \t\n" for word in ("class", "def", "async"))  # by a backslash
+_DECORATOR = re.compile(r"\n[ \t]*@ *([\w.]*)")
 _FIRST_LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
 _PLAIN_CLASS = re.compile(r"class[ \t]+\w+[ \t]*(?:\(([\w\s.,]*)\)[ \t]*)?:", re.ASCII)
-_CLASS_WORD = re.compile(r"class[ \t]+\w+[ \t]*[(:\[\\]")
-_UNUSUAL = r"\f(?!\n)|(?:^|\s)(?:class|def|async)[ \t]*\\\n"
+_CLASS_WORD = re.compile(r"class[ \t]+[^\s(:]+[ \t]*[(:\[\\]")
 
 
 @cache
 def _line_opening(indent: str) -> re.Pattern[str]:
-    return re.compile(rf"\n{indent}(?:{_OPENING})")
+    return re.compile(rf"\n{indent}(?=[^ \n])(?:{_OPENING})")
 
 
 class Outline:
@@ -37,7 +38,9 @@ class Outline:
         # The leading newline lets one pattern find the first line like any other.
         self.text = f"\n{source.text}"
         self.masked = masked = mask_long_strings(self.text)
-        if ("\f" in masked or "\\\n" in masked) and re.search(_UNUSUAL, masked):
+        if "\f" in masked and masked.count("\f") != masked.count("\f\n"):
+            raise Misread(self.path)
+        if "\\" in masked and any(line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]):
             raise Misread(self.path)
         words = (found.start() for found in _CLASS_WORD.finditer(masked))
         self.indented_classes = [start for start in words if masked[start - 1] in " \t"]
@@ -76,13 +79,18 @@ class Outline:
             last.opening = offset
             if kind == "name":
                 last.keyword, last.name = found["definition"], found["name"]
+                if not masked[found.start("name") : found.end() + 1].isascii():
+                    raise Misread(self.path)  # Python normalizes such names, and `\w` may not cover them
             elif kind == "clause":
                 last.keyword = found[kind]
             elif kind == "import":
                 last.keyword = kind
             elif masked[offset] == "@":
                 last.keyword = "@"
-            elif masked.startswith(("match ", "match("), offset) and last.is_match_statement():
+            elif (
+                masked.startswith(("match ", "match(", "match[", "match\t", "match{", "match-"), offset)
+                and last.is_match_statement()
+            ):
                 last.keyword = "match"
         if last is not None and last.keyword == "@":
             raise Misread(self.path)
@@ -141,6 +149,9 @@ class OutlinedBlock(Block):
     def text(self) -> str:
         return self.outline.text[self.start : self.end]
 
+    def mentions(self, word: str) -> bool:
+        return self.outline.text.find(word, self.start, self.end) >= 0
+
     @property
     def body(self) -> list[Block]:
         if self._body is None:
@@ -169,8 +180,10 @@ class OutlinedBlock(Block):
         return [base for base in "".join((header[1] or "").split()).split(",") if base]
 
     @property
-    def may_be_decorated(self) -> bool:
-        return self.start != self.opening
+    def decorator_names(self) -> list[str]:
+        if self.start == self.opening:
+            return []
+        return _DECORATOR.findall("\n" + self.outline.masked[self.start : self.opening])
 
     @property
     def may_hold_classes(self) -> bool:

@@ -3,20 +3,24 @@
 import ast
 import re
 import sys
-import warnings
 from collections.abc import Iterator
 
 from lint_rules.source.text import Source, Unreadable
 
 MAX_PARSED_CHARACTERS = 2_000_000  # a tree takes up to 400 times the memory of its text
 
+_GLUED_NUMBER = re.compile(r"[0-9][.a-fjJ]*(?:and|else|for|i[fns]|not|or)")
 _NEWER_SYNTAX = (
     r"""\s*(?:(?:class|def|async\s+def)\s+\w+\s*\[|type\s+\w+.*=|except\s+[\w.]+\s*,)|.*\b[rR]?[fFtT][rR]?['"]"""
 )
 
 
 def parse(text: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):  # invalid escapes are the business of other linters
+    if "\\" not in text and not _GLUED_NUMBER.search(text):  # nothing that Python would warn of
+        return ast.parse(text)
+    import warnings
+
+    with warnings.catch_warnings(action="ignore"):
         return ast.parse(text)
 
 

@@ -54,8 +54,8 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
             raise Unreadable(path, "it is not a regular file")
         if status.st_size > limit:
             raise Unreadable(path, f"it is larger than the limit of {limit // 1_000_000} MB")
-        with open(path, "rb") as file:
-            return file.read()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise Unreadable(path, error.strerror or str(error)) from error
 

@@ -7,9 +7,9 @@ from lint_rules.model import chains, patches
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.symbols import Function
 from lint_rules.rehearsal import attributes, calls, instances, library
-from lint_rules.rehearsal.run import GaveUp, Outcome, Raised, Run, Trail, explore
+from lint_rules.rehearsal.run import UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, Trail, explore
 from lint_rules.rehearsal.scenes import once
-from lint_rules.rehearsal.scenes.lookup import UNKNOWN_NAME, asked, new_instance
+from lint_rules.rehearsal.scenes.lookup import asked, new_instance
 from lint_rules.rehearsal.values import NONE, Arguments, Instance, Seq, Unknown
 
 MAX_EXTRA_ARGUMENTS = 5  # tried for a `*args` that is passed on to a stricter base
@@ -98,6 +98,8 @@ def _rebuild(run: Run, count: int, keywords: list[str]) -> Misfit | None:
         raise GaveUp from error
     trail = run.last_set.get("args", ())
     if isinstance(saved, Seq) and not saved.is_open:
+        if len(saved.items) == 4 and run.cls.derives_from("builtins.OSError"):
+            saved.items.pop()  # `winerror` is not kept
         try:
             _make(run, Arguments(tuple(saved.items)))
         except Raised as error:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from lint_rules.model import patches
 from lint_rules.model.classes import SourceClass
 from lint_rules.rehearsal import attributes, calls, instances, library, mappings, operators
-from lint_rules.rehearsal.run import GaveUp, Outcome, Raised, Run, explore
+from lint_rules.rehearsal.run import UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, explore
 from lint_rules.rehearsal.scenes import once
-from lint_rules.rehearsal.scenes.lookup import UNKNOWN_NAME, asked
+from lint_rules.rehearsal.scenes.lookup import asked
 from lint_rules.rehearsal.values import NONE, Arguments, Const, Instance, Map, Seq, Unknown, Value, is_none
 
 

@@ -3,14 +3,12 @@
 from functools import partial
 
 from lint_rules.model import fields
-from lint_rules.model.classes import SourceClass
+from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rehearsal import attributes, instances
-from lint_rules.rehearsal.run import GaveUp, Outcome, Raised, Run, charge, explore
+from lint_rules.rehearsal.run import KNOWN_NAME, UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, charge, explore
 from lint_rules.rehearsal.scenes import once
 from lint_rules.rehearsal.values import ASKED, NONE, Arguments, Const, Instance, Unknown, Value
 
-UNKNOWN_NAME = "unknown_name"
-KNOWN_NAME = "some_name"  # which the object's data may hold
 MAX_NAMES = 12
 _PROBED = {
     "__getattr__": ("__deepcopy__",),
@@ -54,8 +52,20 @@ def _reaches(cls: SourceClass, hook: str, name: str, blank: bool) -> bool:
 def _ask(run: Run, hook: str, name: str, blank: bool) -> Value:
     instance = new_instance(run) if blank else instances.built(run, run.cls)
     run.subject = instance
+    if (
+        hook == "__getattr__"
+        and name not in (KNOWN_NAME, "__deepcopy__")
+        and UNKNOWN_NAME not in name
+        and _is_never_set(run.cls, name)
+    ):
+        instance.fields.entries[name] = None
     arguments = (asked(run, name), Unknown()) if hook == "__setattr__" else (asked(run, name),)
     return attributes.call_hook(run, instance, hook, *arguments) or NONE
+
+
+def _is_never_set(cls: Class, name: str) -> bool:
+    may_be_set = fields.is_field(cls, name) or fields.has_computed_fields(cls)
+    return not may_be_set and all(name not in ancestor.module.stored_attributes for ancestor in cls.lineage)
 
 
 def asked(run: Run, name: str) -> Const:

@@ -131,13 +131,18 @@ def source_written(cls: Class, function: Function, is_method: bool = True) -> Tr
     """Where a hook of pickling fetches source text that then ends up in its result."""
 
     def play(run: Run) -> Trail | None:
-        run.bystander_depth = 3
         leading = (instances.built(run, cls, live=True),) if is_method else ()
         result = calls.call(run, names.value_of(run, function), Arguments(leading, more_positional=True))
-        if any("getsource" in ancestor.block.text for ancestor in cls.lineage):
-            for part in result.items if isinstance(result, Seq) else [result]:
-                if isinstance(part, Map):
-                    mappings.pairs(run, part)  # which brings the fields into view
-        return source_in(result)
+        return _source_held(run, result)
 
+    if function.name == "__getstate__" and isinstance(cls, SourceClass) and not cls.has_word("getsource"):
+        return next((found for _, saved, _ in save(cls) if saved and (found := source_in(saved.state))), None)
     return next((found for _, found, _ in explore(cls, play, function.scope) if found), None)
+
+
+def _source_held(run: Run, result: Value) -> Trail | None:
+    if run.cls.has_word("getsource"):
+        for part in result.items if isinstance(result, Seq) else [result]:
+            if isinstance(part, Map):
+                mappings.pairs(run, part)  # which brings the fields into view
+    return source_in(result)
