@@ -1,0 +1,60 @@
+"""The rules' manual: one shape, current on disk, and true to what the rules do."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from driving import codes
+
+from lint_rules.rules.catalogue import RULES
+
+CHECKOUT = Path(__file__).parent.parent
+SECTIONS = ["What it finds", "Why it fails", "Example", "Use instead", "What it leaves alone", "Fix"]
+
+each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+
+
+def sections(rule):
+    _, *parts = re.split(r"^## (.+)\n", rule.page, flags=re.MULTILINE)
+    return list(zip(parts[::2], parts[1::2], strict=True))
+
+
+def programs(rule, section):
+    found = re.findall(r"^```python\n(.*?)^```$", dict(sections(rule))[section], re.MULTILINE | re.DOTALL)
+    assert found, f"{rule.code} shows no code under {section}"
+    return {f"program_{number}.py": text for number, text in enumerate(found)}
+
+
+def test_the_pages_on_disk_are_current():
+    expected = runpy.run_path(str(CHECKOUT / "scripts" / "rule_pages.py"))["pages"]()
+    on_disk = {path.name: path.read_text(encoding="utf-8") for path in (CHECKOUT / "docs" / "rules").glob("*.md")}
+    assert on_disk == expected, "run `python -m scripts.rule_pages`"
+
+
+@each_rule
+def test_every_page_has_the_same_sections(rule):
+    assert rule.summary.endswith(".")
+    assert [title for title, text in sections(rule) if text.strip()] == SECTIONS
+
+
+@each_rule
+def test_the_example_is_flagged_by_its_rule_alone(rule, lintwrap, write):
+    examples = programs(rule, "Example")
+    write(examples)
+    for name in examples:
+        assert set(codes(lintwrap("check", name, f"--extend-select={rule.code}"))) == {rule.code}
+
+
+@each_rule
+def test_what_to_use_instead_is_not_flagged(rule, lintwrap, write):
+    write(programs(rule, "Use instead"))
+    run = lintwrap("check", f"--extend-select={rule.code}")
+    assert (run.returncode, run.stdout) == (0, "")
+
+
+@each_rule
+def test_the_command_prints_the_page_by_code_and_by_name(rule, lintwrap):
+    for word in rule.code, rule.name:
+        run = lintwrap("rule", word)
+        assert (run.returncode, run.stdout.rstrip()) == (0, rule.page.rstrip())
