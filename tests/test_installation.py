@@ -1,0 +1,47 @@
+"""What a user installs: a wheel, in an environment that holds neither the checkout nor any framework."""
+
+import shutil
+import subprocess
+import sys
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from driving import places
+
+CHECKOUT = Path(__file__).parent.parent
+
+
+def pip(*arguments):
+    run = subprocess.run([sys.executable, "-m", "pip", *arguments], capture_output=True, text=True, timeout=600)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    pip("wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+    [built] = folder.glob("lintwrap-*.whl")
+    return built
+
+
+def test_the_wheel_holds_the_package_with_its_facts_and_nothing_else(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+    sources = (path for pattern in ("*.py", "*.json", "py.typed") for path in (CHECKOUT / "lint_rules").rglob(pattern))
+    assert shipped == {path.relative_to(CHECKOUT).as_posix() for path in sources}
+    assert "lint_rules/model/facts/flax.json" in shipped
+
+
+def test_the_installed_command_finds_a_flax_bug_without_flax(wheel, tmp_path):
+    environment = tmp_path / "environment"
+    venv.create(environment, symlinks=True)
+    # A plain check needs none of the dependencies, so they are not waited for.
+    pip("--python", environment / "bin" / "python", "install", "--no-deps", "--no-index", wheel)
+    for name in "flax_setup_mixin.py", "flax_setup_mixin_fixed.py":
+        shutil.copy(CHECKOUT / "examples" / name, tmp_path)
+    command = [environment / "bin" / "lintwrap", "check"]
+    run = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True, timeout=300)
+    assert run.returncode == 1, run.stderr
+    assert [(file, code) for file, _, _, code in places(run.stdout)] == [("flax_setup_mixin.py", "LW301")]
