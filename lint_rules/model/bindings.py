@@ -13,7 +13,7 @@ from typing import Any
 from lint_rules.source.blocks import Block
 from lint_rules.source.syntax import dotted_name
 
-_WORD = re.compile(r"\w+|\*")
+_WORD = re.compile(r"\w+")
 _TARGETS = re.compile(r"[^\n]*=|\w+\s*:|del\s.*")
 _MAX_SEARCHES = 12  # most scopes are asked for fewer names than it takes for a table of words to pay
 _KNOWN_FLAGS = {"TYPE_CHECKING": False, "MYPY": False, "PY2": False, "PY3": True}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -26,7 +25,6 @@ MAX_ORDER = 200  # classes in one method order
 ITSELF = "*"  # in `Class.asked`: an analysis has gone by which class it is, and not only by its members
 MENTION = "~"  # in `Class.asked`, before a word: an analysis has looked for the word in the text
 COSTLY = "$"  # in `Class.asked`: an analysis was too long to repeat for every subclass
-_DUNDER = re.compile(r"__\w+__")
 
 
 class Member(NamedTuple):
@@ -89,6 +87,8 @@ class Class:
                 raise
             if order is not None and len(order) <= MAX_ORDER:
                 self._order = order
+            elif order is not None:
+                self.notes["gave up"] = f"more than {MAX_ORDER} classes in its method order"
         return self._order
 
     def find(self, name: str, after: Class | None = None) -> Member | None:
@@ -145,8 +145,10 @@ class Class:
 
     @property
     def has_dict(self) -> bool:
-        self.asked.add("__slots__")
-        return any(cls.brings_dict for cls in self.mro)
+        if any(cls.brings_dict for cls in self.mro):
+            return True
+        self.asked.add(ITSELF)  # any subclass may bring one
+        return False
 
 
 class UnknownClass(Class):
@@ -215,15 +217,8 @@ class SourceClass(Class):
         end = line.find(self.name, whole.column + len("class")) + len(self.name) + 1
         return whole._replace(end_row=whole.row, end_column=max(end, whole.column + len("class")))
 
-    @cached_property
-    def dunders(self) -> frozenset[str]:
-        """The special names that its text mentions."""
-        return frozenset(_DUNDER.findall(self.block.text))
-
     def mentions(self, name: str) -> bool:
-        if name.startswith("__") and name.endswith("__") and len(name) > 4 and not self.project.plain:
-            return name in self.dunders
-        return self.block.mentions(unmangle(name, self.name))
+        return self.block.mentions(name if "__" not in name[1:-2] else unmangle(name, self.name))
 
     @property
     def methods(self) -> Iterator[Function]:

@@ -124,7 +124,7 @@ def cannot_have(cls: Class, name: str) -> bool:
 
 
 def is_slot(cls: Class, name: str) -> bool:
-    cls.asked.add("__slots__")
+    cls.asked.add(name)
     return any(name in (ancestor.slots or ()) for ancestor in cls.lineage)
 
 

@@ -20,7 +20,8 @@ from lint_rules.source.syntax import dotted_name, walk
 if TYPE_CHECKING:
     from lint_rules.model.scope import Scope
 
-MAX_FACTORY_NODES = 200
+MAX_FACTORY_STEPS = 4
+MAX_FACTORY_NAMES = 8  # in one step; with the limit above, it bounds how far nested tuples can multiply
 
 
 class _Unsupported(Exception):
@@ -62,7 +63,7 @@ class _Snippet(ast.NodeTransformer):
         *steps, last = factory.statements or [ast.Pass()]
         if not isinstance(last, ast.Return) or last.value is None:
             raise _Unsupported
-        if not all(isinstance(step, ast.Assign | ast.ClassDef) for step in steps):
+        if len(steps) > MAX_FACTORY_STEPS or not all(isinstance(step, ast.Assign | ast.ClassDef) for step in steps):
             raise _Unsupported
         local_names = {*factory.parameters, *filter(factory.body.own, factory.body.words)}
         given = len(self._classes)
@@ -86,7 +87,8 @@ class _Snippet(ast.NodeTransformer):
 
     def _rewrite(self, node: ast.AST, scope: Scope, row: int, local_names: Container[str]) -> str:
         self._scope, self._row, self._local_names = scope, row, local_names
-        if not isinstance(node, ast.ClassDef) and sum(1 for _ in walk(node)) > MAX_FACTORY_NODES:
+        parts = node.bases if isinstance(node, ast.ClassDef) else [node]
+        if sum(isinstance(each, ast.Name) for part in parts for each in walk(part)) > MAX_FACTORY_NAMES:
             raise _Unsupported
         return ast.unparse(ast.fix_missing_locations(self.visit(copy.deepcopy(node))))
 

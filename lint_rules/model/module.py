@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lint_rules.model.symbols import Symbol
 
 
-_GROWTH = re.compile(r"\[.*\] *=(?!=)|\.(?:add|append|extend|insert|setdefault|update)\(| *[+|]=")
+_GROWTH = re.compile(r"\[.{1,200}\] *=(?!=)|\.(?:add|append|extend|insert|setdefault|update)\(| *[+|]=")
 
 
 class Module:
@@ -49,7 +49,7 @@ class Module:
     def stored_attributes(self) -> frozenset[str]:
         """Names that it seems to assign on any object at all."""
         text = self.source.text
-        plain = re.findall(r"\.(\w+) *(?:[-+|]?=(?!=)|: *[\w.\[\], |]+=(?!=)|,[\w., ]+=(?!=))", text)
+        plain = re.findall(r"\.(\w+) *(?:[-+|]?=(?!=)|: *[\w.\[\], |]{1,200}=(?!=)|,[\w., ]{1,200}=(?!=))", text)
         quoted = re.findall(r"""(?:setattr(?:__)?\(\s*(?:\w+,\s*)?|(?:__dict__|vars\(\w+\))\[)["'](\w+)["']""", text)
         return frozenset(plain + quoted)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import re
 import sys
@@ -18,7 +19,9 @@ from lint_rules.source.masking import Misread
 from lint_rules.source.outline import Outline
 from lint_rules.source.text import Source, Unreadable, read_source
 
-MAX_KEPT_CHARACTERS = 12_000_000  # of imported text; past it the modules are forgotten, to bound memory
+MAX_LINES = 100_000
+MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
+_BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 4
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
@@ -39,6 +42,7 @@ class Project:
         self.stamps: dict[str, str] = {}
         self.misread: set[str] = set()
         self._disk = Disk()
+        self._objects_before = sys.getallocatedblocks()
         self._packages: dict[str, tuple[str, str]] = {}
         self.forget()
 
@@ -50,13 +54,28 @@ class Project:
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""
+        if source.text.count("\n") > MAX_LINES:
+            raise Unreadable(source.path, f"it is longer than the limit of {MAX_LINES:,} lines")
+        self._bound_memory()
         known = self._modules.get(source.path)
         if isinstance(known, Module) and known.source.text == source.text:
             return known
-        if known is not None or self._kept_characters > MAX_KEPT_CHARACTERS:
+        if known is not None:
             self.forget()
         module = self._modules[source.path] = self._module(source, self._blocks(source))
         return module
+
+    def _bound_memory(self) -> None:
+        """Modules refer to each other in cycles, so only the collector frees them."""
+        if self._weight() > MAX_KEPT_BYTES:
+            gc.collect()
+            if self._weight() > MAX_KEPT_BYTES * 2 // 3:
+                self.forget()
+                gc.collect()
+                self._objects_before = sys.getallocatedblocks()
+
+    def _weight(self) -> int:
+        return _BYTES_PER_OBJECT * (sys.getallocatedblocks() - self._objects_before) + 3 * self._kept_characters
 
     def close(self, module: Module) -> None:
         """A checked module is kept only a little while, in case its neighbours import it."""

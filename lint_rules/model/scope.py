@@ -36,6 +36,7 @@ class Scope:
         self._blocks = list(bindings.flatten(blocks))
         self._definitions: dict[Block, SourceClass | Function] = {}
         self._bound: dict[tuple[Block, str], Binding | None] = {}
+        self._final: dict[str, Symbol] = {}  # what names mean once the whole scope has run
         self._resolving: set[tuple[Block, str]] = set()
 
     def enter(self, owner: SourceClass | Function) -> Scope:
@@ -108,6 +109,14 @@ class Scope:
         return symbol
 
     def lookup(self, name: str, before: int = END) -> Symbol:
+        if before == END and name in self._final:
+            return self._final[name]
+        symbol = self._lookup(name, before)
+        if before == END and symbol is not None and not self.module.scope._resolving:
+            self._final[name] = symbol
+        return symbol
+
+    def _lookup(self, name: str, before: int) -> Symbol:
         scope = self
         while (found := scope.own(name, before)) is None:
             if scope.owner is None:
@@ -134,7 +143,9 @@ class Scope:
             if isinstance(self.owner, Function) and name in self.owner.parameters:
                 return Binding(None, self.owner.block.row)
         named = usual + fallbacks
-        if starred := self._from_star_import(name, range(named[0].row if named else 0, before)):
+        if self._star_imports[True] and (
+            starred := self._from_star_import(name, range(named[0].row if named else 0, before))
+        ):
             return starred
         return self._choose(usual, fallbacks) if len(named) > 1 else named[0] if named else None
 
@@ -169,8 +180,8 @@ class Scope:
     def _star_imports(self) -> dict[bool, list[Block]]:
         """Those that run and those that do not, the last first."""
         found: dict[bool, list[Block]] = {True: [], False: []}
-        for block, branch in reversed(self._index["*"] if self.owner is None else ()):
-            if block.keyword == "import":
+        for block, branch in reversed(self._blocks if self.owner is None else ()):
+            if block.keyword == "import" and block.mentions("*"):
                 found[branch is None or branch.runs is not False].append(block)
         return found
 

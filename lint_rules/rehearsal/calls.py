@@ -132,7 +132,7 @@ def _is_worth_following(run: Run, function: Func, arguments: Arguments) -> bool:
 def _involves_scene(run: Run, values: tuple[Value, ...]) -> bool:
     """Whether a call is handed the name, the object or a part of its live state."""
     for value in values:
-        if value.role or (isinstance(value, Instance) and value.cls is run.cls):
+        if value.role or (run.follows_instance and isinstance(value, Instance) and value.cls is run.cls):
             return True
         if isinstance(value, Map | Unknown) and (value.home or (isinstance(value, Map) and value.copy_of)):
             return True

@@ -123,6 +123,9 @@ def lose_track(run: Run, instance: Instance) -> None:
     """Code that is not followed has had the instance, and may have given it any field."""
     if instance.fields.entries.get(run.asked_name, NONE) is None:
         del instance.fields.entries[run.asked_name]
+    for value in instance.fields.entries.values():
+        if isinstance(value, Unknown) and value.assumed and not instance.fields.home:
+            value.assumed = {}
     mappings.open_up(run, instance.fields)
     mappings.open_up(run, instance.slots)
 

@@ -42,14 +42,17 @@ def value_of(run: Run, symbol: Symbol) -> Value:
     if isinstance(symbol, Function):
         if library.plays(symbol.qualified_name):
             return Ref(External(symbol.qualified_name))
+        if not symbol.block.decorator_names:
+            return run.statics.get(symbol) or run.statics.setdefault(symbol, Func(symbol.node, symbol.scope, symbol))
         return _once(run, symbol, symbol.scope, symbol.block.row, lambda: _define(run, symbol))
     if isinstance(symbol, Assigned):
         return _once(run, symbol.value, symbol.scope, symbol.row, lambda: _variable(run, symbol))
-    if symbol == External("typing.TYPE_CHECKING"):
-        return FALSE
-    if isinstance(symbol, External):  # it may be a library's method, such as `dict.__getitem__`
+    if isinstance(symbol, External):
         owner, _, name = symbol.name.rpartition(".")
-        cls = operators.class_of(run, Ref(External(owner))) if may_name_class(owner) else None
+        if name == "TYPE_CHECKING":
+            return FALSE
+        # It may be a library's method, such as `dict.__getitem__`.
+        cls = operators.class_of(run, Ref(External(owner))) if "." in owner and may_name_class(owner) else None
         if cls is not None and cls.find(name):
             return attributes.get(run, Ref(cls), Const(name))
     return Ref(symbol)

@@ -15,11 +15,11 @@ from lint_rules.model.scope import END, Scope
 from lint_rules.rehearsal.values import ASKED, NAME, Func, Instance, Map, Unknown, Value
 
 MAX_STEPS = 1_000  # statements and calls on one path
-MAX_SCENE_STEPS = 4_000  # on all the paths of one scene
+MAX_SCENE_STEPS = 2_000  # on all the paths of one scene
 MAX_REPEATED_STEPS = 250  # a longer scene is not played again for subclasses that only inherit the hook
 MAX_DEPTH = 24  # nested calls
-MAX_PATHS = 48  # in one scene
-EVERY_PATH_UP_TO = 8  # past this many paths, only branches that no path has taken are tried
+MAX_PATHS = 40  # in one scene
+EVERY_PATH_UP_TO = 6  # past this many paths, only branches that no path has taken are tried
 
 UNKNOWN_NAME = "unknown_name"  # which nothing holds
 KNOWN_NAME = "some_name"  # which the object's data may hold
@@ -96,6 +96,7 @@ class Run:
         self.statics: dict[Hashable, Value] = {}  # the values of module and class variables
         self.name_is_missing = True  # whether the asked name is one that no data holds
         self.asked_name = ""
+        self.follows_instance = True  # into every call that it is handed to, however deep
         self.subject: Instance | None = None  # the instance that the scene is about
         self.turned_away: frozenset[str] = frozenset()  # by a guard that a fix would add to `__getattr__`
 

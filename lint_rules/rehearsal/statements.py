@@ -187,6 +187,7 @@ def _handle(run: Run, handler: ast.ExceptHandler, error: Raised) -> Flow:
 
 
 def catches(run: Run, wanted: Value, error: Raised) -> bool:
+    run.step()
     if isinstance(wanted, Seq) and not wanted.is_open:
         return any(catches(run, each, error) for each in wanted.items)
     cls = operators.class_of(run, wanted)

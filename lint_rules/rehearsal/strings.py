@@ -35,7 +35,7 @@ def to_text(run: Run, value: Value, conversion: str = "s") -> Value:
         value = attributes.special(run, value, "__repr__" if conversion == "r" else "__str__") or Unknown()
         conversion = "s"
     if isinstance(value, Const) and (text_of(value) is not None or value.value in (None, *range(-1, 100))):
-        return Const(repr(value.value) if conversion == "r" else str(value.value), value.role)
+        return from_python(repr(value.value) if conversion == "r" else str(value.value), value.role)
     return derived([value], "str")
 
 
@@ -87,12 +87,18 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
 
 
 def _is_plain(given: object) -> bool:
-    return all(map(_is_plain, given)) if type(given) is tuple else isinstance(given, str | int | None)
+    return (
+        all(map(_is_plain, given))
+        if type(given) is tuple
+        else isinstance(given, int | None) or (isinstance(given, str) and len(given) <= MAX_LENGTH)
+    )
 
 
 def from_python(result: Any, role: int) -> Value:
     if isinstance(result, list | tuple):
         return Seq(type(result).__name__, [Const(item, role) for item in result])
+    if isinstance(result, str) and len(result) > MAX_LENGTH:
+        return Unknown(role, "str")
     return Const(result, role if isinstance(result, str) else 0)
 
 

@@ -233,17 +233,20 @@ def text_of(value: Value | None) -> str | None:
     return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
 
 
-def source_in(value: Value | None, depth: int = 4) -> Trail | None:
+def source_in(value: Value | None) -> Trail | None:
     """Where the source text that a value holds was fetched, if it holds any."""
-    if isinstance(value, Unknown):
-        inner: Iterable[Value | None] = value._items.entries.values() if value._items else ()
-        if value.source:
-            return value.source
-    elif isinstance(value, Seq | Map):
-        inner = value.items if isinstance(value, Seq) else value.entries.values()
-    else:
-        return None
-    return next(filter(None, (source_in(item, depth - 1) for item in inner)), None) if depth else None
+    pending, seen = [value], set()
+    while pending:
+        if (each := pending.pop()) in seen:
+            continue
+        seen.add(each)
+        if isinstance(each, Unknown):
+            if each.source:
+                return each.source
+            pending.append(each._items)
+        elif isinstance(each, Seq | Map):
+            pending += each.items if isinstance(each, Seq) else each.entries.values()
+    return None
 
 
 def derived(parts: Iterable[Value], kind: str = "") -> Unknown:
@@ -251,5 +254,6 @@ def derived(parts: Iterable[Value], kind: str = "") -> Unknown:
     result = Unknown(kind=kind)
     for part in parts:
         result.role = max(result.role, part.role)
-        result.source = result.source or (part.source if isinstance(part, Unknown) else source_in(part, 1))
+        if not isinstance(part, Const):
+            result.source = result.source or source_in(part)
     return result

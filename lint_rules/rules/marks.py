@@ -1,9 +1,12 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
+import re
+
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rules.catalogue import EXCEPTION, ITEM_HOOK, RECORD, RULES, SEVERAL_BASES
 
 HOOKS = frozenset(need for rule in RULES.values() for need in rule.needs if need.startswith("__"))
+_HOOK = re.compile("|".join(sorted(HOOKS)))
 INHERITED = HOOKS | {ITEM_HOOK}
 
 
@@ -18,7 +21,7 @@ def marks(cls: Class) -> frozenset[str]:
 
 
 def _marks(cls: SourceClass) -> set[str]:
-    found = set(filter(cls.own, HOOKS if cls.project.plain else cls.dunders & HOOKS))
+    found = set(filter(cls.own, HOOKS)) if cls.project.plain or _HOOK.search(cls.block.text) else set()
     ancestors = cls.lineage[1:]
     for base in cls.bases if ancestors else ():
         found |= marks(base) & INHERITED
@@ -26,6 +29,8 @@ def _marks(cls: SourceClass) -> set[str]:
         found.add(SEVERAL_BASES)
     if any(each.mentions("__init__") for each in ancestors if each.is_mixin_by_name or each.is_plain) and cls.is_record:
         found.add(RECORD)
+    if len(cls.mro) == len(cls.lineage) + 1:  # nothing but `object` is built in
+        return found
     if cls.derives_from("builtins.BaseException") and (len(cls.bases) > 1 or cls.own("__init__")):
         found.add(EXCEPTION)
     for container, hook in ("builtins.dict", "__setitem__"), ("builtins.list", "extend"):

@@ -73,4 +73,6 @@ def _touches(cls: Class, name: str) -> bool:
         return cls.mentions(name.removeprefix(MENTION))
     if name == "__init__" and cls.generates_init:
         return True
-    return cls.mentions(name) and bool(cls.own(name) or cls.declares(name) or fields.own_stores(cls, name))
+    return cls.mentions(name) and bool(
+        cls.own(name) or name in (cls.slots or ()) or cls.declares(name) or fields.own_stores(cls, name)
+    )

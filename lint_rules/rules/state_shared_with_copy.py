@@ -85,7 +85,10 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _replaces_dict(cls: SourceClass) -> bool:
-    return cls.mentions("__dict__") and re.search(r"""__dict__(?:["'] *,| *[=,:][^=])""", cls.block.text) is not None
+    return (
+        cls.mentions("__dict__")
+        and re.search(r"""__dict__(?:["'] *,| *(?:[,:][\w., \[\]]+)?=[^=])""", cls.block.text) is not None
+    )
 
 
 def _adopt_copy(hop: Hop) -> Fix | None:

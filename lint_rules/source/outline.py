@@ -14,8 +14,8 @@ from lint_rules.source.syntax import MAX_PARSED_CHARACTERS, parse
 from lint_rules.source.text import Source
 
 _OPENING = (
-    r"(?:async[ \t]+)?(?P<definition>def|class)[ \t]+(?P<name>\w+)"
-    r"|(?P<import>import[ \t]|from[ \t]+[\w.]+[ \t]+import\b)"
+    r"(?:async[ \t]+)?(?P<definition>def|class)[ \t]+(?P<name>[\w?]+)"
+    r"|(?P<import>import[ \t]|from[ \t]+[\w.?]+[ \t]+import\b)"
     r"|(?P<decorator>@\w)"
     r"|(?:async[ \t]+)?(?P<clause>if|elif|else|try|except|finally|for|while|with)\b"
     r"|[^\s#)\]}]"
@@ -35,9 +35,11 @@ def _line_opening(indent: str) -> re.Pattern[str]:
 class Outline:
     def __init__(self, source: Source) -> None:
         self.path = source.path
-        # The leading newline lets one pattern find the first line like any other.
-        self.text = f"\n{source.text}"
-        self.masked = masked = mask_long_strings(self.text)
+        self.text = source.text
+        # Offsets are those of the mask, which is narrow to search fast, and begins with a newline so that one
+        # pattern finds the first line like any other.
+        narrow = self.text if self.text.isascii() else self.text.encode("ascii", "replace").decode()
+        self.masked = masked = mask_long_strings(f"\n{narrow}")
         if "\f" in masked and masked.count("\f") != masked.count("\f\n"):
             raise Misread(self.path)
         if "\\" in masked and any(line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]):
@@ -56,6 +58,8 @@ class Outline:
         scanned, depth = start, 0
         for found in _line_opening(indent).finditer(masked, start, end):
             line, kind = found.start() + 1, found.lastgroup
+            if masked[line - 2] == "\\" and self._is_continued(line):
+                continue
             if kind is None or kind == "clause":  # such a line may be inside brackets; the other kinds cannot
                 depth += open_brackets(masked[self._last_def(scanned, line) : line])
                 scanned = line
@@ -66,11 +70,9 @@ class Outline:
             elif depth:
                 raise Misread(self.path)
             scanned = line
-            if masked[line - 2] == "\\" and self._is_continued(line):
-                continue
             offset = line + len(indent)
             if last is None or last.keyword != "@":
-                row += self.text.count("\n", start, line)
+                row += self.newlines(start, line)
                 start = line
                 if last is not None:
                     last.end = line
@@ -79,22 +81,29 @@ class Outline:
             last.opening = offset
             if kind == "name":
                 last.keyword, last.name = found["definition"], found["name"]
-                if not masked[found.start("name") : found.end() + 1].isascii():
-                    raise Misread(self.path)  # Python normalizes such names, and `\w` may not cover them
+                if "?" in last.name:
+                    raise Misread(self.path)  # a name beyond ASCII, which Python normalizes
             elif kind == "clause":
                 last.keyword = found[kind]
             elif kind == "import":
                 last.keyword = kind
             elif masked[offset] == "@":
                 last.keyword = "@"
-            elif (
-                masked.startswith(("match ", "match(", "match[", "match\t", "match{", "match-"), offset)
-                and last.is_match_statement()
-            ):
+            elif masked.startswith("match", offset) and last.is_match_statement():
                 last.keyword = "match"
         if last is not None and last.keyword == "@":
             raise Misread(self.path)
         return blocks
+
+    def slice(self, start: int, end: int) -> str:
+        return self.text[start - 1 : end - 1]
+
+    def margin(self, offset: int) -> str:
+        """What stands before an offset on its line."""
+        return self.slice(self.text.rfind("\n", 0, offset - 1) + 2, offset)
+
+    def newlines(self, start: int, end: int) -> int:
+        return self.text.count("\n", start - 1, end - 1) if start else self.text.count("\n", 0, end - 1) + 1
 
     def _is_continued(self, line: int) -> bool:
         """Whether the backslash that ends the line before this one joins the two. In a comment it does not."""
@@ -109,10 +118,10 @@ class Outline:
 
     def parse(self, start: int, end: int, row: int, before: str = "", after: str = "") -> list[ast.stmt]:
         """The trees of a stretch of the text, at the rows and columns that they have in the file."""
-        margin = self.text[self.text.rfind("\n", 0, start) + 1 : start]
+        margin = self.margin(start)
         if margin.strip():
             margin = " " * len(margin.encode())
-        code = f"{margin}{before}{self.text[start:end]}{after}"
+        code = f"{margin}{before}{self.slice(start, end)}{after}"
         if len(code) > MAX_PARSED_CHARACTERS:
             raise Misread(self.path)
         if margin:
@@ -147,10 +156,10 @@ class OutlinedBlock(Block):
 
     @property
     def text(self) -> str:
-        return self.outline.text[self.start : self.end]
+        return self.outline.slice(self.start, self.end)
 
     def mentions(self, word: str) -> bool:
-        return self.outline.text.find(word, self.start, self.end) >= 0
+        return self.outline.text.find(word, self.start - 1, self.end - 1) >= 0
 
     @property
     def body(self) -> list[Block]:
@@ -167,7 +176,7 @@ class OutlinedBlock(Block):
     @property
     def head(self) -> ast.stmt:
         if self._head is None:
-            before = "if 0: pass\n" + self._indent() if self.keyword == "elif" else ""
+            before = "if 0: pass\n" + self.outline.margin(self.start) if self.keyword == "elif" else ""
             head = self.outline.parse(self.start, self._colon() + 1, self.row, before, " pass")[0]
             self._head = head.orelse[0] if before and isinstance(head, ast.If) else head
         return self._head
@@ -193,15 +202,12 @@ class OutlinedBlock(Block):
 
     def is_match_statement(self) -> bool:
         """`match` is also an ordinary name, so only a colon at the end of the logical line tells."""
-        colon = self._find_colon()
+        colon = -1 if self.outline.masked[self.opening : self.opening + 6].isidentifier() else self._find_colon()
         return colon >= 0 and not self._rest_of_line(colon)
-
-    def _indent(self) -> str:
-        return self.outline.text[self.outline.text.rfind("\n", 0, self.start) + 1 : self.start]
 
     def _split_body(self) -> list[Block]:
         outline, colon = self.outline, self._colon()
-        row = self.row + outline.text.count("\n", self.start, colon)
+        row = self.row + outline.newlines(self.start, colon)
         if inline := self._rest_of_line(colon):
             if inline.startswith("\\"):
                 raise Misread(self.outline.path)

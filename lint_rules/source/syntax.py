@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lint_rules.source.text import Source, Unreadable
 
-MAX_PARSED_CHARACTERS = 2_000_000  # a tree takes up to 400 times the memory of its text
+MAX_PARSED_CHARACTERS = 1_000_000  # a tree takes up to 400 times the memory of its text
 
 _GLUED_NUMBER = re.compile(r"[0-9][.a-fjJ]*(?:and|else|for|i[fns]|not|or)")
 _NEWER_SYNTAX = (

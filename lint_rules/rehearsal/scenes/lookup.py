@@ -5,7 +5,18 @@ from functools import partial
 from lint_rules.model import fields
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rehearsal import attributes, instances
-from lint_rules.rehearsal.run import KNOWN_NAME, UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, charge, explore
+from lint_rules.rehearsal.run import (
+    KNOWN_NAME,
+    MAX_SCENE_STEPS,
+    UNKNOWN_NAME,
+    GaveUp,
+    Outcome,
+    Raised,
+    Run,
+    charge,
+    explore,
+    give_up,
+)
 from lint_rules.rehearsal.scenes import once
 from lint_rules.rehearsal.values import ASKED, NONE, Arguments, Const, Instance, Unknown, Value
 
@@ -29,14 +40,21 @@ def on_blank(cls: SourceClass, hook: str) -> list[Outcome[Value]]:
 
 def _ask_each(cls: SourceClass, hook: str, names: list[str], blank: bool) -> list[Outcome[Value]]:
     outcomes: list[Outcome[Value]] = []
+    steps = 0
     for name in names:  # which grows
-        if _reaches(cls, hook, name, blank):
+        if steps > MAX_SCENE_STEPS:
+            give_up(cls, f"more than {MAX_SCENE_STEPS:,} steps in one scene")
+            break
+        is_idle = name == KNOWN_NAME and not any(outcome.run.name_was_consulted for outcome in outcomes)
+        if not is_idle and _reaches(cls, hook, name, blank):
             played = explore(cls, partial(_ask, hook=hook, name=name, blank=blank))
             outcomes += played
-            tested = dict.fromkeys(each for outcome in played for each in outcome.run.tested_names)
-            fresh = [each for each in tested if each not in names and KNOWN_NAME not in each and each.isidentifier()]
-            names += fresh[: MAX_NAMES - len(names)] if name == UNKNOWN_NAME or UNKNOWN_NAME in name else ()
-    charge(cls, sum(outcome.run.steps for outcome in outcomes))
+            steps += sum(outcome.run.steps for outcome in played)
+            tested = dict.fromkeys(
+                each for outcome in played for each in outcome.run.tested_names if UNKNOWN_NAME in name
+            )
+            names += [each for each in tested if each not in names and each.isidentifier()][: MAX_NAMES - len(names)]
+    charge(cls, steps)
     return outcomes
 
 
@@ -52,6 +70,7 @@ def _reaches(cls: SourceClass, hook: str, name: str, blank: bool) -> bool:
 def _ask(run: Run, hook: str, name: str, blank: bool) -> Value:
     instance = new_instance(run) if blank else instances.built(run, run.cls)
     run.subject = instance
+    run.follows_instance = blank or hook != "__getattr__"  # with every field there, only the name can do harm
     if (
         hook == "__getattr__"
         and name not in (KNOWN_NAME, "__deepcopy__")
