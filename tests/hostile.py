@@ -111,6 +111,8 @@ READABLE = {
     },
     "huge numbers": everywhere("(9**9**9, 1 << 10**12, 1e308**1e308, 1 // 0, 0x" + "f" * 9000 + ")"),
     "a huge number as text": {"a.py": in_hooks(f"x = 0x{'f' * 9000}\nself.x = str(x), '%s' % x\nname in x")},
+    "huge counts": {"a.py": in_hooks(f"name.split('_', {2**63}), name.replace('_', '', {2**63}), name[{2**63}:]")},
+    "lone surrogates": {"a.py": in_hooks("getattr(self, '\\ud800')\ndel self.__dict__['\\udfff\\0']")},
     "huge products": everywhere("('a' * 10**12, [0] * 10**12, b'a' * 10**12, bytes(10**12), list(range(10**12)))"),
     "huge padding": everywhere("('a'.ljust(9999999999), '%9999999999s' % 'a', f'{1:9999999999}', '1'.zfill(10**10))"),
     "a backtracking pattern": {
