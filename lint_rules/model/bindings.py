@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import operator
 import re
 import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from lint_rules.source.blocks import Block
-from lint_rules.source.syntax import dotted_name
+from lint_rules.source.syntax import dotted_name, parse
 
 _WORD = re.compile(r"\w+")
 _TARGETS = re.compile(r"[^\n]*=|\w+\s*:|del\s.*")
 _MAX_SEARCHES = 12  # most scopes are asked for fewer names than it takes for a table of words to pay
+_MAX_SHARED_IMPORT = 300
 _KNOWN_FLAGS = {"TYPE_CHECKING": False, "MYPY": False, "PY2": False, "PY3": True}
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Lt: operator.lt,
@@ -109,6 +111,21 @@ def _binding_text(block: Block) -> str:
         return text
     targets = _TARGETS.match(text)
     return targets[0] if targets else ""
+
+
+def trees(block: Block) -> list[ast.stmt]:
+    """The statements in which a block binds names."""
+    if block.keyword == "import":
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            if len(text := block.text) < _MAX_SHARED_IMPORT and ";" not in text:
+                return _parse_import(text)
+    return [block.head] if block.keyword in ("for", "with") else block.statements
+
+
+@lru_cache(maxsize=512)
+def _parse_import(text: str) -> list[ast.stmt]:
+    """Neighbouring files import the same things, and where an import stands does not matter."""
+    return [node for node in parse(text).body if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 def _decide(test: ast.expr) -> bool | None:

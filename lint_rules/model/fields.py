@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from lint_rules.model.bindings import flatten, trees
 from lint_rules.model.classes import MENTION, Class, SourceClass
 from lint_rules.model.symbols import Function
-from lint_rules.source.syntax import dotted_name, mangle, unmangle
+from lint_rules.source.blocks import Block
+from lint_rules.source.syntax import unmangle, walk
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
 _COMPUTED_STORE = (
@@ -42,19 +44,31 @@ def stores(cls: Class, name: str) -> list[Store]:
 def own_stores(cls: SourceClass, name: str) -> list[Store]:
     key = "stores", name
     if key not in cls.notes:
-        spelling = unmangle(name, cls.name)
-        methods = [method for method in cls.methods if _may_store(method, spelling)] if cls.mentions(name) else []
-        cls.notes[key] = [Store(method, value) for method in methods for value in stored_by(method).get(name, ())]
+        cls.notes[key] = [
+            Store(method, value)
+            for method in (cls.methods if cls.mentions(name) else ())
+            for field, value in _assignments(method, _nodes_about(method, unmangle(name, cls.name)))
+            if field == name
+        ]
     found: list[Store] = cls.notes[key]
     return found
 
 
-def _may_store(method: Function, name: str) -> bool:
-    """A test on the text, so that the methods which only read the field need not be parsed."""
-    if not method.block.mentions(name):
+def _nodes_about(method: Function, name: str) -> Iterator[ast.AST]:
+    """The nodes of the statements that may assign the field. The rest of the method is not parsed."""
+    if method.scope.module.project.plain:
+        yield from method.nodes
+    elif _may_store(method.block, name):
+        for block, _ in flatten(method.block.body):
+            if block.keyword in ("", "def", "class", "for", "with") and _may_store(block, name):
+                yield from (node for tree in trees(block) for node in walk(tree))
+
+
+def _may_store(block: Block, name: str) -> bool:
+    if not block.mentions(name):
         return False
-    text = method.block.text
-    if method.scope.module.project.plain or any(word in text for word in ("setattr", "__dict__", "vars(", ") = ")):
+    text = block.text
+    if any(word in text for word in ("setattr", "__dict__", "vars(", ") = ")):
         return True
     pieces = text.split(f".{name}")
     return any(_STORE_AFTER.match(after) or _STORE_BEFORE.search(before[-80:]) for before, after in pairwise(pieces))
@@ -62,23 +76,16 @@ def _may_store(method: Function, name: str) -> bool:
 
 def stored_by(method: Function) -> dict[str, list[ast.expr | None]]:
     """The fields that a method assigns itself, in order, with their values."""
-    cls = method.scope.enclosing_class
-    assert cls is not None
-    key = "stored by", method
-    if key not in cls.notes:
-        found: dict[str, list[ast.expr | None]] = {}
-        for name, value in _assignments(method, cls.name):
-            found.setdefault(name, []).append(value)
-        cls.notes[key] = found
-    result: dict[str, list[ast.expr | None]] = cls.notes[key]
-    return result
+    found: dict[str, list[ast.expr | None]] = {}
+    for name, value in _assignments(method, method.nodes):
+        found.setdefault(name, []).append(value)
+    return found
 
 
-def _assignments(method: Function, class_name: str) -> Iterator[tuple[str, ast.expr | None]]:
-    # A factory or `__new__` is handed the class, and calls the instance by a name of its own.
-    is_factory = method.name == "__new__" or any(dotted_name(node) == "classmethod" for node in method.decorators)
-
+def _assignments(method: Function, nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.expr | None]]:
     def is_self(node: ast.expr) -> bool:
+        # A factory or `__new__` is handed the class, and calls the instance by a name of its own.
+        is_factory = method.name == "__new__" or "classmethod" in method.block.decorator_names
         return isinstance(node, ast.Name) and ([node.id] == method.parameters[:1]) != is_factory
 
     def is_dict(node: ast.expr) -> bool:
@@ -88,14 +95,14 @@ def _assignments(method: Function, class_name: str) -> Iterator[tuple[str, ast.e
         return False
 
     values: dict[ast.AST, ast.expr] = {}
-    for node in method.nodes:
+    for node in nodes:
         match node:
             case ast.Assign(targets=targets, value=value):
                 values.update(dict.fromkeys(targets, value))
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 values[target] = value
             case ast.Attribute(value=owner, attr=name, ctx=ast.Store()) if is_self(owner):
-                yield mangle(name, class_name), values.get(node)
+                yield method.scope.mangle(name), values.get(node)
             case ast.Subscript(value=owner, slice=ast.Constant(value=str(name)), ctx=ast.Store()) if is_dict(owner):
                 yield name, values.get(node)
             case ast.Call(func=ast.Attribute(value=owner, attr="update"), keywords=keywords) if is_dict(owner):
@@ -130,14 +137,16 @@ def is_slot(cls: Class, name: str) -> bool:
 
 def constructed_fields(cls: Class) -> list[str]:
     """The fields that constructors assign directly, in order."""
-    names = []
-    for ancestor in reversed(cls.lineage):
-        if ancestor.is_record:
-            names += ancestor.declared_names
-        for constructor in filter(None, map(ancestor.own, CONSTRUCTORS)):
-            if constructor.function and constructor.function.scope.owner is ancestor:
-                names += stored_by(constructor.function)
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(name for ancestor in reversed(cls.lineage) for name in _constructed_by(ancestor)))
+
+
+def _constructed_by(cls: SourceClass) -> list[str]:
+    if "constructs" not in cls.notes:
+        constructors = (member.function for member in map(cls.own, CONSTRUCTORS) if member)
+        stored = (name for each in constructors if each and each.scope.owner is cls for name in stored_by(each))
+        cls.notes["constructs"] = [*(cls.declared_names if cls.is_record else ()), *stored]
+    names: list[str] = cls.notes["constructs"]
+    return names
 
 
 def computes_fields(cls: SourceClass) -> bool:

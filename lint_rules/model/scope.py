@@ -12,7 +12,7 @@ from lint_rules.model import bindings
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.symbols import Assigned, External, Function
 from lint_rules.source.blocks import Block
-from lint_rules.source.syntax import dotted_name, walk
+from lint_rules.source.syntax import dotted_name, mangle, walk
 
 if TYPE_CHECKING:
     from lint_rules.model.module import Module
@@ -44,6 +44,11 @@ class Scope:
 
     def qualify(self, name: str) -> str:
         return f"{self.owner.symbol}.{name}" if self.owner else name
+
+    def mangle(self, name: str) -> str:
+        """What an attribute's name means here."""
+        cls = self.enclosing_class if name.startswith("__") else None
+        return mangle(name, cls.name) if cls else name
 
     @cached_property
     def enclosing_class(self) -> SourceClass | None:
@@ -199,7 +204,7 @@ class Scope:
                 return None
             self._resolving.add(key)
             try:
-                statements = [block.head] if block.keyword in ("for", "with") else block.statements
+                statements = bindings.trees(block)
                 found = [self._bind(statement, name, block.row, star) for statement in statements]
             finally:
                 self._resolving.discard(key)

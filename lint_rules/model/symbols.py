@@ -61,10 +61,14 @@ class Function:
         return self.scope.enter(self)
 
     @cached_property
-    def parameters(self) -> list[str]:
+    def signature(self) -> ast.arguments:
         head = self.node if "node" in vars(self) else self.block.head  # which spares parsing the body
         assert isinstance(head, FunctionNode)
-        arguments = head.args
+        return head.args
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        arguments = self.signature
         listed = *arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg
         return [argument.arg for argument in listed if argument]
 

@@ -21,7 +21,6 @@ from lint_rules.rehearsal.values import (
     Value,
     derived,
 )
-from lint_rules.source.syntax import mangle
 
 MAX_NUMBER = 2**64
 MAX_DISPLAY = 300  # a larger literal counts as unknown
@@ -39,8 +38,7 @@ def holds(run: Run, node: ast.expr) -> bool:
 
 
 def attribute_name(run: Run, node: ast.Attribute) -> Const:
-    cls = run.frame.scope.enclosing_class if node.attr.startswith("__") else None
-    return attributes.name_of(mangle(node.attr, cls.name) if cls else node.attr)
+    return attributes.name_of(run.frame.scope.mangle(node.attr))
 
 
 def _constant(run: Run, node: ast.Constant) -> Value:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from lint_rules.model import fields
 from lint_rules.model.classes import Class
 from lint_rules.model.fields import Store
-from lint_rules.model.symbols import External
+from lint_rules.model.symbols import Assigned, External, Function
 from lint_rules.rehearsal import expressions, instances, library
 from lint_rules.rehearsal.run import Frame, Raised, Run
 from lint_rules.rehearsal.values import Const, Func, Home, Unknown, Value, source_in
@@ -26,7 +27,7 @@ def field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
         if home is None and (exact := _exact_value(run, name, store, node)):
             return exact
         value.may_be_none = _is_optional_argument(store)
-        if "getsource" in store.method.block.text:
+        if store.method.block.mentions("getsource"):
             value.source = source_in(_evaluate(run, store, node))
         if isinstance(node, ast.Dict) and (origin := value.items.origin):
             keys = (key.value for key in node.keys if isinstance(key, ast.Constant))
@@ -53,7 +54,7 @@ def _exact_value(run: Run, name: str, store: Store, node: ast.expr) -> Value | N
         is_literal = all(isinstance(element, ast.Constant) for element in node.elts)
         return _evaluate(run, store, node) if is_literal and not module.grows(name) else None
     if isinstance(node, ast.Call) and dotted_name(node.func).partition(".")[0] not in store.method.parameters:
-        made = store.method.body.resolve(node.func)
+        made = store.method.scope.resolve(node.func)
         if isinstance(made, Class) and not library.plays(made.qualified_name):
             return instances.instantiate(run, made)
     return None
@@ -82,21 +83,21 @@ def _maker(store: Store, node: ast.expr | None) -> str:
     """The kind of a literal, or the dotted name of what is called to make the value."""
     method = store.method
     if isinstance(node, ast.Name):
-        if method.node.args.kwarg and method.node.args.kwarg.arg == node.id:
+        if method.signature.kwarg and method.signature.kwarg.arg == node.id:
             return "dict"
-        assigned = (each for each in method.nodes if isinstance(each, ast.Assign))
-        node = next((each.value for each in assigned if dotted_name(each.targets[0]) == dotted_name(node)), None)
+        local = method.body.own(node.id, node.lineno) if f"{node.id} =" in method.block.text else None
+        node = local.symbol.value if local and isinstance(local.symbol, Assigned) else None
     if not isinstance(node, ast.Call):
         return _KINDS.get(type(node), "")
-    symbol = method.body.resolve(node.func)
-    if isinstance(symbol, Class):
-        return symbol.qualified_name
-    if isinstance(symbol, External):
-        return symbol.name
+    symbol = method.scope.resolve(node.func)
+    if isinstance(symbol, Function):
+        return _SUPPLY_MISSING_KEYS[0] if symbol.block.mentions("defaultdict") else ""
     return (
-        _SUPPLY_MISSING_KEYS[0]
-        if symbol and "defaultdict" in getattr(getattr(symbol, "block", None), "text", "")
-        else ""
+        symbol.qualified_name
+        if isinstance(symbol, Class)
+        else symbol.name
+        if isinstance(symbol, External)
+        else dotted_name(node.func)
     )
 
 
@@ -110,11 +111,13 @@ def _is_optional_argument(store: Store) -> bool:
     """Whether the constructor stores, untested, an argument whose default is None."""
     if not isinstance(store.value, ast.Name):
         return False
-    signature, name = store.method.node.args, store.value.id
+    signature, name = store.method.signature, store.value.id
     positional = zip(reversed((*signature.posonlyargs, *signature.args)), reversed(signature.defaults), strict=False)
     defaults = (*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True))
     if not any(
         each.arg == name and isinstance(default, ast.Constant) and default.value is None for each, default in defaults
     ):
         return False
-    return sum(isinstance(node, ast.Name) and node.id == name for node in store.method.nodes) == 1
+    mentions = (statement for _, statement in store.method.body.statements_with(name))
+    uses = sum(isinstance(node, ast.Name) and node.id == name for statement in mentions for node in walk(statement))
+    return uses == 1 and not re.search(rf"\bif\b.*\b{name}\b", store.method.block.text)

@@ -82,7 +82,7 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
         run.tested_names += (affix + text if name == "startswith" else text + affix for affix in affixes)
     try:
         return from_python(getattr(text, name)(*given), receiver.role)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return derived([receiver])
 
 

@@ -27,7 +27,8 @@ def _marks(cls: SourceClass) -> set[str]:
         found |= marks(base) & INHERITED
     if len(cls.bases) > 1:
         found.add(SEVERAL_BASES)
-    if any(each.mentions("__init__") for each in ancestors if each.is_mixin_by_name or each.is_plain) and cls.is_record:
+    may_be_record = ancestors and (cls.block.decorator_names or cls.has_trait("dataclass-subclasses"))
+    if may_be_record and any(map(_may_lose_init, ancestors)) and cls.is_record:
         found.add(RECORD)
     if len(cls.mro) == len(cls.lineage) + 1:  # nothing but `object` is built in
         return found
@@ -37,3 +38,7 @@ def _marks(cls: SourceClass) -> set[str]:
         if cls.derives_from(container) and any(each.own(hook) for each in cls.lineage):
             found.add(ITEM_HOOK)
     return found
+
+
+def _may_lose_init(cls: SourceClass) -> bool:
+    return (cls.is_plain or cls.is_mixin_by_name) and cls.own("__init__") is not None

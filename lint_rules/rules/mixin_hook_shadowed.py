@@ -87,6 +87,8 @@ def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     if method is None or not _is_method(method) or name in mixin.facts.harmless:
         return None
     earlier = cls.mro[: cls.mro.index(mixin)]
+    if not _may_matter(method, earlier):
+        return None
     hider = next((member for each in earlier if (member := each.own(name)) and not chains.calls_super(member)), None)
     base = mixins.bringer(cls, hider.owner) if hider else None
     if hider is None or base is None or base.is_mixin_by_name or not _is_method(hider):
@@ -99,6 +101,15 @@ def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     if not chain.certain or mixin in chain.reached or any(_reaches_by_name(each, method) for each in earlier):
         return None
     return hider.owner
+
+
+def _may_matter(method: Member, earlier: tuple[Class, ...]) -> bool:
+    """What `_was_meant_to_run` needs, as far as that can be told without parsing."""
+    mixin = method.owner
+    if mixin.is_mixin_by_name or any(method.name in each.facts.hooks for each in earlier):
+        return True
+    may_call_super = method.function is None or method.function.block.mentions("super")
+    return may_call_super and not mixin.find(method.name, after=mixin)
 
 
 def _is_method(member: Member) -> bool:
