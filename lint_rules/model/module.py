@@ -71,6 +71,11 @@ class Module:
             self._grows[name] = any(_GROWTH.match(rest) for rest in self.source.text.split(name)[1:])
         return self._grows[name]
 
+    def dispose(self) -> None:
+        """Break its cycles, which frees it several times faster than the collector would."""
+        self.scope.dispose()
+        vars(self).clear()
+
     def span(self, node: ast.expr | ast.stmt) -> Span:
         end = node.end_lineno or node.lineno, node.end_col_offset or node.col_offset
         return self.source.span(node.lineno, node.col_offset, *end)

@@ -21,8 +21,9 @@ from lint_rules.source.text import Source, Unreadable, read_source
 
 MAX_LINES = 100_000
 MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
+_WEIGHED_EVERY = 200_000  # characters checked
 _BYTES_PER_OBJECT = 100
-_KEPT_NEIGHBOURS = 4
+_KEPT_NEIGHBOURS = 5
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
 
@@ -42,34 +43,40 @@ class Project:
         self.stamps: dict[str, str] = {}
         self.misread: set[str] = set()
         self._disk = Disk()
+        self._unweighed = 0
         self._objects_before = sys.getallocatedblocks()
         self._packages: dict[str, tuple[str, str]] = {}
-        self.forget()
-
-    def forget(self) -> None:
         self._modules: dict[str, Module | External] = {}
         self._described: dict[str, DescribedClass] = {}
         self._recent: list[Module] = []
+        self._kept_characters = 0
+
+    def forget(self) -> None:
+        for module in self._modules.values():
+            if isinstance(module, Module):
+                module.dispose()
+        self._modules, self._described, self._recent = {}, {}, []
         self._kept_characters = 0
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""
         if source.text.count("\n") > MAX_LINES:
             raise Unreadable(source.path, f"it is longer than the limit of {MAX_LINES:,} lines")
-        self._bound_memory()
+        self._bound_memory(source)
         known = self._modules.get(source.path)
         if isinstance(known, Module) and known.source.text == source.text:
             return known
         if known is not None:
             self.forget()
         module = self._modules[source.path] = self._module(source, self._blocks(source))
+        self._keep_awhile(module)
         return module
 
-    def _bound_memory(self) -> None:
-        """Modules refer to each other in cycles, so only the collector frees them."""
-        if self._weight() > MAX_KEPT_BYTES:
-            gc.collect()
-            if self._weight() > MAX_KEPT_BYTES * 2 // 3:
+    def _bound_memory(self, source: Source) -> None:
+        self._unweighed += len(source.text)
+        if self._unweighed > _WEIGHED_EVERY:
+            self._unweighed = 0
+            if self._weight() > MAX_KEPT_BYTES:
                 self.forget()
                 gc.collect()
                 self._objects_before = sys.getallocatedblocks()
@@ -77,13 +84,14 @@ class Project:
     def _weight(self) -> int:
         return _BYTES_PER_OBJECT * (sys.getallocatedblocks() - self._objects_before) + 3 * self._kept_characters
 
-    def close(self, module: Module) -> None:
+    def _keep_awhile(self, module: Module) -> None:
         """A checked module is kept only a little while, in case its neighbours import it."""
         self._recent.append(module)
         if len(self._recent) > _KEPT_NEIGHBOURS:
             oldest = self._recent.pop(0)
             if not oldest.is_imported and self._modules.get(oldest.path) is oldest:
                 del self._modules[oldest.path]
+                oldest.dispose()
 
     def load(self, path: str, importer: Module) -> Module | External:
         self._note(importer.path, path)

@@ -42,6 +42,13 @@ class Scope:
     def enter(self, owner: SourceClass | Function) -> Scope:
         return Scope(self.module, owner.block.body, owner)
 
+    def dispose(self) -> None:
+        for definition in self._definitions.values():
+            if body := vars(definition).get("body"):
+                body.dispose()
+            vars(definition).clear()
+        vars(self).clear()
+
     def qualify(self, name: str) -> str:
         return f"{self.owner.symbol}.{name}" if self.owner else name
 

@@ -19,15 +19,12 @@ def review(project: Project, source: Source, rules: list[Rule]) -> tuple[list[Fi
     doubted: set[str] = set()
     try:
         while True:
-            module = project.open(source)
             try:
-                return _review(module, rules)
+                return _review(project.open(source), rules)
             except Misread as error:
                 doubted.add(error.path)
                 project.misread.add(error.path)
                 project.forget()
-            finally:
-                project.close(module)
     finally:
         if doubted:  # so that what a file is told does not depend on the files before it
             project.misread -= doubted

@@ -60,16 +60,14 @@ class Outline:
             line, kind = found.start() + 1, found.lastgroup
             if masked[line - 2] == "\\" and self._is_continued(line):
                 continue
-            if kind is None or kind == "clause":  # such a line may be inside brackets; the other kinds cannot
+            may_be_in_brackets = kind is None or kind == "clause"
+            if may_be_in_brackets or depth:
                 depth += open_brackets(masked[self._last_def(scanned, line) : line])
-                scanned = line
-                if depth > 0:
-                    continue
-                if depth < 0:
-                    raise Misread(self.path)
-            elif depth:
-                raise Misread(self.path)
             scanned = line
+            if depth > 0 and may_be_in_brackets:
+                continue
+            if depth:
+                raise Misread(self.path)
             offset = line + len(indent)
             if last is None or last.keyword != "@":
                 row += self.newlines(start, line)
