@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lint_rules.model.symbols import Symbol
 
 
-_GROWTH = re.compile(r"\[.{1,200}\] *=(?!=)|\.(?:add|append|extend|insert|setdefault|update)\(| *[+|]=")
+_GROWTH = r"\[.{1,200}\] *=(?!=)|\.(?:add|append|extend|insert|setdefault|update)\(| *[+|]="
 
 
 class Module:
@@ -68,7 +68,7 @@ class Module:
     def grows(self, name: str) -> bool:
         """Whether it seems to add to the container of that name."""
         if name not in self._grows:
-            self._grows[name] = any(_GROWTH.match(rest) for rest in self.source.text.split(name)[1:])
+            self._grows[name] = any(re.match(_GROWTH, rest) for rest in self.source.text.split(name)[1:])
         return self._grows[name]
 
     def dispose(self) -> None:

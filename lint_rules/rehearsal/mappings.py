@@ -16,6 +16,7 @@ from lint_rules.rehearsal.values import (
     same,
 )
 
+MAX_ENTRIES = 400  # a mapping that would grow larger counts as partly unknown
 MAX_NAMES = 40
 
 
@@ -91,6 +92,9 @@ def merge(run: Run, target: Map, source: Map) -> None:
         gone = {filed: None for filed, value in source.entries.items() if value is None and not target.origin}
         target.entries = gone | {filed: value for filed, value in target.entries.items() if value is not None}
         target.origin = target.origin or source.origin
+    if len(target.entries) + len(source.entries) > MAX_ENTRIES:
+        open_up(run, target)
+        return
     for filed, value in list(source.entries.items()):
         if value is not None:
             put(run, target, _as_value(filed), value)

@@ -41,7 +41,7 @@ def check_source(project: Project, source: Source, codes: frozenset[str]) -> Ver
 
 def unreadable(error: Unreadable) -> Finding:
     span = Span(error.path, error.row, error.column, error.row, error.column + 1)
-    return Finding("LW001", RULES["LW001"].name, f"this file cannot be checked: {error.cause}", span)
+    return Finding("LW001", RULES["LW001"].name, f"this code cannot be checked: {error.cause}", span)
 
 
 def _with_excerpt(finding: Finding, source: Source) -> Finding:

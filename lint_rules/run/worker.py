@@ -38,6 +38,7 @@ def failure(path: str, error: str) -> Outcome:
 def tune_collector() -> None:
     """For a process that is ours alone: syntax trees are many small objects, and collecting as they grow is waste."""
     gc.freeze()
+    gc.enable()
     gc.set_threshold(100_000, 1_000, 1_000)  # `Project` collects the old ones, when they weigh enough
 
 
