@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 import witnesses
-from lint_rules.rules.catalogue import RULES
-from lint_rules.rules.engine import check_source
 
 from lint_rules.model.environment import Environment
 from lint_rules.model.project import Project
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.engine import check_source
 from lint_rules.source.text import read_source
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -65,6 +65,12 @@ class Module:
         lists = re.findall(r"global ([\w, ]+)", text) + re.findall(r"nonlocal ([\w, ]+)", text)
         return frozenset(name.strip() for names in lists for name in names.split(","))
 
+    def sets_on_others(self, name: str) -> bool:
+        """Whether it seems to assign the attribute on an object other than `self`."""
+        field = re.escape(name)
+        spellings = rf"(?<!\bself)\.(?:{field} *=(?!=)|__dict__\[.{field}\b)|setattr(?:__)?\((?!self\b)\w+, *.{field}\b"
+        return re.search(spellings, self.source.text) is not None
+
     def grows(self, name: str) -> bool:
         """Whether it seems to add to the container of that name."""
         if name not in self._grows:

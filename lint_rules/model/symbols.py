@@ -76,6 +76,16 @@ class Function:
     def decorators(self) -> list[ast.expr]:
         return self.node.decorator_list if self.block.decorator_names else []
 
+    @property
+    def own_attributes(self) -> list[str]:
+        """The attributes of `self` that it uses."""
+        used = (node for node in self.nodes if isinstance(node, ast.Attribute))
+        return [node.attr for node in used if [dotted_name(node.value)] == self.parameters[:1]]
+
+    @property
+    def is_getter(self) -> bool:
+        return any(name.endswith("property") for name in self.block.decorator_names)
+
     @cached_property
     def is_left_to_subclasses(self) -> bool:
         """Abstract, or nothing but `raise NotImplementedError`."""
@@ -84,7 +94,7 @@ class Function:
                 error == "NotImplementedError"
             ):
                 return True
-        return any("abstract" in dotted_name(decorator) for decorator in self.decorators)
+        return any("abstract" in name for name in self.block.decorator_names)
 
     @property
     def statements(self) -> list[ast.stmt]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+from functools import partial
 
 from lint_rules.model import chains, fields, patches
 from lint_rules.model.classes import Class, Member, SourceClass, UnknownClass
@@ -38,45 +38,63 @@ def name_of(text: str) -> Const:
     return Const(text, NAME)
 
 
+def as_name(value: Value) -> Value:
+    """A string, once it is used as an attribute's name."""
+    text = text_of(value)
+    return name_of(text) if text is not None and not value.role else value
+
+
 def get(run: Run, owner: Value, name: Value) -> Value:
     """`getattr(owner, name)`."""
     text = text_of(name)
+    found: Value | None
     if text is None:
-        if run.is_missing(name):
-            raise run.no_attribute("")
-        return Unknown(home=owner.fields.home.child(None, True) if _is_live(owner) else None)
-    if isinstance(owner, Instance):
+        home = owner.fields.home if isinstance(owner, Instance) else None
+        found = None if run.is_missing(name) else Unknown(home=home and home.child(None, attribute=True))
+    elif isinstance(owner, Instance):
         return _of_instance(run, owner, name)
-    if isinstance(owner, Super):
+    elif isinstance(owner, Super):
         return _of_super(run, owner, text)
-    if isinstance(owner, Ref):
-        if isinstance(owner.symbol, Class) or (name.role == ASKED and operators.class_of(run, owner)):
-            return _of_class(run, operators.class_of(run, owner) or owner.symbol, name)
-        if not run.is_missing(name):
-            return run.statics.get((owner.symbol, text)) or names.value_of(run, attribute_of(owner.symbol, text))
+    elif isinstance(owner, Ref) and isinstance(owner.symbol, Class):
+        return _of_class(run, owner.symbol, name)
+    elif isinstance(owner, Unknown) and text == "__dict__":
+        return owner.attributes
     elif isinstance(owner, Unknown):
-        if text == "__dict__":
-            return owner.attributes
-        if found := mappings.get(run, owner.attributes, name):
-            return found if not (owner.role or owner.source) else derived([owner])
-    elif isinstance(owner, Const | Seq | Map):
-        real = owner.value if isinstance(owner, Const) else _BUILTIN_TYPES[operators.kind_of(owner)]()
-        if not run.is_missing(name) and hasattr(real, text):
-            return Builtin(lambda arguments: containers.call_method(run, owner, text, arguments))
-    elif isinstance(owner, Descriptor) and text in ("setter", "getter", "deleter"):
-        return Builtin(lambda arguments: _extend_property(owner, text, arguments))
-    elif isinstance(owner, Bound):
-        return get(run, owner.callee, name)
-    elif isinstance(owner, Func) and not text.endswith("__"):
-        if found := owner.attributes.get(text):
-            return found
-    elif not run.is_missing(name):
-        return Unknown()
-    raise run.no_attribute(text)
+        inner = mappings.get(run, owner.attributes, name)
+        found = derived([owner]) if inner and (owner.role or owner.source) else inner
+    else:
+        found = None if run.is_missing(name) else _of_other(run, owner, text)
+    if found is None:
+        raise run.no_attribute(text or "")
+    return found
 
 
-def _is_live(owner: Value) -> bool:
-    return isinstance(owner, Instance) and owner.fields.home is not None
+def get_or(run: Run, owner: Value, name: Value, default: Value) -> Value:
+    """`getattr(owner, name, default)`."""
+    if isinstance(owner, Unknown) and mappings.get(run, owner.attributes, name, testing=True) is None:
+        return default
+    try:
+        return get(run, owner, as_name(name))
+    except Raised as error:
+        if not error.is_a("AttributeError"):
+            raise
+        return default
+
+
+def _of_other(run: Run, owner: Value, name: str) -> Value | None:
+    match owner:
+        case Ref(symbol=symbol):
+            return run.statics.get((symbol, name)) or names.value_of(run, attribute_of(symbol, name))
+        case Const() | Seq() | Map():
+            real = owner.value if isinstance(owner, Const) else _BUILTIN_TYPES[operators.kind_of(owner)]
+            return Builtin(partial(containers.call_method, run, owner, name)) if hasattr(real, name) else None
+        case Descriptor() if name in ("setter", "getter", "deleter"):
+            return Builtin(partial(_extend_property, owner, name))
+        case Bound(callee=callee):
+            return _of_other(run, callee, name)
+        case Func() if not name.endswith("__"):
+            return owner.attributes.get(name)
+    return Unknown()
 
 
 def _extend_property(old: Descriptor, part: str, arguments: Arguments) -> Value:
@@ -241,67 +259,3 @@ def _initializer(run: Run, order: tuple[Class, ...], receiver: Value | None) -> 
 def initializer(run: Run, instance: Instance) -> Value:
     instance.cls.asked.add("__init__")
     return _initializer(run, instance.cls.mro, instance)
-
-
-def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
-    """`setattr(owner, name, value)`, or with None `delattr`."""
-    if isinstance(owner, Instance):
-        hook, arguments = ("__delattr__", (name,)) if value is None else ("__setattr__", (name, value))
-        if text_of(name) is None or call_hook(run, owner, hook, *arguments) is None:
-            store(run, owner, name, value)
-    elif isinstance(owner, Unknown):
-        mappings.put(run, owner.attributes, name, value)
-    elif isinstance(owner, Ref) and value is not None:
-        run.changes += 1
-        run.statics[owner.symbol, text_of(name)] = value
-    elif isinstance(owner, Func):
-        owner.attributes[text_of(name)] = value
-    elif is_none(owner):
-        raise run.no_attribute("")
-
-
-def store(run: Run, instance: Instance, name: Value, value: Value | None) -> None:
-    """`object.__setattr__`, or with None `object.__delattr__`."""
-    cls, text = instance.cls, text_of(name)
-    if text in ("args", "__dict__"):
-        run.last_set[text] = run.trail
-    if text is None:
-        mappings.put(run, instance.fields, name, value)
-        instances.lose_track(run, instance)
-    elif text == "__class__" and value is not None:
-        run.changes += 1
-        instance.cls = operators.class_of(run, value) or UnknownClass(run.project, "?")
-    elif text == "__dict__" and value is not None:
-        run.changes += 1
-        instance.fields = operators.as_mapping(run, value)
-    elif (member := cls.find(text)) and _is_data_descriptor(descriptor := names.member_value(run, member), member):
-        if isinstance(descriptor, Descriptor) and descriptor.setter and value is not None and name.role != ASKED:
-            calls.call(run, descriptor.setter, Arguments((instance, value)))
-        else:
-            instances.lose_track(run, instance)
-    else:
-        target = storage(instance, text)
-        if (
-            target is instance.fields
-            and not cls.has_dict
-            and not any(each.slots == [] and _computes_slots(each) for each in cls.lineage)
-        ):
-            raise run.no_attribute(text)
-        if value is None and mappings.get(run, target, name) is None:
-            raise run.no_attribute(text, instance)
-        mappings.put(run, target, name, value)
-
-
-def _is_data_descriptor(value: Value, member: Member) -> bool:
-    if isinstance(value, Instance):
-        return value.cls.find("__set__") is not None
-    return (isinstance(value, Descriptor) and value.kind == "property") or (
-        isinstance(value, Unknown) and bool(member.function)
-    )
-
-
-def _computes_slots(cls: SourceClass) -> bool:
-    member = cls.own("__slots__")
-    return member is not None and not (
-        isinstance(member.symbol, Assigned) and isinstance(member.symbol.value, ast.Tuple | ast.List)
-    )

@@ -28,9 +28,7 @@ from lint_rules.source.syntax import dotted_name
 
 HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
 _ROUNDS = 3  # of a hook on one name, before changes along the way stop counting as progress
-_TRANSPARENT = frozenset(
-    "abstractmethod cache deprecated final lru_cache no_type_check override overrides wraps".split()
-)
+_TRANSPARENT = ("abstractmethod", "cache", "deprecated", "final", "lru_cache", "no_type_check", "override", "overrides")
 
 
 def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value:
@@ -49,9 +47,9 @@ def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value
         if member := callee.cls.find("__call__"):
             return call(run, attributes.bind(run, member, callee), arguments)
         if not any(ancestor.decorators for ancestor in callee.cls.lineage):
-            run.fail("TypeError", f"a `{callee.cls.name}` is not callable")
+            run.fail("TypeError", f"`{callee.cls.name}` objects are not callable")
     if kind := operators.kind_of(callee):
-        run.fail("TypeError", f"a `{kind}` is not callable".replace("a `NoneType`", "`None`"))
+        run.fail("TypeError", f"`{kind}` objects are not callable")
     return blind_call(run, arguments)
 
 

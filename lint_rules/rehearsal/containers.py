@@ -17,7 +17,7 @@ from lint_rules.rehearsal.values import (
     text_of,
 )
 
-_KEEP_TEXT = frozenset("decode encode expandtabs format join lstrip replace rstrip split splitlines strip".split())
+_KEEP_TEXT = ("decode", "encode", "expandtabs", "lstrip", "replace", "rstrip", "split", "splitlines", "strip")
 
 
 def call_method(run: Run, receiver: Value, name: str, arguments: Arguments) -> Value:
@@ -91,12 +91,10 @@ def _dict_method(run: Run, mapping: Map, name: str, arguments: Arguments) -> Val
         case "values", []:
             return Seq("list", (value for _, value in mappings.pairs(run, mapping)), mapping.origin is not None)
         case "items", []:
-            return Seq("list", (Seq("tuple", pair) for pair in mappings.pairs(run, mapping)), _is_open(mapping))
+            return Seq(
+                "list", (Seq("tuple", pair) for pair in mappings.pairs(run, mapping)), mapping.origin is not None
+            )
     return None
-
-
-def _is_open(mapping: Map) -> bool:
-    return mapping.origin is not None
 
 
 def update(run: Run, mapping: Map, arguments: Arguments) -> None:
@@ -139,9 +137,8 @@ def _sequence_method(run: Run, sequence: Seq, name: str, given: tuple[Value, ...
 def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments) -> Value | None:
     if receiver.role or receiver.kind == "str" or (receiver.source and name in _KEEP_TEXT):
         return derived([receiver, *arguments.values])
-    if pattern := receiver.attributes.entries.get("pattern"):
-        if name in ("match", "search", "fullmatch") and arguments.positional:
-            return strings.match(run, name, pattern, arguments.positional[0])
+    if receiver.kind == "Pattern" and name in ("match", "search", "fullmatch") and arguments.positional:
+        return strings.match(run, name, receiver.attributes.entries.get("pattern") or NONE, arguments.positional[0])
     if name == "copy":
         return receiver.shallow_copy()
     if name == "index" and arguments.positional and run.is_missing(arguments.positional[0]):

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from lint_rules.model.classes import Class, Member
 from lint_rules.model.symbols import External
-from lint_rules.rehearsal import attributes, calls, containers, instances, library, mappings, operators, strings
+from lint_rules.rehearsal import (
+    assignment,
+    attributes,
+    calls,
+    containers,
+    instances,
+    mappings,
+    operators,
+    strings,
+)
 from lint_rules.rehearsal.run import GaveUp, Raised, Run
 from lint_rules.rehearsal.values import (
     NONE,
@@ -67,7 +76,7 @@ def _call(run: Run, member: Member, arguments: Arguments) -> Value:
         case "__reduce__" | "__reduce_ex__":
             return _reduce(run, owner, name, receiver)
         case "__dir__" if owner.qualified_name == "builtins.object":
-            library.get_attribute(run, receiver, Const("__dict__"), NONE)
+            attributes.get_or(run, receiver, Const("__dict__"), NONE)
             return Unknown(kind="list")
         case "__str__" if owner.qualified_name == "builtins.object":
             return strings.to_text(run, receiver, "r")
@@ -80,16 +89,19 @@ def _call(run: Run, member: Member, arguments: Arguments) -> Value:
 
 def _lookup_hook(run: Run, hook: str, receiver: Value, given: Arguments) -> Value:
     if len(given.values) != LOOKUP_HOOKS[hook]:
-        error = run.error("TypeError", f"`{hook}` takes {LOOKUP_HOOKS[hook]} after `self`, not {len(given.values)}")
-        error.reason = error.reason.replace("takes 1", "takes one argument").replace("takes 2", "takes two arguments")
-        raise error
-    name, *value = given.values
-    name = library.as_attribute_name(name)
+        wanted = "the name and the value" if hook == "__setattr__" else "only the name"
+        run.fail("TypeError", f"besides the object, `{hook}` takes {wanted}")
+    name, value = attributes.as_name(given.values[0]), given.values[1] if hook == "__setattr__" else None
     if hook == "__getattribute__":
-        return (attributes.lookup if isinstance(receiver, Instance) else attributes.get)(run, receiver, name)
-    (attributes.store if isinstance(receiver, Instance) else attributes.assign)(
-        run, receiver, name, value[0] if value else None
-    )
+        return (
+            attributes.lookup(run, receiver, name)
+            if isinstance(receiver, Instance)
+            else attributes.get(run, receiver, name)
+        )
+    if isinstance(receiver, Instance):
+        assignment.store(run, receiver, name, value)
+    else:
+        assignment.assign(run, receiver, name, value)
     return NONE
 
 

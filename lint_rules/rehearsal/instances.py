@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 from lint_rules.model import fields, patches
 from lint_rules.model.classes import ITSELF, Class, SourceClass
 from lint_rules.model.symbols import Assigned
-from lint_rules.rehearsal import attributes, calls, mappings, names, shapes
+from lint_rules.rehearsal import assignment, attributes, calls, mappings, names, shapes
 from lint_rules.rehearsal.run import Run
 from lint_rules.rehearsal.values import NONE, Arguments, Const, Home, Instance, Map, Origin, Ref, Seq, Unknown, Value
 
@@ -89,18 +89,13 @@ def allocate(run: Run, cls: Class, arguments: Arguments) -> Value:
 
 def instantiate(run: Run, cls: Class) -> Instance | None:
     """What calling a class gives, without running its `__init__`. None if it may be something else."""
-    if not cls.derives_from("builtins.BaseException"):
-        maker = cls.find("__new__")
-        metaclasses = filter(None, map(patches.metaclass, cls.lineage))
-        if cls.derives_from("builtins.type") or any(
-            meta.lineage and meta.find("__call__") != meta.mro[-2].find("__call__") for meta in metaclasses
-        ):
-            return None
-        if maker and isinstance(maker.owner, SourceClass):
-            return None
-        if not cls.lineage and cls.qualified_name != "builtins.object":
-            return None
-    return built(run, cls)
+    if cls.derives_from("builtins.BaseException") or cls.qualified_name == "builtins.object":
+        return built(run, cls)
+    metaclasses = [each for meta in map(patches.metaclass, cls.lineage) if meta for each in meta.lineage]
+    is_intercepted = any(each.own("__new__") for each in cls.lineage) or any(
+        each.own("__call__") for each in metaclasses
+    )
+    return None if is_intercepted or not cls.lineage or cls.derives_from("builtins.type") else built(run, cls)
 
 
 def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> Value:
@@ -111,7 +106,7 @@ def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> V
     if not isinstance(owner, SourceClass) or owner.record_options is None:
         instance.fields.entries.pop("args", None)
         return calls.blind_call(run, arguments)
-    set_field = attributes.store if owner.record_options.get("frozen") else attributes.assign
+    set_field = assignment.store if owner.record_options.get("frozen") else assignment.assign
     for record in reversed(owner.lineage):
         for name in record.declared_names if record.is_record else ():
             set_field(run, instance, attributes.name_of(name), Unknown())

@@ -40,7 +40,7 @@ def value_of(run: Run, symbol: Symbol) -> Value:
         unknown.is_opaque = True
         return unknown
     if isinstance(symbol, Function):
-        if library.plays(symbol.qualified_name):
+        if library.is_played(symbol.qualified_name):
             return Ref(External(symbol.qualified_name))
         if not symbol.block.decorator_names:
             return run.statics.get(symbol) or run.statics.setdefault(symbol, Func(symbol.node, symbol.scope, symbol))

@@ -50,6 +50,11 @@ class Hop(NamedTuple):
     frame: Frame
     at: Node | None
 
+    @property
+    def function(self) -> Func:
+        assert self.frame.function is not None
+        return self.frame.function
+
 
 Trail = tuple[Hop, ...]
 

@@ -55,7 +55,7 @@ def _exact_value(run: Run, name: str, store: Store, node: ast.expr) -> Value | N
         return _evaluate(run, store, node) if is_literal and not module.grows(name) else None
     if isinstance(node, ast.Call) and dotted_name(node.func).partition(".")[0] not in store.method.parameters:
         made = store.method.scope.resolve(node.func)
-        if isinstance(made, Class) and not library.plays(made.qualified_name):
+        if isinstance(made, Class) and not library.is_played(made.qualified_name):
             return instances.instantiate(run, made)
     return None
 

@@ -7,12 +7,23 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
-from lint_rules.rehearsal import attributes, calls, expressions, library, mappings, names, operators
+from lint_rules.rehearsal import assignment, calls, expressions, mappings, names, operators
 from lint_rules.rehearsal.run import GaveUp, Hop, Raised, Run
 from lint_rules.rehearsal.values import NONE, Const, Func, Instance, Map, Ref, Seq, Unknown, Value, derived
 from lint_rules.source.syntax import dotted_name
 
 _WHILE_ROUNDS = 3
+_REPORTING = ("print", "warn", "warning", "debug", "info", "error", "log", "trace", "write", "append", "add")
+_PLAIN_CONTEXTS = (
+    "open",
+    "catch_warnings",
+    "lock",
+    "Lock",
+    "RLock",
+    "nullcontext",
+    "closing",
+    "no_grad",
+)  # which convert no error
 
 
 class Jump(Enum):
@@ -41,7 +52,7 @@ def assign(run: Run, target: ast.expr, value: Value | None) -> None:
         case ast.Attribute():
             owner = expressions.evaluate(run, target.value)
             run.frame.at = target
-            attributes.assign(run, owner, expressions.attribute_name(run, target), value)
+            assignment.assign(run, owner, expressions.attribute_name(run, target), value)
         case ast.Subscript():
             container, key = expressions.evaluate(run, target.value), expressions.evaluate(run, target.slice)
             run.frame.at = target
@@ -89,8 +100,13 @@ def _expression(run: Run, node: ast.Expr) -> None:
     if run.blind_calls > blind_calls and result.role and isinstance(node.value, ast.Call):
         callee = node.value.func
         is_given_name = any(isinstance(argument, ast.Name) for argument in node.value.args)
-        if is_given_name and not library.only_reports(dotted_name(callee) or getattr(callee, "attr", "")):
+        if is_given_name and not _only_reports(dotted_name(callee) or getattr(callee, "attr", "")):
             run.doubt()  # a bare call that is handed the name may be a check that raises
+
+
+def _only_reports(callee: str) -> bool:
+    """Whether a function's name says that it logs or collects, and so lets the caller go on."""
+    return callee.rpartition(".")[2] in _REPORTING or "log" in callee.lower() or "warn" in callee.lower()
 
 
 def _return(run: Run, node: ast.Return) -> Flow:
@@ -209,7 +225,7 @@ def _with(run: Run, node: ast.With) -> Flow:
         if isinstance(manager, Seq):  # `contextlib.suppress`
             suppressed += manager.items
         elif isinstance(item.context_expr, ast.Call):
-            may_intercept |= not library.is_plain_context(dotted_name(item.context_expr.func))
+            may_intercept |= dotted_name(item.context_expr.func).rpartition(".")[2] not in _PLAIN_CONTEXTS
         if item.optional_vars:
             assign(run, item.optional_vars, Unknown())
     try:

@@ -22,11 +22,7 @@ from lint_rules.rehearsal.values import (
 )
 
 MAX_LENGTH = 500
-_PURE_METHODS = frozenset(
-    "capitalize casefold count endswith find index isalnum isalpha isdecimal isdigit isidentifier islower isnumeric "
-    "isspace istitle isupper lower lstrip partition removeprefix removesuffix replace rfind rpartition rsplit rstrip "
-    "split startswith strip swapcase title upper".split()
-)
+_NOT_COMPUTED = ("center", "encode", "expandtabs", "format_map", "ljust", "maketrans", "rjust", "translate", "zfill")
 
 
 def to_text(run: Run, value: Value, conversion: str = "s") -> Value:
@@ -73,7 +69,13 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
         items, is_open = operators.elements(run, arguments.positional[0])
         return derived(items, "str") if is_open else join(items, text)
     given = [key_of(argument) for argument in arguments.positional]
-    if name not in _PURE_METHODS or arguments.keywords or len(text) > MAX_LENGTH or not all(map(_is_plain, given)):
+    if (
+        name in _NOT_COMPUTED
+        or name.startswith("_")
+        or arguments.keywords
+        or len(text) > MAX_LENGTH
+        or not all(map(_is_plain, given))
+    ):
         return derived([receiver, *arguments.values])
     if name in ("startswith", "endswith") and receiver.role == ASKED and given:
         affixes = [

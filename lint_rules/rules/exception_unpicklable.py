@@ -62,10 +62,10 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         held = "no value" if misfit.length == 0 else "1 value" if misfit.length == 1 else f"{misfit.length} values"
         source = explain.path(misfit.trail, f"`args` holds {held}") if misfit.trail else [Step(f"`args` holds {held}")]
         yield Problem(
-            f"a `{cls.name}` cannot be unpickled or copied, because its `args` do not fit its `__init__`",
+            f"`{cls.name}` cannot be unpickled or copied, because its `args` do not fit its `__init__`",
             explain.place(cls, misfit.trail) if misfit.trail else explain.definition(cls, "__init__"),
             [*source, Step(f"unpickling calls `{cls.name}(*args)`, and fails with TypeError: {misfit.error.reason}")],
-            "pass the constructor's own arguments to `super().__init__` and build the message in `__str__`, or add a `__reduce__`",
+            "pass its own arguments to `super().__init__` and build the message in `__str__`, or add a `__reduce__`",
             _add_reduce(cls),
             "__init__",
             building.initializer(cls),

@@ -62,7 +62,7 @@ def snippet(hop: Hop) -> str:
 
 
 def path(trail: Trail, ending: str = "") -> list[Step]:
-    steps = []
+    steps: list[Step] = []
     for hop in trail:
         frame = hop.frame
         if frame.function and (frame.title or not steps):

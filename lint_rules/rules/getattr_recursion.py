@@ -50,7 +50,6 @@ Safe: the guard above. Behind a property it names both the property and the fiel
 may serve the field, it turns away `__setstate__` instead.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -61,16 +60,22 @@ from lint_rules.rehearsal.run import Outcome, Raised, Run, certain
 from lint_rules.rehearsal.scenes import building, copying, lookup
 from lint_rules.rehearsal.values import text_of
 from lint_rules.rules import explain
-from lint_rules.rules.problem import Problem, problems
+from lint_rules.rules.problem import Problem
 
 Scene = Callable[[SourceClass, frozenset[str]], list[Outcome[Any]]]
 _MAX_GUARD_ROUNDS = 4
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
-    problem = _on_any_instance(cls) or _on_copy(cls) or _on_unfinished_instance(cls)
-    if problem and not _is_cured_by_every_subclass(cls):
+    if (problem := _first_problem(cls)) and not _is_cured_by_every_subclass(cls):
         yield problem
+
+
+def _first_problem(cls: SourceClass) -> Problem | None:
+    problem = _on_any_instance(cls) or _on_copy(cls)
+    if problem or not recursions(lookup.on_blank(cls, "__getattr__")):
+        return problem
+    return _during_construction(cls) or _on_unfinished_instance(cls)
 
 
 def _on_any_instance(cls: SourceClass) -> Problem | None:
@@ -92,36 +97,30 @@ def _on_copy(cls: SourceClass) -> Problem | None:
     return None
 
 
-def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
-    if not recursions(lookup.on_blank(cls, "__getattr__")):
-        return None
+def _during_construction(cls: SourceClass) -> Problem | None:
     for _, error in _real(cls, building.construct(cls)):
         if all(hop.frame.hook != "__setattr__" for hop in error.trail):  # that is LW104
             why = "the object is asked for a name before `__init__` has set the field"
             if explain.entry(error.trail) == "__del__":
                 why = "`__del__` also runs when `__init__` has raised"
             return _early_read(cls, error, "is not set yet", why, building.construct)
+    return None
+
+
+def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
     why = "so every name that the object lacks recurses"
-    if (error := _always(cls, building.construct_and_ask(cls))) and not _is_set_from_outside(cls, error):
-        return _early_read(cls, error, "`__init__` does not set", why, None)
-    if not error and (cls.find("__setstate__") or cls.own("__getstate__")):
-        if error := _always(cls, copying.copy_and_ask(cls)):
-            return _early_read(cls, error, "a copy does not get back", why, None)
+    if error := _always(cls, building.construct_and_ask(cls)):
+        is_finished_elsewhere = cls.is_template or cls.module.sets_on_others(missing_field(cls, error))
+        return None if is_finished_elsewhere else _early_read(cls, error, "`__init__` does not set", why, None)
+    has_own_state = cls.find("__setstate__") or cls.own("__getstate__")
+    if has_own_state and (error := _always(cls, copying.copy_and_ask(cls))):
+        return _early_read(cls, error, "a copy does not get back", why, None)
     return None
 
 
 def _always(cls: SourceClass, outcomes: list[Outcome[Any]]) -> Raised | None:
     failures = _real(cls, outcomes)
     return failures[0][1] if failures and all(outcome.error for outcome in outcomes) else None
-
-
-def _is_set_from_outside(cls: SourceClass, error: Raised) -> bool:
-    """Whether a subclass, a factory or the caller finishes the object."""
-    field = re.escape(missing_field(cls, error))
-    by_others = (
-        rf"(?<!\bself)\.{field} *=(?!=)|setattr(?:__)?\((?!self\b)\w+, *.{field}\b|(?<!self)\.__dict__\[.{field}\b"
-    )
-    return cls.is_template or re.search(by_others, cls.module.source.text) is not None
 
 
 def recursions(outcomes: list[Outcome[Any]]) -> list[tuple[Run, Raised]]:
@@ -149,7 +148,7 @@ def _is_cured_by_every_subclass(cls: SourceClass) -> bool:
     """A mixin, or a base that refuses to be constructed, is only ever met as one of its subclasses."""
     if not cls.is_template or not cls.subclasses or (not cls.is_mixin_by_name and building.construct(cls)):
         return False
-    return not any(problems("LW101", subclass) for subclass in cls.subclasses)
+    return not any(map(_first_problem, cls.subclasses))
 
 
 def _early_read(cls: SourceClass, error: Raised, lack: str, why: str, scene: Scene | None) -> Problem:

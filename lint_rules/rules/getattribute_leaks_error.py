@@ -74,7 +74,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         if name == "__dict__" and (base := clashing_base(cls)):
             verb = "is assumed to bring" if isinstance(base, UnknownClass) else "brings"
             steps.append(Step(f"`{base.name}` {verb} a `__dict__` descriptor that does not work on a C proxy"))
-            advice = f"add a `__dict__` property that returns `self.__wrapped__.__dict__`, or give `{base.name}` empty `__slots__`"
+            advice = f"forward `__dict__` to `self.__wrapped__` with a property, or give `{base.name}` `__slots__`"
         elif kind == "TypeError" and not error.is_explicit:
             advice = "correct the operation, and raise AttributeError for a name that is missing"
         yield Problem(

@@ -60,7 +60,7 @@ from lint_rules.finding import ORIGINAL, Edit, Fix, Step
 from lint_rules.model.classes import SourceClass
 from lint_rules.rehearsal.run import Hop
 from lint_rules.rehearsal.scenes import saving, using
-from lint_rules.rehearsal.scenes.saving import LastingEdit
+from lint_rules.rehearsal.scenes.edits import LastingEdit, lasting_edits
 from lint_rules.rehearsal.values import is_none
 from lint_rules.rules import explain
 from lint_rules.rules.problem import Problem, problems
@@ -68,19 +68,18 @@ from lint_rules.source.syntax import dotted_name
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
-    harmful: dict[str, LastingEdit] = {}
+    reported = {each.cause for ancestor in cls.lineage[1:] for each in problems("LW401", ancestor)}
+    harmful: list[LastingEdit] = []
     judged: set[str] = set()
     for run, saved, _ in saving.save(cls):
-        edits = saving.lasting_edits(run, saved) if saved and not run.doubts else []
+        edits = lasting_edits(run, saved) if saved and not run.doubts else []
         for edit in edits:
-            if edit.label not in judged and not using.is_refilled(cls, edit, edits):
-                harmful[edit.label] = edit
+            is_new = edit.label not in judged and all(hop.function.node not in reported for hop in edit.trail)
+            if is_new and not using.is_refilled(cls, edit, edits):
+                harmful.append(edit)
             judged.add(edit.label)
-    inherited = {each.cause for ancestor in cls.lineage[1:] for each in problems("LW401", ancestor)}
-    fresh = [edit for edit in harmful.values() if edit.trail[0].frame.function.node not in inherited]
-    own = [edit for edit in fresh if not any(hop.frame.function.node in inherited for hop in edit.trail)]
-    if own:
-        yield _problem(cls, own)
+    if harmful:
+        yield _problem(cls, harmful)
 
 
 def _problem(cls: SourceClass, edits: list[LastingEdit]) -> Problem:
@@ -95,13 +94,13 @@ def _problem(cls: SourceClass, edits: list[LastingEdit]) -> Problem:
         why = "copy and pickle call `__getstate__` on the original, which keeps every edit to its own fields"
         advice = "edit a copy of the state: `state = self.__dict__.copy()`"
     return Problem(
-        f"saving a `{cls.name}` {effect} {labels} on the live object",
+        f"copying or pickling `{cls.name}` {effect} {labels} on the original object",
         explain.place(cls, first.trail),
         [Step(why), *explain.path(first.trail, "the original is damaged")],
         advice,
         _copy_first(cls),
         "__getstate__",
-        first.trail[0].frame.function.node,
+        first.trail[0].function.node,
     )
 
 
@@ -115,11 +114,8 @@ def _copy_first(cls: SourceClass) -> Fix | None:
         if len(hops) != 1 or hops[0] is None or saved.state is not saved.instance.fields:
             return None
         for write in run.writes:
-            if (
-                write.target is not saved.instance.fields
-                or hops[0] in write.trail
-                or not _is_dict_operation(write.trail[-1])
-            ):
+            goes_through_alias = write.target is saved.instance.fields and _is_dict_operation(write.trail[-1])
+            if not goes_through_alias or hops[0] in write.trail:
                 return None
         aliases[hops[0].at] = hops[0]
     edits = tuple(Edit("replace", explain.span_of(hop), f"{ORIGINAL}.copy()") for hop in aliases.values())

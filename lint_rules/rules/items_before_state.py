@@ -65,8 +65,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     )
     for outcome in certain(failing)[:1]:
         error, field = outcome.error, _lacked(outcome)
-        assert error is not None and error.trail[0].frame.function is not None
-        hook = error.trail[0].frame.function
+        assert error is not None
+        hook = error.trail[0].function
         yield Problem(
             f"`{hook.name}` reads `self.{field}`, which unpickling restores only after the items",
             explain.place(cls, error.trail),

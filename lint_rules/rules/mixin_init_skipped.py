@@ -8,7 +8,7 @@ A mixin whose `__init__` is cut off, by a base before it that does not call `sup
 ## Why it fails
 
 The first method that reads one of the mixin's fields raises AttributeError. In a Flax module, the arguments that were
-meant for the mixin land in `parent` and `name`: `parent must be None, Module or Scope`.
+meant for the mixin land in `parent` and `name`, or are refused with a TypeError.
 
 ## Example
 
@@ -58,7 +58,6 @@ name or through `super(Base, self)`; torch's `call_super_init`; and a class whos
 None.
 """
 
-import ast
 from collections.abc import Iterator
 
 from lint_rules.finding import Step
@@ -67,7 +66,6 @@ from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.symbols import Function
 from lint_rules.rules import explain, mixins
 from lint_rules.rules.problem import Problem
-from lint_rules.source.syntax import dotted_name
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
@@ -85,7 +83,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         field, steps = evidence
         if isinstance(ender, SourceClass) and ender.generates_init:
             why = f"the `__init__` that is generated for `{ender.name}` calls no other"
-            advice = f"declare the fields on `{cls.name}`, or set them in `{'setup' if cls.has_trait('wraps-methods') else '__post_init__'}`"
+            later = "setup" if cls.has_trait("wraps-methods") else "__post_init__"
+            advice = f"declare the fields on `{cls.name}`, or set them in `{later}`"
         else:
             why = f"`{ender.name}.__init__` does not call `super().__init__`"
             advice = f"call `{mixin.name}.__init__(self, ...)` from the `__init__` of `{cls.name}`"
@@ -141,14 +140,7 @@ def _evidence(cls: SourceClass, mixin: Class) -> tuple[str, list[Step]] | None:
 
 
 def _helpers(mixin: SourceClass, init: Function) -> Iterator[Function]:
-    for node in init.nodes:
-        if (
-            isinstance(node, ast.Call)
-            and isinstance(node.func, ast.Attribute)
-            and [dotted_name(node.func.value)] == init.parameters[:1]
-        ):
-            if helper := explain.own_method(mixin, node.func.attr):
-                yield helper
+    return filter(None, (explain.own_method(mixin, name) for name in init.own_attributes))
 
 
 def _is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:

@@ -84,7 +84,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                     Step(f"{built}(...)", site[0].scope.module.span(site[1]), hop=True),
                     Step("attaches to the calling module, or fails", hop=True),
                 ],
-                f"derive `{mixin.name}` from `nn.Module`, or write `{names[0]} = {mixin.name}.{names[0]}` in `{cls.name}`",
+                f"derive the mixin from `nn.Module`, or write `{names[0]} = {mixin.name}.{names[0]}` in `{cls.name}`",
                 edit and Fix("rebind the method in the module's body", False, (edit,)),
                 mixin.name,
                 method,
@@ -113,17 +113,11 @@ def _runs_wrapped(cls: SourceClass, method: Function, seen: set[Function]) -> bo
     """Whether it is only ever called from a wrapped `setup` or compact method."""
     seen.add(method)
     member = cls.find(method.name)
-    if method.scope.enclosing_class.has_trait(WRAPS) or (member and member.owner.has_trait(WRAPS)):
-        if _opens_scope(method):
-            return True
+    if member and member.owner.has_trait(WRAPS) and _opens_scope(method):
+        return True
     methods = (each for owner in cls.lineage for each in owner.methods if each not in seen)
-    callers = [each for each in methods if f".{method.name}" in each.block.text and method.name in _own_calls(each)]
+    callers = [each for each in methods if each.block.mentions(method.name) and method.name in each.own_attributes]
     return method.name != "__call__" and bool(callers) and all(_runs_wrapped(cls, each, seen) for each in callers)
-
-
-def _own_calls(method: Function) -> list[str]:
-    reads = (node for node in method.nodes if isinstance(node, ast.Attribute))
-    return [node.attr for node in reads if [dotted_name(node.value)] == method.parameters[:1]]
 
 
 def _first_build(

@@ -30,15 +30,18 @@ def problems(code: str, cls: SourceClass) -> list[Problem]:
 
 
 def _verdict(rule: Rule, cls: SourceClass) -> tuple[list[Problem], set[str]]:
-    """Most classes that have a hook only inherit it. If they change nothing that the rule asked their base
-    about, the base's verdict is theirs.
-    """
-    if rule.code not in cls.notes and INHERITED.issuperset(rule.needs) and (kin := _kin(cls)):
-        if not marks(kin.base).isdisjoint(rule.needs) and not kin.changes(frozenset(rule.needs)):
-            inherited = _verdict(rule, kin.base)
-            if COSTLY in inherited[1] or not (cls.project.plain or kin.changes(inherited[1])):
-                cls.notes[rule.code] = inherited
+    if rule.code not in cls.notes and (inherited := _inherited_verdict(rule, cls)):
+        cls.notes[rule.code] = inherited
     return cls.remember(cls.notes, rule.code, lambda: list(rule.module.check(cls)))
+
+
+def _inherited_verdict(rule: Rule, cls: SourceClass) -> tuple[list[Problem], set[str]] | None:
+    """Most classes that have a hook only inherit it, and change nothing that the rule asked their base about."""
+    kin = _kin(cls) if INHERITED.issuperset(rule.needs) else None
+    if kin is None or marks(kin.base).isdisjoint(rule.needs) or kin.changes(frozenset(rule.needs)):
+        return None
+    found, asked = _verdict(rule, kin.base)
+    return (found, asked) if COSTLY in asked or not (cls.project.plain or kin.changes(asked)) else None
 
 
 class _Kin:

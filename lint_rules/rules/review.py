@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from lint_rules.finding import Finding, Step
+from lint_rules.finding import Finding, Span, Step
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.module import Module
 from lint_rules.model.project import Project
@@ -41,16 +41,16 @@ def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]
             cls.notes["gave up"] = "its code or its ancestry is nested too deeply"
         if "gave up" in cls.notes:
             gave_up.append(f"line {cls.block.row}: `{cls.symbol}`: {cls.notes['gave up']}")
-    for cls in module.classes:
-        for ancestor in cls.lineage if cls.notes.get("marks") else ():
-            ancestor.scratch.clear()
+    for ancestor in (ancestor for cls in module.classes if cls.notes.get("marks") for ancestor in cls.lineage):
+        ancestor.scratch.clear()
     for rule in rules:
         if any(word in module.source.text for word in rule.words):
             try:
                 findings += (_finding(rule, problem, problem.symbol) for problem in rule.module.check_module(module))
             except RecursionError:
                 gave_up.append(f"{rule.code}: the code is nested too deeply")
-    return list({(each.code, each.span, each.subject): each for each in reversed(findings)}.values()), gave_up
+    distinct = {(each.code, each.span, each.subject): each for each in reversed(findings)}
+    return list(distinct.values()), gave_up
 
 
 def _review_class(cls: SourceClass, rules: list[Rule]) -> Iterator[Finding]:
@@ -67,7 +67,7 @@ def _broken_bases(cls: SourceClass) -> Iterator[Finding]:
     for base in cls.unknown_bases:
         error: Unreadable | None = base.error
         if error and next(each for each in cls.module.classes if _needs(each, error)) is cls:
-            where = Step(f"`{base.name}` is looked for here", Source(error.path, "").span(error.row, 0, error.row, 0))
+            where = Step(f"`{base.name}` is looked for here", Span(error.path, error.row, 1, error.row, 1))
             message = f"`{cls.name}` cannot be fully checked, as `{os.path.basename(error.path)}` is unreadable: "
             rule = RULES["LW001"]
             yield Finding(rule.code, rule.name, message + error.cause, cls.span, (where,), symbol=cls.symbol)

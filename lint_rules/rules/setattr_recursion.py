@@ -60,7 +60,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if hook is None or not isinstance(owner := hook.owner, SourceClass):
         return
     assignments = lookup.on_built(cls, "__setattr__") if owner is cls else []
-    failing = certain([each for each in assignments if each.error and each.error.hook == "__setattr__"])
+    failing: list[Outcome[Any]] = certain(
+        [each for each in assignments if each.error and each.error.hook == "__setattr__"]
+    )
     if not failing and _is_fragile(owner):
         failing = certain([each for each in building.construct(cls) if _fails_in_hook(cls, each)])
     for outcome in failing[:1]:

@@ -53,6 +53,7 @@ from lint_rules.rehearsal.run import Hop, certain
 from lint_rules.rehearsal.scenes import copying
 from lint_rules.rules import explain
 from lint_rules.rules.problem import Problem
+from lint_rules.source.syntax import walk
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
@@ -71,7 +72,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         trail = run.last_set["__dict__"]
         hop = explain.own_hop(cls, trail)
         yield Problem(
-            f"`copy.copy` of a `{cls.name}` shares its `__dict__` with the original, so a change to one changes both",
+            f"`copy.copy` gives two `{cls.name}` objects one `__dict__`, so a change to one changes both",
             explain.place(cls, trail),
             [
                 Step("the state is the original's own dict, and `copy.copy` passes it on as it is"),
@@ -92,28 +93,19 @@ def _replaces_dict(cls: SourceClass) -> bool:
 
 
 def _adopt_copy(hop: Hop) -> Fix | None:
-    assert hop.frame.function is not None
-    assignments = (node for node in ast.walk(hop.frame.function.node) if isinstance(node, ast.Assign))
-    values = [node.value for node in assignments if node.targets == [hop.at]]
-    values += hop.at.args[-1:] if isinstance(hop.at, ast.Call) else []
-    edits = tuple(Edit("replace", hop.frame.scope.module.span(value), f"dict({ORIGINAL})") for value in values)
-    return Fix("adopt a copy of the state", True, edits) if edits and not _edits_state(hop, values[0]) else None
+    nodes = list(walk(hop.function.node))
+    values = [node.value for node in nodes if isinstance(node, ast.Assign) and node.targets == [hop.at]]
+    state = hop.at.args[-1] if isinstance(hop.at, ast.Call) else next(iter(values), None)
+    if state is None or any(_edits(node, state) for node in nodes):
+        return None
+    return Fix(
+        "adopt a copy of the state", True, (Edit("replace", hop.frame.scope.module.span(state), f"dict({ORIGINAL})"),)
+    )
 
 
-def _edits_state(hop: Hop, state: ast.expr) -> bool:
-    """Whether the method goes on to edit the state, which would then no longer reach the object."""
-    assert hop.frame.function is not None
-    for node in ast.walk(hop.frame.function.node):
-        if (
-            isinstance(node, ast.Subscript | ast.Attribute)
-            and node.lineno > state.lineno
-            and ast.dump(node.value) == ast.dump(state)
-        ):
-            if not isinstance(node.ctx, ast.Load) or getattr(node, "attr", "get") not in (
-                "get",
-                "items",
-                "keys",
-                "values",
-            ):
-                return True
-    return False
+def _edits(node: ast.AST, state: ast.expr) -> bool:
+    """Whether it edits the state after that is adopted, which would then no longer reach the object."""
+    if not isinstance(node, ast.Subscript | ast.Attribute) or node.lineno <= state.lineno:
+        return False
+    only_reads = isinstance(node.ctx, ast.Load) and getattr(node, "attr", "get") in ("get", "items", "keys", "values")
+    return not only_reads and ast.dump(node.value) == ast.dump(state)

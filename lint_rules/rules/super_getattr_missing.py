@@ -65,7 +65,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             fix = Fix("call `__getattribute__`", False, (edit,))
         order = " -> ".join(each.name for each in cls.mro[1:])
         yield Problem(
-            f"no base of `{cls.name}` has `__getattr__`, so the error names `__getattr__` and not the missing attribute",
+            f"no base of `{cls.name}` has `__getattr__`, so the error hides the name that was missing",
             explain.place(cls, error.trail),
             [
                 Step(f"`super()` looks in {order}"),

@@ -15,7 +15,7 @@ class Misread(Exception):
 
 def mask_long_strings(text: str) -> str:
     """The text with each triple-quoted string turned into a run of underscores of the same length."""
-    pieces = []
+    pieces: list[str] = []
     copied = position = 0
     double, single = _find(text, '"""', 0), _find(text, "'''", 0)
     while (start := min(double, single)) < len(text):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lint_rules.model import chains, patches
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.symbols import Function
-from lint_rules.rehearsal import attributes, calls, instances, library
+from lint_rules.rehearsal import attributes, calls, instances
 from lint_rules.rehearsal.run import UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, Trail, explore
 from lint_rules.rehearsal.scenes import once
 from lint_rules.rehearsal.scenes.lookup import asked, new_instance
@@ -30,7 +30,7 @@ def construct_and_ask(cls: SourceClass) -> list[Outcome[None]]:
             instance = _construct(run, frozenset())
         except Raised as error:
             raise GaveUp from error
-        library.get_attribute(run, instance, asked(run, UNKNOWN_NAME), NONE)
+        attributes.get_or(run, instance, asked(run, UNKNOWN_NAME), NONE)
 
     return explore(cls, play) if construct(cls) else []
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lint_rules.model import patches
 from lint_rules.model.classes import SourceClass
-from lint_rules.rehearsal import attributes, calls, instances, library, mappings, operators
+from lint_rules.rehearsal import assignment, attributes, calls, instances, mappings, operators
 from lint_rules.rehearsal.run import UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, explore
 from lint_rules.rehearsal.scenes import once
 from lint_rules.rehearsal.scenes.lookup import asked
@@ -32,7 +32,7 @@ def copy_and_ask(cls: SourceClass) -> list[Outcome[None]]:
         except Raised as error:
             raise GaveUp from error
         if made.invented is None:
-            library.get_attribute(run, made.twin, asked(run, UNKNOWN_NAME), NONE)
+            attributes.get_or(run, made.twin, asked(run, UNKNOWN_NAME), NONE)
 
     return explore(cls, play)
 
@@ -79,7 +79,7 @@ def _copy(run: Run, turned_away: frozenset[str]) -> Copy:
     if not rest or is_none(state := rest[0]):
         return Copy(original, twin)
     absent = Unknown()
-    setter = library.get_attribute(run, twin, asked(run, "__setstate__"), absent)
+    setter = attributes.get_or(run, twin, asked(run, "__setstate__"), absent)
     if setter is absent:
         _set_state(run, twin, state)
     elif run.cls.find("__setstate__") or patches.may_gain(run.cls, "__setstate__"):
@@ -97,7 +97,7 @@ def _set_state(run: Run, twin: Instance, state: Value) -> None:
     if not is_none(state):
         mappings.merge(run, twin.fields, operators.as_mapping(run, state))
     for name, value in mappings.pairs(run, slots) if isinstance(slots, Map) else ():
-        attributes.assign(run, twin, library.as_attribute_name(name), value)
+        assignment.assign(run, twin, attributes.as_name(name), value)
 
 
 class DeepCopy(NamedTuple):

@@ -9,7 +9,7 @@ from lint_rules.model.classes import SourceClass
 from lint_rules.model.symbols import Function
 from lint_rules.rehearsal import attributes, calls, instances, mappings
 from lint_rules.rehearsal.run import Outcome, Raised, Run, explore
-from lint_rules.rehearsal.scenes.saving import LastingEdit
+from lint_rules.rehearsal.scenes.edits import LastingEdit
 from lint_rules.rehearsal.values import NONE, Arguments, Const, Instance, Map, Seq, Unknown, Value, is_none
 from lint_rules.source.syntax import is_dunder, mangle, unmangle
 
@@ -40,7 +40,8 @@ def failure_without(cls: SourceClass, missing: Iterable[str], field: str) -> Rai
 def is_refilled(cls: SourceClass, edit: LastingEdit, edits: list[LastingEdit]) -> bool:
     """Whether the edited field is made again where it is used, so that its loss cannot be seen."""
     member = cls.find(edit.field)
-    if member and edit.new is None and not edit.is_nested and (member.function or not _is_constant(member.symbol)):
+    is_descriptor = member and (member.function or isinstance(getattr(member.symbol, "value", None), ast.Call))
+    if is_descriptor and edit.new is None and not edit.is_nested:
         return True  # a descriptor such as `cached_property` takes over
     refilled = False
     for method in readers(cls, edit.field):
@@ -55,10 +56,6 @@ def is_refilled(cls: SourceClass, edit: LastingEdit, edits: list[LastingEdit]) -
     return refilled
 
 
-def _is_constant(symbol: object) -> bool:
-    return not isinstance(getattr(symbol, "value", None), ast.Call)
-
-
 def _use(cls: SourceClass, method: Function, edits: list[LastingEdit]) -> list[Outcome[Value]]:
     return explore(cls, partial(_play, method=method, edits=edits))
 
@@ -71,10 +68,8 @@ def _play(run: Run, method: Function, edits: list[LastingEdit]) -> Value:
     run.writes.clear()
     if method.name == "__getattr__":
         return attributes.get(run, instance, attributes.name_of(edits[0].field))
-    owner = method.scope.enclosing_class
-    result = attributes.get(run, instance, Const(mangle(method.name, owner.name if owner else "")))
-    is_property = any("property" in ast.unparse(node) for node in method.decorators)
-    return result if is_property else calls.call(run, result, Arguments(more_positional=True))
+    result = attributes.get(run, instance, Const(method.scope.mangle(method.name)))
+    return result if method.is_getter else calls.call(run, result, Arguments(more_positional=True))
 
 
 def _apply(run: Run, instance: Instance, edit: LastingEdit) -> None:
@@ -101,7 +96,7 @@ def _refills(outcome: Outcome[Value], edit: LastingEdit, edits: list[LastingEdit
         if new is None or is_none(new) or home is None:
             continue
         if not home.field and write.key == edit.field:
-            return new.copy_of is None or new.copy_of is not write.old
+            return write.old is None or new.copy_of is not write.old  # as it is after `+=`
         if home.field == edit.field and (write.target, write.key) in run.reads and not is_none(result):
             return True  # a memo
     return False

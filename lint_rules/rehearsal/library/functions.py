@@ -1,0 +1,57 @@
+"""Functions that wrap other functions."""
+
+from __future__ import annotations
+
+from lint_rules.rehearsal import calls
+from lint_rules.rehearsal.library.registry import plays
+from lint_rules.rehearsal.run import Run
+from lint_rules.rehearsal.values import (
+    Arguments,
+    Bound,
+    Builtin,
+    Descriptor,
+    Unknown,
+    Value,
+)
+
+
+@plays("typing.cast")
+def _cast(run: Run, _: Value, value: Value) -> Value:
+    return value
+
+
+@plays("functools.update_wrapper")
+def _update_wrapper(run: Run, wrapper: Value, _: Value) -> Value:
+    return wrapper
+
+
+@plays("functools.wraps", whole=True)
+def _wraps(run: Run, _: Arguments) -> Value:
+    return Builtin(lambda arguments: next(iter(arguments.positional), Unknown()))
+
+
+@plays("functools.partial", "types.MethodType", whole=True)
+def _partial(run: Run, arguments: Arguments) -> Value:
+    if not arguments.positional or arguments.more_positional or arguments.more_keywords:
+        return Unknown()
+    callee, *leading = arguments.positional
+    bound = Bound(callee, *leading)
+    return Builtin(
+        lambda later: calls.call(run, bound, later._replace(keywords=(*arguments.keywords, *later.keywords)))
+    )
+
+
+@plays("property", whole=True)
+def _property(run: Run, arguments: Arguments) -> Value:
+    given = dict(zip(("fget", "fset"), arguments.positional, strict=False)) | dict(arguments.keywords)
+    return Descriptor("property", given.get("fget", Unknown()), given.get("fset"))
+
+
+@plays("classmethod")
+def _class_method(run: Run, function: Value) -> Value:
+    return Descriptor("class", function)
+
+
+@plays("staticmethod")
+def _static_method(run: Run, function: Value) -> Value:
+    return Descriptor("static", function)

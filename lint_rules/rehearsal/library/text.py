@@ -1,0 +1,70 @@
+"""Functions that make text, fetch source, or match patterns."""
+
+from __future__ import annotations
+
+from lint_rules.rehearsal import strings
+from lint_rules.rehearsal.library.registry import Player, plays
+from lint_rules.rehearsal.run import Run
+from lint_rules.rehearsal.values import (
+    NONE,
+    Arguments,
+    Seq,
+    Unknown,
+    Value,
+    derived,
+)
+
+
+@plays("str", "format", "sys.intern")
+def _str(run: Run, value: Value) -> Value:
+    return strings.to_text(run, value)
+
+
+@plays("repr", "ascii")
+def _repr(run: Run, value: Value) -> Value:
+    return strings.to_text(run, value, "r")
+
+
+@plays("print", whole=True)
+def _print(run: Run, arguments: Arguments) -> Value:
+    for value in arguments.positional:
+        strings.to_text(run, value)
+    return NONE
+
+
+@plays("inspect.getsource")
+def _source(run: Run, _: Value) -> Value:
+    text = Unknown(kind="str")
+    text.source = run.trail
+    return text
+
+
+@plays("inspect.getsourcelines", "inspect.findsource")
+def _source_lines(run: Run, _: Value) -> Value:
+    lines = Unknown(kind="list")
+    lines.source = run.trail
+    return Seq("tuple", [lines, Unknown(kind="int")])
+
+
+@plays(
+    *("textwrap.dedent", "textwrap.indent", "inspect.cleandoc", "bytes", "json.dumps", "pickle.dumps"),
+    *("zlib.compress", "gzip.compress", "bz2.compress", "lzma.compress", "base64.b64encode", "base64.b85encode"),
+    whole=True,
+)
+def _same_text(run: Run, arguments: Arguments) -> Value:
+    return derived(arguments.values)
+
+
+@plays("re.compile")
+def _compile(run: Run, pattern: Value) -> Value:
+    compiled = Unknown(kind="Pattern")
+    compiled.attributes.entries["pattern"] = pattern
+    return compiled
+
+
+def _matcher(method: str) -> Player:
+    return lambda run, pattern, subject: strings.match(run, method, pattern, subject)
+
+
+for _method in "match", "search", "fullmatch":
+    plays(f"re.{_method}")(_matcher(_method))
