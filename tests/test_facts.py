@@ -18,7 +18,7 @@ ALIASES = {alias: name for file in FILES.values() for alias, name in file.get("a
 MEMBERS = ("ends", "cooperates", "stubs", "attributes")
 OTHER_KEYS = ("bases", "hooks", "harmless", "fields", "state", "rebuild", "init_switch", "traits", "until")
 TRAITS = {"c-proxy", "collects-attributes", "dataclass-subclasses", "needs-init", "no-dict", "uncopyable"}
-TRAITS |= {"wraps-methods"}
+TRAITS |= {"keeps-children-apart", "wraps-methods"}
 
 
 def names(facts, *keys):

@@ -122,6 +122,22 @@ def is_field(cls: Class, name: str) -> bool:
     return is_slot(cls, name) or any(ancestor.is_record and ancestor.declares(name) for ancestor in cls.lineage)
 
 
+def is_kept_apart(cls: Class, name: str) -> bool:
+    """Whether the field surely holds a child that the framework puts away, for only its `__getattr__` to find."""
+    keeper = next((each for each in cls.mro if "keeps-children-apart" in each.facts.traits), None)
+    found = stores(cls, name) if keeper else []
+    if keeper is None or len(found) != 1 or found[0].method.block.mentions(f'"{name}"'):
+        return False
+    method, value = found[0]
+    if isinstance(value, ast.Name) and value.id in method.parameters:
+        annotation = next((each.annotation for each in method.signature.args if each.arg == value.id), None)
+        if annotation is None:
+            return name == value.id == keeper.name.lower()
+        value = ast.Call(annotation, [], [])
+    made = method.scope.module.settle(method.scope.resolve(value.func)) if isinstance(value, ast.Call) else None
+    return isinstance(made, Class) and made.derives_from(keeper.qualified_name)
+
+
 def cannot_have(cls: Class, name: str) -> bool:
     """Whether no other code could give instances the field: it is private to the class, or there is no room."""
     if name == "__dict__":

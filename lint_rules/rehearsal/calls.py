@@ -10,6 +10,7 @@ from lint_rules.rehearsal import attributes, expressions, instances, library, ma
 from lint_rules.rehearsal.run import Frame, GaveUp, Run
 from lint_rules.rehearsal.values import (
     NONE,
+    PLAIN,
     Arguments,
     Bound,
     Builtin,
@@ -71,6 +72,7 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
         return result
     is_class = isinstance(symbol, Class) or may_name_class(name)
     if is_class and (cls := operators.class_of(run, callee)) and (made := instances.instantiate(run, cls)):
+        run.blind_calls += 1  # of its constructor
         return made
     result = blind_call(run, arguments)
     result.is_opaque = is_class and not name.startswith("builtins.")
@@ -92,6 +94,9 @@ def decorate(run: Run, function: Value, decorators: list[ast.expr]) -> Value:
 def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) -> Value:
     if not hook and not _is_worth_following(run, function, arguments):
         return blind_call(run, arguments)
+    if hook and len(arguments.positional) > 1:
+        receiver, name, *rest = arguments.positional
+        arguments = arguments._replace(positional=(receiver, attributes.as_name(name), *rest))
     frame = Frame(function.scope, function, arguments.values)
     frame.hook = hook
     if hook:
@@ -102,7 +107,10 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
         if isinstance(function.node, ast.Lambda):
             return expressions.evaluate(run, function.node.body)
         if _is_suspended(function):
-            return blind_call(run, Arguments()) if not any(v.role for v in arguments.values) else Unknown(1)
+            if function.name == "__iter__":  # whose caller is about to drain it
+                statements.execute(run, function.node.body)
+            run.blind_calls += 1
+            return Unknown(max((value.role for value in arguments.values), default=PLAIN))
         flow = statements.execute(run, function.node.body)
         return flow if isinstance(flow, Value) else NONE
     finally:
@@ -205,6 +213,17 @@ def _bind(run: Run, function: Func, arguments: Arguments) -> None:
             variables[name] = expressions.evaluate(run, default)
         else:
             _refuse(run, function, f"is not given `{name}`")
+
+
+def check_arguments(run: Run, name: str, signature: ast.arguments, arguments: Arguments) -> None:
+    """Raise TypeError unless they fit a function that has no source."""
+    function = Func(ast.Lambda(signature, ast.Constant(None)), run.frame.scope)
+    function.name = name
+    run.push(Frame(function.scope))
+    try:
+        _bind(run, function, arguments)
+    finally:
+        run.pop()
 
 
 def _refuse(run: Run, function: Func, complaint: str) -> None:

@@ -149,6 +149,8 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
         if name in ("append", "add", "extend"):
             receiver.source = receiver.source or derived(arguments.values).source
             return NONE
+        if name == "get" and len(arguments.values) == 1 and not arguments.values[0].role:
+            return mappings.get(run, receiver.items, arguments.values[0]) or NONE  # it need not be a dict's `get`
         if (result := _dict_method(run, receiver.items, name, arguments)) is not None:
             return result
     return None

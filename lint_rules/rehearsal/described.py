@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lint_rules.model import fields
 from lint_rules.model.classes import Class, Member
 from lint_rules.model.symbols import External
 from lint_rules.rehearsal import (
@@ -22,13 +23,12 @@ from lint_rules.rehearsal.values import (
     Const,
     Instance,
     Map,
-    Origin,
     Ref,
     Seq,
     Super,
     Unknown,
     Value,
-    key_of,
+    text_of,
 )
 
 LOOKUP_HOOKS = {"__getattribute__": 1, "__setattr__": 2, "__delattr__": 1}  # with the number of their arguments
@@ -81,7 +81,7 @@ def _call(run: Run, member: Member, arguments: Arguments) -> Value:
         case "__str__" if owner.qualified_name == "builtins.object":
             return strings.to_text(run, receiver, "r")
         case "__repr__" | "__str__" | "__format__":
-            return _describe(run, receiver)
+            return Unknown(kind="str")
     if any(map(owner.derives_from, _CONTAINERS)):
         return _container_method(run, receiver, name, given)
     return calls.blind_call(run, given if owner.qualified_name.startswith("builtins.") else arguments)
@@ -108,8 +108,12 @@ def _lookup_hook(run: Run, hook: str, receiver: Value, given: Arguments) -> Valu
 def _serve(run: Run, receiver: Value, given: Arguments) -> Value:
     """A framework's `__getattr__` serves what its `__init__` and `__setattr__` have put away."""
     name = next(iter(given.positional), NONE)
-    held = receiver.fields if isinstance(receiver, Instance) else Map(Origin())
-    if run.is_missing(name) or held.origin is None or held.entries.get(key_of(name), NONE) is None:
+    is_absent = run.is_missing(name)
+    if isinstance(receiver, Instance) and (text := text_of(name)):
+        held = receiver.fields
+        is_gone = held.entries.get(text, NONE) is None and (held.home or not fields.is_kept_apart(receiver.cls, text))
+        is_absent = is_absent or held.origin is None or bool(is_gone)
+    if is_absent:
         raise run.no_attribute("")
     return Unknown()
 
@@ -130,14 +134,6 @@ def _initialize(run: Run, owner: Class, instance: Instance, given: Arguments) ->
             following = attributes.get(run, Super(owner, instance), Const("__init__"))
             calls.call(run, following, Arguments(more_positional=True, more_keywords=True))
     return NONE
-
-
-def _describe(run: Run, instance: Instance) -> Value:
-    record = next((cls for cls in instance.cls.lineage if cls.record_options is not None), None)
-    if record and (record.record_options or {}).get("repr") is not False and "repr=" not in record.block.text:
-        for name in record.declared_names:
-            attributes.get(run, instance, attributes.name_of(name))
-    return Unknown(kind="str")
 
 
 def _container_method(run: Run, instance: Instance, name: str, given: Arguments) -> Value:

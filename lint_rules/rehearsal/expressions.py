@@ -208,6 +208,12 @@ def _rounds(run: Run, generators: list[ast.comprehension], result: Seq) -> Itera
             yield from _rounds(run, generators[1:], result)
 
 
+def _yield(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
+    if node.value:
+        evaluate(run, node.value)
+    return Unknown()
+
+
 def _named(run: Run, node: ast.NamedExpr) -> Value:
     value = run.frame.variables[node.target.id] = evaluate(run, node.value)
     return value
@@ -236,5 +242,7 @@ _EVALUATORS: dict[type, Callable[[Run, Any], Value]] = {
     ast.GeneratorExp: _comprehension,
     ast.DictComp: _comprehension,
     ast.NamedExpr: _named,
+    ast.Yield: _yield,
+    ast.YieldFrom: _yield,
     ast.Lambda: lambda run, node: Func(node, run.frame.scope, outer=run.frame),
 }

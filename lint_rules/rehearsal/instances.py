@@ -5,18 +5,29 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable, Iterable
 
-from lint_rules.model import fields, patches
+from lint_rules.model import fields, patches, records
 from lint_rules.model.classes import ITSELF, Class, SourceClass
 from lint_rules.model.symbols import Assigned
 from lint_rules.rehearsal import assignment, attributes, calls, mappings, names, shapes
 from lint_rules.rehearsal.run import Run
-from lint_rules.rehearsal.values import NONE, Arguments, Const, Home, Instance, Map, Origin, Ref, Seq, Unknown, Value
+from lint_rules.rehearsal.values import (
+    NONE,
+    Arguments,
+    Const,
+    Home,
+    Instance,
+    Map,
+    Origin,
+    Ref,
+    Seq,
+    Unknown,
+    Value,
+    text_of,
+)
 
 
 class Fields(Origin):
     """The fields of a built instance. Any name that the class does not rule out may be one."""
-
-    is_certain = True
 
     def __init__(self, run: Run, cls: Class, home: Home | None) -> None:
         super().__init__(home, attributes=True)
@@ -26,7 +37,7 @@ class Fields(Origin):
     def make(self, key: Hashable) -> Value | None:
         if not isinstance(key, str):
             return super().make(key)
-        if fields.cannot_have(self._cls, key):
+        if fields.cannot_have(self._cls, key) or (self.home is None and fields.is_kept_apart(self._cls, key)):
             return None
         member = self._cls.find(key)
         if member and not fields.is_field(self._cls, key):
@@ -35,14 +46,16 @@ class Fields(Origin):
                 return None
         return shapes.field_value(self._run, self._cls, key, self.home and self.home.child(key, True))
 
+    def settles(self, key: Value) -> bool:
+        name = text_of(key)
+        return super().settles(key) or (name is not None and (not key.role or fields.is_field(self._cls, name)))
+
     def known_keys(self) -> Iterable[str]:
         return [name for name in fields.constructed_fields(self._cls) if not fields.is_slot(self._cls, name)]
 
 
 class Namespace(Origin):
     """A class's own `__dict__`."""
-
-    is_certain = True
 
     def __init__(self, run: Run, cls: Class) -> None:
         super().__init__()
@@ -55,6 +68,10 @@ class Namespace(Origin):
         self._cls.asked.update((key, ITSELF))
         member = self._cls.own(key)
         return member and names.member_value(self._run, member)
+
+    def settles(self, key: Value) -> bool:
+        name = text_of(key)
+        return name is not None and not name.endswith("__")
 
 
 def built(run: Run, cls: Class, live: bool = False) -> Instance:
@@ -106,6 +123,8 @@ def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> V
     if not isinstance(owner, SourceClass) or owner.record_options is None:
         instance.fields.entries.pop("args", None)
         return calls.blind_call(run, arguments)
+    if not arguments.more_positional and (signature := records.generated_signature(owner)):
+        calls.check_arguments(run, "__init__", signature, arguments)
     set_field = assignment.store if owner.record_options.get("frozen") else assignment.assign
     for record in reversed(owner.lineage):
         for name in record.declared_names if record.is_record else ():

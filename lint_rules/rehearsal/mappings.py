@@ -38,8 +38,7 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
         if is_missing:
             return None
         is_doubtful = run.is_real_name(key)
-        is_guess = testing or (is_doubtful and not origin.attributes)
-        is_guess &= not (origin.is_certain and isinstance(key, Const)) and key is not origin.any_key
+        is_guess = (testing or (is_doubtful and not origin.attributes)) and not origin.settles(key)
         origin.values[filed] = None if is_guess and not run.choose(is_doubtful) else origin.make(filed)
     mapping.entries[filed] = origin.values[filed]
     return origin.values[filed]

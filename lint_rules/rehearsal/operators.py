@@ -45,7 +45,10 @@ def as_data(run: Run, value: Value) -> Value:
         return value
     if value.symbol not in run.statics:
         data = run.statics[value.symbol] = Unknown()
-        data.is_opaque = not (isinstance(value.symbol, External) and value.symbol.name in _PLAIN_MAPPINGS)
+        if isinstance(value.symbol, Class):
+            data.is_opaque = not value.symbol.derives_from("enum.Enum")
+        else:
+            data.is_opaque = value.symbol.name not in _PLAIN_MAPPINGS
     return run.statics[value.symbol]
 
 

@@ -148,7 +148,10 @@ class Run:
         choice = (place, visit), self._script[index] if index < len(self._script) else True
         self.choices.append(choice)
         self.frame.has_forked = True
-        if doubtful:
+        # What `__getattribute__` makes of a field that the class itself reads is no matter of chance.
+        if doubtful or (
+            self.frame.hook == "__getattribute__" and any(each.role == NAME for each in self.frame.arguments)
+        ):
             self.doubts.add(choice)
         return choice[1]
 
@@ -242,4 +245,5 @@ def certain(outcomes: list[Outcome[T]]) -> list[Outcome[T]]:
     def is_sure(run: Run) -> bool:
         return all((run.asked_name, place, not answer) in guesses for place, answer in run.doubts)
 
-    return sorted((each for each in outcomes if is_sure(each.run)), key=lambda each: len(each.run.doubts))
+    sure = [each for each in outcomes if is_sure(each.run)]
+    return certain(sure) if len(sure) < len(outcomes) else sorted(sure, key=lambda each: len(each.run.doubts))

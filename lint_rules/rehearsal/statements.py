@@ -181,6 +181,7 @@ def _try(run: Run, node: ast.Try) -> Flow:
 
 
 def _try_and_handle(run: Run, node: ast.Try) -> Flow:
+    blind_calls = run.blind_calls
     try:
         flow = execute(run, node.body)
     except Raised as error:
@@ -188,6 +189,8 @@ def _try_and_handle(run: Run, node: ast.Try) -> Flow:
             if handler.type is None or catches(run, expressions.evaluate(run, handler.type), error):
                 return _handle(run, handler, error)
         raise
+    if flow and node.handlers and run.blind_calls > blind_calls and any(value.role for value in run.frame.arguments):
+        run.doubt()  # the author expects code that was not followed to raise for some names
     return flow or execute(run, node.orelse)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lint_rules.rehearsal import attributes, operators
@@ -63,7 +63,7 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
     text: str = receiver.value
     if name == "format":
         if re.search(r"\{\w*[.\[]", text):  # it formats parts of its arguments
-            return derived(arguments.values, "str")
+            return derived([*arguments.values, *_parts(run, text, arguments)], "str")
         return _fill(run, re.split(r"\{\w*!?([sr]?)\}", text), "{", arguments.values)
     if name == "join" and arguments.positional:
         items, is_open = operators.elements(run, arguments.positional[0])
@@ -86,6 +86,14 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
         return from_python(getattr(text, name)(*given), receiver.role)
     except (TypeError, ValueError, OverflowError):
         return derived([receiver])
+
+
+def _parts(run: Run, template: str, arguments: Arguments) -> Iterator[Value]:
+    """The attributes that a template such as `"{0.label}"` reads."""
+    given = {str(index): value for index, value in enumerate(arguments.positional)} | dict(arguments.keywords)
+    for key, attribute in re.findall(r"(?<!\{)\{(\w+)\.(\w+)", template):
+        if key in given:
+            yield attributes.get(run, given[key], attributes.name_of(attribute))
 
 
 def _is_plain(given: object) -> bool:

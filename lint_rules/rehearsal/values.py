@@ -83,8 +83,6 @@ class Unknown(Value):
 class Origin:
     """What a partly known mapping held when the scene began. Its shallow copies share it."""
 
-    is_certain = False  # whether a test for a key can be answered without a guess
-
     def __init__(self, home: Home | None = None, attributes: bool = False, source: Trail | None = None) -> None:
         self.home = home
         self.attributes = attributes
@@ -96,6 +94,10 @@ class Origin:
         value = Unknown(home=self.home and self.home.child(key, self.attributes))
         value.source = self.source
         return value
+
+    def settles(self, key: Value) -> bool:
+        """Whether a test for the key can be answered without a guess."""
+        return key is self.any_key
 
     def known_keys(self) -> Iterable[str]:
         return ()

@@ -26,6 +26,11 @@ class Rule(NamedTuple):
         return not self.strict and self.code != "LW002"
 
     @property
+    def spares_test_doubles(self) -> bool:
+        """A class made inside a test is often broken on purpose, and never copied. Its method order still matters."""
+        return bool(self.needs) and SEVERAL_BASES not in self.needs
+
+    @property
     def module(self) -> ModuleType:
         return importlib.import_module(f"lint_rules.rules.{self.name.replace('-', '_')}")
 
@@ -37,6 +42,10 @@ class Rule(NamedTuple):
     def page(self) -> str:
         state = "" if self.default else "\n\nOff by default." + " `--strict` turns it on." * self.strict
         summary, _, rest = (self.module.__doc__ or "").partition("\n")
+        if self.spares_test_doubles:
+            rest = rest.replace(
+                "\n## Fix\n", "\nA class defined inside a function named `test...` is left alone too.\n\n## Fix\n"
+            )
         return f"# {self.code} {self.name}\n\n{summary}{state}\n{rest}"
 
 

@@ -8,6 +8,7 @@ from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.module import Module
 from lint_rules.model.symbols import Function
 from lint_rules.rehearsal.run import Hop, Node, Raised, Trail
+from lint_rules.source.syntax import unmangle
 
 MAX_SNIPPET = 60
 
@@ -82,6 +83,11 @@ def entry(trail: Trail) -> str:
     """The name of the function in which a trail begins."""
     function = trail[0].frame.function if trail else None
     return function.name if function else ""
+
+
+def spelling(cls: Class, field: str) -> str:
+    """A field as its class's own code writes it."""
+    return f"self.{min((unmangle(field, each.name) for each in cls.mro), key=len)}"
 
 
 def error_name(error: Raised) -> str:

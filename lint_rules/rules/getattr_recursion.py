@@ -4,8 +4,8 @@
 
 A `__getattr__` that re-enters itself with a name that it is already looking up. The read may be behind a property,
 a method, `in self`, `self[...]`, `len(self)`, `dir(self)` or a `repr(self)` in an error message. It also finds
-`getattr(self, name)` of the same name, a field that nothing assigns, and a lookup that `__init__`, `__del__` or
-`__setstate__` makes too early.
+`getattr(self, name)` of the same name, a field that nothing assigns, a torch submodule that is read without
+`super().__getattr__`, and a lookup that `__init__`, `__del__` or `__setstate__` makes too early.
 
 ## Why it fails
 
@@ -80,6 +80,10 @@ def _first_problem(cls: SourceClass) -> Problem | None:
 
 def _on_any_instance(cls: SourceClass) -> Problem | None:
     for run, error in recursions(lookup.on_built(cls, "__getattr__")):
+        if fields.is_kept_apart(cls, error.attribute):
+            message = f"`__getattr__` reads `self.{error.attribute}`, which only the base's `__getattr__` can find"
+            why = "the base's `__setattr__` keeps a child module outside the instance dict"
+            return _problem(cls, error, message, why, "try `super().__getattr__` first, and forward only if it fails")
         which = "a missing name" if run.name_is_missing else f"`{run.asked_name}`"
         why = "Python calls `__getattr__` only for a name that it has not found, so asking `self` again cannot help"
         advice = "read the value from where it is kept, and raise AttributeError if it is not there"
@@ -89,6 +93,10 @@ def _on_any_instance(cls: SourceClass) -> Problem | None:
 
 def _on_copy(cls: SourceClass) -> Problem | None:
     for _, error in _real(cls, copying.copy(cls)):
+        if not _is_assigned(cls, missing_field(cls, error)) and not fields.has_computed_fields(cls):
+            is_misspelt = bool(fields.constructed_fields(cls))  # and a guard would only hide that
+            why = "a missing field sends Python back to `__getattr__`, so every name that the object lacks recurses"
+            return _early_read(cls, error, "nothing assigns", why, None if is_misspelt else copying.copy)
         if error.trail[0].frame.title.endswith('("__setstate__")'):
             why = "copy and pickle skip `__init__`, then ask the blank object for `__setstate__`"
         else:
@@ -139,9 +147,11 @@ def _is_own(cls: SourceClass, field: str) -> bool:
     is_template = cls.is_template
     if cls.unknown_bases or any(subclass.own(field) for subclass in cls.subclasses):
         return False
-    if field in cls.module.stored_attributes or any(fields.is_field(each, field) for each in cls.subclasses):
-        return True
-    return not is_template and not any(ancestor.declares(field) for ancestor in cls.lineage)
+    return _is_assigned(cls, field) or not (is_template or any(each.declares(field) for each in cls.lineage))
+
+
+def _is_assigned(cls: SourceClass, field: str) -> bool:
+    return any(fields.is_field(each, field) for each in (cls, *cls.subclasses)) or cls.module.sets_on_others(field)
 
 
 def _is_cured_by_every_subclass(cls: SourceClass) -> bool:
@@ -153,18 +163,18 @@ def _is_cured_by_every_subclass(cls: SourceClass) -> bool:
 
 def _early_read(cls: SourceClass, error: Raised, lack: str, why: str, scene: Scene | None) -> Problem:
     field = missing_field(cls, error)
+    spelling = explain.spelling(cls, field)
     guarded = _guard(cls, scene) if scene else []
-    name = explain.name_parameter(cls, "__getattr__") or "name"
-    test = _test(name, guarded or [field])
-    advice = f"begin with `if {test}: raise AttributeError({name})`" if guarded else f"set `self.{field}` before that"
-    problem = _problem(cls, error, f"`__getattr__` reads `self.{field}`, which {lack}", why, advice)
-    method = explain.own_method(cls, "__getattr__")
-    if guarded and method and explain.name_parameter(cls, "__getattr__"):
-        edit = Edit("prepend", cls.module.span(method.node), f"if {test}:\n    raise AttributeError({name})")
-        problem = problem._replace(
-            fix=Fix(f"turn away {explain.listing(f'`{each}`' for each in guarded)}", True, (edit,))
-        )
-    return problem._replace(subject=field)
+    name = explain.name_parameter(cls, "__getattr__")
+    guard = f"if {_test(name or 'name', guarded or [field])}:", f"raise AttributeError({name or 'name'})"
+    asks_for_hook = error.trail[0].frame.title.endswith('("__setstate__")') and scene is not None
+    advice = f"begin with `{' '.join(guard)}`" if guarded or asks_for_hook else f"set `{spelling}` before it is read"
+    problem = _problem(cls, error, f"`__getattr__` reads `{spelling}`, which {lack}", why, advice)
+    fix = None
+    if guarded and name and (method := explain.own_method(cls, "__getattr__")):
+        edit = Edit("prepend", cls.module.span(method.node), "\n    ".join(guard))
+        fix = Fix(f"turn away {explain.listing(f'`{each}`' for each in guarded)}", True, (edit,))
+    return problem._replace(subject=field, fix=fix)
 
 
 def missing_field(cls: SourceClass, error: Raised) -> str:

@@ -56,15 +56,16 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     found = escapes(cls, "__getattr__")
     for run, error in found[:1]:
         kind = explain.error_name(error)
-        which = f"`{run.asked_name}`" if run.asked_name.endswith("state__") else "a missing name"
-        why = Step("`hasattr`, `getattr` with a default, copy and pickle catch only AttributeError")
+        which, why = "a missing name", "`hasattr`, `getattr` with a default, copy and pickle catch only AttributeError"
+        if run.asked_name == "__setstate__":
+            which = "a copied or unpickled object"
+            why = "copy and pickle skip `__init__`, then ask the blank object for `__setstate__`"
+        is_mistake = kind == "TypeError" and not error.is_explicit and run.asked_name != "__setstate__"
         yield Problem(
             f"`__getattr__` raises {kind} for {which}, where callers expect AttributeError",
             explain.place(cls, error.trail) if error.trail else explain.definition(cls, "__getattr__"),
-            [why, *explain.failure(error)],
-            "correct the operation"
-            if kind == "TypeError" and not error.is_explicit
-            else f"raise AttributeError in place of the {kind}",
+            [Step(why), *explain.failure(error)],
+            "correct the operation that fails" if is_mistake else f"raise AttributeError in place of the {kind}",
             _convert(cls, [error for _, error in found]),
             "__getattr__",
             explain.cause(error.trail, "__getattr__") or cls.find("__getattr__"),

@@ -40,7 +40,7 @@ class Shelf(dict):
 ## What it leaves alone
 
 A field with a default on the class or set in `__new__`; a class whose `__reduce__` goes through `__init__`, as
-`OrderedDict`'s does; and `append`, which pickle does not call.
+`OrderedDict`'s does; a read that hangs on the type of an item; and `append`, which pickle does not call.
 
 ## Fix
 

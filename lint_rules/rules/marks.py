@@ -32,7 +32,7 @@ def _marks(cls: SourceClass) -> set[str]:
         found.add(RECORD)
     if len(cls.mro) == len(cls.lineage) + 1:  # nothing but `object` is built in
         return found
-    if cls.derives_from("builtins.BaseException") and (len(cls.bases) > 1 or cls.own("__init__")):
+    if cls.derives_from("builtins.BaseException") and (len(cls.bases) > 1 or cls.own("__init__") or cls.generates_init):
         found.add(EXCEPTION)
     for container, hook in ("builtins.dict", "__setitem__"), ("builtins.list", "extend"):
         if cls.derives_from(container) and any(each.own(hook) for each in cls.lineage):

@@ -51,9 +51,15 @@ def check_module(module: Module) -> Iterator[Problem]:
         for scope, statement in module.scope.statements_with(word):
             for node in walk(statement):
                 match node:
-                    case ast.For(target=ast.Tuple(elts=[ast.Name(id=name), ast.Name(id=child)])):
-                        if parent := _walked(node.iter):
-                            yield from _check_loop(scope, node, parent, name, child)
+                    case ast.For(target=ast.Tuple(elts=[ast.Name(id=name), ast.Name(id=child)])) if parent := _walked(
+                        node.iter
+                    ):
+                        yield from _check_loop(scope, node, parent, name, child)
+                    case ast.For(
+                        target=ast.Tuple(elts=[_, ast.Tuple(elts=[ast.Name(id=name), ast.Name(id=child)])]),
+                        iter=ast.Call(func=ast.Name(id="enumerate"), args=[pairs, *_]),
+                    ) if parent := _walked(pairs):
+                        yield from _check_loop(scope, node, parent, name, child)
 
 
 def _walked(iterable: ast.expr) -> ast.expr | None:

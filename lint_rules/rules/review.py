@@ -1,12 +1,14 @@
 """Handing a module's classes to the rules that can have something to say about them."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from lint_rules.finding import Finding, Span, Step
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.module import Module
 from lint_rules.model.project import Project
+from lint_rules.model.symbols import Function
 from lint_rules.rules.catalogue import RULES, Rule
 from lint_rules.rules.marks import marks
 from lint_rules.rules.problem import Problem, problems
@@ -56,10 +58,19 @@ def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]
 def _review_class(cls: SourceClass, rules: list[Rule]) -> Iterator[Finding]:
     yield from _broken_bases(cls)
     marked = marks(cls)
+    if marked and _is_test_double(cls):
+        rules = [rule for rule in rules if not rule.spares_test_doubles]
     for rule in rules if marked else ():
         if not marked.isdisjoint(rule.needs) and (found := problems(rule.code, cls)):
             repeated = {each.cause for ancestor in cls.lineage[1:] for each in problems(rule.code, ancestor)}
             yield from (_finding(rule, problem, cls.symbol) for problem in found if problem.cause not in repeated)
+
+
+def _is_test_double(cls: SourceClass) -> bool:
+    owner = cls.scope.owner
+    while owner is not None and not (isinstance(owner, Function) and re.match(r"test(?![a-z])", owner.name)):
+        owner = owner.scope.owner
+    return owner is not None
 
 
 def _broken_bases(cls: SourceClass) -> Iterator[Finding]:

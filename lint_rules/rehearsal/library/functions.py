@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lint_rules.rehearsal import calls
+from lint_rules.rehearsal import attributes, calls
 from lint_rules.rehearsal.library.registry import plays
 from lint_rules.rehearsal.run import Run
 from lint_rules.rehearsal.values import (
@@ -12,6 +12,7 @@ from lint_rules.rehearsal.values import (
     Descriptor,
     Unknown,
     Value,
+    text_of,
 )
 
 
@@ -55,3 +56,14 @@ def _class_method(run: Run, function: Value) -> Value:
 @plays("staticmethod")
 def _static_method(run: Run, function: Value) -> Value:
     return Descriptor("static", function)
+
+
+@plays("operator.attrgetter")
+def _attribute_getter(run: Run, path: Value) -> Value:
+    def get(arguments: Arguments) -> Value:
+        value = next(iter(arguments.positional), Unknown())
+        for name in (text_of(path) or "").split("."):
+            value = attributes.get(run, value, attributes.name_of(name)) if name else Unknown()
+        return value
+
+    return Builtin(get)

@@ -98,9 +98,11 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
         if any(actual.derives_from(cls.qualified_name) for cls in classes):
             return TRUE
         if len(classes) == len(options) and not actual.unknown_bases and all(map(_is_nominal, classes)):
+            if isinstance(value, Instance):  # which is given a second chance
+                attributes.get_or(run, value, attributes.name_of("__class__"), NONE)
             return FALSE
     if isinstance(value, Unknown):
-        answer = run.assume(value, ("is a", key_of(wanted)))
+        answer = run.assume(value, ("is a", key_of(wanted)), doubtful=value.is_opaque)
         if answer:
             value.assumed["is None"] = False
         return Const(answer)

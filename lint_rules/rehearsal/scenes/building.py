@@ -1,11 +1,11 @@
 """Making an instance: `__new__`, then `__init__` on the blank result."""
 
+import ast
 from functools import partial
 from typing import NamedTuple
 
-from lint_rules.model import chains, patches
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.symbols import Function
+from lint_rules.model import chains, patches, records
+from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rehearsal import attributes, calls, instances
 from lint_rules.rehearsal.run import UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, Trail, explore
 from lint_rules.rehearsal.scenes import once
@@ -62,21 +62,29 @@ class Misfit(NamedTuple):
     error: Raised
 
 
-def initializer(cls: SourceClass) -> Function | None:
-    owner = chains.next_definition(cls.mro, "__init__")
-    member = owner.own("__init__") if owner else None
-    return member.function if member else None
+def initializer(cls: SourceClass) -> Class | None:
+    """The class whose `__init__` is called first."""
+    return chains.next_definition(cls.mro, "__init__")
+
+
+def _signature(cls: SourceClass) -> ast.arguments | None:
+    owner = initializer(cls)
+    if not isinstance(owner, SourceClass):
+        return None
+    member = owner.own("__init__")
+    if member is None:
+        return records.generated_signature(owner)
+    return member.function.signature if member.function else None
 
 
 def rebuild_exception(cls: SourceClass) -> list[Outcome[Misfit | None]]:
     """Make the exception as a caller would, and then again from its `args`, as unpickling does."""
-    init = initializer(cls)
+    signature = _signature(cls)
     reducers = (cls.find(name) for name in ("__reduce__", "__reduce_ex__"))
-    if init is None or cls.unknown_bases or any(each and isinstance(each.owner, SourceClass) for each in reducers):
+    if signature is None or cls.unknown_bases or any(each and isinstance(each.owner, SourceClass) for each in reducers):
         return []
     if patches.has_registered_reducer(cls) or patches.may_gain(cls, "__reduce__"):
         return []
-    signature = init.node.args
     required = len(signature.posonlyargs) + len(signature.args) - len(signature.defaults) - 1
     keywords = [
         each.arg for each, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if not default
@@ -103,9 +111,7 @@ def _rebuild(run: Run, count: int, keywords: list[str]) -> Misfit | None:
         try:
             _make(run, Arguments(tuple(saved.items)))
         except Raised as error:
-            if error.is_bad_call and all(
-                hop.frame.function and hop.frame.function.name == "__init__" for hop in error.trail
-            ):
+            if error.is_bad_call and all(hop.function.name == "__init__" for hop in error.trail):
                 return Misfit(len(saved.items), trail, error)
     return None
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from lint_rules.model import patches
+from lint_rules.model import fields, patches
 from lint_rules.model.classes import SourceClass
 from lint_rules.rehearsal import assignment, attributes, calls, instances, mappings, operators
 from lint_rules.rehearsal.run import UNKNOWN_NAME, GaveUp, Outcome, Raised, Run, explore
@@ -42,12 +42,15 @@ def refill(cls: SourceClass) -> list[Outcome[None]]:
 
     def play(run: Run) -> None:
         _, twin, rest = _reduce(run)
-        if len(rest) < 3 or twin.fields.origin:
+        _, list_items, dict_items, *_ = *rest, NONE, NONE, NONE
+        key, item = Unknown(), Unknown()
+        key.is_opaque = item.is_opaque = True  # they are what the class itself has let in
+        if twin.fields.origin:
             return
-        if cls.derives_from("builtins.dict"):
-            operators.set_item(run, twin, Unknown(), Unknown())
-        else:
-            attributes.special(run, twin, "extend", Seq("list", [Unknown()], is_open=True))
+        if cls.derives_from("builtins.dict") and not is_none(dict_items):
+            operators.set_item(run, twin, key, item)
+        elif cls.derives_from("builtins.list") and not is_none(list_items):
+            attributes.special(run, twin, "extend", Seq("list", [item], is_open=True))
 
     return explore(cls, play)
 
@@ -57,6 +60,8 @@ def _reduce(run: Run) -> tuple[Instance, Instance, list[Value]]:
     original = instances.built(run, run.cls, live=True)
     if patches.has_registered_reducer(run.cls) or any(patches.may_gain(run.cls, f"__reduce{x}__") for x in ("", "_ex")):
         raise GaveUp
+    if any(store.is_in_constructor for store in fields.stores(run.cls, "__class__")):
+        raise GaveUp  # a finished instance is of some other class
     try:
         match attributes.special(run, original, "__reduce_ex__", Const(4)):
             case Seq(items=[maker, Seq(items=given, is_open=is_open), *rest]):
