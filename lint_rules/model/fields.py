@@ -21,7 +21,7 @@ _COMPUTED_STORE = (
 
 
 _STORE_AFTER = re.compile(r" *(?:(?:[-+*/|&^%@<>]{0,2}=(?!=)|[:,][^=\n]*=(?!=)|\\)|(?:,.*)? in )")
-_STORE_BEFORE = re.compile(r"\bas \w+$")
+_STORE_BEFORE = re.compile(r"\bas [\w.]+$")
 
 
 class Store(NamedTuple):
@@ -70,7 +70,7 @@ def _may_store(block: Block, name: str) -> bool:
     text = block.text
     if any(word in text for word in ("setattr", "__dict__", "vars(", ") = ")):
         return True
-    pieces = text.split(f".{name}")
+    pieces = text.split(name if name.startswith("__") else f".{name}")  # which may be spelled mangled
     return any(_STORE_AFTER.match(after) or _STORE_BEFORE.search(before[-80:]) for before, after in pairwise(pieces))
 
 

@@ -60,7 +60,7 @@ def get(run: Run, owner: Value, name: Value) -> Value:
     elif isinstance(owner, Unknown) and text == "__dict__":
         return owner.attributes
     elif isinstance(owner, Unknown):
-        inner = mappings.get(run, owner.attributes, name)
+        inner = mappings.get(run, owner.attributes, name, testing=name.role == ASKED)
         found = derived([owner]) if inner and (owner.role or owner.source) else inner
     else:
         found = None if run.is_missing(name) else _of_other(run, owner, text)

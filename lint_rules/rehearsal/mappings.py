@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from lint_rules.rehearsal.run import Run, Write
 from lint_rules.rehearsal.values import (
     ASKED,
+    NAME,
     Const,
     Map,
     Origin,
@@ -37,7 +38,7 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
     if filed not in origin.values:
         if is_missing:
             return None
-        is_doubtful = run.is_real_name(key)
+        is_doubtful = key.role == NAME if origin.attributes else run.is_real_name(key)
         is_guess = (testing or (is_doubtful and not origin.attributes)) and not origin.settles(key)
         origin.values[filed] = None if is_guess and not run.choose(is_doubtful) else origin.make(filed)
     mapping.entries[filed] = origin.values[filed]
