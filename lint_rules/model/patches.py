@@ -24,7 +24,7 @@ def has_registered_reducer(cls: Class) -> bool:
     text = cls.module.source.text
     if "copyreg" not in text and "copy_reg" not in text and "dispatch_table" not in text:
         return False
-    registered = re.findall(r"(?:\bpickle\(|\bregister\(|dispatch_table\[)\s*([\w.]+)", text)
+    registered = re.findall(r"(?:(?<!def )\bpickle\(|Pickler\.register\(|dispatch_table\[)\s*([\w.]+)", text)
     # A name that is no class is a loop's or a function's variable, which may be this class.
     symbols = [cls.scope.resolve_name(name) for name in registered]
     return cls in symbols or None in symbols

@@ -13,6 +13,7 @@ from lint_rules.rehearsal.run import Raised, Run
 from lint_rules.rehearsal.values import (
     ASKED,
     NAME,
+    NONE,
     Arguments,
     Bound,
     Builtin,
@@ -140,14 +141,14 @@ def lookup(run: Run, instance: Instance, name: Value) -> Value:
         return instance_dict(run, instance)
     store = storage(instance, text)
     value = names.member_value(run, member) if member else None
-    is_getter = isinstance(value, Descriptor) and value.kind in ("property", "cached")
+    is_getter = isinstance(value, Descriptor) and value.kind in ("property", "cached", "custom")
     if is_getter and name.role == ASKED:
         return Unknown()  # what a property does is no fault of the hook that passed the name on
     if isinstance(value, Descriptor) and value.kind == "property":
         return calls.call(run, value.function, Arguments((instance,)))
     if (stored := _stored(run, instance, store, name, member)) is not None:
         return stored
-    if isinstance(value, Descriptor) and is_getter:
+    if isinstance(value, Descriptor) and value.kind == "cached":
         result = calls.call(run, value.function, Arguments((instance,)))
         store.entries[text] = result
         return result
@@ -194,6 +195,9 @@ def bind(run: Run, member: Member, receiver: Value) -> Value:
     if isinstance(value, Descriptor):
         if value.kind == "static":
             return value.function
+        if isinstance(value.function, Instance):
+            arguments = (receiver, Ref(receiver.cls)) if isinstance(receiver, Instance) else (NONE, receiver)
+            return special(run, value.function, "__get__", *arguments) or Unknown()
         if value.kind == "class":
             return Bound(value.function, Ref(receiver.cls) if isinstance(receiver, Instance) else receiver)
         return calls.call(run, value.function, Arguments((receiver,))) if on_instance else value

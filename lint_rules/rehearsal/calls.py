@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from lint_rules.model.classes import Class
+from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.symbols import Function, may_name_class
 from lint_rules.rehearsal import attributes, expressions, instances, library, mappings, operators, statements
 from lint_rules.rehearsal.run import Frame, GaveUp, Run
@@ -85,7 +85,12 @@ def decorate(run: Run, function: Value, decorators: list[ast.expr]) -> Value:
         if name.endswith("cached_property"):
             function = Descriptor("cached", function)
         elif name not in _TRANSPARENT:
-            function = call(run, expressions.evaluate(run, node), Arguments((function,)))
+            decorator = expressions.evaluate(run, node)
+            cls = decorator.symbol if isinstance(decorator, Ref) else None
+            if isinstance(cls, SourceClass) and cls.is_plain and cls.find("__get__") and not cls.find("__set__"):
+                function = instances.make_descriptor(run, cls, function)
+            else:
+                function = call(run, decorator, Arguments((function,)))
         if isinstance(function, Instance):  # a wrapper object, whose constructor is not followed
             function = Unknown()
     return function

@@ -32,6 +32,7 @@ from lint_rules.rehearsal.values import (
 )
 
 LOOKUP_HOOKS = {"__getattribute__": 1, "__setattr__": 2, "__delattr__": 1}  # with the number of their arguments
+_LAYOUT = ("__dict__", "__weakref__")
 _CONTAINERS = ("builtins.dict", "builtins.list", "builtins.set", "builtins.tuple", "builtins.frozenset")
 
 
@@ -154,7 +155,7 @@ def _state(run: Run, owner: Class, instance: Instance) -> Value:
     if owner.facts.state != "live":
         return live.shallow_copy() if owner.facts.state else Unknown()
     slots = Map()
-    for name in (name for cls in instance.cls.lineage for name in cls.slots or () if not name.endswith("__")):
+    for name in (name for cls in instance.cls.lineage for name in cls.slots or () if name not in _LAYOUT):
         slots.entries[name] = mappings.get(run, instance.slots, Const(name))
     if slots.entries:
         return Seq("tuple", [live.shallow_copy() if instance.cls.has_dict else NONE, slots])
@@ -179,7 +180,7 @@ def _reduce(run: Run, owner: Class, method: str, instance: Instance) -> Value:
     state = attributes.special(run, instance, "__getstate__") or Unknown()
     if owner.facts.rebuild == "init":
         return Seq("tuple", [Ref(cls), Unknown(kind="tuple"), state])
-    items = Unknown()
+    items = Unknown() if method == "__reduce_ex__" else NONE  # the old protocol passes them to the built-in base
     takes_arguments = bool(cls.find("__getnewargs__") or cls.find("__getnewargs_ex__"))
     return Seq(
         "tuple", [Ref(External("copyreg.__newobj__")), Seq("tuple", [Ref(cls)], takes_arguments), state, items, items]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Hashable, Iterable
 
 from lint_rules.model import fields, patches, records
@@ -14,6 +15,7 @@ from lint_rules.rehearsal.values import (
     NONE,
     Arguments,
     Const,
+    Descriptor,
     Home,
     Instance,
     Map,
@@ -77,7 +79,7 @@ class Namespace(Origin):
 def built(run: Run, cls: Class, live: bool = False) -> Instance:
     """An instance in working order. If it is `live`, changes to it are noted."""
     home = Home("", "self") if live else None
-    contents = Map(Origin()) if cls.derives_from("builtins.dict") else Unknown()
+    contents = Map(Origin()) if cls.derives_from("builtins.dict") else Unknown(kind="list")
     if isinstance(contents, Map) and cls.derives_from("collections.defaultdict"):
         contents.factory = Unknown()
     return Instance(cls, Map(Fields(run, cls, home), home), contents)
@@ -109,10 +111,24 @@ def instantiate(run: Run, cls: Class) -> Instance | None:
     if cls.derives_from("builtins.BaseException") or cls.qualified_name == "builtins.object":
         return built(run, cls)
     metaclasses = [each for meta in map(patches.metaclass, cls.lineage) if meta for each in meta.lineage]
-    is_intercepted = any(each.own("__new__") for each in cls.lineage) or any(
-        each.own("__call__") for each in metaclasses
-    )
+    is_intercepted = any(map(_may_make_another, cls.lineage)) or any(each.own("__call__") for each in metaclasses)
     return None if is_intercepted or not cls.lineage or cls.derives_from("builtins.type") else built(run, cls)
+
+
+def _may_make_another(cls: SourceClass) -> bool:
+    """Whether its `__new__` returns anything but a variable, an entry of a cache, or what a base's `__new__` gave."""
+    member = cls.own("__new__")
+    if member is None or member.function is None:
+        return member is not None
+    results = re.findall(r"\breturn (.*)", member.function.block.text)
+    return not all("__new__(" in result or re.fullmatch(r"[a-z_]+|\w+\[.*\]", result) for result in results)
+
+
+def make_descriptor(run: Run, cls: Class, function: Value) -> Value:
+    """A descriptor class as a decorator. Its `__init__` is run, since its `__get__` needs the function."""
+    descriptor = blank(run, cls, Arguments())
+    calls.call(run, attributes.initializer(run, descriptor), Arguments((function,)))
+    return Unknown() if cls.find("__call__") or cls.unknown_bases else Descriptor("custom", descriptor)
 
 
 def run_generated_init(run: Run, owner: Class | None, arguments: Arguments) -> Value:

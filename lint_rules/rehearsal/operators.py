@@ -167,6 +167,8 @@ def get_item(run: Run, container: Value, key: Value) -> Value:
         _refuse_none(run, container)
         if container.role or container.is_opaque or container.kind == "str":
             return derived([container])
+        if key.role and container.kind in ("list", "tuple"):
+            return Unknown()
         if kind_of(key) == "slice":
             return container.shallow_copy()
         container = container.items
@@ -176,7 +178,8 @@ def get_item(run: Run, container: Value, key: Value) -> Value:
     if value is None:
         if container.factory is None:
             error = run.error("KeyError", "there is no such key")
-            error.attribute = "" if key.role else text_of(key) or ""
+            is_field = run.subject is not None and container is run.subject.fields and not key.role
+            error.attribute = (text_of(key) or "") if is_field else ""
             raise error
         value = calls.call(run, container.factory, Arguments())
         mappings.put(run, container, key, value)

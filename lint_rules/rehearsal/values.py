@@ -161,7 +161,7 @@ class Bound(Value):
 
 
 class Descriptor(Value):
-    """A property, a cached property, a class method or a static method."""
+    """A property, a cached property, a class method, a static method, or a "custom" one, given by its instance."""
 
     def __init__(self, kind: str, function: Value, setter: Value | None = None) -> None:
         self.kind = kind

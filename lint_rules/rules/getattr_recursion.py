@@ -142,6 +142,8 @@ def _real(cls: SourceClass, outcomes: list[Outcome[Any]]) -> list[tuple[Run, Rai
 
 
 def _is_own(cls: SourceClass, field: str) -> bool:
+    if any(cls.has_word(f"{owner}.{field}") for owner in ("__class__", "type(self)")):
+        return False
     if fields.is_field(cls, field):
         return True
     is_template = cls.is_template

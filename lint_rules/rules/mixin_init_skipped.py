@@ -154,4 +154,4 @@ def _is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
         return True
     setters = {store.method.name for store in fields.stores(mixin, field)} - {"__init__"}
     is_hook = any(name in each.facts.hooks for each in strangers for name in setters) or "__post_init__" in setters
-    return is_hook or any(f".{name}(" in each.block.text for each in sources for name in setters)
+    return is_hook or any(each.mentions(f".{name}{use}") for each in sources for name in setters for use in ("(", " ="))

@@ -64,8 +64,6 @@ def describe_failure(error: BaseException) -> str:
 
 def _source(path: str, content: bytes | str | None) -> Source:
     if content is None:
-        if os.path.isdir(path):
-            raise Unreadable(path, "it is a folder that cannot be listed")
         content = read_bytes(path)
     if len(content) > MAX_BYTES:
         raise Unreadable(path, f"it is larger than the limit of {MAX_BYTES // 1_000_000} MB")

@@ -50,6 +50,8 @@ def read_source(path: str) -> Source:
 def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
     try:
         status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):  # it is only handed over when its files cannot be
+            raise Unreadable(path, "it is a folder that cannot be listed")
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would block
             raise Unreadable(path, "it is not a regular file")
         if status.st_size > limit:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from lint_rules.rehearsal import strings
 from lint_rules.rehearsal.library.registry import Player, plays
 from lint_rules.rehearsal.run import Run
@@ -12,6 +14,7 @@ from lint_rules.rehearsal.values import (
     Unknown,
     Value,
     derived,
+    text_of,
 )
 
 
@@ -68,3 +71,10 @@ def _matcher(method: str) -> Player:
 
 for _method in "match", "search", "fullmatch":
     plays(f"re.{_method}")(_matcher(_method))
+
+
+@plays("int", "float")
+def _number(run: Run, value: Value) -> Value:
+    if value.role and run.name_is_missing and re.search("[a-z]{4}", text_of(value) or ""):
+        run.fail("ValueError", "it is no number")
+    return Unknown(value.role, "int")
