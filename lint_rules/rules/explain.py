@@ -59,7 +59,11 @@ def code(module: Module, node: Node) -> str:
 
 
 def snippet(hop: Hop) -> str:
-    return code(hop.frame.scope.module, hop.at) if hop.at else ""
+    text = code(hop.frame.scope.module, hop.at) if hop.at else ""
+    context = getattr(hop.at, "ctx", None)
+    return (
+        f"{text} = ..." if isinstance(context, ast.Store) else f"del {text}" if isinstance(context, ast.Del) else text
+    )
 
 
 def path(trail: Trail, ending: str = "") -> list[Step]:

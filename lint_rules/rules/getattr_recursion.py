@@ -64,6 +64,7 @@ from lint_rules.rules.problem import Problem
 
 Scene = Callable[[SourceClass, frozenset[str]], list[Outcome[Any]]]
 _MAX_GUARD_ROUNDS = 4
+_ALWAYS = "a missing field sends Python back to `__getattr__`, so this happens for every name that the object lacks"
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
@@ -95,8 +96,9 @@ def _on_copy(cls: SourceClass) -> Problem | None:
     for _, error in _real(cls, copying.copy(cls)):
         if not _is_assigned(cls, missing_field(cls, error)) and not fields.has_computed_fields(cls):
             is_misspelt = bool(fields.constructed_fields(cls))  # and a guard would only hide that
-            why = "a missing field sends Python back to `__getattr__`, so every name that the object lacks recurses"
-            return _early_read(cls, error, "nothing assigns", why, None if is_misspelt else copying.copy)
+            return _early_read(
+                cls, error, "nothing assigns, and recurses", _ALWAYS, None if is_misspelt else copying.copy
+            )
         if error.trail[0].frame.title.endswith('("__setstate__")'):
             why = "copy and pickle skip `__init__`, then ask the blank object for `__setstate__`"
         else:
@@ -111,18 +113,21 @@ def _during_construction(cls: SourceClass) -> Problem | None:
             why = "the object is asked for a name before `__init__` has set the field"
             if explain.entry(error.trail) == "__del__":
                 why = "`__del__` also runs when `__init__` has raised"
-            return _early_read(cls, error, "is not set yet", why, building.construct)
+            return _early_read(cls, error, "is not set yet, and recurses", why, building.construct)
     return None
 
 
 def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
-    why = "so every name that the object lacks recurses"
     if error := _always(cls, building.construct_and_ask(cls)):
         is_finished_elsewhere = cls.is_template or cls.module.sets_on_others(missing_field(cls, error))
-        return None if is_finished_elsewhere else _early_read(cls, error, "`__init__` does not set", why, None)
+        return (
+            None
+            if is_finished_elsewhere
+            else _early_read(cls, error, "`__init__` does not set, and recurses", _ALWAYS, None)
+        )
     has_own_state = cls.find("__setstate__") or cls.own("__getstate__")
     if has_own_state and (error := _always(cls, copying.copy_and_ask(cls))):
-        return _early_read(cls, error, "a copy does not get back", why, None)
+        return _early_read(cls, error, "a copy does not get back, and recurses", _ALWAYS, None)
     return None
 
 

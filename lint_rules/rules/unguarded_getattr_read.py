@@ -59,7 +59,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     for _, error in found[:1] if found and not problems("LW101", cls) else ():
         field, name = missing_field(cls, error), explain.name_parameter(cls, "__getattr__") or "name"
         yield Problem(
-            f"`__getattr__` reads `{explain.spelling(cls, field)}` with no guard, and would recurse without it",
+            f"`__getattr__` reads `{explain.spelling(cls, field)}` with no guard, and would recurse were it unset",
             explain.place(cls, error.trail),
             [Step(f"on an instance that does not have `{field}` yet"), *explain.failure(error)],
             f'begin with `if {name} == "{field}": raise AttributeError({name})`',
