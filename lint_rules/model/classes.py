@@ -48,6 +48,7 @@ class Class:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.asked: set[str] = set()  # the names that the analysis in progress has wanted from it
+        self._found: dict[str, Member | None] = {}
         self.notes: dict[Any, Any] = {}  # what the layers below have worked out about it
         self.scratch: dict[Any, Any] = {}  # the same, but too bulky to outlast the file that is being checked
 
@@ -94,11 +95,11 @@ class Class:
     def find(self, name: str, after: Class | None = None) -> Member | None:
         """The first known definition along the order, or along the part of it that follows `after`."""
         self.asked.add(name)
-        order = self.mro
-        for cls in order[order.index(after) + 1 :] if after in order else order:
-            if member := cls.own(name):
-                return member
-        return None
+        if after is not None and after in self.mro:
+            return next(filter(None, (cls.own(name) for cls in self.mro[self.mro.index(after) + 1 :])), None)
+        if name not in self._found:
+            self._found[name] = next(filter(None, (cls.own(name) for cls in self.mro)), None)
+        return self._found[name]
 
     def derives_from(self, qualified_name: str) -> bool:
         return qualified_name in self._ancestor_names
@@ -142,6 +143,10 @@ class Class:
     def brings_dict(self) -> bool:
         """Whether this class alone would give instances a `__dict__`."""
         return "no-dict" not in self.facts.traits
+
+    @cached_property
+    def all_slots(self) -> dict[str, None]:
+        return dict.fromkeys(name for cls in self.lineage for name in cls.slots or ())
 
     @property
     def has_dict(self) -> bool:

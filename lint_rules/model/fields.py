@@ -38,7 +38,11 @@ class Store(NamedTuple):
 def stores(cls: Class, name: str) -> list[Store]:
     """Every assignment to the field in the methods of the class and its ancestors."""
     cls.asked.add(name)
-    return [store for ancestor in cls.lineage for store in own_stores(ancestor, name)]
+    key = "all stores", name
+    if key not in cls.notes:
+        cls.notes[key] = [store for ancestor in cls.lineage for store in own_stores(ancestor, name)]
+    found: list[Store] = cls.notes[key]
+    return found
 
 
 def own_stores(cls: SourceClass, name: str) -> list[Store]:
@@ -148,7 +152,7 @@ def cannot_have(cls: Class, name: str) -> bool:
 
 def is_slot(cls: Class, name: str) -> bool:
     cls.asked.add(name)
-    return any(name in (ancestor.slots or ()) for ancestor in cls.lineage)
+    return name in cls.all_slots
 
 
 def constructed_fields(cls: Class) -> list[str]:

@@ -59,6 +59,14 @@ class Module:
         return re.findall(r"""setattr\(\s*([A-Z_]\w*),\s*["'](\w+)["']""", self.source.text)
 
     @cached_property
+    def given_reducers(self) -> list[str]:
+        """What it seems to register a way of pickling for."""
+        text = self.source.text
+        if "copyreg" not in text and "copy_reg" not in text and "dispatch_table" not in text:
+            return []
+        return re.findall(r"(?:(?<!def )\bpickle\(|Pickler\.register\(|dispatch_table\[)\s*([\w.]+)", text)
+
+    @cached_property
     def variables(self) -> frozenset[str]:
         """Names that it seems to rebind from inside a function."""
         text = self.source.text

@@ -21,13 +21,8 @@ def has_registered_reducer(cls: Class) -> bool:
     """Whether `copyreg`, or a pickler's own table, seems to be told how to pickle it."""
     if not isinstance(cls, SourceClass):
         return False
-    text = cls.module.source.text
-    if "copyreg" not in text and "copy_reg" not in text and "dispatch_table" not in text:
-        return False
-    registered = re.findall(r"(?:(?<!def )\bpickle\(|Pickler\.register\(|dispatch_table\[)\s*([\w.]+)", text)
     # A name that is no class is a loop's or a function's variable, which may be this class.
-    symbols = [cls.scope.resolve_name(name) for name in registered]
-    return cls in symbols or None in symbols
+    return any(cls.scope.resolve_name(name) in (cls, None) for name in cls.module.given_reducers)
 
 
 def metaclass(cls: SourceClass) -> Class | None:

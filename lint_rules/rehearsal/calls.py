@@ -99,7 +99,7 @@ def decorate(run: Run, function: Value, decorators: list[ast.expr]) -> Value:
 def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) -> Value:
     if not hook and not _is_worth_following(run, function, arguments):
         return blind_call(run, arguments)
-    if hook and len(arguments.positional) > 1:
+    if hook and len(arguments.positional) > 1 and not arguments.positional[1].role:
         receiver, name, *rest = arguments.positional
         arguments = arguments._replace(positional=(receiver, attributes.as_name(name), *rest))
     frame = Frame(function.scope, function, arguments.values)
@@ -196,6 +196,10 @@ def _bind(run: Run, function: Func, arguments: Arguments) -> None:
         variables[signature.vararg.arg] = Seq("tuple", extra, arguments.more_positional)
     elif extra:
         _refuse(run, function, f"is given {len(extra)} more positional argument{'s' * (len(extra) > 1)} than it takes")
+    if len(variables) == len(names) and not (
+        arguments.keywords or signature.kwarg or signature.kwonlyargs or signature.vararg
+    ):
+        return
     others = Map(Origin() if arguments.more_keywords else None)
     keyword_names = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
     for name, value in arguments.keywords:

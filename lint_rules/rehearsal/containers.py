@@ -30,7 +30,10 @@ def call_method(run: Run, receiver: Value, name: str, arguments: Arguments) -> V
         result = _unknown_method(run, receiver, name, arguments)
     elif result is None and isinstance(receiver, Const) and text_of(receiver) is not None:
         result = strings.call_method(run, receiver, name, arguments)
-    return result or calls.blind_call(run, arguments)
+    if result is None:
+        result = calls.blind_call(run, arguments)
+        result.is_opaque = isinstance(receiver, Unknown) and receiver.is_opaque
+    return result
 
 
 def _operator(run: Run, receiver: Value, name: str, given: tuple[Value, ...]) -> Value | None:

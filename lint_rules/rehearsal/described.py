@@ -155,7 +155,7 @@ def _state(run: Run, owner: Class, instance: Instance) -> Value:
     if owner.facts.state != "live":
         return live.shallow_copy() if owner.facts.state else Unknown()
     slots = Map()
-    for name in (name for cls in instance.cls.lineage for name in cls.slots or () if name not in _LAYOUT):
+    for name in (name for name in instance.cls.all_slots if name not in _LAYOUT):
         slots.entries[name] = mappings.get(run, instance.slots, Const(name))
     if slots.entries:
         return Seq("tuple", [live.shallow_copy() if instance.cls.has_dict else NONE, slots])

@@ -14,12 +14,12 @@ from lint_rules.model.classes import COSTLY, Class, SourceClass
 from lint_rules.model.scope import END, Scope
 from lint_rules.rehearsal.values import ASKED, NAME, Func, Instance, Map, Unknown, Value
 
-MAX_STEPS = 1_000  # statements and calls on one path
-MAX_SCENE_STEPS = 2_000  # on all the paths of one scene
-MAX_REPEATED_STEPS = 250  # a longer scene is not played again for subclasses that only inherit the hook
+MAX_STEPS = 800  # statements and calls on one path
+MAX_SCENE_STEPS = 1_000  # on all the paths of one scene
+MAX_REPEATED_STEPS = 150  # a longer scene is not played again for subclasses that only inherit the hook
 MAX_DEPTH = 24  # nested calls
 MAX_PATHS = 40  # in one scene
-EVERY_PATH_UP_TO = 6  # past this many paths, only branches that no path has taken are tried
+EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
 
 UNKNOWN_NAME = "unknown_name"  # which nothing holds
 KNOWN_NAME = "some_name"  # which the object's data may hold

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from typing import NamedTuple
 
 from lint_rules.model import fields
 from lint_rules.model.classes import Class
@@ -19,30 +20,40 @@ _MAKERS = {"builtins.dict": "dict", "collections.OrderedDict": "dict", "builtins
 _SUPPLY_MISSING_KEYS = ("collections.defaultdict", "collections.Counter")
 
 
+class _Shape(NamedTuple):
+    kind: str
+    supplies_missing_keys: bool
+    is_opaque: bool
+    may_be_none: bool
+
+
 def field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
     stores = fields.stores(cls, name)
     value = Unknown(home=home)
     if len(stores) == 1 and stores[0].is_in_constructor and (node := stores[0].value):
-        store = stores[0]
-        if home is None and (exact := _exact_value(run, name, store, node)):
+        if home is None and (exact := _exact_value(run, name, stores[0], node)):
             return exact
-        value.may_be_none = _is_optional_argument(store)
-        if store.method.block.mentions("getsource"):
-            value.source = source_in(_evaluate(run, store, node))
+        if stores[0].method.block.mentions("getsource"):
+            value.source = source_in(_evaluate(run, stores[0], node))
         if isinstance(node, ast.Dict) and (origin := value.items.origin):
             keys = (key.value for key in node.keys if isinstance(key, ast.Constant))
             value.items.entries.update((key, origin.values.setdefault(key, origin.make(key))) for key in keys)
+    shape, _ = cls.remember(cls.notes, (_shape, name), lambda: _shape(cls, name, stores))
+    value.kind, value.may_be_none, value.is_opaque = shape.kind, shape.may_be_none, shape.is_opaque and home is None
+    if shape.supplies_missing_keys:
+        value.items.factory = Unknown()
+    return value
+
+
+def _shape(cls: Class, name: str, stores: list[Store]) -> _Shape:
     makers = [_maker(store, part) for store in stores for part in _alternatives(store.value)]
     kinds = {_MAKERS.get(maker, maker) for maker in makers}
-    if kinds in ({"dict"}, {"list"}):
-        value.kind = kinds.pop()
-    if any(maker in _SUPPLY_MISSING_KEYS for maker in makers) or _is_default_dict_field(cls, name):
-        value.items.factory = Unknown()
-    value.is_opaque = any(
-        maker.rpartition(".")[2].lstrip("_")[:1].isupper() and maker not in _MAKERS for maker in makers
+    supplies = any(maker in _SUPPLY_MISSING_KEYS for maker in makers) or _is_default_dict_field(cls, name)
+    is_object = any(maker.rpartition(".")[2].lstrip("_")[:1].isupper() and maker not in _MAKERS for maker in makers)
+    is_optional = len(stores) == 1 and stores[0].is_in_constructor and _is_optional_argument(stores[0])
+    return _Shape(
+        kinds.pop() if kinds in ({"dict"}, {"list"}) else "", supplies, is_object and not supplies, is_optional
     )
-    value.is_opaque &= value.items.factory is None and home is None
-    return value
 
 
 def _exact_value(run: Run, name: str, store: Store, node: ast.expr) -> Value | None:

@@ -198,13 +198,13 @@ class Arguments(NamedTuple):
 
     @property
     def values(self) -> tuple[Value, ...]:
-        return (*self.positional, *(value for _, value in self.keywords))
+        return (*self.positional, *(value for _, value in self.keywords)) if self.keywords else self.positional
 
     def after(self, *leading: Value) -> Arguments:
-        return self._replace(positional=(*leading, *self.positional))
+        return Arguments((*leading, *self.positional), *self[1:])
 
     def rest(self) -> Arguments:
-        return self._replace(positional=self.positional[1:])
+        return Arguments(self.positional[1:], *self[1:])
 
 
 def key_of(value: Value, depth: int = 2) -> Hashable:

@@ -41,6 +41,7 @@ def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]
             findings += _review_class(cls, rules)
         except RecursionError:
             cls.notes["gave up"] = "its code or its ancestry is nested too deeply"
+        cls.scratch.clear()
         if "gave up" in cls.notes:
             gave_up.append(f"line {cls.block.row}: `{cls.symbol}`: {cls.notes['gave up']}")
     for ancestor in (ancestor for cls in module.classes if cls.notes.get("marks") for ancestor in cls.lineage):

@@ -70,7 +70,7 @@ def _reaches(cls: SourceClass, hook: str, name: str, blank: bool) -> bool:
 def _ask(run: Run, hook: str, name: str, blank: bool) -> Value:
     instance = new_instance(run) if blank else instances.built(run, run.cls)
     run.subject = instance
-    run.follows_instance = blank or hook != "__getattr__"  # with every field there, only the name can do harm
+    run.follows_instance = hook == "__getattribute__" or (blank and hook == "__getattr__")  # any read may be the one
     if (
         hook == "__getattr__"
         and name not in (KNOWN_NAME, "__deepcopy__")
