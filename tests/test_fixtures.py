@@ -80,7 +80,8 @@ def test_the_rule_reports_the_bad_and_spares_the_rest(case, programs, site_packa
 
 
 @each_case
-def test_shortcuts_change_no_finding(case, programs):
+def test_shortcuts_change_no_finding(case, programs, monkeypatch):
+    monkeypatch.setattr("lint_rules.model.project.MIN_OUTLINED_CHARACTERS", 0)
     assert check(programs[case], INSTALLED) == check(programs[case], INSTALLED, plain=True)
 
 

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
-from lint_rules.source.blocks import parsed_blocks
-from lint_rules.source.masking import Misread
+from lint_rules.source.blocks import Misread, parsed_blocks
 from lint_rules.source.outline import Outline
 from lint_rules.source.syntax import dotted_name
 from lint_rules.source.text import Source

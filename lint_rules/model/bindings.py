@@ -117,7 +117,7 @@ def trees(block: Block) -> list[ast.stmt]:
     """The statements in which a block binds names."""
     if block.keyword == "import":
         with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            if len(text := block.text) < _MAX_SHARED_IMPORT and ";" not in text:
+            if len(text := block.text) < _MAX_SHARED_IMPORT and text.startswith(("import", "from")) and ";" not in text:
                 return _parse_import(text)
     return [block.head] if block.keyword in ("for", "with") else block.statements
 

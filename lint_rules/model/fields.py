@@ -20,8 +20,8 @@ _COMPUTED_STORE = (
 )
 
 
-_STORE_AFTER = re.compile(r" *(?:(?:[-+*/|&^%@<>]{0,2}=(?!=)|[:,][^=\n]*=(?!=)|\\)|(?:,.*)? in )")
-_STORE_BEFORE = re.compile(r"\bas [\w.]+$")
+_STORE_AFTER = r" *(?:(?:[-+*/|&^%@<>]{0,2}=(?!=)|[:,][^=\n]*=(?!=)|\\)|(?:,.*)? in )"
+_STORE_BEFORE = r"\bas [\w.]+$"
 
 
 class Store(NamedTuple):
@@ -75,7 +75,10 @@ def _may_store(block: Block, name: str) -> bool:
     if any(word in text for word in ("setattr", "__dict__", "vars(", ") = ")):
         return True
     pieces = text.split(name if name.startswith("__") else f".{name}")  # which may be spelled mangled
-    return any(_STORE_AFTER.match(after) or _STORE_BEFORE.search(before[-80:]) for before, after in pairwise(pieces))
+    return any(
+        re.match(_STORE_AFTER, after) or (" as " in text and re.search(_STORE_BEFORE, before[-80:]))
+        for before, after in pairwise(pieces)
+    )
 
 
 def stored_by(method: Function) -> dict[str, list[ast.expr | None]]:

@@ -14,11 +14,10 @@ from lint_rules.model.files import Disk, probe_key, stamp, version_key
 from lint_rules.model.frameworks import Facts, Frameworks
 from lint_rules.model.module import Module
 from lint_rules.model.symbols import External
-from lint_rules.source.blocks import Block, parsed_blocks
-from lint_rules.source.masking import Misread
-from lint_rules.source.outline import Outline
+from lint_rules.source.blocks import Block, Misread, parsed_blocks
 from lint_rules.source.text import Source, Unreadable, read_source
 
+MIN_OUTLINED_CHARACTERS = 1_200
 MAX_LINES = 100_000
 MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
 _WEIGHED_EVERY = 200_000  # characters checked
@@ -187,10 +186,19 @@ class Project:
             self.stamps[key] = stamp(key, self._disk)
 
     def _blocks(self, source: Source) -> list[Block]:
-        if not self.plain and source.path not in self.misread:
-            with contextlib.suppress(Misread):
-                return Outline(source).blocks()
-        return parsed_blocks(source)
+        if self.plain or source.path in self.misread:
+            return parsed_blocks(source)
+        if len(source.text) < MIN_OUTLINED_CHARACTERS:
+            with contextlib.suppress(Unreadable):  # the outline may still get past syntax that does not matter
+                return parsed_blocks(source)
+        from lint_rules.source.outline import (
+            Outline,  # whose patterns take longer to compile than a short file to parse
+        )
+
+        try:
+            return Outline(source).blocks()
+        except Misread:
+            return parsed_blocks(source)
 
     def _module(self, source: Source, blocks: list[Block]) -> Module:
         root, name = self._locate(source.path)

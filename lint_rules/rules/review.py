@@ -12,7 +12,7 @@ from lint_rules.model.symbols import Function
 from lint_rules.rules.catalogue import RULES, Rule
 from lint_rules.rules.marks import marks
 from lint_rules.rules.problem import Problem, problems
-from lint_rules.source.masking import Misread
+from lint_rules.source.blocks import Misread
 from lint_rules.source.text import Source, Unreadable
 
 

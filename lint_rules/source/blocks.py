@@ -8,6 +8,13 @@ from lint_rules.source.syntax import dotted_name, parse_source
 from lint_rules.source.text import Source
 
 
+class Misread(Exception):
+    """The outline of a file is in doubt, so the file has to be parsed whole."""
+
+    def __init__(self, path: str = "") -> None:
+        self.path = path
+
+
 class Block:
     """A simple statement, a definition, or one clause of a compound statement."""
 

@@ -2,15 +2,10 @@
 
 import re
 
+from lint_rules.source.blocks import Misread
+
 STRING = r""""(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\(?s:.))*+'"""
 _COMMENT_OR_STRING = re.compile(rf"#.*|\"\"\"|'''|{STRING}")
-
-
-class Misread(Exception):
-    """The outline of a file is in doubt, so the file has to be parsed whole."""
-
-    def __init__(self, path: str = "") -> None:
-        self.path = path
 
 
 def mask_long_strings(text: str) -> str:

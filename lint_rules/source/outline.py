@@ -8,8 +8,8 @@ import re
 from bisect import bisect_left
 from functools import cache
 
-from lint_rules.source.blocks import Block
-from lint_rules.source.masking import STRING, Misread, mask_long_strings, open_brackets
+from lint_rules.source.blocks import Block, Misread
+from lint_rules.source.masking import STRING, mask_long_strings, open_brackets
 from lint_rules.source.syntax import MAX_PARSED_CHARACTERS, parse
 from lint_rules.source.text import Source
 

@@ -8,6 +8,7 @@ import stat
 from lint_rules.finding import Span
 
 MAX_BYTES = 10_000_000
+_CODING_REACH = 4096
 _CODING_LINE = rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 
 
@@ -65,7 +66,7 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
 def encoding_of(content: bytes) -> str:
     if content.startswith(codecs.BOM_UTF8):
         return "utf-8-sig"
-    declared = re.match(_CODING_LINE, content) if b"coding" in content else None
+    declared = re.match(_CODING_LINE, content) if b"coding" in content[:_CODING_REACH] else None
     return declared[1].decode() if declared else "utf-8"
 
 
