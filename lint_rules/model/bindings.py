@@ -8,10 +8,11 @@ import operator
 import re
 import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from lint_rules.source.blocks import Block
+from lint_rules.source.lazy import lazy
 from lint_rules.source.syntax import dotted_name, parse
 
 _WORD = re.compile(r"\w+")
@@ -40,7 +41,7 @@ class Branch:
         self.is_handler: bool = clause.keyword == "except" or (outer is not None and outer.is_handler)
         self.is_in_loop: bool = clause.keyword == "for" or (outer is not None and outer.is_in_loop)
 
-    @cached_property
+    @lazy
     def runs(self) -> bool | None:
         """None when that is only known at run time."""
         conditions = [self.outer.runs if self.outer else True]
@@ -54,7 +55,7 @@ class Branch:
             conditions.append(None)
         return False if False in conditions else None if None in conditions else True
 
-    @cached_property
+    @lazy
     def _test(self) -> bool | None:
         if self.clause.keyword == "else":
             return True
@@ -91,7 +92,7 @@ class Index:
         found = zip(self._texts, self._blocks, strict=True)
         return [placed for text, placed in found if name in text and name in _WORD.findall(text)]
 
-    @cached_property
+    @lazy
     def by_word(self) -> dict[str, list[Placed]]:
         found: dict[str, list[Placed]] = {}
         for text, placed in zip(self._texts, self._blocks, strict=True):

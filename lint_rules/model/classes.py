@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lint_rules.finding import Span
@@ -12,6 +11,7 @@ from lint_rules.model.frameworks import NO_FACTS, Facts
 from lint_rules.model.order import linearize
 from lint_rules.model.symbols import Assigned, External, Function
 from lint_rules.source.blocks import Block
+from lint_rules.source.lazy import lazy
 from lint_rules.source.syntax import dotted_name, mangle, unmangle
 from lint_rules.source.text import Unreadable
 
@@ -43,7 +43,7 @@ class Class:
     name: str
     qualified_name: str
     facts: Facts = NO_FACTS
-    _order: tuple[Class, ...] | None = None
+    _is_ordering = False
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -68,7 +68,7 @@ class Class:
     def bases(self) -> list[Class]:
         return [self.project.builtin("object")]
 
-    @cached_property
+    @lazy
     def member_names(self) -> Mapping[str, object]:
         """The methods and attributes of its own body, in order. A few other words may be among them."""
         return self.facts.members
@@ -76,21 +76,22 @@ class Class:
     def own(self, name: str) -> Member | None:
         return Member(self, name) if name in self.facts.members else None
 
-    @property
+    @lazy
     def mro(self) -> tuple[Class, ...]:
         """The C3 order. An unknown class stands for all that cannot be told."""
-        if self._order is None:
-            self._order = (self, UnknownClass(self.project, "?"), self.project.builtin("object"))  # ends a cycle
-            try:
-                order = linearize(self, [base.mro for base in self.bases])
-            except BaseException:
-                self._order = None
-                raise
-            if order is not None and len(order) <= MAX_ORDER:
-                self._order = order
-            elif order is not None:
-                self.notes["gave up"] = f"more than {MAX_ORDER} classes in its method order"
-        return self._order
+        if self._is_ordering:  # it derives from itself
+            return self._unknown_order()
+        self._is_ordering = True
+        try:
+            order = linearize(self, [base.mro for base in self.bases])
+        finally:
+            self._is_ordering = False
+        if order is not None and len(order) > MAX_ORDER:
+            self.notes["gave up"] = f"more than {MAX_ORDER} classes in its method order"
+        return order if order is not None and len(order) <= MAX_ORDER else self._unknown_order()
+
+    def _unknown_order(self) -> tuple[Class, ...]:
+        return self, UnknownClass(self.project, "?"), self.project.builtin("object")
 
     def find(self, name: str, after: Class | None = None) -> Member | None:
         """The first known definition along the order, or along the part of it that follows `after`."""
@@ -102,24 +103,32 @@ class Class:
         return self._found[name]
 
     def derives_from(self, qualified_name: str) -> bool:
-        return qualified_name in self._ancestor_names
+        return qualified_name == self.qualified_name or qualified_name in self._ancestry._ancestor_names
 
-    @cached_property
+    @lazy
+    def _ancestry(self) -> Class:
+        """A class whose order holds all of this one's ancestors: siblings share it, and what is known of it."""
+        order = self.mro
+        return order[1] if len(order) > 1 and len(order[1].mro) == len(order) - 1 else self
+
+    @lazy
     def _ancestor_names(self) -> set[str]:
         return {cls.qualified_name for cls in self.mro}
 
     def has_trait(self, trait: str) -> bool:
-        return trait in self._traits
+        return trait in self.facts.traits or trait in self._ancestry._traits
 
-    @cached_property
+    @lazy
     def _traits(self) -> set[str]:
         return {trait for cls in self.mro for trait in cls.facts.traits}
 
-    @cached_property
+    @lazy
     def unknown_bases(self) -> list[UnknownClass]:
+        if self._ancestry is not self and not isinstance(self, UnknownClass):
+            return self._ancestry.unknown_bases
         return [cls for cls in self.mro if isinstance(cls, UnknownClass)]
 
-    @cached_property
+    @lazy
     def lineage(self) -> list[SourceClass]:
         """The classes of its order whose source can be read."""
         return [cls for cls in self.mro if isinstance(cls, SourceClass)]
@@ -133,7 +142,7 @@ class Class:
     def is_mixin_by_name(self) -> bool:
         return "mixin" in self.name.lower()
 
-    @cached_property
+    @lazy
     def is_plain(self) -> bool:
         """Whether it is ordinary source all the way up, with no framework or built-in type behind it."""
         others = (cls for cls in self.mro if not isinstance(cls, SourceClass) or cls.facts.members)
@@ -144,7 +153,7 @@ class Class:
         """Whether this class alone would give instances a `__dict__`."""
         return "no-dict" not in self.facts.traits
 
-    @cached_property
+    @lazy
     def all_slots(self) -> dict[str, None]:
         return dict.fromkeys(name for cls in self.lineage for name in cls.slots or ())
 
@@ -193,7 +202,7 @@ class SourceClass(Class):
         self.qualified_name = f"{module.name}.{self.symbol}"
         self._bases = bases
         self._members: dict[str, Member | None] = {}
-        if described := self.project.frameworks.class_name(self.qualified_name):
+        if module.may_be_described and (described := self.project.frameworks.class_name(self.qualified_name)):
             self.facts = self.project.frameworks.facts(described)
 
     @property
@@ -204,7 +213,7 @@ class SourceClass(Class):
             self._bases = resolve_bases(self) or super().bases
         return self._bases
 
-    @cached_property
+    @lazy
     def body(self) -> Scope:
         return self.scope.enter(self)
 
@@ -229,7 +238,7 @@ class SourceClass(Class):
     def methods(self) -> Iterator[Function]:
         return (method for method in self.body.definitions("def") if isinstance(method, Function))
 
-    @cached_property
+    @lazy
     def member_names(self) -> Mapping[str, object]:
         return dict.fromkeys(mangle(name, self.name) for name in self.body.words)
 
@@ -273,7 +282,7 @@ class SourceClass(Class):
     def decorators(self) -> list[Symbol]:
         return [self.scope.resolve_name(name, self.block.row) for name in self.block.decorator_names]
 
-    @cached_property
+    @lazy
     def record_options(self) -> dict[str, object] | None:
         """The options of its `dataclass` or attrs decorator, if it has one."""
         for spelling, symbol in zip(self.block.decorator_names, self.decorators, strict=True):
@@ -298,7 +307,7 @@ class SourceClass(Class):
     def generates_init(self) -> bool:
         return self.is_record and (self.record_options or {}).get("init") is not False and not self.own("__init__")
 
-    @cached_property
+    @lazy
     def slots(self) -> list[str] | None:
         """None without `__slots__`. Those that cannot be told are left out."""
         member = self.own("__slots__")

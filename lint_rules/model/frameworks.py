@@ -47,6 +47,9 @@ class Frameworks:
         name = self._aliases.get(spelling) or _shipped(spelling).get("aliases", {}).get(spelling, spelling)
         return name if name in self._declared or name in _shipped(name).get("classes", ()) else ""
 
+    def covers(self, module: str) -> bool:
+        return bool(self._declared or _shipped(module))
+
     def is_shipped(self, name: str) -> bool:
         return name in _shipped(name).get("classes", ())
 

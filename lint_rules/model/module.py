@@ -6,7 +6,6 @@ import ast
 import builtins
 import os
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lint_rules.finding import Span
@@ -14,6 +13,7 @@ from lint_rules.model.classes import SourceClass
 from lint_rules.model.scope import Scope, attribute_of
 from lint_rules.model.symbols import External
 from lint_rules.source.blocks import Block
+from lint_rules.source.lazy import lazy
 from lint_rules.source.text import Source
 
 if TYPE_CHECKING:
@@ -33,19 +33,20 @@ class Module:
         self.root = root  # the folder above its top package
         self.scope = Scope(self, blocks)
         self.is_imported = False
+        self.may_be_described = project.frameworks.covers(name)
         self._imports: dict[str, Symbol] = {}
         self._grows: dict[str, bool] = {}
         self._settled: dict[str, Symbol] = {}
 
-    @cached_property
+    @lazy
     def is_library(self) -> bool:
         return self.root in self.project.libraries
 
-    @cached_property
+    @lazy
     def classes(self) -> list[SourceClass]:
         return list(self.scope.classes())
 
-    @cached_property
+    @lazy
     def stored_attributes(self) -> frozenset[str]:
         """Names that it seems to assign on any object at all."""
         text = self.source.text
@@ -53,12 +54,12 @@ class Module:
         quoted = re.findall(r"""(?:setattr(?:__)?\(\s*(?:\w+,\s*)?|(?:__dict__|vars\(\w+\))\[)["'](\w+)["']""", text)
         return frozenset(plain + quoted)
 
-    @cached_property
+    @lazy
     def set_by_name(self) -> list[tuple[str, str]]:
         """The object and the name in each `setattr(Object, "name", ...)`."""
         return re.findall(r"""setattr\(\s*([A-Z_]\w*),\s*["'](\w+)["']""", self.source.text)
 
-    @cached_property
+    @lazy
     def given_reducers(self) -> list[str]:
         """What it seems to register a way of pickling for."""
         text = self.source.text
@@ -66,7 +67,7 @@ class Module:
             return []
         return re.findall(r"(?:(?<!def )\bpickle\(|Pickler\.register\(|dispatch_table\[)\s*([\w.]+)", text)
 
-    @cached_property
+    @lazy
     def variables(self) -> frozenset[str]:
         """Names that it seems to rebind from inside a function."""
         text = self.source.text

@@ -59,7 +59,7 @@ class Project:
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""
-        if source.text.count("\n") > MAX_LINES:
+        if len(source.text) > MAX_LINES and source.text.count("\n") > MAX_LINES:
             raise Unreadable(source.path, f"it is longer than the limit of {MAX_LINES:,} lines")
         self._bound_memory(source)
         known = self._modules.get(source.path)
@@ -181,7 +181,9 @@ class Project:
         return top in sys.stdlib_module_names or any(kind not in ("", "namespace") for kind in installed)
 
     def _note(self, asker: str, key: str) -> None:
-        self.dependencies.setdefault(asker, set()).add(key)
+        if asker not in self.dependencies:
+            self.dependencies[asker] = set()
+        self.dependencies[asker].add(key)
         if key not in self.stamps:
             self.stamps[key] = stamp(key, self._disk)
 
@@ -202,9 +204,7 @@ class Project:
 
     def _module(self, source: Source, blocks: list[Block]) -> Module:
         root, name = self._locate(source.path)
-        folder = source.path
-        while len(folder := os.path.dirname(folder)) >= len(root) and (place := os.path.split(folder))[1]:
-            self._note(source.path, probe_key(*place))  # a new `__init__.py` would change its name and root
+        self._note(source.path, _package_key(os.path.dirname(source.path)))
         return Module(self, source, blocks, name, root)
 
     def _locate(self, path: str) -> tuple[str, str]:
@@ -220,15 +220,22 @@ class Project:
             self._packages[folder] = folder, ""
             if name and folder not in self.libraries:
                 root, outer = self._package(above)
+                self._note(_package_key(folder), probe_key(above, name))  # a new `__init__.py` changes names and roots
                 # Inside a package or a library, a folder without `__init__.py` is a namespace package.
                 if self._disk.probe(above, name) == "package" or (above in self.libraries and name.isidentifier()):
                     self._packages[folder] = root, f"{outer}.{name}".lstrip(".")
+                    self._note(_package_key(folder), _package_key(above))
         return self._packages[folder]
 
 
 def _class_key(name: str) -> str:
     """A node of the dependency graph that stands for the facts about a class."""
     return f"\0facts\0{name}"
+
+
+def _package_key(folder: str) -> str:
+    """A node of the dependency graph that stands for a folder's place among packages."""
+    return f"\0package\0{folder}"
 
 
 def _version(text: str) -> tuple[int, ...]:

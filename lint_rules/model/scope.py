@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.model import bindings
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.symbols import Assigned, External, Function
 from lint_rules.source.blocks import Block
+from lint_rules.source.lazy import lazy
 from lint_rules.source.syntax import dotted_name, mangle, walk
 
 if TYPE_CHECKING:
@@ -57,13 +57,13 @@ class Scope:
         cls = self.enclosing_class if name.startswith("__") else None
         return mangle(name, cls.name) if cls else name
 
-    @cached_property
+    @lazy
     def enclosing_class(self) -> SourceClass | None:
         if isinstance(self.owner, Function):
             return self.owner.scope.enclosing_class
         return self.owner
 
-    @cached_property
+    @lazy
     def _index(self) -> bindings.Index:
         return bindings.Index(self._blocks)
 
@@ -188,7 +188,7 @@ class Scope:
                 return binding
         return None
 
-    @cached_property
+    @lazy
     def _star_imports(self) -> dict[bool, list[Block]]:
         """Those that run and those that do not, the last first."""
         found: dict[bool, list[Block]] = {True: [], False: []}

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.source.blocks import Block
+from lint_rules.source.lazy import lazy
 from lint_rules.source.syntax import dotted_name, walk
 from lint_rules.source.text import Unreadable
 
@@ -45,28 +45,28 @@ class Function:
     def qualified_name(self) -> str:
         return f"{self.scope.module.name}.{self.symbol}"
 
-    @cached_property
+    @lazy
     def node(self) -> FunctionNode:
         node = self.block.statements[0]
         assert isinstance(node, FunctionNode)
         return node
 
-    @cached_property
+    @lazy
     def nodes(self) -> list[ast.AST]:
         """Every node of its body, in source order."""
         return [node for statement in self.node.body for node in walk(statement)]
 
-    @cached_property
+    @lazy
     def body(self) -> Scope:
         return self.scope.enter(self)
 
-    @cached_property
+    @lazy
     def signature(self) -> ast.arguments:
         head = self.node if "node" in vars(self) else self.block.head  # which spares parsing the body
         assert isinstance(head, FunctionNode)
         return head.args
 
-    @cached_property
+    @lazy
     def parameters(self) -> list[str]:
         arguments = self.signature
         listed = *arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg
@@ -86,7 +86,7 @@ class Function:
     def is_getter(self) -> bool:
         return any(name.endswith("property") for name in self.block.decorator_names)
 
-    @cached_property
+    @lazy
     def is_left_to_subclasses(self) -> bool:
         """Abstract, or nothing but `raise NotImplementedError`."""
         match self.statements:

@@ -57,7 +57,8 @@ def _review(module: Module, rules: list[Rule]) -> tuple[list[Finding], list[str]
 
 
 def _review_class(cls: SourceClass, rules: list[Rule]) -> Iterator[Finding]:
-    yield from _broken_bases(cls)
+    if cls.unknown_bases:
+        yield from _broken_bases(cls)
     marked = marks(cls)
     if marked and _is_test_double(cls):
         rules = [rule for rule in rules if not rule.spares_test_doubles]

@@ -1,9 +1,10 @@
 """Blocks: the statements of a file as the model sees them, and the plain way to get them from a syntax tree."""
 
 import ast
+import re
 from collections.abc import Iterator
-from functools import cached_property
 
+from lint_rules.source.lazy import lazy
 from lint_rules.source.syntax import dotted_name, parse_source
 from lint_rules.source.text import Source
 
@@ -29,6 +30,10 @@ class Block:
 
     def mentions(self, word: str) -> bool:
         return word in self.text
+
+    def search(self, pattern: re.Pattern[str]) -> bool:
+        """Whether its code, or perhaps a string or a comment in it, matches."""
+        return pattern.search(self.text) is not None
 
     @property
     def body(self) -> list["Block"]:
@@ -68,12 +73,12 @@ class ParsedBlock(Block):
         self._node = node
         self._body = body
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         rows = range(self.row, (self._node.end_lineno or self.row) + 1)
         return "\n".join(map(self._source.line, rows)).lstrip()
 
-    @cached_property
+    @lazy
     def body(self) -> list[Block]:
         return [block for node in self._body for block in _blocks(self._source, node)]
 

@@ -156,6 +156,9 @@ class OutlinedBlock(Block):
     def text(self) -> str:
         return self.outline.slice(self.start, self.end)
 
+    def search(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.search(self.outline.masked, self.start, self.end) is not None
+
     def mentions(self, word: str) -> bool:
         return self.outline.text.find(word, self.start - 1, self.end - 1) >= 0
 
