@@ -232,7 +232,7 @@ class SourceClass(Class):
         return whole._replace(end_row=whole.row, end_column=max(end, whole.column + len("class")))
 
     def mentions(self, name: str) -> bool:
-        return self.block.mentions(name if "__" not in name[1:-2] else unmangle(name, self.name))
+        return self.block.mentions(unmangle(name, self.name))
 
     @property
     def methods(self) -> Iterator[Function]:
