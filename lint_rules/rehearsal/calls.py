@@ -25,7 +25,7 @@ from lint_rules.rehearsal.values import (
     Value,
     text_of,
 )
-from lint_rules.source.syntax import dotted_name
+from lint_rules.source.syntax import dotted_name, walk
 
 HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
 _ROUNDS = 3  # of a hook on one name, before changes along the way stop counting as progress
@@ -156,7 +156,7 @@ def _is_suspended(function: Func) -> bool:
         return True
     if function.symbol is not None and not function.symbol.block.mentions("yield"):
         return False
-    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function.node))
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk(function.node))
 
 
 def _check_recursion(run: Run, frame: Frame) -> None:

@@ -141,7 +141,7 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
     if receiver.role or receiver.kind == "str" or (receiver.source and name in _KEEP_TEXT):
         return derived([receiver, *arguments.values])
     if receiver.kind == "Pattern" and name in ("match", "search", "fullmatch") and arguments.positional:
-        return strings.match(run, name, receiver.attributes.entries.get("pattern") or NONE, arguments.positional[0])
+        return strings.match(name, receiver.attributes.entries.get("pattern") or NONE, arguments.positional[0])
     if name == "copy":
         return receiver.shallow_copy()
     if name == "index" and arguments.positional and run.is_missing(arguments.positional[0]):

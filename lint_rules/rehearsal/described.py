@@ -58,7 +58,7 @@ def _call(run: Run, member: Member, arguments: Arguments) -> Value:
     receiver, given = next(iter(arguments.positional), NONE), arguments.rest()
     if name == "__new__":
         cls = operators.class_of(run, receiver)
-        return instances.blank(run, cls, given) if cls else Unknown()
+        return instances.blank(cls, given) if cls else Unknown()
     if name in LOOKUP_HOOKS and not arguments.more_positional and not arguments.more_keywords:
         return _lookup_hook(run, name, receiver, given)
     if not isinstance(receiver, Instance):

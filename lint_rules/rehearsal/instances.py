@@ -85,7 +85,7 @@ def built(run: Run, cls: Class, live: bool = False) -> Instance:
     return Instance(cls, Map(Fields(run, cls, home), home), contents)
 
 
-def blank(run: Run, cls: Class, arguments: Arguments) -> Instance:
+def blank(cls: Class, arguments: Arguments) -> Instance:
     """What `object.__new__` makes."""
     contents = (
         Map() if cls.derives_from("builtins.dict") else Seq("list") if cls.derives_from("builtins.list") else None
@@ -126,7 +126,7 @@ def _may_make_another(cls: SourceClass) -> bool:
 
 def make_descriptor(run: Run, cls: Class, function: Value) -> Value:
     """A descriptor class as a decorator. Its `__init__` is run, since its `__get__` needs the function."""
-    descriptor = blank(run, cls, Arguments())
+    descriptor = blank(cls, Arguments())
     calls.call(run, attributes.initializer(run, descriptor), Arguments((function,)))
     return Unknown() if cls.find("__call__") or cls.unknown_bases else Descriptor("custom", descriptor)
 

@@ -112,7 +112,7 @@ def from_python(result: Any, role: int) -> Value:
     return Const(result, role if isinstance(result, str) else 0)
 
 
-def match(run: Run, method: str, pattern: Value, subject: Value) -> Value:
+def match(method: str, pattern: Value, subject: Value) -> Value:
     """`re.match` and its kin, for patterns too simple to take long."""
     source, text = text_of(pattern), text_of(subject)
     if source is None or text is None or len(text) > 40 or not _is_quick(source):

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from lint_rules.finding import Step
 from lint_rules.model.classes import SourceClass
 from lint_rules.rehearsal.run import UNKNOWN_NAME, Outcome, Raised, Run, certain
 from lint_rules.rehearsal.scenes import building, copying, lookup
 from lint_rules.rules import explain
+
+ONLY_ATTRIBUTE_ERROR = Step("`hasattr`, `getattr` with a default and `inspect` catch only AttributeError")
 
 
 def escapes(cls: SourceClass, hook: str) -> list[tuple[Run, Raised]]:

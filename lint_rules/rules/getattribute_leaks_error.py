@@ -58,7 +58,7 @@ from lint_rules.model.classes import SourceClass, UnknownClass
 from lint_rules.rehearsal.instances import clashing_base
 from lint_rules.rehearsal.run import KNOWN_NAME, UNKNOWN_NAME
 from lint_rules.rules import explain
-from lint_rules.rules.escapes import escapes
+from lint_rules.rules.escapes import ONLY_ATTRIBUTE_ERROR, escapes
 from lint_rules.rules.problem import Problem
 
 
@@ -67,7 +67,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         kind, name = explain.error_name(error), run.asked_name
         which = "a missing name" if UNKNOWN_NAME in name else "some names" if name == KNOWN_NAME else f"`{name}`"
         steps = [
-            Step("`hasattr`, `getattr` with a default and `inspect` catch only AttributeError"),
+            ONLY_ATTRIBUTE_ERROR,
             *explain.failure(error),
         ]
         advice = f"raise AttributeError in place of the {kind}"

@@ -43,17 +43,15 @@ None.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.finding import Step
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.symbols import Function
 from lint_rules.rehearsal.scenes import lookup
 from lint_rules.rules import explain
-from lint_rules.rules.escapes import is_placeholder
+from lint_rules.rules.escapes import ONLY_ATTRIBUTE_ERROR, is_placeholder
 from lint_rules.rules.problem import Problem, problems
 from lint_rules.source.syntax import dotted_name
 
 HOOK = "__getattribute__"
-_WHY = Step("`hasattr`, `getattr` with a default and `inspect` catch only AttributeError")
 
 
 def check(cls: SourceClass) -> Iterator[Problem]:
@@ -67,12 +65,18 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         message = f"`__getattribute__` refuses every name with {kind}, where callers expect AttributeError"
         advice = f"raise an error that derives from both {kind} and AttributeError, or refuse in `__call__`"
         yield Problem(
-            message, explain.place(cls, error.trail), [_WHY, *explain.failure(error)], advice, None, HOOK, cls
+            message,
+            explain.place(cls, error.trail),
+            [ONLY_ATTRIBUTE_ERROR, *explain.failure(error)],
+            advice,
+            None,
+            HOOK,
+            cls,
         )
     elif not _handles_type_error(method):
         message = "`__getattribute__` has no handler for TypeError, so one raised during a lookup would escape"
         advice = "catch TypeError, and raise AttributeError from it"
-        yield Problem(message, explain.definition(cls, HOOK), [_WHY], advice, None, HOOK, cls)
+        yield Problem(message, explain.definition(cls, HOOK), [ONLY_ATTRIBUTE_ERROR], advice, None, HOOK, cls)
 
 
 def _handles_type_error(method: Function) -> bool:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 from lint_rules.finding import Finding
 from lint_rules.run.atomic import replace_file
 from lint_rules.run.errors import UsageError
+from lint_rules.run.selection import UNREADABLE
 from lint_rules.source.text import Unreadable, read_bytes
 
 VERSION = 1
-_UNREADABLE = "LW001"
 
 Checked = Mapping[str, frozenset[str]]
 """The codes that were looked for in each file."""
@@ -82,8 +82,8 @@ class Baseline:
         """The entries that this run would have met if they still held, and those of files that are gone."""
         codes = {self._name(path): checked[path] for path in checked}
         for finding in findings:
-            if finding.code == _UNREADABLE:  # the file's other findings may well be there still
-                codes[self._name(finding.span.path)] = frozenset([_UNREADABLE])
+            if finding.code == UNREADABLE:  # the file's other findings may well be there still
+                codes[self._name(finding.span.path)] = frozenset([UNREADABLE])
         unchecked = {entry.file for entry in self.counts} - codes.keys()
         gone = {file for file in unchecked if not os.path.lexists(os.path.join(self._folder, file))}
         return {entry for entry in self.counts if entry.file in gone or entry.code in codes.get(entry.file, ())}

@@ -66,7 +66,7 @@ def _compile(run: Run, pattern: Value) -> Value:
 
 
 def _matcher(method: str) -> Player:
-    return lambda run, pattern, subject: strings.match(run, method, pattern, subject)
+    return lambda run, pattern, subject: strings.match(method, pattern, subject)
 
 
 for _method in "match", "search", "fullmatch":
