@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import gc
+import io
 import json
 import os
 import sys
+from concurrent.futures import Future
 from pathlib import Path
 from subprocess import PIPE, Popen
 
@@ -15,8 +18,12 @@ from driving import HARMLESS_MIXIN, HEALTHY, STATE, STRICT, USES_MIXIN, before_e
 from editing import Editor, span, uri
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
+from pygls.io_ import StdoutWriter
 from pytest_lsp import ClientServerConfig, client_capabilities
 from samples import MIXIN, WRAPPER
+
+from lint_rules.server.inbox import Inbox
+from lint_rules.server.main import Server
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -410,6 +417,28 @@ async def test_the_exit_status_tells_whether_it_was_shut_down(methods, status):
         server.stdin.write(stdin)
         server.stdin.flush() if methods else server.stdin.close()
         assert (server.wait(60), server.stderr.read()) == (status, b"")
+
+
+async def test_nothing_is_kept_for_a_message_that_has_been_handled(tmp_path):
+    protocol = Server(Inbox(io.BytesIO())).protocol
+    protocol.set_writer(StdoutWriter(io.BytesIO()))
+
+    def send(method, params, **more):
+        message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
+        protocol.receive(json.dumps(message).encode())
+
+    def futures_after(versions):
+        for version in versions:
+            change = {"contentChanges": [{"text": f"a = {version}"}]}
+            send("textDocument/didChange", {"textDocument": file | {"version": version}} | change)
+        gc.collect()
+        return sum(type(each) is Future for each in gc.get_objects())
+
+    file = {"uri": uri(tmp_path / "a.py"), "version": 0}
+    send("initialize", {"capabilities": {}}, id=0)
+    send("textDocument/didOpen", {"textDocument": file | {"languageId": "python", "text": ""}})
+    assert futures_after(range(1, 5)) == futures_after(range(5, 50))
+    assert protocol.documents.get_text_document(file["uri"]).source == "a = 49"
 
 
 async def test_a_check_does_not_import_pygls(write, lintwrap):

@@ -32,6 +32,10 @@ class Protocol(LanguageServerProtocol):
                 self._send_response(data["id"], error=error.to_response_error())
             raise ValueError(f"{data.get('method')}: {error.message}") from error
         self.handle_message(message)
+        # pygls never drops the future of a notification, which would be 2 KB for each keystroke.
+        self._request_futures = {
+            key: future for key, future in self._request_futures.items() if not future.done()
+        }
 
     @lsp_method(types.INITIALIZE)
     def lsp_initialize(
