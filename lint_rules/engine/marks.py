@@ -1,7 +1,5 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
-import re
-
 from lint_rules.engine.catalogue import RULES
 from lint_rules.model import natures, pickling
 from lint_rules.model.classes import SourceClass
@@ -20,7 +18,6 @@ from lint_rules.rule import (
 )
 
 HOOKS = {mark for rule in RULES.values() for mark in rule.when if mark.startswith("__")}
-_HOOK = re.compile(f"__(?:{'|'.join(sorted(hook[2:] for hook in HOOKS))})")
 ITEM_HOOKS = {"__setitem__": "builtins.dict", "extend": "builtins.list", "append": "builtins.list"}
 
 
@@ -43,9 +40,9 @@ def marks(cls: SourceClass) -> set[str]:
         found.add(PROPERTY)  # which the rule then makes sure of
     if cls.block.decorator_names and cls.is_frozen:
         found.add(FROZEN)
-    if any(map(cls.derives_from, natures.REBUILT_WITH)):
+    if cls.derives_from(*natures.REBUILT_WITH):
         found.add(CALLED_TO_REBUILD)
-    if any(map(cls.derives_from, natures.SENT_WHOLE)) or cls in pickling.pickled_in(cls.module):
+    if cls.derives_from(*natures.SENT_WHOLE) or cls in pickling.pickled_in(cls.module):
         found.add(PICKLED)
     if any(base.error for base in cls.unknown_bases):
         found.add(UNREADABLE_BASE)
@@ -60,7 +57,7 @@ def _hooks(cls: SourceClass) -> set[str]:
 
 @noted
 def _hooks_in(module: Module) -> list[str]:
-    return list(set(_HOOK.findall(module.source.text)) if module.takes_shortcuts else HOOKS)
+    return list(filter(module.may_hold, HOOKS))
 
 
 def _may_lose_init(cls: SourceClass) -> bool:

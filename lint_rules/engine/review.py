@@ -66,7 +66,9 @@ def _review(module: Module, codes: frozenset[str]) -> tuple[list[Case], list[str
 
 
 def _may_hold(module: Module, word: str) -> bool:
-    return not module.takes_shortcuts or has_word(module.source.text, word)
+    return not module.takes_shortcuts or (
+        module.may_hold(word) and has_word(module.source.text, word)
+    )
 
 
 @lru_cache(maxsize=512)

@@ -124,7 +124,7 @@ class Index:
     def by_word(self) -> dict[str, list[Placed]]:
         found: dict[str, list[Placed]] = {}
         for text, placed in zip(self._texts, self._blocks, strict=True):
-            for word in dict.fromkeys(_WORD.findall(text)):
+            for word in (text,) if placed[0].name else dict.fromkeys(_WORD.findall(text)):
                 found.setdefault(word, []).append(placed)
         return found
 

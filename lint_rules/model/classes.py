@@ -16,7 +16,7 @@ from lint_rules.model.scope import END, Assigned, Definition, Module, Scope
 from lint_rules.model.symbols import External, Symbol, name_of
 from lint_rules.source.blocks import Block
 from lint_rules.source.lazy import lazy
-from lint_rules.source.syntax import dotted_name, mangle, unmangle
+from lint_rules.source.syntax import dotted_name, is_dunder, mangle, unmangle
 
 MAX_ORDER = 200  # classes in one method order
 ITSELF = "*"  # in `Class.asked`: an analysis has gone by which class it is
@@ -119,8 +119,10 @@ class Class:
             answer = self._tested[question] = any(test(cls, *arguments) for cls in self.lineage)
         return answer
 
-    def derives_from(self, qualified_name: str) -> bool:
-        return qualified_name == self.qualified_name or qualified_name in self._ancestry._names
+    def derives_from(self, *qualified_names: str) -> bool:
+        """Whether it is, or derives from, any of these."""
+        is_one = self.qualified_name in qualified_names
+        return is_one or not self._ancestry._names.isdisjoint(qualified_names)
 
     @lazy
     def _ancestry(self) -> Class:
@@ -171,7 +173,11 @@ class Class:
 
     @property
     def has_dict(self) -> bool:
-        return any(cls.brings_dict for cls in self.mro) or self.any_ancestor(_brings_dict)
+        return self._inherits_dict or self.any_ancestor(_brings_dict)
+
+    @lazy
+    def _inherits_dict(self) -> bool:
+        return any(cls.brings_dict for cls in self.mro)
 
 
 def _first(order: Sequence[Class], name: str) -> Member | None:
@@ -254,7 +260,11 @@ class SourceClass(Definition, Class):
         return next(map(self.module.span, statements), self.span)
 
     def mentions(self, name: str) -> bool:
-        return self.block.mentions(unmangle(name, self.name) if "__" in name[2:-2] else name)
+        if "__" in name[2:-2]:
+            name = unmangle(name, self.name)
+        elif is_dunder(name) and not self.module.may_hold(name):
+            return False
+        return self.block.mentions(name)
 
     @property
     def methods(self) -> Iterator[Function]:

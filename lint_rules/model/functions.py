@@ -46,7 +46,7 @@ class Function(Definition):
             return self.scope.resolve_name(node.value.partition("[")[0])
         return self.scope.resolve(node) if node else None
 
-    @property
+    @lazy
     def decorators(self) -> list[ast.expr]:
         return self.node.decorator_list if self.block.decorator_names else []
 
@@ -77,6 +77,10 @@ class Function(Definition):
                 return error == "NotImplementedError" or self.is_abstract
         return self.is_abstract
 
+    @lazy
+    def is_generator(self) -> bool:
+        return self.block.mentions("yield") and yields(self.node)
+
     @property
     def statements(self) -> list[ast.stmt]:
         """Its body without the docstring, `pass` and `...`."""
@@ -91,8 +95,11 @@ class Function(Definition):
 
 
 def does_nothing(node: ast.stmt) -> bool:
-    is_constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_constant or isinstance(node, ast.Pass)
+    return type(node.value) is ast.Constant if type(node) is ast.Expr else type(node) is ast.Pass
+
+
+def yields(function: ast.AST) -> bool:
+    return any(type(node) in (ast.Yield, ast.YieldFrom) for node in walk(function))
 
 
 def defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:

@@ -66,8 +66,9 @@ class _Kin:
         if ITSELF in asked:
             return True
         for question in asked - self._kept:
-            if any(_touches(cls, question) for cls in self._newcomers):
-                return True
+            for cls in self._newcomers:
+                if _touches(cls, question):
+                    return True
             self._kept.add(question)
         return False
 

@@ -15,8 +15,8 @@ from lint_rules.source.text import Source, Unreadable, read_source
 
 MIN_OUTLINED_CHARACTERS = 1_200
 MAX_LINES = 100_000
-MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
-_WEIGHED_EVERY = 200_000  # characters checked
+MAX_KEPT_BYTES = 105_000_000  # roughly; past it the modules are forgotten
+_WEIGHED_EVERY = 400_000  # characters checked
 _BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 5
 _KEPT_DOUBTS = 4
@@ -42,6 +42,7 @@ class Project:
         self._world = World(self._layout, plain, self._load)
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
+        self._package = ""  # that of the files in hand
         self._unweighed = self._kept_characters = 0
         self._objects_before = sys.getallocatedblocks()
 
@@ -99,9 +100,14 @@ class Project:
             gc.collect()
             self._objects_before, self.is_full = sys.getallocatedblocks(), False
         self._unweighed += len(source.text)
-        if self._unweighed > _WEIGHED_EVERY:
+        package, is_within, _ = self._layout.locate(source.path)[1].partition(".")
+        is_next = bool(is_within) and package != self._package
+        if is_next or self._unweighed > _WEIGHED_EVERY:
+            self._package = package if is_within else self._package
             self._unweighed, objects = 0, sys.getallocatedblocks() - self._objects_before
-            self.is_full = _BYTES_PER_OBJECT * objects + 3 * self._kept_characters > MAX_KEPT_BYTES
+            weight = _BYTES_PER_OBJECT * objects + 3 * self._kept_characters
+            # Between two packages, little of what is forgotten has to be read again.
+            self.is_full = weight > (MAX_KEPT_BYTES / 3 if is_next else MAX_KEPT_BYTES)
 
     def _keep_awhile(self, module: LoadedModule) -> None:
         """A checked module is kept only a little while, in case its neighbours import it."""

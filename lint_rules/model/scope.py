@@ -17,7 +17,7 @@ from lint_rules.model.environment import Environment, Version
 from lint_rules.model.symbols import External, Symbol, attribute_of
 from lint_rules.source.blocks import WORD_START, Block
 from lint_rules.source.lazy import lazy
-from lint_rules.source.syntax import dotted_name, mangle, walk
+from lint_rules.source.syntax import dotted_name, is_dunder, mangle, walk
 from lint_rules.source.text import Source
 
 MAX_LAZY_STAR_IMPORTS = 8  # searched among those that are only there for type checkers
@@ -58,6 +58,12 @@ class Module:
     def settle(self, symbol: Symbol) -> Symbol:
         """Look for an external symbol in the facts, and then in the libraries as text."""
         raise NotImplementedError
+
+    def may_hold(self, word: str) -> bool:
+        """False if its code surely lacks the word."""
+        if not self.takes_shortcuts:
+            return True
+        return word in (self.source.dunders if is_dunder(word) else self.source.text)
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
         end = node.end_lineno or node.lineno, node.end_col_offset or node.col_offset

@@ -67,7 +67,7 @@ def _shape(cls: Class, name: str) -> Shape:
 def _supplies_missing_keys(maker: _Maker) -> bool:
     if not maker.is_annotation or not isinstance(cls := maker.symbol, SourceClass):
         return maker.name in _SUPPLY_MISSING_KEYS
-    is_derived = any(map(cls.derives_from, _SUPPLY_MISSING_KEYS))
+    is_derived = cls.derives_from(*_SUPPLY_MISSING_KEYS)
     return is_derived or bool(cls.find("__missing__") or cls.find_source("__getitem__"))
 
 

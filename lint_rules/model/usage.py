@@ -18,7 +18,9 @@ STORED = re.compile(rf"""{_WORD}(?:["']|[\s)\]]*+(?:[-+*/|&^%@<>]{{0,2}}=(?!=)|[
 _STORED_ON_OTHERS = re.compile(rf"(?<![ \t]self\.){STORED.pattern}")
 _GROWN = re.compile(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
 _QUOTED = re.compile(r"""(?<=["'])""")
+CALLED = re.compile(r"\w+[\s)]*+[(#\\]")
 USED = re.compile(r"(?<!def )")
+_MAY_ASSIGN = {ast.Assign, ast.AnnAssign, ast.Attribute, ast.Subscript, ast.Call}
 _ORDERS = ("__mro__", "mro", "getmro", "__bases__")
 _ADDERS = ("add", "append", "extend", "insert", "setdefault", "update")
 
@@ -97,7 +99,7 @@ def calls(function: Function, *names: str) -> bool:
 
 @noted
 def may_hold(module: Module, *words: str) -> bool:
-    return not module.takes_shortcuts or any(word in module.source.text for word in words)
+    return any(map(module.may_hold, words))
 
 
 def calls_of(code: Definition) -> list[ast.Call]:
@@ -145,6 +147,8 @@ def passes_keyword(code: Definition, name: str) -> bool:
 def assignments(nodes: Iterable[ast.AST]) -> Iterator[Assignment]:
     values: dict[ast.AST, ast.expr] = {}
     for node in nodes:
+        if type(node) not in _MAY_ASSIGN:  # which is quicker than to try each case
+            continue
         match node:
             case ast.Assign(targets=targets, value=value):
                 values.update(dict.fromkeys(targets, value))

@@ -154,5 +154,4 @@ def tune_collector() -> None:
     """For a process that is ours alone: collecting while syntax trees grow is waste."""
     gc.freeze()
     gc.enable()
-    # Young objects are collected while they are still in the cache. `Project` collects the old.
-    gc.set_threshold(20_000, 1_000_000, 1_000)
+    gc.set_threshold(200_000, 1_000_000, 1_000)  # `Project` collects the old objects

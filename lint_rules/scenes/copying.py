@@ -126,9 +126,7 @@ def _remake(stage: Stage) -> list[Value]:
 def _refill(stage: Stage, original: Instance, items: list[Value], adder: str) -> None:
     stage.phase, twin, held = "refill", stage.instance, original.contents
     method, saved = ("__setitem__", items[1]) if isinstance(held, Map) else (adder, items[0])
-    is_container = stage.cls.derives_from("builtins.dict") or stage.cls.derives_from(
-        "builtins.list"
-    )
+    is_container = stage.cls.derives_from("builtins.dict", "builtins.list")
     if (
         not is_container
         or is_none(saved)

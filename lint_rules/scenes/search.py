@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import count
 
 from lint_rules.interpreter.objects.run import GaveUp, Raised
-from lint_rules.model import kin, usage
+from lint_rules.model import kin
 from lint_rules.model.classes import Class, DescribedClass, SourceClass
 from lint_rules.model.frameworks import NO_FACTS
 from lint_rules.model.memo import noted
@@ -53,6 +53,7 @@ def rehearse_in(scope: Scope, *acts: Act) -> Trial:
     return _trial(DescribedClass("", NO_FACTS), scope, acts, EFFORT)
 
 
+@noted
 def is_heir(cls: SourceClass) -> bool:
     """Whether it has hooks, and all of them from its bases."""
     return not _has_hooks(cls) and any(map(_has_hooks, cls.lineage))
@@ -60,7 +61,7 @@ def is_heir(cls: SourceClass) -> bool:
 
 @noted
 def _has_hooks(cls: SourceClass) -> bool:
-    return any(usage.may_hold(cls.module, hook) and cls.own(hook) for hook in _HOOKS)
+    return any(map(cls.own, _HOOKS))
 
 
 def _trial(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> Trial:

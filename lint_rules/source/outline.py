@@ -27,12 +27,14 @@ _OPENING = (
 _SPLITTABLE = tuple(f"{space}{word}" for space in " \t\n" for word in ("class", "def", "async"))
 _PLAIN_DECORATOR = re.compile(r"\n[ \t]*@(?:([\w.]+)(?=\(|\n))?")
 _METHOD = re.compile(r"\w+[ \w]+\(\s*self\b")
-_GAP = r"(?:[\s)\\]|#.*)*+"
-_ON_SELF = re.compile(rf"self(?={_GAP}\.{_GAP}(\w+))")
 _DEFINITION = re.compile(r"\n([ \t]*+)(?:def|class|async)\b")
 _MAX_SHARED_IMPORT = 300
 _FIRST_LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
 _PLAIN_CLASS = re.compile(r"class[ \t]+\w+[ \t]*(?:\(([\w\s.,]*)\)[ \t]*)?:", re.ASCII)
+_PLAIN = r"""[^][(){}#"'\\:\n]"""
+_PLAIN_HEADER = re.compile(
+    rf"""(?:{_PLAIN}++|\((?:{_PLAIN}++|[:\n]|\[{_PLAIN}*+\])*+\)|\[{_PLAIN}*+\])*+:(?!=)"""
+)
 _CLASS_WORD = re.compile(r"class[ \t]+[^\s(:]+[ \t]*[(:\[\\]")
 
 
@@ -113,11 +115,7 @@ class Outline:
         return self.slice(self.text.rfind("\n", 0, offset - 1) + 2, offset)
 
     def newlines(self, start: int, end: int) -> int:
-        return (
-            self.text.count("\n", start - 1, end - 1)
-            if start
-            else self.text.count("\n", 0, end - 1) + 1
-        )
+        return self.text.count("\n", start and start - 1, end - 1) + (not start)
 
     def _is_continued(self, line: int) -> bool:
         """Whether the backslash before this line joins the two. In a comment it does not."""
@@ -144,15 +142,11 @@ class Outline:
             raise Misread(self.path)
         if margin:
             code, row = f"if 1:\n{code}", row - 1
-        # Blank lines are the cheapest way to move a tree down, until there are very many of them.
-        padding = row - 1 if 0 < row < 12 * len(code) else 0
         try:
-            tree = parse("\n" * padding + code)
+            tree = parse(code, row)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             self._unparsable.add((start, end))
             raise Misread(self.path) from error
-        if padding != row - 1:
-            ast.increment_lineno(tree, row - 1)
         if not margin:
             return tree.body
         wrapper, *others = tree.body
@@ -177,7 +171,10 @@ class OutlinedBlock(Block):
     def mentions(self, word: str, context: Context = None) -> bool:
         end = self.end if self.name or self.keyword in ("", "import") else self._colon() + 1
         text = self.outline.text
-        return occurs(word, context, text, self.start - 1, end - 1) or not word.isascii()
+        start = text.find(word, self.start - 1, end - 1)
+        if start < 0:
+            return not word.isascii()
+        return context is None or occurs(word, context, text, start, end - 1) or not word.isascii()
 
     @property
     def targets(self) -> str:
@@ -252,8 +249,10 @@ class OutlinedBlock(Block):
     @lazy
     def attributes(self) -> set[str] | None:
         text = self.outline.slice(self.opening, self.end)
-        is_direct = "attr" not in text and text.isascii() and _METHOD.match(text)
-        return set(_ON_SELF.findall(text)) if is_direct else None
+        names = set(_attribute_of("self" if _METHOD.match(text) else "").findall(text))
+        if "attr" in text:
+            names.update(re.findall(r"""["'](\w+)(?=["'])""", text))
+        return names if text.isascii() or "".join(names).isascii() else None
 
     def is_match_statement(self) -> bool:
         """`match` is also an ordinary name, so only a colon that ends the line tells."""
@@ -298,7 +297,7 @@ class OutlinedBlock(Block):
     def _find_colon(self) -> int:
         """The offset of the colon that ends the header, or -1."""
         masked = self.outline.masked
-        if header := _PLAIN_CLASS.match(masked, self.opening):
+        if (header := _PLAIN_HEADER.match(masked, self.opening)) and "lambda" not in header[0]:
             return header.end() - 1
         depth = 0
         for token in _header_token().finditer(masked, self.opening, self.end):
@@ -310,6 +309,12 @@ class OutlinedBlock(Block):
             elif mark in (":", "\n", "lambda") and depth == 0:
                 return token.start() if mark == ":" else -1
         return -1
+
+
+@cache
+def _attribute_of(owner: str) -> re.Pattern[str]:
+    gap, name = r"(?:[\s)\\]|#.*)*+", r"((?:\w|[^\0-~])+)"
+    return re.compile(rf"{owner}(?={gap}\.{gap}{name})" if owner else rf"\.(?={gap}{name})")
 
 
 @cache

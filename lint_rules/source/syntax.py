@@ -11,23 +11,35 @@ MAX_PARSED_CHARACTERS = 1_000_000  # a tree takes up to 400 times the memory of 
 _GLUED_NUMBER = re.compile(r"[0-9][.a-fjJ]*(?:and|else|for|i[fns]|not|or)")
 
 
-def parse(text: str) -> ast.Module:
-    """Takes the syntax of newer Pythons too."""
+def parse(text: str, row: int = 1) -> ast.Module:
+    """The tree of a text that begins on that row. Takes the syntax of newer Pythons too."""
     try:
-        return _parse(text)
+        return _parse(text, row)
     except SyntaxError:
         from lint_rules.source.newer import respelled
 
-        return _parse(respelled(text))
+        return _parse(respelled(text), row)
 
 
-def _parse(text: str) -> ast.Module:
+def _parse(text: str, row: int) -> ast.Module:
     if "\\" not in text and not _GLUED_NUMBER.search(text):  # nothing that Python would warn of
-        return ast.parse(text)
+        return _tree(text, row)
     import warnings
 
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
+        return _tree(text, row)
+
+
+def _tree(text: str, row: int) -> ast.Module:
+    """Blank lines are the cheapest way to move a tree down, until there are very many of them."""
+    if 0 < row < 10 * len(text):
+        return ast.parse("\n" * (row - 1) + text)
+    tree = ast.parse(text)
+    for node in walk(tree):  # twice as fast as `ast.increment_lineno`
+        if node._attributes:
+            node.lineno += row - 1  # type: ignore[attr-defined]
+            node.end_lineno += row - 1  # type: ignore[attr-defined]
+    return tree
 
 
 def parse_source(source: Source) -> ast.Module:
@@ -57,8 +69,9 @@ def walk(root: ast.AST) -> Iterator[ast.AST]:
         yield node
         for field in reversed(node._fields):
             child = getattr(node, field, None)
-            if isinstance(child, list):
-                pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
+            if type(child) is list:
+                if child:
+                    pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
             elif isinstance(child, ast.AST) and child._fields:
                 pending.append(child)
 
@@ -73,7 +86,7 @@ def dotted_name(node: ast.AST) -> str:
 
 
 def is_dunder(name: str) -> bool:
-    return name.startswith("__") and name.endswith("__")
+    return name[:2] == "__" == name[-2:]
 
 
 def mangle(name: str, class_name: str) -> str:

@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterator
 
 from lint_rules.finding import Span
+from lint_rules.source.lazy import lazy
 
 MAX_BYTES = 10_000_000
 
@@ -35,6 +36,11 @@ class Source:
         if self._lines is None:
             self._lines = self.text.split("\n")
         return self._lines[row - 1] if 0 < row <= len(self._lines) else ""
+
+    @lazy
+    def dunders(self) -> set[str]:
+        """One search tells which of the many special names the text holds."""
+        return set(re.findall(r"__\w+__", self.text))
 
     def rows_with(self, word: str) -> Iterator[int]:
         row, counted = 1, 0

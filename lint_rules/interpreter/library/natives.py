@@ -88,7 +88,7 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
             return strings.join([strings.to_text(run, each) for each in held.items])
         case "__repr__" | "__str__" | "__format__":
             return Unknown(kind="str")
-    if any(map(owner.derives_from, _CONTAINERS)):
+    if owner.derives_from(*_CONTAINERS):
         return _container_method(run, receiver, name, given)
     return instances.blind_call(
         run, given if owner.qualified_name.startswith("builtins.") else arguments

@@ -183,7 +183,7 @@ class Run:
 
     def choose(self, doubtful: bool = False) -> bool:
         frame, index = self.frame, len(self.choices)
-        place = tuple(each.at for each in self.stack[-2:])
+        place = (self.stack[-2].at, frame.at) if len(self.stack) > 1 else (frame.at,)
         self._visits[place] = visit = self._visits.get(place, 0) + 1
         choice = (place, visit), self._script[index] if index < len(self._script) else True
         self.choices.append(choice)
@@ -223,8 +223,9 @@ class Run:
 
     def single_out(self, *values: Value) -> None:
         """If one of these is the class under rehearsal, a subclass might fare otherwise."""
-        if any(isinstance(value, Ref) and value.symbol is self.cls for value in values):
-            self.cls.asked.add(ITSELF)
+        for value in values:
+            if type(value) is Ref and value.symbol is self.cls:
+                self.cls.asked.add(ITSELF)
 
     def error(self, name: str, reason: str = "") -> Raised:
         return Raised(builtin(name), self.trail, reason)

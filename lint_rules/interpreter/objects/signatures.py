@@ -1,6 +1,7 @@
 """Binding arguments to parameters."""
 
 import ast
+from functools import lru_cache
 from typing import NoReturn
 
 from lint_rules.interpreter.objects.run import Run
@@ -18,7 +19,7 @@ def bind(
         error.is_bad_call = True
         raise error
 
-    positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    positional, by_keyword, defaults = _parameters(signature)
     variables.update(zip(positional, arguments.positional, strict=False))
     extra = arguments.positional[len(positional) :]
     if signature.vararg:
@@ -29,7 +30,6 @@ def bind(
     if len(variables) == len(positional) and not has_more:
         return
     others = Map(Origin() if arguments.more_keywords else None)
-    by_keyword = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
     for keyword, value in arguments.keywords:
         if keyword in by_keyword and keyword not in variables:
             variables[keyword] = value
@@ -39,7 +39,6 @@ def bind(
             refuse(f"does not take `{keyword}` there")
     if signature.kwarg:
         variables[signature.kwarg.arg] = others
-    defaults = defaults_of(signature)
     for parameter in (each for each in (*positional, *by_keyword) if each not in variables):
         may_be_given = arguments.more_keywords or (
             arguments.more_positional and parameter in positional
@@ -50,6 +49,14 @@ def bind(
             variables[parameter] = run.evaluate(defaults[parameter])
         else:
             refuse(f"is not given `{parameter}`")
+
+
+@lru_cache(maxsize=256)
+def _parameters(signature: ast.arguments) -> tuple[list[str], list[str], dict[str, ast.expr]]:
+    """Those that can be given by position, those by keyword, and the defaults."""
+    positional = [each.arg for each in (*signature.posonlyargs, *signature.args)]
+    by_keyword = [each.arg for each in (*signature.args, *signature.kwonlyargs)]
+    return positional, by_keyword, defaults_of(signature)
 
 
 def spread(arguments: Arguments) -> Arguments:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterable
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
 from lint_rules.model.classes import Class
@@ -18,6 +19,9 @@ from lint_rules.source.lazy import lazy
 PLAIN = 0
 NAME = 1  # made from the name of some attribute that is being looked up
 ASKED = 2  # made from the name that the scene asks for
+
+
+_role = attrgetter("role")
 
 
 class Home(NamedTuple):
@@ -256,7 +260,8 @@ class Arguments(NamedTuple):
         )
 
     def after(self, *leading: Value) -> Arguments:
-        return Arguments((*leading, *self.positional), *self[1:])
+        positional, keywords, more_positional, more_keywords = self
+        return Arguments(leading + positional, keywords, more_positional, more_keywords)
 
     def rest(self) -> Arguments:
         return Arguments(self.positional[1:], *self[1:])
@@ -278,13 +283,15 @@ class Frame(Mutable):
         self.scope = scope
         self.function = function
         self.arguments = arguments
-        self.is_given_name = any(value.role for value in arguments)
+        self.is_given_name = any(map(_role, arguments))
         self.variables: dict[str, Value] = {}
 
     def hop(self, at: ast.expr | ast.stmt | None) -> Hop:
         assert self.function is not None
-        code = self.scope, self.function.node, self.function.symbol, at
-        return Hop(*code, self.hook, self.asked, self.is_given_name, self.has_forked)
+        node, symbol = self.function.node, self.function.symbol
+        return Hop(
+            self.scope, node, symbol, at, self.hook, self.asked, self.is_given_name, self.has_forked
+        )
 
 
 def opaque() -> Unknown:
@@ -312,10 +319,10 @@ def kind_of(value: Value) -> str:
 
 def key_of(value: Value, depth: int = 2) -> Hashable:
     """What a value is filed under in a mapping, or in a record of assumptions."""
-    if isinstance(value, Const) and not isinstance(value.value, slice):
+    if type(value) is Const and type(value.value) is not slice:
         key: Hashable = value.value
         return key
-    if isinstance(value, Seq) and value.kind == "tuple" and not value.is_open and depth:
+    if type(value) is Seq and value.kind == "tuple" and not value.is_open and depth:
         return tuple(key_of(item, depth - 1) for item in value.items)
     return value.symbol if isinstance(value, Ref) else value
 
@@ -335,7 +342,7 @@ def is_none(value: Value | None) -> bool:
 
 
 def text_of(value: Value | None) -> str | None:
-    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+    return value.value if type(value) is Const and type(value.value) is str else None
 
 
 def source_in(value: Value | None) -> Trail | None:

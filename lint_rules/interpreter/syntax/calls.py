@@ -30,9 +30,8 @@ from lint_rules.interpreter.objects.values import (
 from lint_rules.interpreter.syntax import statements
 from lint_rules.model import conventions, natures, usage
 from lint_rules.model.classes import Class, SourceClass
-from lint_rules.model.functions import Function
+from lint_rules.model.functions import Function, yields
 from lint_rules.model.trail import Trail
-from lint_rules.source.syntax import walk
 
 _HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
 _COPY_HOOKS = {"__getstate__", "__copy__", "__deepcopy__"}
@@ -42,20 +41,20 @@ _ROUNDS = 3  # of a hook on one name, before changes along the way stop counting
 
 def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value:
     run.step()
+    if type(callee) is Ref:  # the most frequent, for which `match` is slow
+        return _call_named(run, callee, arguments)
+    if type(callee) is Bound:
+        if callee.keywords:
+            arguments = arguments._replace(keywords=(*callee.keywords, *arguments.keywords))
+        return call(run, callee.callee, arguments.after(*callee.leading), hook)
+    if type(callee) is Func:
+        hook = hook or (callee.name if callee.name in _HOOKS else "")
+        return _call_function(run, callee, arguments, hook)
     match callee:
-        case Bound():
-            if callee.keywords:
-                arguments = arguments._replace(keywords=(*callee.keywords, *arguments.keywords))
-            return call(run, callee.callee, arguments.after(*callee.leading), hook)
-        case Func():
-            hook = hook or (callee.name if callee.name in _HOOKS else "")
-            return _call_function(run, callee, arguments, hook)
         case Native():
             return natives.call(run, callee, arguments)
         case Builtin():
             return callee.play(run, arguments)
-        case Ref():
-            return _call_named(run, callee, arguments)
         case Descriptor(kind="static"):
             return call(run, callee.function, arguments)
         case Instance(cls=cls) if not cls.unknown_bases:
@@ -160,9 +159,11 @@ def _takes_back(method: Function) -> bool:
 def _involves_scene(run: Run, values: tuple[Value, ...]) -> bool:
     """Whether a call is handed the name, the object or a part of its live state."""
     for value in values:
-        is_subject = run.follows_subject and isinstance(value, Instance) and value.cls is run.cls
-        is_copy = isinstance(value, Map) and value.copy_of
-        if value.role or is_subject or is_copy or (isinstance(value, Map | Unknown) and value.home):
+        if value.role or (type(value) is Instance and value.cls is run.cls and run.follows_subject):
+            return True
+        if (type(value) is Unknown and value.home) or (
+            type(value) is Map and (value.home or value.copy_of)
+        ):
             return True
     return False
 
@@ -171,9 +172,7 @@ def _is_suspended(function: Func) -> bool:
     """Whether calling it only makes a generator or a coroutine."""
     if isinstance(function.node, ast.AsyncFunctionDef):
         return True
-    if function.symbol is not None and not function.symbol.block.mentions("yield"):
-        return False
-    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk(function.node))
+    return function.symbol.is_generator if function.symbol else yields(function.node)
 
 
 def _check_recursion(run: Run, frame: Frame) -> None:

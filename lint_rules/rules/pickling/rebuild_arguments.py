@@ -75,7 +75,7 @@ _HOOKS = "__new__", "__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewar
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases or cls.derives_from("builtins.BaseException"):
         return
-    is_set_up = cls.derives_from("collections.defaultdict") or cls.derives_from("collections.deque")
+    is_set_up = cls.derives_from("collections.defaultdict", "collections.deque")
     start = CONSTRUCT if is_set_up else BUILT  # what those are rebuilt with hangs on their set-up
     saving = rehearse(cls, start, DUMP)
     is_told = [bool(path.events_of(Reduced)) for path in saving.paths if not path.failure]
