@@ -71,7 +71,8 @@ def details(check: Check, result: Result) -> Iterator[str]:
         from lint_rules.run.declarations import unused_declarations
 
         yield from unused_declarations(check.files)
-    yield from result.gave_up
+    for path, lines in result.gave_up.items():
+        yield from (f"{shown(path)}: gave up: {line}" for line in lines)
 
 
 def summary(check: Check, result: Result, arguments: Namespace) -> list[str]:

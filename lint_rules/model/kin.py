@@ -1,12 +1,14 @@
 """Sharing an analysis with a subclass that changes nothing which the analysis asked about."""
 
 from collections.abc import Callable, Collection, Hashable
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 from lint_rules.model.classes import ITSELF, Class, SourceClass
 from lint_rules.model.memo import noted
 
 T = TypeVar("T")
+Asked = tuple[Hashable, ...]  # which takes a tenth of the memory of a set
 
 
 def shared(
@@ -21,7 +23,7 @@ def shared(
     The base is only worth analysing if the class has one of the `hooks` from it, and no other.
     """
     result, asked = _recall(cls, key, analyse, hooks, fits)
-    cls.asked |= asked
+    cls.asked.update(asked)
     return result
 
 
@@ -31,22 +33,22 @@ def _recall(
     analyse: Callable[[SourceClass], T],
     hooks: Collection[str],
     fits: Callable[[T], bool],
-) -> tuple[T, set[Hashable]]:
+) -> tuple[T, Asked]:
     if key not in cls.notes and (kin := _kin(cls)) and kin.only_inherits(hooks):
         result, asked = _recall(kin.base, key, analyse, hooks, fits)
         if fits(result) and not kin.changes(asked):
             cls.notes[key] = result, asked
     if key not in cls.notes:
         cls.notes[key] = tracked(cls, lambda: analyse(cls))
-    known: tuple[T, set[Hashable]] = cls.notes[key]
+    known: tuple[T, Asked] = cls.notes[key]
     return known
 
 
-def tracked(cls: Class, analyse: Callable[[], T]) -> tuple[T, set[Hashable]]:
+def tracked(cls: Class, analyse: Callable[[], T]) -> tuple[T, Asked]:
     """An analysis's result, and what it asked of the class."""
     outer, cls.asked = cls.asked, set()
     try:
-        return analyse(), cls.asked
+        return analyse(), tuple(cls.asked)
     finally:
         cls.asked = outer
 
@@ -60,12 +62,14 @@ class _Kin:
         self._kept: set[Hashable] = set()
 
     def only_inherits(self, hooks: Collection[str]) -> bool:
-        return any(map(self.base.find_source, hooks)) and not self.changes(set(hooks))
+        return any(map(self.base.find_source, hooks)) and not self.changes(hooks)
 
-    def changes(self, asked: set[Hashable]) -> bool:
+    def changes(self, asked: Collection[Hashable]) -> bool:
+        if self._kept.issuperset(asked):
+            return False
         if ITSELF in asked:
             return True
-        for question in asked - self._kept:
+        for question in filterfalse(self._kept.__contains__, asked):
             for cls in self._newcomers:
                 if _touches(cls, question):
                     return True

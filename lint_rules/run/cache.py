@@ -20,6 +20,7 @@ _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 50  # file times advance at least this often ...
 _COARSE_TICK = 2 * _SECOND  # ... unless they are whole seconds
 _SLACK = 1000  # lines that may pile up in a small cache before it is swept
+_decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -54,7 +55,7 @@ class Cache:
         if line is None or not self._holds(line):
             return None
         findings, gave_up = self._nodes[line].verdict
-        return Verdict([_finding(fields) for fields in findings], gave_up)
+        return Verdict(findings and list(map(_finding, findings)), gave_up)
 
     def put(self, path: str, own_stamp: str, verdict: Verdict) -> None:
         """`own_stamp` was taken before the file was read. Its dependencies go to `learn`."""
@@ -83,21 +84,23 @@ class Cache:
 
     def _holds(self, start: int) -> bool:
         """Whether every stamp that a line leads to is current. No line is looked at twice."""
-        pending, changed = [start], []
-        dependents: dict[int, list[int]] = {}
-        while pending:
-            line = pending.pop()
+        pending, changed, current = [start], [], []
+        for line in pending:  # which grows
             if line in self._outdated:
                 changed.append(line)
             elif line not in self._nodes:
-                node = self._nodes[line] = _Node(*json.loads(self._lines[line].decode()))
-                if node.stamp != stamp(node.key, self._disk):
+                node = self._nodes[line] = _Node._make(_decode(self._lines[line].decode())[0])
+                if node.stamp == stamp(node.key, self._disk):
+                    current.append(line)
+                    pending += node.edges
+                else:
                     changed.append(line)
-                    continue
-                pending += node.edges
-                for edge in node.edges:
+        if changed:
+            dependents: dict[int, list[int]] = {}
+            for line in current:
+                for edge in self._nodes[line].edges:
                     dependents.setdefault(edge, []).append(line)
-        self._outdated |= reachable(changed, lambda line: dependents.get(line, ()))
+            self._outdated |= reachable(changed, lambda line: dependents.get(line, ()))
         return start not in self._outdated
 
     def _sweep(self) -> None:

@@ -21,7 +21,7 @@ class Result:
     def __init__(self) -> None:
         self.findings: list[Finding] = []  # in the order of files and places
         self.errors: list[str] = []  # each names a file that could not be checked or fixed
-        self.gave_up: list[str] = []
+        self.gave_up: dict[str, list[str]] = {}  # for a file, a line for each path
         self.warnings: list[str] = []
         self.strict_extra = self.baselined = self.stale = self.fixed = self.hidden = (
             self.silenced
@@ -47,17 +47,20 @@ class Check:
         """Bad settings leave out only the files that they apply to, unless that is all of them."""
         for path in discover(paths, self.finder, self.refused):
             try:
-                self.finder.for_file(path).environment  # noqa: B018
+                (settings := self.finder.for_file(path)).environment  # noqa: B018
             except UsageError as error:
                 self.refused.append(str(error))
             else:
-                self.add_file(path)
+                self._add(path, settings)
         if self.refused and not self.files:
             raise UsageError(self.refused[0])
 
     def add_file(self, path: str) -> None:
+        self._add(path, self.finder.for_file(path))
+
+    def _add(self, path: str, settings: Settings) -> None:
         """Reads its baseline now, so that a damaged one is refused before any work."""
-        settings = self.files[path] = self.finder.for_file(path)
+        self.files[path] = settings
         baseline, updating = settings.baseline, self.options.update_baseline
         if updating and not baseline:
             file = settings.file
@@ -92,7 +95,8 @@ class Check:
         result.errors += sorted(set(self.refused))
         by_baseline: dict[str | None, dict[str, list[Finding]]] = {}
         for path, verdict, _, error in sorted(outcomes, key=lambda outcome: outcome.path):
-            result.gave_up += [f"{shown(path)}: gave up: {line}" for line in verdict.gave_up]
+            if verdict.gave_up:
+                result.gave_up[path] = verdict.gave_up
             baseline = self.files[path].baseline
             if error:
                 result.errors.append(f"{shown(path)}: {error}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from lint_rules.interpreter.library import registry
 from lint_rules.interpreter.objects import instances
 from lint_rules.interpreter.objects.run import Run
 from lint_rules.interpreter.objects.values import Bound, Instance, Map, Ref, Seq, Value, is_none
@@ -34,11 +35,15 @@ def unpicklable(run: Run, saved: Value) -> Iterator[tuple[str, Nature, Trail]]:
 
 
 def _nature(run: Run, value: Value) -> Nature | None:
-    if isinstance(value, Ref) and not conventions.is_capitalized(value.symbol.qualified_name):
+    if isinstance(value, Ref) and _may_name_module(value.symbol.qualified_name):
         module = run.frame.scope.module.settle(value.symbol)
         if isinstance(module, Module) and not usage.replaces_itself(module):
             return natures.MODULE
     return value.nature
+
+
+def _may_name_module(name: str) -> bool:
+    return not conventions.is_capitalized(name) and not registry.is_played(name)
 
 
 def _parts(value: Value) -> Iterable[Value | None]:

@@ -27,6 +27,7 @@ from lint_rules.interpreter.objects.values import (
     opaque,
 )
 from lint_rules.model import fields, natures, patches, records, shapes
+from lint_rules.model.classes import Class
 from lint_rules.model.trail import Trail
 from lint_rules.scenes import building, contents, lookup
 from lint_rules.scenes.stage import Stage
@@ -82,11 +83,17 @@ def _recipe(stage: Stage) -> tuple[Value, Arguments, list[Value]]:
     return maker, Arguments(tuple(given.items), (), given.is_open), [*rest, NONE, NONE, NONE][:3]
 
 
+def _class_called(stage: Stage, maker: Value) -> Class | None:
+    """Spares reading `copyreg`, whose functions remake most objects."""
+    is_usual = isinstance(maker, Ref) and maker.symbol.qualified_name.startswith("copyreg.")
+    return None if is_usual else stage.class_of(maker)
+
+
 def _fit(stage: Stage) -> None:
     """Bind the arguments to the constructor's parameters, without running it."""
     maker, arguments, _ = _recipe(stage)
     name = maker.symbol.qualified_name if isinstance(maker, Ref) else ""
-    cls, hooks = stage.class_of(maker), ["__new__", "__init__"]
+    cls, hooks = _class_called(stage, maker), ["__new__", "__init__"]
     if name in ("copyreg.__newobj__", "copyreg.__newobj_ex__") and arguments.positional:
         arguments = signatures.spread(arguments) if name.endswith("ex__") else arguments
         cls, hooks, arguments = stage.class_of(arguments.positional[0]), hooks[:1], arguments.rest()
@@ -113,7 +120,7 @@ def _remake(stage: Stage) -> list[Value]:
     stage.phase, original = "remake", stage.instance
     if stage.is_heir and arguments.more_positional and stage.cls.find_source("__getnewargs__"):
         raise GaveUp("its `__new__` is given arguments that cannot be told")
-    if stage.class_of(maker) is stage.cls and not instances.is_told(original):
+    if _class_called(stage, maker) is stage.cls and not instances.is_told(original):
         building.construct(stage, arguments)
     else:
         twin = stage.call(maker, arguments)

@@ -4,7 +4,7 @@ At a branch that the interpreter cannot decide, the step is played again for the
 a fork of the stage as the steps before it left it.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
@@ -72,14 +72,14 @@ def _trial(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> Tria
 
 def _scene(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> _Scene:
     scene, asked = _played(cls, scope, acts, effort)
-    cls.asked |= asked
+    cls.asked.update(asked)
     return scene
 
 
 @lru_cache(maxsize=32)  # stages are bulky, and only those of the class in hand are needed again
 def _played(
     cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int
-) -> tuple[_Scene, set[Hashable]]:
+) -> tuple[_Scene, kin.Asked]:
     return kin.tracked(cls, lambda: _play(cls, scope, acts, effort))
 
 

@@ -51,14 +51,15 @@ class Settings:
 
         flags = (*(options.exclude or ()), *options.extend_exclude)
         exclude = table.get("exclude", DEFAULT_EXCLUDE) if options.exclude is None else ()
-        self._excludes = [
+        excludes = (
             self._globs("exclude", exclude),
             *(
                 self._globs("extend-exclude", each.table.get("extend-exclude", ()), each)
                 for each in layers
             ),
             _globs(flags, os.getcwd(), "--exclude or --extend-exclude"),
-        ]
+        )
+        self._excludes = [globs for globs in excludes if not globs.is_empty]
         self.force_exclude: bool = table.get("force-exclude", False)
         self.hides_warnings = (options.min_severity or table.get("min-severity")) == "error"
 
@@ -73,7 +74,10 @@ class Settings:
         return self if set(inner._src) == set(self._src) else inner
 
     def excludes(self, path: str) -> bool:
-        return any(globs.match(path) for globs in self._excludes)
+        for globs in self._excludes:  # noqa: SIM110, as this runs for every file
+            if globs.match(path):
+                return True
+        return False
 
     def codes_for(self, path: str) -> tuple[frozenset[str], frozenset[str]]:
         """The codes to report in a file, and those only to count."""

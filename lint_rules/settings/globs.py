@@ -34,6 +34,7 @@ class Globs:
                 if "/" not in pattern:
                     expressions.append(f"(?!.*/){translate(pattern)}")
         self._expression = re.compile("|".join(expressions), re.DOTALL) if expressions else None
+        self.is_empty = not self._literals and not expressions
 
     def match(self, path: str) -> bool:
         path = with_slashes(path)

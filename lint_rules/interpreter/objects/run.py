@@ -117,6 +117,9 @@ class Statics(dict[Hashable, Value], Mutable):
 
 
 class Run:
+    doubts: frozenset[Choice] = frozenset()  # the choices that were mere guesses
+    question = Question()
+
     def __init__(self, cls: Class, scope: Scope, script: tuple[bool, ...]) -> None:
         self.cls = cls
         self.target = cls.target if isinstance(cls, Definition) else scope.target
@@ -124,8 +127,6 @@ class Run:
         self.frame = self.stack[0]
         self.statics = Statics()
         self.subject: Instance | None = None  # the instance that the scene is about
-        self.doubts: frozenset[Choice] = frozenset()  # the choices that were mere guesses
-        self.question = Question()
         self.begin(script)
 
     def begin(self, script: tuple[bool, ...]) -> None:
