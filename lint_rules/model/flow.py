@@ -8,7 +8,7 @@ from lint_rules.model.bindings import Branch
 from lint_rules.model.memo import noted
 from lint_rules.model.scope import Module, Scope
 from lint_rules.model.symbols import Symbol
-from lint_rules.source.blocks import Block
+from lint_rules.source.blocks import WORD_START, Block
 from lint_rules.source.syntax import dotted_name, walk
 
 Tests = frozenset[ast.expr]
@@ -50,7 +50,8 @@ UNKNOWN, ON_ENTRY = Bind(), Bind(how="entry")
 def places_with(scope: Scope, *words: str, nested: bool = True) -> Iterator[Place]:
     """Those that can run and may hold one of the words."""
     for block, branch in scope.blocks:
-        if any(map(block.mentions, words)) and (branch is None or branch.runs is not False):
+        is_near = any(block.mentions(word, WORD_START) for word in words)
+        if is_near and (branch is None or branch.runs is not False):
             if not block.name:
                 yield from (Place(scope, part, block, branch) for part in block.parts)
             elif nested:

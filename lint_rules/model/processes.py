@@ -11,6 +11,7 @@ from lint_rules.model.memo import noted
 from lint_rules.model.origins import Origin, Tracer
 from lint_rules.model.scope import Module
 from lint_rules.model.symbols import Symbol, name_of
+from lint_rules.source.blocks import WORD_START
 from lint_rules.source.syntax import dotted_name, walk
 
 
@@ -127,11 +128,11 @@ def sendings(module: Module) -> Iterator[Sending]:
 
 def names(module: Module, word: str) -> bool:
     """Whether its code uses or imports that name."""
-    nodes = usage.nodes_with(module, word) if usage.may_hold(module, word) else ()
+    nodes = usage.nodes_with(module, word, WORD_START) if usage.may_hold(module, word) else ()
     spelled = (getattr(node, key, None) for node in nodes for key in ("id", "attr", "name"))
     if word in spelled:
         return True
-    heads = (cls.head for cls in classes_in(module) if cls.block.mentions(word))
+    heads = (cls.head for cls in classes_in(module) if cls.block.mentions(word, WORD_START))
     return any(dotted_name(base).endswith(f".{word}") for head in heads for base in head.bases)
 
 

@@ -9,15 +9,24 @@ from lint_rules.model.functions import Function
 from lint_rules.model.memo import noted
 from lint_rules.model.scope import Assigned, Definition, Module, Scope
 from lint_rules.model.symbols import name_of
-from lint_rules.source.blocks import Block, Context, occurs
+from lint_rules.source.blocks import WORD_START, Block, Context, occurs
 from lint_rules.source.syntax import dotted_name, walk
 
 # Where a name can stand if it is used so. A comment or a backslash may hide anything.
 _WORD = r"(?:(?<!\w)|(?=__))\w+"
 STORED = re.compile(rf"""{_WORD}(?:["']|[\s)\]]*+(?:[-+*/|&^%@<>]{{0,2}}=(?!=)|[:,#\\]|in\b))""")
 _STORED_ON_OTHERS = re.compile(rf"(?<![ \t]self\.){STORED.pattern}")
+_TARGET = (
+    r"(?:(?<=\.)|(?=__))\w+(?:[\s)\]]*+,[\s(\[*]*+[\w.]*+)*+[\s)\]]*+"  # and those beside it
+    r"(?:[-+*/|&^%@<>]{0,2}=(?!=)|:[ \t]*+[^\s#]|[#\\\[(.]|in\b)"
+)
+_AS_TARGET: dict[Context, Context] = {
+    STORED: re.compile(_TARGET),
+    _STORED_ON_OTHERS: re.compile(rf"(?<![ \t]self\.){_TARGET}"),
+}
 _GROWN = re.compile(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
 _QUOTED = re.compile(r"""(?<=["'])""")
+BOUND = re.compile(r"(?<![\w.])\w++(?![(.])")
 CALLED = re.compile(r"\w+[\s)]*+[(#\\]")
 USED = re.compile(r"(?<!def )")
 _MAY_ASSIGN = {ast.Assign, ast.AnnAssign, ast.Attribute, ast.Subscript, ast.Call}
@@ -37,15 +46,25 @@ class Assignment(NamedTuple):
 def parts_with(scope: Scope, word: str, context: Context = None) -> Iterator[tuple[Scope, ast.AST]]:
     """The simple statements and the clauses' headers, at any depth, that may hold the word."""
     for block, _ in scope.blocks_near(word):
-        if block.mentions(word, context):
+        if _may_hold(block, word, context):
             if block.name:
                 yield from parts_with(scope.define(block).body, word, context)
-            elif context not in (STORED, _STORED_ON_OTHERS) or _may_assign(block, word):
+            else:
                 yield from ((scope, part) for part in block.parts)
 
 
-def _may_assign(block: Block, name: str) -> bool:
+def _may_hold(block: Block, word: str, context: Context) -> bool:
+    if not block.mentions(word, context):
+        return False
+    return context not in _AS_TARGET or _may_assign(block, word, _AS_TARGET[context])
+
+
+def _may_assign(block: Block, name: str, as_target: Context) -> bool:
     """Whether the name may stand in a target, or in a call that sets attributes."""
+    if block.name:
+        return (
+            block.keyword == "class" or block.mentions(name, as_target) or not block.assigns_plainly
+        )
     if block.keyword in ("for", "with") or any(
         map(block.mentions, ("setattr", "__dict__", "vars"))
     ):
@@ -55,7 +74,7 @@ def _may_assign(block: Block, name: str) -> bool:
 
 def nodes_with(code: Definition | Module, word: str, context: Context = None) -> Iterator[ast.AST]:
     """Nodes among which are all that hold the word."""
-    if isinstance(code, Module) or code.block.mentions(word, context):
+    if isinstance(code, Module) or _may_hold(code.block, word, context):
         scope = code.scope if isinstance(code, Module) else code.body
         yield from (node for _, part in parts_with(scope, word, context) for node in walk(part))
 
@@ -280,7 +299,10 @@ def given_reducers(module: Module) -> list[tuple[Scope, ast.expr]]:
     """What it registers a way of pickling for, with `copyreg` or in a pickler's own table."""
     found: list[tuple[Scope, ast.expr]] = []
     if may_hold(module, "copyreg", "copy_reg", "dispatch_table"):
-        for scope, part in parts_with(module.scope, ""):
+        words = ["pickle", "dispatch_table"]
+        words += (alias for alias, name in module.aliases.items() if name in words)
+        parts = (each for word in words for each in parts_with(module.scope, word, WORD_START))
+        for scope, part in parts:
             found += ((scope, cls) for node in walk(part) if (cls := _registered(node, scope)))
     return found
 

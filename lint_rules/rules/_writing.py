@@ -95,7 +95,11 @@ def _is_built_in(scope: Scope, name: str) -> bool:
 
 @noted
 def _binding_scopes(module: Module, name: str) -> set[Scope]:
-    nodes = ((at, node) for at, part in usage.parts_with(module.scope, name) for node in walk(part))
+    nodes = (
+        (at, node)
+        for at, part in usage.parts_with(module.scope, name, usage.BOUND)
+        for node in walk(part)
+    )
     return {
         module.scope if isinstance(node, ast.Global) else at
         for at, node in nodes

@@ -17,7 +17,7 @@ _ANY = Arguments(more_positional=True, more_keywords=True)
 
 
 def _built(stage: Stage) -> None:
-    stage.subject = instances.built(stage, stage.cls)
+    stage.subject = instances.built(stage.cls)
 
 
 def _blank(stage: Stage, arguments: Arguments = _ANY) -> None:

@@ -125,7 +125,7 @@ def _follow(stage: Stage, acts: tuple[Act, ...], variant: object) -> Path:
     try:
         play(stage, *arguments, *([variant] if variants else []))
     except Raised as error:
-        return stage.outcome(error, acts)
+        return stage.outcome(error.with_traceback(None), acts)  # which held the stage in a cycle
     return stage.outcome(None, acts)
 
 

@@ -88,6 +88,11 @@ class Block:
         return True
 
     @lazy
+    def assigns_plainly(self) -> bool:
+        """True if it surely sets attributes only as `owner.name`, left of a `=` or an `in`."""
+        return False
+
+    @lazy
     def attributes(self) -> set[str] | None:
         """Words among which are all that a method uses on `self`, if text can tell."""
         return None

@@ -247,6 +247,13 @@ class OutlinedBlock(Block):
         return len(indents) > (self.keyword == "class")
 
     @lazy
+    def assigns_plainly(self) -> bool:
+        code = self.outline.masked[self.start : self.end]
+        is_by_call = "setattr" in code or "__dict__" in code or "vars" in code
+        is_by_with = "with" in code and re.search(r"as\b(?<!\was)(?![ \t]+\w+:)", code)
+        return not (is_by_call or is_by_with or re.search(r"\.[\s\\#]", code))
+
+    @lazy
     def attributes(self) -> set[str] | None:
         text = self.outline.slice(self.opening, self.end)
         names = set(_attribute_of("self" if _METHOD.match(text) else "").findall(text))

@@ -267,7 +267,7 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
         cls.asked.add((_is_outside, cls.module.qualified_name))
         return Const(cls.module.qualified_name)
     if text == "__dict__":
-        return Map(instances.Namespace(run, cls))
+        return Map(instances.Namespace(cls))
     if text == "__init__":
         return _initializer(run, cls, cls.mro, None)
     if member := find(run, cls, text):

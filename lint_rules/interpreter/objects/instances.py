@@ -39,14 +39,13 @@ SOURCE_GETTERS = ("getsource", "getsourcelines", "findsource")
 class Fields(Origin):
     """The fields of a built instance. Any name that the class does not rule out may be one."""
 
-    def __init__(self, run: Run, cls: Class) -> None:
+    def __init__(self, cls: Class) -> None:
         super().__init__(attributes=True)
-        self._run = run
         self._cls = cls
 
-    def make(self, key: Hashable) -> Value | None:
+    def make(self, run: Run, key: Hashable) -> Value | None:
         if not isinstance(key, str):
-            return super().make(key)
+            return super().make(run, key)
         cls = self._cls
         if fields.cannot_have(cls, key) or (not self.home and shapes.is_kept_apart(cls, key)):
             return None
@@ -55,7 +54,7 @@ class Fields(Origin):
             is_constant = isinstance(symbol, Assigned) and not isinstance(symbol.value, ast.Call)
             if is_constant or (member.function and not member.function.decorators):
                 return None
-        return _field_value(self._run, cls, key, self.home and self.home.child(key, True))
+        return _field_value(run, cls, key, self.home and self.home.child(key, True))
 
     def settles(self, key: Value) -> bool:
         if (name := text_of(key)) is None:
@@ -78,12 +77,12 @@ def _field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
             value.source = source_in(_evaluate(run, method, node))
         if isinstance(node, ast.Dict) and (origin := value.items.origin):
             for key in (each.value for each in node.keys if isinstance(each, ast.Constant)):
-                value.items.entries[key] = origin.values.setdefault(key, origin.make(key))
+                value.items.entries[key] = origin.values.setdefault(key, origin.make(run, key))
     shape = shapes.shape_of(cls, name)
     is_made_once = (
         shape.is_exact and home is None and len(stores) == 1 and stores[0].is_in_constructor
     )
-    if is_made_once and isinstance(shape.maker, Class) and (made := instantiate(run, shape.maker)):
+    if is_made_once and isinstance(shape.maker, Class) and (made := instantiate(shape.maker)):
         return made
     value.maker = shape.maker
     value.kind, value.may_be_none = shape.kind, shape.may_be_none
@@ -124,7 +123,7 @@ class Inherited(Origin):
         super().__init__(attributes=True)
         self._cls = cls
 
-    def make(self, key: Hashable) -> Value | None:
+    def make(self, run: Run, key: Hashable) -> Value | None:
         return None if isinstance(key, str) and self._is_own(key) else Unknown()
 
     def settles(self, key: Value) -> bool:
@@ -140,29 +139,28 @@ class Inherited(Origin):
 class Namespace(Origin):
     """A class's own `__dict__`."""
 
-    def __init__(self, run: Run, cls: Class) -> None:
+    def __init__(self, cls: Class) -> None:
         super().__init__()
-        self._run = run
         self._cls = cls
 
-    def make(self, key: Hashable) -> Value | None:
+    def make(self, run: Run, key: Hashable) -> Value | None:
         if not isinstance(key, str) or key.endswith("__") or patches.may_gain(self._cls, key):
             return Unknown()
         self._cls.asked.update((key, ITSELF))
         member = self._cls.own(key)
-        return member and self._run.value_of(member)
+        return member and run.value_of(member)
 
     def settles(self, key: Value) -> bool:
         name = text_of(key)
         return name is not None and not name.endswith("__")
 
 
-def built(run: Run, cls: Class) -> Instance:
+def built(cls: Class) -> Instance:
     """An instance in working order."""
     contents = Map(Origin()) if cls.derives_from("builtins.dict") else Unknown(kind="list")
     if isinstance(contents, Map) and cls.derives_from("collections.defaultdict"):
         contents.factory = Unknown()
-    return Instance(cls, Map(Fields(run, cls)), contents)
+    return Instance(cls, Map(Fields(cls)), contents)
 
 
 def is_told(instance: Instance) -> bool:
@@ -202,11 +200,11 @@ def is_ordinary(cls: Class) -> bool:
     return not cls.derives_from("builtins.type") and not cls.any_ancestor(_may_make_another)
 
 
-def instantiate(run: Run, cls: Class) -> Instance | None:
+def instantiate(cls: Class) -> Instance | None:
     """What calling a class gives, without running `__init__`. None if it may be something else."""
     if cls.derives_from("builtins.BaseException") or cls.qualified_name == "builtins.object":
-        return built(run, cls)
-    return built(run, cls) if cls.lineage and is_ordinary(cls) else None
+        return built(cls)
+    return built(cls) if cls.lineage and is_ordinary(cls) else None
 
 
 @noted

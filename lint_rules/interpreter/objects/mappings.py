@@ -45,7 +45,7 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
         is_doubtful = key.role == NAME if origin.attributes else run.is_real_name(key)
         is_guess = (testing or (is_doubtful and not origin.attributes)) and not origin.settles(key)
         origin.values[filed] = (
-            None if is_guess and not run.choose(is_doubtful) else origin.make(filed)
+            None if is_guess and not run.choose(is_doubtful) else origin.make(run, filed)
         )
     mapping.entries[filed] = origin.values[filed]
     return origin.values[filed]
@@ -87,7 +87,7 @@ def put(run: Run, mapping: Map, key: Value, value: Value | None) -> None:
     old = mapping.entries.get(filed)
     if mapping.home:
         if not was_seen and mapping.origin:
-            old = mapping.origin.values.setdefault(filed, mapping.origin.make(filed))
+            old = mapping.origin.values.setdefault(filed, mapping.origin.make(run, filed))
         run.journal.append(Write(mapping, filed, old, was_seen, run.trail))
     if not same(old, value) and not (isinstance(old, Unknown) and isinstance(value, Unknown)):
         run.changes += 1

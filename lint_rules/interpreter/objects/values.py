@@ -117,7 +117,8 @@ class Origin(Mutable):
         """Stands for the keys that are not known."""
         return Unknown(kind="str")
 
-    def make(self, key: Hashable) -> Value | None:
+    def make(self, run: Any, key: Hashable) -> Value | None:
+        """The value under a key, when it is first looked up."""
         value = Unknown(home=self.home and self.home.child(key, self.attributes))
         value.source = self.source
         return value

@@ -87,7 +87,7 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     if callee.is_spelled:
         run.single_out(callee)
     is_class = isinstance(callee.symbol, Class) or conventions.may_name_class(name)
-    if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(run, cls)):
+    if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
         run.blind_calls += 1  # of its constructor
         return run.local(instance, natures.LOCAL_INSTANCE) if callee.nature else instance
     result = instances.blind_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
