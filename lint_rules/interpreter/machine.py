@@ -1,11 +1,10 @@
 """The interpreter put together, and the copying of a whole path so that it can go on twice."""
 
-import ast
 from typing import Any, Self
 
 from lint_rules.interpreter.library import functions, iterables, objects, text
 from lint_rules.interpreter.objects.run import Run, Statics
-from lint_rules.interpreter.objects.values import Arguments, Mutable, Value
+from lint_rules.interpreter.objects.values import Mutable, Value
 from lint_rules.interpreter.syntax import calls, definitions, expressions
 from lint_rules.model.classes import Member
 from lint_rules.model.symbols import Symbol
@@ -14,16 +13,13 @@ _PLAYERS = functions, iterables, objects, text  # which register themselves
 
 
 class Interpreter(Run, Mutable):
-    def call(self, callee: Value, arguments: Arguments, hook: str = "") -> Value:
-        return calls.call(self, callee, arguments, hook)
+    call = calls.call
+    evaluate = expressions.evaluate
 
     def value_of(self, symbol: Symbol | Member) -> Value:
         if isinstance(symbol, Member):
             return definitions.member_value(self, symbol)
         return definitions.value_of(self, symbol)
-
-    def evaluate(self, node: ast.expr) -> Value:
-        return expressions.evaluate(self, node)
 
     def fork(self, script: tuple[bool, ...]) -> Self:
         """A path that goes on from here with a heap of its own."""

@@ -40,11 +40,13 @@ def value_of(run: Run, symbol: Symbol) -> Value:
     if symbol is None:
         return opaque()
     if isinstance(symbol, Function):
+        if symbol in run.statics:
+            return run.statics[symbol]
         if registry.is_played(symbol.qualified_name):
             return Ref(External(symbol.qualified_name))
-        if symbol not in run.statics and not symbol.decorators:
-            run.statics[symbol] = Func(symbol, symbol.scope)
-        return _once(run, symbol, symbol.block.row, _function)
+        if symbol.decorators:
+            return _once(run, symbol, symbol.block.row, _function)
+        return run.statics.setdefault(symbol, Func(symbol, symbol.scope))
     if isinstance(symbol, Assigned):
         return _once(run, symbol, symbol.row, _variable)
     if isinstance(symbol, External):

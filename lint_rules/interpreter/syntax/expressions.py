@@ -10,6 +10,7 @@ from lint_rules.interpreter.objects import assignment, attributes, mappings, ope
 from lint_rules.interpreter.objects.run import Run
 from lint_rules.interpreter.objects.values import (
     FALSE,
+    NAME,
     NONE,
     TRUE,
     Arguments,
@@ -21,7 +22,6 @@ from lint_rules.interpreter.objects.values import (
     Unknown,
     Value,
     derived,
-    name_of,
     text_of,
 )
 from lint_rules.model import natures
@@ -42,7 +42,8 @@ def holds(run: Run, node: ast.expr) -> bool:
 
 
 def _attribute_name(run: Run, node: ast.Attribute) -> Const:
-    return name_of(run.frame.scope.mangle(node.attr))
+    name = node.attr
+    return Const(run.frame.scope.mangle(name) if name[:2] == "__" else name, NAME)
 
 
 def assign(run: Run, target: ast.expr, value: Value | None) -> None:
