@@ -1,7 +1,6 @@
 """Worker processes. Each takes a stretch of neighbouring files, which share their imports."""
 
 import contextlib
-import gc
 import multiprocessing
 import os
 import signal
@@ -150,13 +149,8 @@ def _serve(connection: Connection, inherited: list[Connection], tracing: bool) -
         other.close()
     tune_collector()
     workspace = Workspace(watching=False)
-
-    def check(task: Task) -> Outcome:
-        gc.freeze()  # only a huge file is worth collecting: the other garbage goes with the process
-        return workspace.check(task)
-
     with contextlib.suppress(EOFError, OSError):
         connection.send([])
         while batch := connection.recv():
-            connection.send([check(task) for task in batch if not workspace.is_full])
+            connection.send([workspace.check(task) for task in batch if not workspace.is_full])
         connection.send(workspace.traces() if tracing else [])

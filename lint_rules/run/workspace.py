@@ -122,7 +122,7 @@ class Workspace:
             return Outcome(path, error=describe_failure(error))
         self._projects[environment] = project
         if len(self._projects) > _LIVE_PROJECTS:
-            del self._projects[next(iter(self._projects))]
+            self._projects.pop(next(iter(self._projects))).forget()
         return Outcome(path, verdict, own_stamp)
 
 
@@ -154,4 +154,4 @@ def tune_collector() -> None:
     """For a process that is ours alone: collecting while syntax trees grow is waste."""
     gc.freeze()
     gc.enable()
-    gc.set_threshold(200_000, 1_000_000, 1_000)  # `Project` collects the old objects
+    gc.set_threshold(700_000, 0, 0)  # more objects than a `Project` holds before it forgets
