@@ -45,6 +45,16 @@ def files(home: Path, count: int) -> None:
         lay_out(pins_of("django"), home / str(number))
 
 
+@shape(6)
+def projects(home: Path, count: int) -> Command:
+    """Projects in one repository, each a copy of Werkzeug."""
+    for number in range(count):
+        lay_out(pins_of("werkzeug"), home / str(number))
+        (root,) = (home / str(number)).iterdir()
+        (root / "pyproject.toml").write_text(f'[project]\nname = "p{number}"\n')
+    return lintwrap("", home, isolated=False)
+
+
 @shape(200)
 def classes(home: Path, count: int) -> None:
     """Classes in one file, each with a finding."""

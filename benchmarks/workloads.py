@@ -110,9 +110,11 @@ def lay_out(pins: Iterable[str], folder: Path) -> str:
     return f"{len(paths):,} files, {lines:,} lines"
 
 
-def lintwrap(label: str, folder: Path, path: str = ".", *, cache: bool = False) -> Command:
+def lintwrap(
+    label: str, folder: Path, path: str = ".", *, cache: bool = False, isolated: bool = True
+) -> Command:
     options = [
-        "--isolated",
+        *(["--isolated"] if isolated else []),
         "--output-format=concise",
         "--exclude=.lintwrap_cache",
         *([] if cache else ["--no-cache"]),

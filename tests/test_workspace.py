@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from driving import HARMLESS_MIXIN, USES_MIXIN
 from samples import MIXIN, WRAPPER, notebook
@@ -6,6 +8,7 @@ from lint_rules.model.environment import Environment
 from lint_rules.run import checker
 from lint_rules.run.checker import Task
 from lint_rules.run.workspace import Workspace
+from lint_rules.source.text import Source
 
 
 class Editor:
@@ -156,3 +159,18 @@ def test_a_fork_has_the_texts_and_changes_none(editor, write):
     assert other.codes("a.py") == ["LW301"]
     other.set_text("mixins.py", None)
     assert (other.codes("a.py"), editor.codes("a.py")) == ([], ["LW301"])
+
+
+def test_the_files_of_a_dropped_project_are_freed_without_the_collector(editor, write):
+    def kept_after(projects):
+        for number in projects:
+            write({f"p{number}/a.py": USES_MIXIN, f"p{number}/mixins.py": MIXIN})
+            assert editor.codes(f"p{number}/a.py", f"p{number}") == ["LW301"]
+        sources = (each for each in gc.get_objects() if type(each) is Source)
+        return sum(each.path.startswith(str(editor.root)) for each in sources)
+
+    gc.disable()
+    try:
+        assert 0 < kept_after(range(5)) == kept_after(range(5, 15))
+    finally:
+        gc.enable()

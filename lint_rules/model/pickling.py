@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
 from lint_rules.model import natures, usage
 from lint_rules.model.classes import SourceClass
@@ -10,7 +11,7 @@ from lint_rules.model.memo import noted
 from lint_rules.model.scope import Assigned, Module, Scope
 from lint_rules.model.symbols import Symbol, name_of
 from lint_rules.source.blocks import WORD_START, Block
-from lint_rules.source.syntax import walk
+from lint_rules.source.syntax import dotted_name, walk
 
 HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 _PACKAGES = sorted(
@@ -105,17 +106,24 @@ def _may_make(block: Block, module: Module) -> bool:
 @noted
 def _imported_makers(module: Module) -> list[str]:
     """The packages that make such things, and the names under which it imports their parts."""
-    packages = [each for each in _PACKAGES if usage.may_hold(module, each)]
-    blocks = (block for block, _ in module.scope.blocks if block.keyword in ("", "import"))
-    importing = (each for each in blocks if any(each.mentions(p, WORD_START) for p in packages))
-    imports = (node for each in importing if each.mentions("import") for node in each.statements)
-    aliases = (
-        each
-        for node in imports
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for each in node.names
-    )
-    return [*packages, *(each.asname or each.name.partition(".")[0] for each in aliases)]
+    packages = list(filter(module.may_hold, _PACKAGES))
+    names = list(packages)
+    for node in _imports(module.scope, packages) if packages else ():
+        for alias in node.names:
+            if set(packages) & {*f"{getattr(node, 'module', '')}.{alias.name}".split(".")}:
+                names.append(alias.asname or alias.name.rpartition(".")[2])
+    return names
+
+
+def _imports(scope: Scope, packages: list[str]) -> Iterator[ast.Import | ast.ImportFrom]:
+    """Those, at any depth, that may name one of the packages."""
+    for block, _ in scope.blocks:
+        if block.mentions("import", WORD_START) and any(map(block.mentions, packages)):
+            if block.name:
+                yield from _imports(scope.define(block).body, packages)
+            yield from (
+                each for each in block.parts if isinstance(each, ast.Import | ast.ImportFrom)
+            )
 
 
 def _makes_unpicklable(method: Function) -> bool:
@@ -135,6 +143,9 @@ def _is_unpicklable(node: ast.AST, method: Function) -> bool:
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
             is_view = isinstance(value, ast.Call) and getattr(value.func, "attr", "") in _VIEWS
             return is_view or isinstance(value, ast.GeneratorExp)
-        case ast.Call(func=called) if name_of(method.body.resolve(called)) in natures.NATURES:
-            return bool(natures.NATURES[name_of(method.body.resolve(called))].error)
+        case ast.Call(func=called):
+            makers = {"open", *_imported_makers(method.module)}
+            is_spelled = not makers.isdisjoint(dotted_name(called).split("."))
+            nature = is_spelled and natures.NATURES.get(name_of(method.body.resolve(called)))
+            return bool(nature and nature.error)
     return isinstance(node, ast.Lambda)
