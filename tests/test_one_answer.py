@@ -16,6 +16,8 @@ from lint_rules.engine.catalogue import RULES
 from lint_rules.engine.verdict import check_source
 from lint_rules.model.environment import Environment
 from lint_rules.model.project import Project
+from lint_rules.run.checker import Task
+from lint_rules.run.workspace import Workspace
 from lint_rules.source.text import read_source
 
 SEEDS = range(22)
@@ -166,6 +168,19 @@ def test_shortcuts_change_nothing(programs):
             how = f"with shortcuts, in the order {names(order)}"
             reports += differences(how, answer(program, order, plain=True), answer(program, order))
     assert_none(reports)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_a_workspace_keeps_across_edits_changes_nothing(seed, tmp_path):
+    program = written("edited", tmp_path, tmp_path / "edited", tangle("edited", seed))
+    environment, dice = Environment((str(tmp_path),)), random.Random(seed)
+    tasks = [Task(str(file), environment, frozenset(RULES)) for file in program.files]
+    kept = Workspace()
+    for name, text in tangle("edited", seed + 1).items():
+        for task in dice.sample(tasks, len(tasks) // 2):
+            outcome = kept.check(task)
+            assert outcome.error is None and outcome == kept.fork().check(task)
+        kept.set_text(str(tmp_path / "edited" / name), text)
 
 
 def test_the_number_of_jobs_changes_nothing(programs, command, expected, write, tmp_path):

@@ -4,11 +4,12 @@ import pytest
 from driving import HARMLESS_MIXIN, USES_MIXIN
 from samples import MIXIN, WRAPPER, notebook
 
+from lint_rules.model import project
 from lint_rules.model.environment import Environment
 from lint_rules.run import checker
 from lint_rules.run.checker import Task
 from lint_rules.run.workspace import Workspace
-from lint_rules.source.text import Source
+from lint_rules.source.text import Source, read_source
 
 
 class Editor:
@@ -83,17 +84,6 @@ def test_a_file_that_changes_between_its_check_and_its_import(editor, write):
     assert editor.codes("mixins.py") == ["LW101"]
     write({"mixins.py": HARMLESS_MIXIN})
     assert editor.codes("a.py") == []
-
-
-def test_modules_are_kept_until_something_that_they_rest_on_changes(editor, write):
-    write({"mixins.py": MIXIN})
-    editor.codes("a.py")
-    editor.set_text("other.py", "")
-    editor.codes("b.py")
-    assert len(editor.workspace.traces()) == 1
-    editor.set_text("mixins.py", "")
-    editor.codes("b.py")
-    assert len(editor.workspace.traces()) == 2
 
 
 def test_dependents_follow_imports_and_the_latest_verdict(editor, write):
@@ -174,3 +164,15 @@ def test_the_files_of_a_dropped_project_are_freed_without_the_collector(editor, 
         assert 0 < kept_after(range(5)) == kept_after(range(5, 15))
     finally:
         gc.enable()
+
+
+def test_an_edit_to_a_base_keeps_what_does_not_rest_on_it(editor, write, monkeypatch):
+    uses_both = f"from other import Wrapper\n{USES_MIXIN}\nclass Heir(Wrapper): ...\n"
+    write({"mixins.py": MIXIN, "a.py": uses_both})
+    assert editor.codes("a.py") == ["LW301"]
+    read = []
+    monkeypatch.setattr(project, "read_source", lambda path: read.append(path) or read_source(path))
+    for text, codes in (HARMLESS_MIXIN, []), (MIXIN + "\n", ["LW301"]):
+        editor.set_text("mixins.py", text)
+        assert editor.codes("a.py") == codes
+    assert read == []

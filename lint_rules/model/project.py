@@ -6,6 +6,7 @@ import os
 import sys
 
 from lint_rules.model.environment import Environment
+from lint_rules.model.graph import leading_to
 from lint_rules.model.layout import Layout
 from lint_rules.model.module import LoadedModule, World
 from lint_rules.model.scope import Module
@@ -69,16 +70,16 @@ class Project:
         while self._doubting:
             self._doubting.popitem()[1].forget()
 
-    def forget_leaf(self, path: str) -> bool:
-        """Forgets one file, and keeps what it imports. False if anything rests on the file."""
-        if any(path in keys for keys in self.dependencies.values()):
-            return False
-        if isinstance(module := self._modules.pop(path, None), LoadedModule):
-            self._recent = [each for each in self._recent if each is not module]
-            module.dispose()
+    def forget_file(self, path: str) -> None:
+        """Forgets one file and those that rest on it, and keeps the others."""
+        gone = leading_to([path], self.dependencies.items())
+        self._recent = [each for each in self._recent if each.path not in gone]
+        for key in gone:
+            if isinstance(module := self._modules.pop(key, None), LoadedModule):
+                self._kept_characters -= module.is_imported * len(module.source.text)
+                module.dispose()
         self._layout.forget(path)
         self._forget_doubts()
-        return True
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from lint_rules.engine.verdict import Verdict
 from lint_rules.finding import Edit, Finding, Fix, Span, Step
 from lint_rules.model.files import Disk, stamp
+from lint_rules.model.graph import leading_to, reachable
 from lint_rules.run.cache_file import CacheFile
-from lint_rules.run.workspace import reachable
 
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 50  # file times advance at least this often ...
@@ -96,11 +96,8 @@ class Cache:
                 else:
                     changed.append(line)
         if changed:
-            dependents: dict[int, list[int]] = {}
-            for line in current:
-                for edge in self._nodes[line].edges:
-                    dependents.setdefault(edge, []).append(line)
-            self._outdated |= reachable(changed, lambda line: dependents.get(line, ()))
+            graph = ((line, self._nodes[line].edges) for line in current)
+            self._outdated |= leading_to(changed, graph)
         return start not in self._outdated
 
     def _sweep(self) -> None:

@@ -1,14 +1,14 @@
 """What a process remembers between the files that it checks, and when it forgets."""
 
 import gc
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os.path import split, splitext
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.engine.verdict import Verdict
 from lint_rules.model.environment import Environment
 from lint_rules.model.files import Disk, probe_key, stamp
+from lint_rules.model.graph import reachable
 from lint_rules.run.checker import Task, check_file
 from lint_rules.settings.errors import describe_failure
 from lint_rules.source.text import Source, Unreadable, read_source
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from lint_rules.model.project import Project
 
 _LIVE_PROJECTS = 3  # each holds many modules, and a monorepo may have hundreds of environments
-_T = TypeVar("_T")
 
 
 class Outcome(NamedTuple):
@@ -58,9 +57,9 @@ class Workspace:
         """Lets `text` stand for the file, also for those that import it. None withdraws it."""
         if self._texts.pop(path, None) != text:
             self._overlay.pop(path, None)
-            for environment, project in list(self._projects.items()):
-                if path in project.stamps and not project.forget_leaf(path):
-                    self._projects.pop(environment).forget()
+            for project in self._projects.values():
+                if path in project.stamps:
+                    project.forget_file(path)
         if text is not None:
             self._texts[path] = text
             with suppress(Unreadable):  # its own check reports that
@@ -138,16 +137,6 @@ class _WatchedDisk(Disk):
             self._stamps[folder] = now
             self._listings.pop(folder, None)
         return super()._listing(folder)
-
-
-def reachable(starts: Iterable[_T], edges: Callable[[_T], Iterable[_T]]) -> set[_T]:
-    reached: set[_T] = set()
-    pending = list(starts)
-    while pending:
-        if (node := pending.pop()) not in reached:
-            reached.add(node)
-            pending += edges(node)
-    return reached
 
 
 def tune_collector() -> None:
