@@ -2,9 +2,9 @@
 
 import ast
 from functools import lru_cache
-from typing import NoReturn
+from itertools import filterfalse
 
-from lint_rules.interpreter.objects.run import Run
+from lint_rules.interpreter.objects.run import Raised, Run
 from lint_rules.interpreter.objects.values import Arguments, Map, Origin, Seq, Unknown, Value
 from lint_rules.model.functions import defaults_of
 
@@ -13,33 +13,28 @@ def bind(
     run: Run, name: str, signature: ast.arguments, arguments: Arguments, variables: dict[str, Value]
 ) -> None:
     """Give each parameter of the function its value, or raise TypeError."""
-
-    def refuse(complaint: str) -> NoReturn:
-        error = run.error("TypeError", f"`{name}` {complaint}")
-        error.is_bad_call = True
-        raise error
-
     positional, by_keyword, defaults = _parameters(signature)
     variables.update(zip(positional, arguments.positional, strict=False))
     extra = arguments.positional[len(positional) :]
     if signature.vararg:
         variables[signature.vararg.arg] = Seq("tuple", extra, arguments.more_positional)
     elif count := len(extra):
-        refuse(f"is given {count} more positional argument{'s' * (count > 1)} than it takes")
+        more = f"{count} more positional argument{'s' * (count > 1)}"
+        raise _bad_call(run, f"`{name}` is given {more} than it takes")
     has_more = arguments.keywords or signature.kwarg or signature.kwonlyargs or signature.vararg
     if len(variables) == len(positional) and not has_more:
         return
-    others = Map(Origin() if arguments.more_keywords else None)
+    others = Map(Origin() if arguments.more_keywords and signature.kwarg else None)
     for keyword, value in arguments.keywords:
         if keyword in by_keyword and keyword not in variables:
             variables[keyword] = value
         elif signature.kwarg and keyword not in by_keyword:
             others.entries[keyword] = value
         else:
-            refuse(f"does not take `{keyword}` there")
+            raise _bad_call(run, f"`{name}` does not take `{keyword}` there")
     if signature.kwarg:
         variables[signature.kwarg.arg] = others
-    for parameter in (each for each in (*positional, *by_keyword) if each not in variables):
+    for parameter in filterfalse(variables.__contains__, positional + by_keyword):
         may_be_given = arguments.more_keywords or (
             arguments.more_positional and parameter in positional
         )
@@ -48,7 +43,13 @@ def bind(
         elif parameter in defaults:
             variables[parameter] = run.evaluate(defaults[parameter])
         else:
-            refuse(f"is not given `{parameter}`")
+            raise _bad_call(run, f"`{name}` is not given `{parameter}`")
+
+
+def _bad_call(run: Run, reason: str) -> Raised:
+    error = run.error("TypeError", reason)
+    error.is_bad_call = True
+    return error
 
 
 @lru_cache(maxsize=256)

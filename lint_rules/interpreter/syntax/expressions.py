@@ -31,6 +31,8 @@ MAX_DISPLAY = 300  # a larger literal counts as unknown
 
 
 def evaluate(run: Run, node: ast.expr) -> Value:
+    if type(node) is ast.Name and node.id in run.frame.variables:  # the most frequent
+        return run.frame.variables[node.id]
     evaluator = _EVALUATORS.get(type(node))
     return evaluator(run, node) if evaluator else Unknown()
 
