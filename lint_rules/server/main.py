@@ -27,7 +27,7 @@ from lint_rules.server.session import Report, Session
 from lint_rules.settings.errors import describe_failure
 
 # In seconds.
-_BURST = 0.01  # edits that follow each other more closely are checked once
+_BURST = 0.005  # edits that follow each other more closely are checked once
 _GLANCE = 0.001  # lets the inbox's thread catch up after a check
 _POLL, _POLL_PER_FILE = 1.0, 0.05  # between looks at the disk, which not every editor watches
 
