@@ -87,11 +87,15 @@ def test_a_property_that_reads_itself(members, plain, tmp_path):
         ("", "import threading", "threading.Lock", ["LW411"]),
         ("", "from threading import Lock", "Lock", ["LW411"]),
         ("from compat import threading", "pass", "threading.Lock", ["LW411"]),
-        ("from compat import Lock", "pass", "Lock", []),  # a stated limit
+        ("from compat import Lock", "pass", "Lock", ["LW411"]),
+        ("import compat", "pass", "compat.Lock", ["LW411"]),
+        ("from compat import (Lock  # renamed\n  as Guard)", "pass", "Guard", ["LW411"]),
+        ("", "from threading import Lock as Guard", "Guard", ["LW411"]),
+        ("from compat import Mutex", "pass", "Mutex", []),  # a stated limit
     ],
 )
 def test_a_lock_in_a_dataset(top, inside, maker, found, plain, write):
-    root = write({"compat.py": "import threading\nfrom threading import Lock\n"})
+    root = write({"compat.py": "import threading\nfrom threading import Lock, Lock as Mutex\n"})
     text = f"""\
 from torch.utils.data import Dataset
 {top}

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterator
 
 from lint_rules.model import natures, usage
 from lint_rules.model.classes import SourceClass
@@ -14,10 +13,8 @@ from lint_rules.source.blocks import WORD_START, Block
 from lint_rules.source.syntax import dotted_name, walk
 
 HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-_PACKAGES = sorted(
-    {name.partition(".")[0] for name in natures.NATURES if natures.NATURES[name].error}
-    - {"builtins", "io", "os"}
-)
+_MAKERS = {name.rpartition(".")[2] for name, nature in natures.NATURES.items() if nature.error}
+_RENAMED = re.compile(r"\w+[\s\\]*+(?:#|as\b)")
 _VIEWS = ("keys", "values", "items")
 _LAST_CALL = re.compile(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?[\n;#\\]")
 _GIVEN_SOMETHING = re.compile(r"(?<!def )\w+[\s\\)]*+(?:#|\((?!\)))")
@@ -96,34 +93,19 @@ def suspects(cls: SourceClass) -> list[Function]:
 def _may_make(block: Block, module: Module) -> bool:
     return (
         block.mentions("lambda", WORD_START)
-        or block.mentions("open", WORD_START)
         or any(block.mentions(view, _LAST_CALL) for view in _VIEWS)
         or (block.mentions("for", WORD_START) and any(map(block.mentions, _BRACKETED)))
-        or any(block.mentions(name, WORD_START) for name in _imported_makers(module))
+        or any(block.mentions(name, usage.CALLED) for name in _makers_in(module))
     )
 
 
 @noted
-def _imported_makers(module: Module) -> list[str]:
-    """The packages that make such things, and the names under which it imports their parts."""
-    packages = list(filter(module.may_hold, _PACKAGES))
-    names = list(packages)
-    for node in _imports(module.scope, packages) if packages else ():
-        for alias in node.names:
-            if set(packages) & {*f"{getattr(node, 'module', '')}.{alias.name}".split(".")}:
-                names.append(alias.asname or alias.name.rpartition(".")[2])
-    return names
-
-
-def _imports(scope: Scope, packages: list[str]) -> Iterator[ast.Import | ast.ImportFrom]:
-    """Those, at any depth, that may name one of the packages."""
-    for block, _ in scope.blocks:
-        if block.mentions("import", WORD_START) and any(map(block.mentions, packages)):
-            if block.name:
-                yield from _imports(scope.define(block).body, packages)
-            yield from (
-                each for each in block.parts if isinstance(each, ast.Import | ast.ImportFrom)
-            )
+def _makers_in(module: Module) -> set[str]:
+    """The names by which it may call what makes such things: their own, or an import's `as`."""
+    names = set(filter(module.may_hold, _MAKERS))
+    nodes = (node for name in names for node in usage.nodes_with(module, name, _RENAMED))
+    imported = (node for node in nodes if isinstance(node, ast.alias) and node.name in _MAKERS)
+    return names | {node.asname for node in imported if node.asname}
 
 
 def _makes_unpicklable(method: Function) -> bool:
@@ -144,8 +126,7 @@ def _is_unpicklable(node: ast.AST, method: Function) -> bool:
             is_view = isinstance(value, ast.Call) and getattr(value.func, "attr", "") in _VIEWS
             return is_view or isinstance(value, ast.GeneratorExp)
         case ast.Call(func=called):
-            makers = {"open", *_imported_makers(method.module)}
-            is_spelled = not makers.isdisjoint(dotted_name(called).split("."))
+            is_spelled = dotted_name(called).rpartition(".")[2] in _makers_in(method.module)
             nature = is_spelled and natures.NATURES.get(name_of(method.body.resolve(called)))
             return bool(nature and nature.error)
     return isinstance(node, ast.Lambda)
