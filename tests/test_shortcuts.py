@@ -7,7 +7,7 @@ from lint_rules.model import fields
 from lint_rules.model.classes import classes_in
 from lint_rules.model.environment import Environment
 from lint_rules.model.project import MIN_OUTLINED_CHARACTERS, Project
-from lint_rules.source.text import Source
+from lint_rules.source.text import MAX_SEARCHES, Source
 
 PADDING = "#\n" * MIN_OUTLINED_CHARACTERS
 both_ways = pytest.mark.parametrize("plain", [False, True], ids=["usual", "plain"])
@@ -105,3 +105,16 @@ class A(Dataset):
         self.guard = {maker}()
 """
     assert codes(root, text, "LW411", plain) == found
+
+
+@pytest.mark.parametrize("earlier", [0, MAX_SEARCHES], ids=["searched", "indexed"])
+@pytest.mark.parametrize(
+    ("word", "rows"),
+    [("size", {1, 2, 3}), ("__x", {4, 5}), ("__len__", {6}), ("a-b", {7}), ("absent", set())],
+)
+def test_a_much_searched_text_gives_the_same_rows(word, rows, earlier):
+    text = Source("a.py", "size\na.size = size\n'size'\na.__x\na._A___x\n__len__\n'a-b'")
+    for _ in range(earlier):
+        text.rows_with("other")
+    assert set(text.rows_with(word)) == rows
+    assert text.is_indexed == bool(earlier)

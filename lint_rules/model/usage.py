@@ -221,7 +221,8 @@ def assignments_in(
 ) -> list[tuple[Scope, Assignment]]:
     """With `on_others`, those that are spelled `self.name` may be left out."""
     text, context = module.source.text, _STORED_ON_OTHERS if on_others else STORED
-    is_possible = not module.takes_shortcuts or occurs(name, context, text, 0, len(text))
+    is_searched = module.takes_shortcuts and not module.source.is_indexed
+    is_possible = not is_searched or occurs(name, context, text, 0, len(text))
     parts = parts_with(module.scope, name, context) if is_possible else ()
     found = ((scope, each) for scope, part in parts for each in assignments(walk(part)))
     return [(scope, each) for scope, each in found if each.name == name]

@@ -5,12 +5,13 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lint_rules.finding import Span
 from lint_rules.source.lazy import lazy
 
 MAX_BYTES = 10_000_000
+MAX_SEARCHES = 300
 
 
 class Unreadable(Exception):
@@ -31,6 +32,7 @@ class Source:
         self.path = path
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         self._lines: list[str] | None = None
+        self._searches = 0
 
     def line(self, row: int) -> str:
         if self._lines is None:
@@ -42,12 +44,32 @@ class Source:
         """One search tells which of the many special names the text holds."""
         return set(re.findall(r"__\w+__", self.text))
 
-    def rows_with(self, word: str) -> Iterator[int]:
+    def rows_with(self, word: str) -> Iterable[int]:
+        """Rows among which are all that hold the word whole, or mangled if it is private."""
+        self._searches += 1
+        if self.is_indexed and word.isidentifier():
+            return self._rows_by_word.get(word, ())
+        return self._search(word)
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether it has been searched so often that an index is cheaper."""
+        return self._searches > MAX_SEARCHES
+
+    def _search(self, word: str) -> Iterator[int]:
         row, counted = 1, 0
         while (found := self.text.find(word, counted)) >= 0:
             yield (row := row + self.text.count("\n", counted, found))
             if (counted := self.text.find("\n", found)) < 0:
                 return
+
+    @lazy
+    def _rows_by_word(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, line in enumerate(self.text.split("\n"), 1):
+            for word in re.findall(r"(?=((?:\b|__)\w+))", line):  # `_A__x` holds `__x` too
+                rows.setdefault(word, []).append(row)
+        return rows
 
     def span(self, row: int, offset: int, end_row: int, end_offset: int) -> Span:
         """The span between two positions as `ast` gives them, in UTF-8 bytes from 0."""
