@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -30,6 +31,18 @@ CYCLE = {
     ),
     "c.py": "class C:\n    def setUp(self):\n        self.ready = True\n\n\nfrom a import *\n",
 }
+HEIRS = """
+class Heir{0}(main.{0}): pass
+class Pickled{0}(Heir{0}): pass
+pickle.dumps(Pickled{0}())
+class Built{0}(main.{0}):
+    def __init__(self, *given): super().__init__(*given)
+class Locked{0}(Built{0}):
+    def __init__(self): self.lock = threading.Lock()
+@dataclasses.dataclass(frozen=True)
+class Record{0}(Built{0}):
+    size: int = 0
+"""
 COUNT_PROCESSES = """\
 import os
 
@@ -167,6 +180,20 @@ def test_shortcuts_change_nothing(programs):
         for order in orders(program)[:2]:
             how = f"with shortcuts, in the order {names(order)}"
             reports += differences(how, answer(program, order, plain=True), answer(program, order))
+    assert_none(reports)
+
+
+@pytest.mark.parametrize("decorator", ["", "@unknown\n"], ids=["as written", "decorated"])
+def test_what_excuses_a_base_is_not_shared_with_its_heirs(decorator, tmp_path):
+    reports = []
+    for main in stage(tmp_path).values():
+        text, heirs = main.read_text(), main.with_name("heirs.py")
+        main.write_text(text.replace("\nclass ", f"\n{decorator}class "))
+        classes = map(HEIRS.format, re.findall(r"^class (\w+)", text, re.MULTILINE))
+        heirs.write_text("import dataclasses, main, pickle, threading\n" + "".join(classes))
+        program = Program(main.parent.name, main.parent, [heirs])
+        plain, usual = answer(program, [heirs], plain=True), answer(program, [heirs])
+        reports += differences("with shortcuts", plain, usual)
     assert_none(reports)
 
 

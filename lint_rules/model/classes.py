@@ -154,6 +154,7 @@ class Class:
 
     @property
     def is_mixin_by_name(self) -> bool:
+        self.asked.add(ITSELF)
         return conventions.is_mixin(self.name)
 
     @lazy
@@ -405,6 +406,7 @@ class SourceClass(Definition, Class):
     @property
     def is_called(self) -> bool:
         """Whether its own file makes an instance of it."""
+        self.asked.add(ITSELF)
         return bool(usage.calls_of(self))
 
     @property

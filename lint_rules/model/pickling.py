@@ -4,7 +4,7 @@ import ast
 import re
 
 from lint_rules.model import natures, usage
-from lint_rules.model.classes import SourceClass
+from lint_rules.model.classes import ITSELF, SourceClass
 from lint_rules.model.functions import Function
 from lint_rules.model.memo import noted
 from lint_rules.model.scope import Assigned, Module, Scope
@@ -25,6 +25,12 @@ _BRACKETED = ("= (", "=(", "= \\", "=\\", "=  ", "=\t", "= \t")  # how an assign
 def pickled_in(module: Module) -> dict[Symbol, ast.Call]:
     """The classes whose instances it pickles, each with the first call that does."""
     return _given_to(module, natures.PICKLERS)
+
+
+def call_that_pickles(cls: SourceClass) -> ast.Call | None:
+    """The first in its own file."""
+    cls.asked.add(ITSELF)
+    return pickled_in(cls.module).get(cls)
 
 
 @noted

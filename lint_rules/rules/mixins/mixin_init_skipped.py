@@ -116,7 +116,7 @@ def _is_mixin(cls: Class) -> bool:
 
 
 def _may_cooperate(cls: Class) -> bool:
-    return (init := cls.own_method(INIT)) is not None and init.block.mentions("super")
+    return (init := cls.own_method(INIT)) is not None and usage.calls(init, "super")
 
 
 def _problem(cls: SourceClass, ender: Class, mixin: Class, harm: _Harm) -> Problem:

@@ -55,6 +55,7 @@ None.
 
 from collections.abc import Iterator
 
+from lint_rules.model import patches
 from lint_rules.rule import CALLED_TO_REBUILD, Problem, SourceClass, Step, rule
 from lint_rules.scenes import (
     BUILT,
@@ -82,21 +83,36 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if any(is_told) and (is_set_up or (all(is_told) and not saving.stops)):
         trials = (rehearse(cls, start, DUMP, fit) for fit in (FIT, FIT_COPY)[: 1 + is_set_up])
         failures = [each for trial in trials for each in trial.failures if each.phase == "remake"]
-        if failures and _has_instances(cls) and rebuilding_routes(cls):
+        is_sure = failures and not _may_be_altered(cls, _constructor(failures[0]))
+        if is_sure and _has_instances(cls) and rebuilding_routes(cls):
             yield _problem(cls, failures[0])
 
 
+def _constructor(failure: Failure) -> str:
+    return failure.reason.split("`")[1]
+
+
+def _may_be_altered(cls: SourceClass, constructor: str) -> bool:
+    """By a patch, or by a decorator on it or on a base up to the one with the constructor."""
+    for each in cls.lineage:
+        names = {name.rpartition(".")[2] for name in each.decorator_names}
+        if not (each.is_record or names <= {"total_ordering", "final"}):
+            return True
+        if each.own(constructor):
+            break
+    return any(patches.may_gain(cls, hook) for hook in _HOOKS[3:])
+
+
 def _has_instances(cls: SourceClass) -> bool:
-    """Not if it is abstract, a decorator may replace it, or it is only a base and mended."""
-    names = {name.rpartition(".")[2] for name in cls.decorator_names}
-    if cls.is_abstract or not (cls.is_record or names <= {"total_ordering", "final"}):
+    """Not if it is abstract, or is only a base and mended."""
+    if cls.is_abstract:
         return False
     is_mended = cls.subclasses and not any(next(check(each), None) for each in cls.subclasses)
     return not is_mended or cls.is_called
 
 
 def _problem(cls: SourceClass, failure: Failure) -> Problem:
-    constructor = failure.reason.split("`")[1]
+    constructor = _constructor(failure)
     hooks = (*_HOOKS[1:], "__getinitargs__")
     saver = next(filter(None, map(cls.find_source, hooks)), None) or cls.find("__reduce__")
     is_copy = FIT_COPY in failure.recipe

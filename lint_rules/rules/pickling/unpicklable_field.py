@@ -70,7 +70,7 @@ if TYPE_CHECKING:
 
 @rule("LW411", "unpicklable-field", when=[*pickling.HOOKS, PICKLED])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    call_in_sight = pickling.pickled_in(cls.module).get(cls)
+    call_in_sight = pickling.call_that_pickles(cls)
     has_own_hook = any(map(cls.own, pickling.HOOKS))
     makers = (each for each in cls.lineage if each is cls or not _is_expected(each))
     if not (call_in_sight or has_own_hook or any(map(pickling.suspects, makers))):
@@ -104,7 +104,7 @@ def _is_expected(cls: SourceClass) -> bool:
 
 def _expectation(cls: SourceClass) -> Step | None:
     """What says that it is going to be pickled."""
-    if call := pickling.pickled_in(cls.module).get(cls):
+    if call := pickling.call_that_pickles(cls):
         return Step(f"it is pickled by `{cls.module.quote(call)}`", cls.module.span(call))
     if base := next(filter(cls.derives_from, natures.SENT_WHOLE), None):
         return Step(natures.SENT_WHOLE[base])
