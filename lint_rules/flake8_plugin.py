@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar
 
-from lint_rules.finding import Finding
+from lint_rules.finding import UNREADABLE, Finding
 from lint_rules.settings.errors import UsageError, describe_failure
 from lint_rules.source.text import Source, Unreadable, read_source
 
@@ -31,6 +31,10 @@ class Plugin:
         chosen = [*(options.select or ()), *(options.extend_select or ())]
         cls._named = tuple(each for each in chosen if each.startswith("LW") and each != "LW")
         cls._comments = not options.disable_noqa
+        # As for the command, a choice of rules keeps the one sign that a file was not checked.
+        ignored = (*(options.ignore or ()), *(options.extend_ignore or ()))
+        if cls._named and not UNREADABLE.startswith(ignored):
+            options.extend_select = [*(options.extend_select or ()), UNREADABLE]
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
         try:

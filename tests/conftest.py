@@ -4,6 +4,7 @@ import sys
 import textwrap
 
 import pytest
+from pythons import python
 
 # Variables by which the machine that runs the tests could change what a command prints.
 AMBIENT = (
@@ -20,6 +21,16 @@ AMBIENT = (
 def no_active_environment(monkeypatch):
     for name in "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "PRE_COMMIT":
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def old_python():
+    return python("3.9", "LINTWRAP_OLD_PYTHON")
+
+
+@pytest.fixture(scope="session")
+def new_python():
+    return python("3.14", "LINTWRAP_NEW_PYTHON")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Syntax of Python 3.12 to 3.14 gives the findings of its older spelling, under any Python."""
 
 import ast
-import os
 import subprocess
 
 import pytest
@@ -42,11 +41,9 @@ def test_the_finding_stands_on_the_read(text, padding):
     assert (finding.code, line[span.column - 1 : span.end_column - 1]) == ("LW101", "self.wrapped")
 
 
-def test_the_newest_python_takes_these_programs():
-    if not (newest := os.environ.get("LINTWRAP_NEW_PYTHON")):
-        pytest.skip("needs LINTWRAP_NEW_PYTHON")
+def test_the_newest_python_takes_these_programs(new_python):
     code = f"for text in {NEWER!r}: compile(text, '', 'exec')"
-    assert subprocess.run([newest, "-c", code]).returncode == 0
+    assert subprocess.run([new_python, "-c", code]).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -99,11 +99,9 @@ def test_without_findings_the_module_is_empty(write, lintwrap):
     assert run.returncode == 0 and len(ast.parse(run.stdout).body) == 2
 
 
-def test_the_helpers_suit_the_oldest_target(tmp_path):
-    if not (old := os.environ.get("LINTWRAP_OLD_PYTHON")):
-        pytest.skip("needs LINTWRAP_OLD_PYTHON")
+def test_the_helpers_suit_the_oldest_target(tmp_path, old_python):
     (tmp_path / "pytest.py").write_text("def fixture(**options):\n    return lambda f: f\n")
     helpers = os.path.join(sys.modules["lint_rules"].__path__[0], "proof", "helpers.py")
     code = f"import runpy; print(runpy.run_path({helpers!r})['contents']([])) "
-    run = subprocess.run([old, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    run = subprocess.run([old_python, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert run.stdout == "[]\n", run.stderr

@@ -1,7 +1,6 @@
 """Before Python 3.11 `object` has no `__getstate__`. A real Python 3.9 says what follows."""
 
 import os
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -286,16 +285,6 @@ PROGRAMS = {
 }
 
 each_program = pytest.mark.parametrize("name", PROGRAMS)
-
-
-@pytest.fixture(scope="module")
-def old_python():
-    python = os.environ.get("LINTWRAP_OLD_PYTHON") or shutil.which("python3.9")
-    if not python:
-        pytest.skip("needs Python 3.9: set LINTWRAP_OLD_PYTHON, or put python3.9 on PATH")
-    version = subprocess.run([python, "--version"], capture_output=True, text=True).stdout
-    assert version.startswith("Python 3.9."), f"{python} is not Python 3.9"
-    return python
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from lint_rules.command.console import (
     details,
     emit,
     list_rules,
+    prepare_streams,
     print_findings,
     print_patch,
     say,
@@ -26,11 +27,12 @@ CLEAN, FINDINGS, ERROR, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:  # the shell closed it
-            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+    prepare_streams()
     try:
-        arguments = parse_arguments(sys.argv[1:] if words is None else words)
+        try:
+            arguments = parse_arguments(sys.argv[1:] if words is None else words)
+        finally:
+            emit("")  # flushes the help, which would otherwise fail as Python exits
         if arguments.command == "server":
             from lint_rules.server.main import serve
 
@@ -102,14 +104,18 @@ def _run(check: Check, arguments: Namespace) -> tuple[bytes | None, Result]:
         if others := [other for other in arguments.paths if other not in ("-", name)]:
             raise UsageError(f"stdin cannot be checked together with {others[0]}")
         content = sys.stdin.buffer.read() if sys.stdin else b""
-        is_rewritten = arguments.add_noqa or (arguments.fix and not arguments.diff)
-        if is_skipped(path, check.finder):
-            return content if is_rewritten else None, Result()
-        check.add_file(path)
-        result = check.run_on(path, content)
+        if not is_skipped(path, check.finder):
+            check.add_file(path)
     else:
         check.add_paths(arguments.paths or [os.curdir])
-        result = check.run()
+    if arguments.output_file:
+        from lint_rules.command.destination import refuse_to_overwrite_input
+
+        refuse_to_overwrite_input(arguments.output_file, check)
+    if content is not None and not check.files:
+        is_rewritten = arguments.add_noqa or (arguments.fix and not arguments.diff)
+        return content if is_rewritten else None, Result()
+    result = check.run() if content is None else check.run_on(path, content)
     if arguments.add_noqa:
         from lint_rules.run.silencing import silence
 

@@ -1,6 +1,7 @@
 """What the command prints: findings go to stdout, and whatever is about the run to stderr."""
 
 import contextlib
+import io
 import os
 import sys
 from argparse import Namespace
@@ -10,10 +11,20 @@ from collections.abc import Iterator
 from lint_rules.engine.catalogue import Rule
 from lint_rules.report import render
 from lint_rules.report.summary import counted, summarize
-from lint_rules.report.terminal import printable, wants_color, write
+from lint_rules.report.terminal import abandon, printable, wants_color, write
 from lint_rules.run.check import Check, Result
 from lint_rules.settings.errors import UsageError
 from lint_rules.settings.folders import shown
+
+
+def prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # the shell closed it
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(raw := getattr(stream, "buffer", None), io.RawIOBase):
+            # Under `python -u`, a write that a full disk cuts short would raise nothing.
+            text = {"encoding": stream.encoding, "errors": stream.errors}
+            setattr(sys, name, open(raw.fileno(), "w", closefd=False, **text))  # noqa: SIM115
 
 
 def print_findings(check: Check, result: Result, arguments: Namespace, *, to_stderr: bool) -> None:
@@ -117,6 +128,6 @@ def emit(content: str | bytes, *, to_stderr: bool = False) -> None:
             stream.buffer.write(content)
             stream.buffer.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or it fails again at exit
+        abandon(stream)
         if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
             raise UsageError(f"cannot write the output: {error.strerror}") from error

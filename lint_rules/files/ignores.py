@@ -12,7 +12,6 @@ from lint_rules.source.text import read_lines
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_FILES = (".git/info/exclude", ".gitignore", ".ignore")  # a later one overrules an earlier one
 MARKERS = frozenset({".git", ".gitignore", ".ignore"})  # a folder without these adds no rules
 
 
@@ -24,7 +23,8 @@ class Ignores:
 
     def inside(self, folder: str) -> "Ignores":
         inherited = () if holds(folder, ".git") else self._rules
-        lines = [line for name in _FILES for line in read_lines(os.path.join(folder, name))]
+        files = _exclude_file(folder), ".gitignore", ".ignore"  # each overrules those before it
+        lines = [line for name in files for line in read_lines(os.path.join(folder, name))]
         lines = [line for line in lines if line.strip() and not line.startswith("#")]
         if not lines:
             return Ignores(*inherited)
@@ -50,6 +50,14 @@ def ignores_above(top: str, limit: str) -> Ignores:
         if ignores.match(folders[depth - 1], is_folder=True):
             ignores = Ignores()  # it was asked for all the same, so those rules are set aside
     return ignores
+
+
+def _exclude_file(folder: str) -> str:
+    """In a linked worktree or a submodule, `.git` is a file that names the real folder."""
+    git = os.path.join(folder, ".git")
+    for line in read_lines(git)[:1]:
+        git = os.path.join(folder, line.removeprefix("gitdir: "))
+    return os.path.join(git, *read_lines(os.path.join(git, "commondir"))[:1], "info", "exclude")
 
 
 def _specs(lines: list[str]) -> "tuple[GitIgnoreSpec, GitIgnoreSpec]":

@@ -3,25 +3,31 @@
 import os
 from contextlib import suppress
 
+PRIVATE = 0o600
 DRAFT = r"\.lintwrap-[0-9a-f]{8}\.tmp"
 
 
 def replace_file(
-    path: str, content: bytes, *, precious: bool = False, expected: bytes | None = None
+    path: str,
+    content: bytes,
+    *,
+    precious: bool = False,
+    private: bool = False,
+    expected: bytes | None = None,
 ) -> bool:
     """False if the file no longer holds what is `expected`. Raises OSError.
 
-    Any file keeps its mode. A precious one also keeps its owner, its extended attributes and a
-    symlink to it, and survives a power cut.
+    A precious file keeps its mode, its owner, its extended attributes and a symlink to it, and
+    survives a power cut. A private one is for its owner alone to read.
     """
     path = os.path.realpath(path) if precious else path
     draft = os.path.join(os.path.dirname(path), f".lintwrap-{os.urandom(4).hex()}.tmp")
+    is_inherited = precious and os.path.exists(path)
+    mode = PRIVATE if private or is_inherited else 0o666  # a reader keeps what it has once opened
     try:
-        with open(draft, "xb") as file:
-            with suppress(FileNotFoundError):
-                os.chmod(draft, os.stat(path).st_mode & 0o7777)
-                if precious:
-                    _copy_ownership(path, draft)
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if is_inherited:
+                _copy_ownership(path, draft)
             file.write(content)
             if precious:
                 file.flush()

@@ -95,6 +95,11 @@ class Project:
         self._keep_awhile(module)
         return module
 
+    def note_unreadable(self, error: Unreadable) -> None:
+        """No verdict that rests on a passing error is kept."""
+        if error.may_pass:
+            self.stamps[error.path] = "unread"
+
     def _bound_memory(self, source: Source) -> None:
         if self.is_full:
             self.forget()
@@ -128,6 +133,7 @@ class Project:
                 source = self.overlay.get(path) or blank or read_source(path)
                 self._modules[path] = self._read(source)
             except Unreadable as error:
+                self.note_unreadable(error)
                 root, name = self._layout.locate(path)
                 is_ours = root not in self._layout.libraries
                 self._modules[path] = External(name, error if is_ours else None)

@@ -66,6 +66,11 @@ def write(stream: TextIO, text: str) -> None:
     stream.flush()
 
 
+def abandon(stream: TextIO) -> None:
+    """Drops what a broken stream still holds, or it fails again as Python exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _encodable(text: str, encoding: str) -> str:
     return text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding)
 

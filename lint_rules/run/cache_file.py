@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from zlib import crc32
 
-from lint_rules.files.writing import DRAFT, replace_file
+from lint_rules.files.writing import DRAFT, PRIVATE, replace_file
 from lint_rules.model.files import stamp
 
 FOLDER = ".lintwrap_cache"
@@ -44,8 +44,8 @@ class CacheFile:
         body = b"\n".join(lines)
         with suppress(OSError):
             self._prepare_folder()
-            replace_file(self._path, self._seal(body) + body)
-            self._drop_oldest_files()
+            replace_file(self._path, self._seal(body) + body, private=True)  # it quotes code
+            self._tidy()
 
     def _seal(self, body: bytes) -> bytes:
         """The owner goes in backwards, so that two whose files share a name differ in seal."""
@@ -55,15 +55,19 @@ class CacheFile:
         with suppress(FileExistsError):
             os.mkdir(self._folder)
         for name, text in _MARKERS.items():
-            with suppress(FileExistsError), open(os.path.join(self._folder, name), "xb") as file:
-                file.write(text.encode())
+            marker = os.path.join(self._folder, name)
+            if not (os.path.exists(marker) and os.path.getsize(marker)):
+                replace_file(marker, text.encode())
 
-    def _drop_oldest_files(self) -> None:
-        if len(names := os.listdir(self._folder)) > MAX_FILES:
-            own = {os.path.join(self._folder, n) for n in names if re.fullmatch(_OWN_NAME, n)}
-            own.discard(self._path)
-            for path in sorted(own, key=os.path.getmtime, reverse=True)[MAX_FILES - 1 :]:
+    def _tidy(self) -> None:
+        """Drops the oldest files, and sees to it that the others are private too."""
+        names = (name for name in os.listdir(self._folder) if re.fullmatch(_OWN_NAME, name))
+        others = {os.path.join(self._folder, name) for name in names} - {self._path}
+        for age, path in enumerate(sorted(others, key=os.path.getmtime, reverse=True), 1):
+            if age >= MAX_FILES:
                 os.remove(path)
+            elif not os.path.islink(path):
+                os.chmod(path, PRIVATE)
 
 
 @cache

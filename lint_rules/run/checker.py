@@ -32,6 +32,7 @@ def check_file(project: "Project", task: Task, content: bytes | str | None) -> V
             return _check_notebook(project, task, content)
         source = read_source(task.path, content)
     except Unreadable as error:
+        project.note_unreadable(error)
         return Verdict([unreadable(error)] if UNREADABLE in task.codes else [], [])
     return _check_text(project, task, source, [])
 

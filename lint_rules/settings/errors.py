@@ -20,6 +20,8 @@ def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
 
 def describe_failure(error: BaseException) -> str:
     """An internal error on one line, with enough in it for a bug report."""
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
     where, frame = "", error.__traceback__
     while frame:
         file = os.path.basename(frame.tb_frame.f_code.co_filename)

@@ -3,7 +3,8 @@
 import codecs
 import functools
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lint_rules.settings.errors import UsageError, suggestion
@@ -28,7 +29,7 @@ def read_table(path: str) -> Table | None:
 
 @functools.lru_cache(maxsize=32)  # flake8 asks again for each file
 def _parse(content: bytes, is_pyproject: bool) -> Table | None:
-    if is_pyproject and b"lintwrap" not in content.replace(b"\0", b""):
+    if is_pyproject and not re.search(rb"(?i)lint.?w", content.replace(b"\0", b"")):
         return None  # spares importing and running the parser
     document = parse_toml(content)
     if not is_pyproject:
@@ -41,9 +42,22 @@ def _parse(content: bytes, is_pyproject: bool) -> Table | None:
     table: Table | None = tools.get("lintwrap") if isinstance(tools, dict) else None
     if table is not None:
         _table(table, "tool.lintwrap", _KEYS)
-    elif "lintwrap" in document:
-        raise UsageError("unknown table `[lintwrap]`; did you mean `[tool.lintwrap]`?")
+    elif misspelt := next(filter(_resembles_ours, _table_names(document)), None):
+        raise UsageError(f"unknown table `[{misspelt}]`; did you mean `[tool.lintwrap]`?")
     return table
+
+
+def _table_names(document: Table) -> Iterator[str]:
+    for name, table in document.items():
+        if isinstance(table, dict):
+            yield name
+            yield from (f"{name}.{key}" for key in table if isinstance(table[key], dict))
+
+
+def _resembles_ours(name: str) -> bool:
+    """In another case, with other separators or an `s`, or with its letters in another order."""
+    letters = sorted(re.sub(r"[-_. s]", "", name.lower()))
+    return letters in (sorted("lintwrap"), sorted("toollintwrap"))
 
 
 def parse_toml(content: bytes) -> Table:

@@ -144,7 +144,7 @@ class Outline:
             code, row = f"if 1:\n{code}", row - 1
         try:
             tree = parse(code, row)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        except (SyntaxError, ValueError, RecursionError) as error:
             self._unparsable.add((start, end))
             raise Misread(self.path) from error
         if not margin:

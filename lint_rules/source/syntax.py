@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from lint_rules.source.text import Source, Unreadable
 
-MAX_PARSED_CHARACTERS = 1_000_000  # a tree takes up to 400 times the memory of its text
+MAX_PARSED_CHARACTERS = 1_000_000
+_TREE_BYTES = 400  # at most, for each character of its text
 
 _GLUED_NUMBER = re.compile(r"[0-9][.a-fjJ]*(?:and|else|for|i[fns]|not|or)")
 
@@ -22,12 +23,16 @@ def parse(text: str, row: int = 1) -> ast.Module:
 
 
 def _parse(text: str, row: int) -> ast.Module:
-    if "\\" not in text and not _GLUED_NUMBER.search(text):  # nothing that Python would warn of
-        return _tree(text, row)
-    import warnings
+    try:
+        if "\\" not in text and not _GLUED_NUMBER.search(text):  # nothing that Python warns of
+            return _tree(text, row)
+        import warnings
 
-    with warnings.catch_warnings(action="ignore"):
-        return _tree(text, row)
+        with warnings.catch_warnings(action="ignore"):
+            return _tree(text, row)
+    except MemoryError as error:  # which is also how the parser refuses deep nesting
+        bytes(_TREE_BYTES * len(text))  # raises it again if memory is really short
+        raise RecursionError from error
 
 
 def _tree(text: str, row: int) -> ast.Module:
@@ -53,7 +58,7 @@ def parse_source(source: Source) -> ast.Module:
     except SyntaxError as error:
         row = error.lineno or 1
         raise Unreadable(source.path, error.msg, row, max(error.offset or 1, 1)) from error
-    except (RecursionError, MemoryError) as error:
+    except RecursionError as error:
         raise Unreadable(
             source.path, "it is nested more deeply than Python's parser allows"
         ) from error

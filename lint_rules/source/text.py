@@ -24,6 +24,12 @@ class Unreadable(Exception):
         self.row = row
         self.column = column
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same file may be readable another time, or for another user."""
+        cause = self.__cause__
+        return isinstance(cause, OSError) and not isinstance(cause, FileNotFoundError)
+
 
 class Source:
     """Python text with `\\n` line ends, and the absolute path that it stands for."""

@@ -204,7 +204,7 @@ def _containers(cls: SourceClass, trail: Trail) -> list[ast.Subscript] | None:
         case _, ast.Subscript(holder) | ast.AugAssign(ast.Subscript(holder) | holder):
             pass
         case _, ast.Call(func=function) if not _last_word(function).endswith("attr"):
-            holder = getattr(function, "value", function)
+            holder = function.value if isinstance(function, ast.Attribute) else function
         case _:
             return None
     if not isinstance(holder, ast.Subscript):

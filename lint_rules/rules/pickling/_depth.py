@@ -132,7 +132,8 @@ class _Flow:
         if name in _FRESH:
             return APART
         parts = [*call.args, *(each.value for each in call.keywords)]
-        depths = [*map(self._depth, [*parts, getattr(call.func, "value", call.func)])]
+        receiver = call.func.value if isinstance(call.func, ast.Attribute) else call.func
+        depths = [*map(self._depth, [*parts, receiver])]
         if name == "__getstate__" or (name in _TABLES and any(depths)):
             return TABLE
         if name in ("get", "pop", "setdefault", "getattr", "next") or VALUE in depths:
