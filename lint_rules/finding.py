@@ -76,5 +76,11 @@ class Finding(NamedTuple):
         """What tells it from others in its file, and outlives moved lines and new wording."""
         return self.code, self.symbol, self.subject
 
+    @property
+    def unreadable_import(self) -> str | None:
+        """For an LW001 at a class, the other file that could not be read."""
+        step = self.steps[0].span if self.code == UNREADABLE and self.steps else None
+        return step.path if step and step.path != self.span.path else None
+
     def is_fixable(self, unsafe: bool) -> bool:
         return self.fix is not None and (unsafe or self.fix.safe)

@@ -40,7 +40,13 @@ def listed(baseline):
     return sorted((entry.file, entry.code) for entry in baseline.counts.elements())
 
 
-def test_version_1_is_still_read_and_written_alike(write):
+def filtered(baseline, findings, checked):
+    """The new findings, the number of known ones, and the number of those that are gone."""
+    new = baseline.new_among(findings)
+    return new, len(findings) - len(new), baseline.unmatched(findings, checked).total()
+
+
+def test_version_1_is_still_read_and_what_is_not_checked_is_written_alike(write):
     root = write({"lint/baseline.json": VERSION_1.read_bytes()})
     wrapper = finding(root / "lint/src/wrapper.py", symbol="Wrapper", subject="wrapped")
     findings = [
@@ -49,9 +55,30 @@ def test_version_1_is_still_read_and_written_alike(write):
         wrapper,
     ]
     baseline = Baseline.load(str(root / "lint/baseline.json"))
-    assert baseline.filter(findings, {}) == ([], 3, 0)
+    assert filtered(baseline, findings, {}) == ([], 3, 0)
     baseline.updated(findings, {}).save()
-    assert (root / "lint/baseline.json").read_bytes() == VERSION_1.read_bytes()
+    written = (root / "lint/baseline.json").read_bytes()
+    assert written == VERSION_1.read_bytes().replace(b'"version": 1', b'"version": 2')
+
+
+@pytest.mark.parametrize(
+    ("recorded", "found", "new"),
+    [
+        (["warning"], ["error"], ["error"]),
+        (["error"], ["warning"], []),
+        ([None], ["error"], []),
+        ([None], ["warning"], []),
+        (["warning", "error"], ["warning", "error"], []),
+        (["error"], ["warning", "error"], ["warning"]),
+        (["warning", None], ["error", "error"], ["error"]),
+    ],
+)
+def test_an_entry_hides_nothing_more_severe_than_itself(write, a, recorded, found, new):
+    entries = [ENTRY | ({"severity": each} if each else {}) for each in recorded]
+    path = write({"b.json": json.dumps({"version": 2, "findings": entries})}) / "b.json"
+    findings = [finding(a, symbol="A", subject="x")._replace(severity=each) for each in found]
+    left, _, stale = filtered(Baseline.load(str(path)), findings, {a: CODES})
+    assert ([each.severity for each in left], stale) == (new, 0)
 
 
 def test_a_moved_finding_is_known_and_any_other_is_new(record, a, b):
@@ -64,14 +91,14 @@ def test_a_moved_finding_is_known_and_any_other_is_new(record, a, b):
         known._replace(code="LW401"),
     ]
     others.append(finding(b, 1, symbol="A", subject="x"))
-    assert record(known).filter([moved, *others], {a: CODES, b: CODES}) == (others, 1, 0)
+    assert filtered(record(known), [moved, *others], {a: CODES, b: CODES}) == (others, 1, 0)
 
 
 def test_only_what_was_checked_or_is_gone_can_be_stale(record, a, b):
     baseline = record(finding(a), finding(a), finding(a, code="LW901"), finding(b))
-    assert baseline.filter([finding(a)], {a: CODES}) == ([], 1, 1)
+    assert filtered(baseline, [finding(a)], {a: CODES}) == ([], 1, 1)
     os.remove(b)
-    assert baseline.filter([finding(a)], {a: CODES}) == ([], 1, 2)
+    assert filtered(baseline, [finding(a)], {a: CODES}) == ([], 1, 2)
 
 
 def test_a_partial_update_keeps_the_rest(record, a, b, tmp_path):
@@ -84,7 +111,7 @@ def test_a_partial_update_keeps_the_rest(record, a, b, tmp_path):
 
 def test_a_file_that_cannot_be_read_keeps_its_entries(record, a):
     baseline, unreadable = record(finding(a)), finding(a, code="LW001")
-    assert baseline.filter([unreadable], {a: CODES}) == ([unreadable], 0, 0)
+    assert filtered(baseline, [unreadable], {a: CODES}) == ([unreadable], 0, 0)
     assert listed(baseline.updated([unreadable], {a: CODES})) == [
         ("a.py", "LW001"),
         ("a.py", "LW101"),
@@ -93,7 +120,7 @@ def test_a_file_that_cannot_be_read_keeps_its_entries(record, a):
 
 def test_odd_file_names_are_read_back(record, tmp_path):
     odd = finding(tmp_path / 'a "\n\udcff.py')
-    assert record(odd).filter([odd], {})[:2] == ([], 1)
+    assert filtered(record(odd), [odd], {})[:2] == ([], 1)
 
 
 def test_a_project_reached_through_a_link(write):
@@ -108,7 +135,7 @@ def test_saving_keeps_a_link_and_the_mode(write, a):
     (root / "target.json").chmod(0o640)
     (root / "link.json").symlink_to("target.json")
     Baseline(str(root / "link.json")).save()
-    assert json.loads((root / "target.json").read_text()) == {"version": 1, "findings": []}
+    assert json.loads((root / "target.json").read_text()) == {"version": 2, "findings": []}
     assert (root / "target.json").stat().st_mode & 0o777 == 0o640
 
 
@@ -132,11 +159,12 @@ def test_a_failed_write_leaves_the_old_file(record, a, tmp_path, monkeypatch):
         (b"{\n<<<<<<< HEAD\n", "merge conflict"),
         (b'"\xff"', "byte 0xff"),
         ([], "needs a `version`"),
-        ({"version": 2}, "upgrade lintwrap"),
+        ({"version": 3}, "upgrade lintwrap"),
         ({"version": 1}, "needs `findings`"),
         ({"version": 1, "findings": [ENTRY, 3]}, "entry 2 needs `file`"),
         ({"version": 1, "findings": [ENTRY | {"count": True}]}, "entry 1 needs `count`"),
         ({"version": 1, "findings": [ENTRY | {"count": 0}]}, "below 1"),
+        ({"version": 2, "findings": [ENTRY | {"severity": "note"}]}, "has a `severity` other"),
         ({"version": 1, "findings": [ENTRY | {"why": ""}]}, "unknown key `why`"),
     ],
 )

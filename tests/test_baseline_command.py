@@ -68,7 +68,7 @@ def test_the_working_folder_does_not_matter(write, lintwrap):
     assert "hides 1 known finding" in result.stderr and "stale" not in result.stderr
 
 
-@pytest.mark.parametrize("content", ['{"version": 1, "findi', '{"version": 2, "findings": []}'])
+@pytest.mark.parametrize("content", ['{"version": 1, "findi', '{"version": 3, "findings": []}'])
 def test_a_baseline_that_cannot_be_used_is_never_overwritten(check, baseline, content):
     baseline.write_text(content)
     for result in check(), check("--update-baseline"):

@@ -195,16 +195,15 @@ async def test_bad_settings_are_shown_once_and_spare_other_folders(editor, write
     assert len(editor.messages) == 1
 
 
-async def test_each_workspace_folder_is_a_root_of_its_own(editor, write):
+async def test_the_workspace_folders_change_no_finding(editor, write):
     root = write({"one/src/mixins.py": MIXIN, "two/src/mixins.py": HARMLESS_MIXIN})
     one, two = (root / name / "tests/a.py" for name in ("one", "two"))
     one.parent.mkdir()
-    assert await editor.open(one, USES_MIXIN) == []
+    assert await editor.open(one, USES_MIXIN) == ["LW301"]
     change_folders(editor, added=[root / "two", root / "one"])
-    await editor.shows(one, ["LW301"])
     assert await editor.open(two, USES_MIXIN) == []
     change_folders(editor, removed=[root / "two", root / "one"])
-    await editor.shows(one, [])
+    assert await editor.change(one, USES_MIXIN + "\n") == ["LW301"]
 
 
 @pytest.mark.parametrize("name", ["untitled:Untitled-1", "file://"])

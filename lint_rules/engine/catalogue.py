@@ -56,3 +56,4 @@ class Rule(NamedTuple):
 
 
 RULES = {code: Rule(code, **row) for code, row in INDEX.items()}
+HOOKS = {mark for rule in RULES.values() for mark in rule.when if mark.startswith("__")}

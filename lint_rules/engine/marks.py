@@ -1,6 +1,6 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
-from lint_rules.engine.catalogue import RULES
+from lint_rules.engine.catalogue import HOOKS
 from lint_rules.model import natures, pickling
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.memo import noted
@@ -17,7 +17,6 @@ from lint_rules.rule import (
     UNREADABLE_BASE,
 )
 
-HOOKS = {mark for rule in RULES.values() for mark in rule.when if mark.startswith("__")}
 ITEM_HOOKS = {"__setitem__": "builtins.dict", "extend": "builtins.list", "append": "builtins.list"}
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from lint_rules.engine.catalogue import RULES, Rule
-from lint_rules.engine.marks import HOOKS, ITEM_HOOKS, marks
+from lint_rules.engine.catalogue import HOOKS, RULES, Rule
+from lint_rules.engine.marks import ITEM_HOOKS, marks
 from lint_rules.finding import Finding
 from lint_rules.model import conventions, kin, patches
 from lint_rules.model.classes import MAX_ORDER, SourceClass, classes_in
@@ -29,21 +29,30 @@ class Case(NamedTuple):
 
 
 def review(
-    project: Project, source: Source, codes: frozenset[str], tell: Callable[[Case], T]
+    project: Project,
+    source: Source,
+    codes: frozenset[str],
+    tell: Callable[[Case], T],
+    only: str | None = None,
 ) -> tuple[list[T], list[str]]:
-    """What `tell` makes of each finding in a file, and a line for each path that was given up."""
+    """What `tell` makes of each finding in a file, and a line for each path that was given up.
+
+    With `only`, no class is looked at but the one with that symbol.
+    """
     while True:
         try:
-            cases, stops = _review(project.open(source), codes)
+            cases, stops = _review(project.open(source), codes, only)
             return list(map(tell, cases)), stops
         except Misread as error:
             project = project.doubting(error.path)
 
 
-def _review(module: Module, codes: frozenset[str]) -> tuple[list[Case], list[str]]:
+def _review(
+    module: Module, codes: frozenset[str], only: str | None
+) -> tuple[list[Case], list[str]]:
     cases: list[Case] = []
     stops: list[str] = []
-    for cls in classes_in(module):
+    for cls in (each for each in classes_in(module) if only in (None, each.symbol)):
         try:
             cases += _review_class(cls, codes)
             reasons = list(cls.notes.get("stops", ()))

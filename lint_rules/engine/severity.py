@@ -55,7 +55,9 @@ def _within_project(module: Module) -> str:
     """A folder without `__init__.py` is no part of a module's name, and tells as much."""
     path, folders = module.source.path, (os.path.join(each, "") for each in module.environment.src)
     inner = (path.removeprefix(each) for each in folders if path.startswith(each))
-    return min(inner, key=len, default=module.qualified_name)
+    folder = os.path.basename(os.path.dirname(path))  # all that tells, for a file in no project
+    loose = f"{folder}/{module.qualified_name}" if folder.isalpha() else module.qualified_name
+    return min(inner, key=len, default=loose)
 
 
 def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[Severity, Step]:

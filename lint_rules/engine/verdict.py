@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from lint_rules.engine.catalogue import RULES
+from lint_rules.engine.catalogue import HOOKS, RULES
 from lint_rules.finding import Finding, Span
 from lint_rules.source.text import Source, Unreadable, has_word
 
@@ -14,6 +14,9 @@ _WORDS = tuple(word for rule in RULES.values() for word in rule.words)
 _CLASS = re.compile(r"class[ \t\\][\s\\]*+[^\s(:]+[ \t]*[(:\[\\]")
 
 
+_HOOK = re.compile(rf" __(?:{'|'.join(sorted(hook[2:] for hook in HOOKS))}|setitem__)(?:\(| = )")
+
+
 class Verdict(NamedTuple):
     findings: list[Finding]
     gave_up: list[str]  # a line for each path that was given up
@@ -21,18 +24,22 @@ class Verdict(NamedTuple):
 
 def is_relevant(text: str) -> bool:
     """False if no rule can find anything in the text."""
-    return _CLASS.search(text) is not None or any(has_word(text, word) for word in _WORDS)
+    return bool(_CLASS.search(text) or _HOOK.search(text)) or any(has_word(text, w) for w in _WORDS)
 
 
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> Verdict:
     if not project.plain and not is_relevant(source.text):
         return Verdict([], [])
     from lint_rules.engine.review import review  # which most of flake8's files never need
+    from lint_rules.source.soundness import require_sound_classes
 
+    findings: list[Finding] = []
+    gave_up: list[str] = []
     try:
         findings, gave_up = review(project, source, codes, lambda case: case.finding)
+        require_sound_classes(source, _HOOK, sorted(each.span.row for each in findings))
     except Unreadable as error:
-        findings, gave_up = [unreadable(error)], []
+        findings.append(unreadable(error))
     findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]
     return Verdict(
         sorted(findings, key=lambda each: (each.span.row, each.span.column, each.code)), gave_up

@@ -28,6 +28,9 @@ serve()
 def rewrite(snippet: Snippet) -> tuple[str, str]:
     """The snippet as libcst prints it, before and after its edits."""
     process = _process(os.getpid())
+    if process.poll() is not None:  # it was killed while it was idle
+        _stop(process)
+        process = _process(os.getpid())
     assert process.stdin and process.stdout
     try:
         pickle.dump(snippet, process.stdin)
@@ -48,7 +51,8 @@ def rewrite(snippet: Snippet) -> tuple[str, str]:
 def _process(owner: int) -> Popen[bytes]:
     """Cached by process id, so that a forked worker does not talk to its parent's child."""
     fallback = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]
-    command = [sys.executable, "-I", "-c", _START, lint_rules.__file__, *fallback]
+    flags = "-IB" if sys.dont_write_bytecode else "-I"  # which drops the variable that says so
+    command = [sys.executable, flags, "-c", _START, lint_rules.__file__, *fallback]
     try:
         process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     except OSError as error:

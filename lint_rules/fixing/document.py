@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lint_rules.finding import Span
 from lint_rules.fixing import FixError, Refused
-from lint_rules.source.lexing import COMMENT, STRING
+from lint_rules.source.lexing import comments
 from lint_rules.source.newer import respelled
 from lint_rules.source.syntax import parse
 from lint_rules.source.text import Source, decode, encoding_of
@@ -102,8 +102,7 @@ class Document:
 
 
 def _comments_in(text: str) -> Counter[str]:
-    tokens = re.findall(f"{COMMENT}|{STRING}", text)
-    return Counter(token.rstrip() for token in tokens if token.startswith("#"))
+    return Counter(comment.text.rstrip() for comment in comments(text))
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:

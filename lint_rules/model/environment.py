@@ -23,3 +23,4 @@ class Environment(NamedTuple):
     site_packages: tuple[str, ...] = ()
     frameworks: tuple[DeclaredBase, ...] = ()
     target: Version = DEFAULT_TARGET  # the oldest Python that the checked code supports
+    is_loose: bool = False  # its files are in no project, so any folder above may be their root

@@ -1,6 +1,8 @@
 """What is on disk, read so that a cache can later tell whether it has changed."""
 
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 _EXTENSION_SUFFIXES = (".so", ".pyd")
 
@@ -8,7 +10,8 @@ _EXTENSION_SUFFIXES = (".so", ".pyd")
 class Disk:
     """Answers questions about import folders, listing each folder once."""
 
-    def __init__(self) -> None:
+    def __init__(self, unsaved: Iterable[str] = ()) -> None:
+        self.unsaved = unsaved  # the paths of an editor's texts, which may not be on disk
         self._listings: dict[str, dict[str, str]] = {}
 
     def probe(self, folder: str, name: str) -> str:
@@ -39,15 +42,15 @@ class Disk:
 
     def _listing(self, folder: str) -> dict[str, str]:
         if folder not in self._listings:
-            self._listings[folder] = _list(folder)
+            inside = os.path.join(folder, "")
+            below = (path.removeprefix(inside) for path in self.unsaved if path.startswith(inside))
+            self._listings[folder] = _list(folder, [path.partition(os.sep)[0] for path in below])
         return self._listings[folder]
 
 
-def _list(folder: str) -> dict[str, str]:
-    try:
-        names = os.listdir(folder)
-    except (OSError, ValueError):
-        return {}
+def _list(folder: str, names: list[str]) -> dict[str, str]:
+    with suppress(OSError, ValueError):
+        names = names + os.listdir(folder)
     # Only a name without a dot can be a package; if it is a file after all, it lists as empty.
     entries = {name: "file" if "." in name else "folder" for name in names}
     entries.update(
@@ -56,6 +59,13 @@ def _list(folder: str) -> dict[str, str]:
         if name.endswith(_EXTENSION_SUFFIXES)
     )
     return entries
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder and then each one above it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
 
 
 def probe_key(folder: str, name: str) -> str:

@@ -2,21 +2,26 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from functools import cache
 
 from lint_rules.model.environment import Environment
-from lint_rules.model.files import Disk, probe_key, stamp
+from lint_rules.model.files import Disk, probe_key, stamp, upwards
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
 
 class Layout:
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, unsaved: Iterable[str] = ()) -> None:
         self.environment = environment
         self.libraries = (_STANDARD_LIBRARY, *environment.site_packages)
-        self.disk = Disk()
+        self.disk = Disk(unsaved)
+        self.real = cache(os.path.realpath)
         self.dependencies: dict[str, set[str]] = {}  # the keys consulted on each file's behalf
         self.stamps: dict[str, str] = {}
+        self.missing_packages: set[str] = set()  # looked for in the environment, in vain
         self._places: dict[str, tuple[str, str]] = {}
+        self._found_above: dict[str, dict[str, str]] = {}
         self._packages: dict[str, tuple[str, str]] = {}
 
     def note(self, asker: str, key: str) -> None:
@@ -43,11 +48,25 @@ class Layout:
         if inside:  # the importer may be within a namespace package of that name
             folders.append(above or os.sep)
         kinds = {folder: self.probe(folder, top, importer) for folder in folders}
+        if self.environment.is_loose and set(kinds.values()) <= {"", "namespace"}:
+            self.note(importer, key := f"\0above\0{root}{os.sep}{top}")
+            kinds |= self._above(root, top, key)
         if set(kinds.values()) - {""} == {"namespace"}:
             installed = {self.probe(folder, top, importer) for folder in self.libraries}
             if top in sys.stdlib_module_names or installed - {"", "namespace"}:
                 return ()
         return tuple(folder for folder, kind in kinds.items() if kind)
+
+    def _above(self, root: str, top: str, key: str) -> dict[str, str]:
+        """What the folders above, and their `src`, hold of a name that no library has."""
+        if key not in self._found_above:
+            is_installed = top in sys.stdlib_module_names or any(
+                self.probe(folder, top, key) for folder in self.libraries
+            )
+            folders = (os.path.join(each, *src) for each in upwards(root) for src in ((), ("src",)))
+            kinds = {} if is_installed else {each: self.probe(each, top, key) for each in folders}
+            self._found_above[key] = {folder: kind for folder, kind in kinds.items() if kind}
+        return self._found_above[key]
 
     def locate(self, path: str) -> tuple[str, str]:
         """The folder above a file's top package, and the file's dotted name."""

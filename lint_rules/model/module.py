@@ -3,6 +3,7 @@
 import ast
 import builtins
 import os
+import sys
 from collections.abc import Callable
 
 from lint_rules.model.bases import resolve_bases
@@ -134,7 +135,10 @@ class LoadedModule(Module):
 
     def _in_libraries(self, name: str) -> Symbol:
         top, *rest = name.split(".")
-        symbol = attribute_of(self._find(self._layout.libraries, top, []), *rest)
+        package = self._find(self._layout.libraries, top, [])
+        if package is None and top not in sys.stdlib_module_names:
+            self._layout.missing_packages.add(top)
+        symbol = attribute_of(package, *rest)
         return self.settle(symbol) if symbol and len(symbol.qualified_name) < 200 else symbol
 
     def _origin(self, statement: ast.ImportFrom) -> Symbol:

@@ -30,16 +30,21 @@ class Project:
     """
 
     def __init__(
-        self, environment: Environment, plain: bool = False, layout: Layout | None = None
+        self,
+        environment: Environment,
+        plain: bool = False,
+        layout: Layout | None = None,
+        overlay: dict[str, Source] | None = None,
     ) -> None:
         self.plain = plain
         self.is_full = False  # it is going to forget, before it opens another file
-        self.overlay: dict[str, Source] = {}
+        self.overlay = {} if overlay is None else overlay  # texts that stand for files
         self._misread: frozenset[str] = frozenset()  # the files that have to be parsed whole
         self._doubting: dict[str, Project] = {}
-        self._layout = layout or Layout(environment)
+        self._layout = layout or Layout(environment, self.overlay)
         self.dependencies = self._layout.dependencies
         self.stamps = self._layout.stamps
+        self.missing_packages = self._layout.missing_packages
         self._world = World(self._layout, plain, self._load)
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
@@ -55,8 +60,8 @@ class Project:
         if path not in self._doubting:
             if len(self._doubting) == _KEPT_DOUBTS:
                 self._doubting.pop(next(iter(self._doubting))).forget()
-            other = self._doubting[path] = Project(self._layout.environment, layout=self._layout)
-            other.overlay, other._misread = self.overlay, self._misread | {path}
+            other = Project(self._layout.environment, layout=self._layout, overlay=self.overlay)
+            other._misread, self._doubting[path] = self._misread | {path}, other
         return self._doubting[path]
 
     def forget(self) -> None:
@@ -69,6 +74,11 @@ class Project:
     def _forget_doubts(self) -> None:
         while self._doubting:
             self._doubting.popitem()[1].forget()
+
+    def names_of(self, path: str) -> list[str]:
+        """Those under which it has read a file: its own, and links to it."""
+        real = self._layout.real
+        return [key for key in self.stamps if "\0" not in key and real(key) == real(path)]
 
     def forget_file(self, path: str) -> None:
         """Forgets one file and those that rest on it, and keeps the others."""
@@ -130,7 +140,7 @@ class Project:
             is_namespace = path.endswith(f"{os.sep}__init__.py") and not os.path.lexists(path)
             try:
                 blank = Source(path, "") if is_namespace else None
-                source = self.overlay.get(path) or blank or read_source(path)
+                source = self._unsaved(path) or blank or read_source(path)
                 self._modules[path] = self._read(source)
             except Unreadable as error:
                 self.note_unreadable(error)
@@ -142,6 +152,14 @@ class Project:
             module.is_imported = True
             self._kept_characters += len(module.source.text)
         return module
+
+    def _unsaved(self, path: str) -> Source | None:
+        """The text that stands for the file, under this name or through a link."""
+        if not self.overlay or path in self.overlay:
+            return self.overlay.get(path)
+        real = self._layout.real(path)
+        linked = (text for name, text in self.overlay.items() if self._layout.real(name) == real)
+        return next((Source(path, source.text) for source in linked), None)
 
     def _read(self, source: Source) -> LoadedModule:
         try:

@@ -14,7 +14,7 @@ from lint_rules.settings.folders import shown
 from lint_rules.settings.options import Options
 
 if TYPE_CHECKING:
-    from lint_rules.run.baseline import Baseline
+    from lint_rules.run.baseline import Baseline, Checked, Entry
 
 
 class Result:
@@ -113,48 +113,53 @@ class Check:
         extra = (each for path in found for each in found[path] if each.code not in checked[path])
         result.strict_extra += sum(map(self._is_shown, extra))
         findings = _one_for_each_unreadable_file(findings)
-        if file and not (self.options.count_stale or self.options.update_baseline):
+        if file and (self.options.count_stale or self.options.update_baseline):
+            self._review_baseline(file, findings, checked, result)
+        if file:
             new = self._baselines[file].new_among(findings)
             result.baselined += len(findings) - len(new)
             findings = new
-        elif file:
-            missing = self._baselines[file].missing(findings, checked)
-            checked = {path: checked[path] for path in self._beyond_doubt(missing, result)}
-            if self.options.update_baseline:
-                self._baselines[file] = self._baselines[file].record(findings, checked)
-            findings, matched, stale = self._baselines[file].filter(findings, checked)
-            result.baselined += matched
-            result.stale += stale
         result.findings += filter(self._is_shown, findings)
         result.hidden += sum(not self._is_shown(each) for each in findings)
 
     def _is_shown(self, finding: Finding) -> bool:
         return finding.severity == "error" or not self.files[finding.span.path].hides_warnings
 
-    def _beyond_doubt(self, paths: list[str], result: Result) -> Iterator[str]:
-        """The files in which a finding that is not reported is surely not there."""
-        if not paths:
-            return
+    def _review_baseline(
+        self, file: str, findings: list[Finding], checked: "Checked", result: Result
+    ) -> None:
+        """Counts the entries whose findings are surely gone, or on an update drops them."""
+        baseline = self._baselines[file]
+        unmatched = baseline.unmatched(findings, checked)
+        kept = set(self._in_doubt(baseline, unmatched, result)) if unmatched else set()
+        if self.options.update_baseline:
+            self._baselines[file] = baseline.record(findings, checked, kept)
+        else:
+            result.stale += sum(count for entry, count in unmatched.items() if entry not in kept)
+
+    def _in_doubt(
+        self, baseline: "Baseline", entries: Iterable["Entry"], result: Result
+    ) -> Iterator["Entry"]:
+        """Those whose finding may be there still, though it is not reported."""
         from lint_rules.run.doubts import Doubts
 
-        doubts = Doubts(self.contents)
-        for path in paths:
-            if doubt := doubts.about(task_for(path, self.files[path], self.options)):
+        doubts, paths = Doubts(self.contents), {baseline.name_of(each): each for each in self.files}
+        warnings = {}
+        for entry in sorted(each for each in entries if each.file in paths):
+            path = paths[entry.file]
+            task = task_for(path, self.files[path], self.options)
+            if doubt := doubts.about(task, entry.code, entry.symbol):
                 kept = f"{shown(path)} was not fully checked, and keeps its baseline entries"
-                result.warnings.append(f"{kept}: {doubt}")
-            else:
-                yield path
+                warnings[path] = f"{kept}: {doubt}"
+                yield entry
+        result.warnings += warnings.values()
 
 
 def _one_for_each_unreadable_file(findings: list[Finding]) -> list[Finding]:
     """An LW001 that points to a base's unreadable file adds nothing to that file's own."""
-
-    def elsewhere(finding: Finding) -> str | None:
-        step = finding.steps[0].span if finding.code == UNREADABLE and finding.steps else None
-        return step.path if step and step.path != finding.span.path else None
-
-    told = {each.span.path for each in findings if each.code == UNREADABLE and not elsewhere(each)}
-    return [each for each in findings if elsewhere(each) not in told]
+    own = (each for each in findings if each.code == UNREADABLE and not each.unreadable_import)
+    told = {each.span.path for each in own}
+    return [each for each in findings if each.unreadable_import not in told]
 
 
 def _place(finding: Finding) -> tuple[str, int, int, int, str, str]:

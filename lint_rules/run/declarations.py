@@ -10,8 +10,8 @@ from lint_rules.model.project import Project
 from lint_rules.settings.errors import suggestion
 from lint_rules.settings.finder import Settings
 from lint_rules.source.blocks import Misread
-from lint_rules.source.notebook import parse_notebook
-from lint_rules.source.text import Source, Unreadable, read_source
+from lint_rules.source.notebook import read_code
+from lint_rules.source.text import Source, Unreadable
 
 
 def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
@@ -33,7 +33,7 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
 
 
 def _ancestors_in(path: str, project: Project, environment: Environment) -> set[str]:
-    source = parse_notebook(path, None) if path.endswith(".ipynb") else read_source(path)
+    source = read_code(path)
     try:
         return _ancestors(project, source) if is_relevant(source.text) else set()
     except Misread:

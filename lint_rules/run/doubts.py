@@ -1,15 +1,20 @@
 """Whether a finding that is no longer reported is really gone.
 
-A check parses only what its rules need, so a syntax error can hide a class without a word.
+A check parses only what its rules need, so a syntax error can hide a class without a word. So can
+a package that is not installed.
 """
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
+from lint_rules.engine.catalogue import RULES
+from lint_rules.engine.review import review
+from lint_rules.model.project import Project
 from lint_rules.run.checker import Task
 from lint_rules.run.workspace import Workspace
 from lint_rules.settings.folders import shown
-from lint_rules.source.notebook import parse_notebook
+from lint_rules.source.notebook import parse_notebook, read_code
 from lint_rules.source.syntax import parse_source
 from lint_rules.source.text import Unreadable, read_source
 
@@ -20,13 +25,27 @@ class Doubts:
     def __init__(self, contents: Mapping[str, bytes | str]) -> None:
         self._contents = contents
         self._workspace = Workspace(watching=False)
-        self._flaws: dict[str, str] = {}
+        self._flaws: dict[str, str] = {}  # in a file itself
+        self._verdicts: dict[str, str] = {}  # in it or in what its verdict rests on
         for path, content in contents.items():
             self._workspace.set_text(path, content)
 
-    def about(self, task: Task) -> str:
-        """Why the file's verdict may be incomplete. Empty if all that it rests on parses whole."""
-        return self._flaw(task.path) or next(filter(None, self._in_grounds(task)), "")
+    def about(self, task: Task, code: str, symbol: str) -> str:
+        """Why a finding on that class or function may have been missed. Empty if it is gone."""
+        if task.path not in self._verdicts:
+            flaws = chain([self._flaw(task.path)], self._in_grounds(task))
+            self._verdicts[task.path] = next(filter(None, flaws), "")
+        return self._verdicts[task.path] or self._missing_package(task, code, symbol)
+
+    def _missing_package(self, task: Task, code: str, symbol: str) -> str:
+        if code not in RULES or not self._workspace.missing_packages(task.environment):
+            return ""
+        project = Project(task.environment)  # a new one, which has looked for nothing else
+        source = read_code(task.path, self._contents.get(task.path))
+        review(project, source, frozenset([code]), lambda case: None, only=symbol)
+        for package in sorted(project.missing_packages):
+            return f"`{symbol}` rests on `{package}`, which cannot be found"
+        return ""
 
     def _in_grounds(self, task: Task) -> Iterator[str]:
         yield self._workspace.check(task).error or ""

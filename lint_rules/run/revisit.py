@@ -10,8 +10,8 @@ from lint_rules.finding import Finding
 from lint_rules.model.environment import Environment
 from lint_rules.model.project import Project
 from lint_rules.run.check import Check
-from lint_rules.source.notebook import Notebook, parse_notebook
-from lint_rules.source.text import Unreadable, read_source
+from lint_rules.source.notebook import Notebook, read_code
+from lint_rules.source.text import Unreadable
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ def _told(
     wanted: list[Finding],
     tell: Callable[[Case], T],
 ) -> dict[object, T]:
-    source = (parse_notebook if path.endswith(".ipynb") else read_source)(path, content)
+    source = read_code(path, content)
 
     def keyed(case: Case) -> tuple[object, T]:
         finding = source.locate(case.finding) if isinstance(source, Notebook) else case.finding

@@ -1,6 +1,7 @@
 """What a process remembers between the files that it checks, and when it forgets."""
 
 import gc
+from collections.abc import Iterable
 from contextlib import suppress
 from os.path import split, splitext
 from typing import TYPE_CHECKING, NamedTuple
@@ -47,19 +48,22 @@ class Workspace:
     """
 
     def __init__(self, *, watching: bool = True) -> None:
-        self._disk = _WatchedDisk() if watching else None
         self._texts: dict[str, bytes | str] = {}
         self._overlay: dict[str, Source] = {}
+        self._disk = _WatchedDisk(self._overlay) if watching else None
         self._projects: dict[Environment, Project] = {}  # the most recently used last
         self._traces: dict[str, Trace] = {}  # behind each checked file's latest verdict
 
     def set_text(self, path: str, text: bytes | str | None) -> None:
         """Lets `text` stand for the file, also for those that import it. None withdraws it."""
-        if self._texts.pop(path, None) != text:
+        old = self._texts.pop(path, None)
+        if old != text:
             self._overlay.pop(path, None)
             for project in self._projects.values():
-                if path in project.stamps:
-                    project.forget_file(path)
+                for name in project.names_of(path):
+                    project.forget_file(name)
+        if self._disk and (old is None) != (text is None):
+            self._disk.forget()
         if text is not None:
             self._texts[path] = text
             with suppress(Unreadable):  # its own check reports that
@@ -73,7 +77,8 @@ class Workspace:
     def fork(self) -> "Workspace":
         """Another with the same texts, in which to try a change."""
         other = Workspace()
-        other._texts, other._overlay = self._texts.copy(), self._overlay.copy()
+        other._texts |= self._texts
+        other._overlay |= self._overlay
         return other
 
     def check(self, task: Task) -> Outcome:
@@ -85,14 +90,13 @@ class Workspace:
                 return outcome
         from lint_rules.model.project import Project  # a run that the cache answers needs none
 
-        project = Project(task.environment)
-        project.overlay = self._overlay
-        return self._check(project, task)
+        return self._check(Project(task.environment, overlay=self._overlay), task)
 
     def dependents(self, path: str) -> set[str]:
         """The other checked files whose latest verdict rests on the file, or on its absence."""
         folder, name = split(splitext(path)[0])
         keys = {path, probe_key(*split(folder) if name == "__init__" else (folder, name))}
+        keys.update(link for each in self._projects.values() for link in each.names_of(path))
         traces = self._traces.items()
         return {file for file, trace in traces if keys & trace.grounds(file)} - {path}
 
@@ -102,6 +106,11 @@ class Workspace:
             return []
         keys = trace.grounds(path) & trace.stamps.keys()
         return [key for key in keys if trace.stamps[key] != stamp(key, self._disk)]
+
+    def missing_packages(self, environment: Environment) -> set[str]:
+        """Those that checks have looked for in vain."""
+        project = self._projects.get(environment)
+        return project.missing_packages if project else set()
 
     @property
     def is_full(self) -> bool:
@@ -128,9 +137,12 @@ class Workspace:
 class _WatchedDisk(Disk):
     """Lists a folder again only once it has changed."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, unsaved: Iterable[str]) -> None:
+        super().__init__(unsaved)
         self._stamps: dict[str, str] = {}
+
+    def forget(self) -> None:
+        self._listings.clear()
 
     def _listing(self, folder: str) -> dict[str, str]:
         if (now := stamp(folder)) != self._stamps.get(folder):

@@ -1,6 +1,7 @@
 """`lintwrap server`: take in every message that has come, then bring the diagnostics up to date."""
 
 import gc
+import logging
 import os
 import sys
 import time
@@ -15,7 +16,7 @@ from pygls.lsp.server import LanguageServer
 
 from lint_rules import __version__
 from lint_rules.finding import Finding
-from lint_rules.report.terminal import printable
+from lint_rules.report.terminal import abandon, printable
 from lint_rules.server.actions import FIX_ALL, QUICK_FIX, Actions
 from lint_rules.server.diagnostics import diagnostic
 from lint_rules.server.documents import Buffer, OpenFile
@@ -56,7 +57,12 @@ def serve() -> int:
     gc.freeze()
     gc.enable()
     gc.set_threshold(50_000, 2, 2)  # seldom during a check, but no garbage grows old
-    return server.run()
+    logging.disable()  # pygls would print a traceback for each answer to an editor that has gone
+    try:
+        return server.run()
+    finally:
+        if not sys.stdout.closed:
+            abandon(sys.stdout)  # each message has been flushed, or cannot be
 
 
 class Server(LanguageServer):

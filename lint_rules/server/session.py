@@ -70,7 +70,8 @@ class Session:
     def fixed(self, file: OpenFile, finding: Finding | None) -> str:
         """The content after the fix of one reported finding, or else after all the safe fixes."""
         fixes = self._known[file.path].fixes
-        if finding not in fixes:
+        # Which fixes are wanted and safe hangs on the settings, the baseline and other files.
+        if finding is None or finding not in fixes:
             try:
                 fixes[finding] = self._fix(file, finding)
             except (UnicodeError, LookupError, SyntaxError) as error:  # from its coding line
@@ -126,5 +127,5 @@ class Session:
 
 
 def _enter(folder: str) -> None:
-    """As for the command, the working folder is the root of files that show no other."""
+    """Paths in messages start from the working folder, as for the command."""
     os.chdir(next(each for each in upwards(folder) if os.path.isdir(each)))

@@ -15,7 +15,11 @@ from lint_rules.settings.layers import Layer, read_layers
 from lint_rules.settings.neighbours import Neighbours
 from lint_rules.settings.options import SEVERITIES, VERSION, Options, Selection, is_version
 from lint_rules.settings.selection import matching, require_known, selected_codes
-from lint_rules.settings.site_packages import default_site_packages, site_packages_of
+from lint_rules.settings.site_packages import (
+    default_site_packages,
+    has_environment,
+    site_packages_of,
+)
 from lint_rules.settings.target import named_target, required_target
 
 DEFAULT_EXCLUDE = """
@@ -37,7 +41,7 @@ class Settings:
         self._table = table = {key: value for each in layers for key, value in each.table.items()}
         self._options = options
         self._neighbours = neighbours
-        self.project = root  # or one further down, with a `pyproject.toml` and no settings
+        self.project = root  # or one further down, that has no settings
 
         selections = [_selection(each.table) for each in layers]
         strict = table.get("strict", False)
@@ -106,6 +110,9 @@ class Settings:
     def _target(self) -> Version:
         if name := self._options.target_version or self._table.get("target-version"):
             return named_target(name)
+        return self._required_target()
+
+    def _required_target(self) -> Version:
         return DEFAULT_TARGET if self._options.isolated else required_target(self.root, self.file)
 
     @functools.cached_property
@@ -120,7 +127,7 @@ class Settings:
                 found = glob(entry, root_dir=origin.root, recursive=True)
                 folders += sorted(map(origin.path, found))
         for home in dict.fromkeys([self.project, self.root]):
-            for project in self._neighbours.of(home):
+            for project in self._neighbours.of(home) or [home]:
                 if project != self.root or "src" not in self._table:
                     folders += self._neighbours.import_roots(project)
         return tuple(filter(os.path.isdir, dict.fromkeys(folders)))
@@ -131,14 +138,18 @@ class Settings:
         elif "python" in self._table:
             where, python = self._origin("python").where("python"), self._path("python")
         else:
-            workspace = self._neighbours.workspace_of(self.project)
-            homes = self.project, self.root, workspace, repository_of(self.root)
-            return default_site_packages(dict.fromkeys(filter(None, homes)))
+            return default_site_packages(self._homes())
         if found := site_packages_of(python):
             return found
         problem = "has no site-packages folder" if os.path.exists(python) else "does not exist"
         advice = "name an environment or its interpreter"
         raise UsageError(f"{where}: {shown(python)} {problem}; {advice}")
+
+    def _homes(self) -> Iterable[str]:
+        """The folders that may hold its virtual environment."""
+        workspace = self._neighbours.workspace_of(self.project)
+        homes = self.project, self.root, workspace, repository_of(self.root)
+        return dict.fromkeys(filter(None, homes))
 
     def _origin(self, key: str) -> Layer:
         """The layer that has the last word on a key."""
@@ -151,6 +162,24 @@ class Settings:
     def _globs(self, key: str, patterns: Iterable[str], origin: Layer | None = None) -> Globs:
         origin = origin or self._origin(key)
         return _globs(tuple(patterns), origin.root, origin.where(key))
+
+
+class LooseSettings(Settings):
+    """For files in no project. The working folder holds their cache, and decides nothing else."""
+
+    def __init__(self, home: str | None, options: Options, neighbours: Neighbours) -> None:
+        super().__init__(os.getcwd(), [], options, neighbours)
+        self._home = home  # the nearest folder above them with a virtual environment
+
+    @functools.cached_property
+    def environment(self) -> Environment:
+        return Environment((), self._site_packages(), (), self._target(), is_loose=True)
+
+    def _required_target(self) -> Version:
+        return DEFAULT_TARGET
+
+    def _homes(self) -> Iterable[str]:
+        return filter(None, [self._home])
 
 
 def _selection(table: dict[str, Any]) -> Selection:
@@ -185,7 +214,7 @@ class SettingsFinder:
         if options.config and options.isolated:
             raise UsageError("--config cannot be combined with --isolated, which reads no settings")
         self.options = options
-        self._by_folder: dict[str, Settings | None] = {}
+        self._by_folder: dict[str, Settings] = {}
         self._neighbours = Neighbours()
         layers = []
         if options.config:
@@ -210,13 +239,20 @@ class SettingsFinder:
                     break
                 unseen.append(above)
             for below in reversed(unseen):
-                if settings and settings.file:
-                    settings = settings.within(below) if _is_project(below) else settings
-                elif _is_project(below) or holds(below, ".git"):
-                    # A project with no settings still has a root, for its `src` and environment.
-                    settings = self._settings(below, [])
-                self._by_folder[below] = settings
-        return self._by_folder[folder] or self.fallback
+                settings = self._by_folder[below] = self._undeclared(below, settings)
+        return self._by_folder[folder]
+
+    def _undeclared(self, folder: str, outer: Settings | None) -> Settings:
+        """A project with no settings still has a root, for its `src` and its environment."""
+        has_manifest = holds(folder, "pyproject.toml")
+        if not (outer and outer.file) and (has_manifest or holds(folder, ".git")):
+            return self._settings(folder, [])
+        if outer and not isinstance(outer, LooseSettings):
+            return outer.within(folder) if has_manifest or _has_setup(folder) else outer
+        if _has_setup(folder):
+            return self._settings(folder, [])
+        home = folder if has_environment(folder) else None
+        return outer if outer and not home else LooseSettings(home, self.options, self._neighbours)
 
     def _declared_in(self, folder: str) -> Settings | None:
         for name in ("lintwrap.toml", "pyproject.toml"):
@@ -229,5 +265,7 @@ class SettingsFinder:
         return Settings(root, layers, self.options, self._neighbours)
 
 
-def _is_project(folder: str) -> bool:
-    return holds(folder, "pyproject.toml")
+def _has_setup(folder: str) -> bool:
+    """Inside a package, `setup.py` is a module like any other."""
+    has_setup = holds(folder, "setup.py") or holds(folder, "setup.cfg")
+    return has_setup and not holds(folder, "__init__.py")

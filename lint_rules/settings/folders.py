@@ -1,14 +1,8 @@
 """Where a path lies, and how it is spelt."""
 
 import os
-from collections.abc import Iterator
 
-
-def upwards(folder: str) -> Iterator[str]:
-    """The folder and then each one above it."""
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
+from lint_rules.model.files import upwards as upwards
 
 
 def holds(folder: str, name: str) -> bool:

@@ -11,6 +11,8 @@ from lint_rules.model.files import stamp
 from lint_rules.settings.folders import holds
 from lint_rules.source.text import read_lines
 
+_USUAL_NAMES = (".venv", "venv")
+
 
 def default_site_packages(homes: Iterable[str]) -> tuple[str, ...]:
     """Those of the active environment, or of one in any of `homes`, or else ours."""
@@ -21,12 +23,16 @@ def default_site_packages(homes: Iterable[str]) -> tuple[str, ...]:
     return _with_path_files([*user, *site.getsitepackages()])
 
 
+def has_environment(folder: str) -> bool:
+    return any(holds(folder, name) for name in _USUAL_NAMES)
+
+
 def _candidates(homes: Iterable[str]) -> Iterator[str]:
     virtual, conda = os.environ.get("VIRTUAL_ENV", ""), os.environ.get("CONDA_PREFIX", "")
     yield virtual
     if os.environ.get("CONDA_DEFAULT_ENV") != "base":  # which shells activate unasked
         yield conda
-    yield from (os.path.join(home, name) for home in homes for name in (".venv", "venv"))
+    yield from (os.path.join(home, name) for home in homes for name in _USUAL_NAMES)
     if virtual and _is_the_hooks(virtual):  # the one that it replaced is still on the path
         folders = map(os.path.dirname, os.get_exec_path())
         yield from (each for each in folders if holds(each, "pyvenv.cfg"))

@@ -1,11 +1,12 @@
 """Writing `# lintwrap: ignore[CODE]`, for `--add-noqa` and for an editor's quick fix."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from lint_rules.finding import UNREADABLE, UNUSED_SUPPRESSION, Finding
-from lint_rules.source.lexing import COMMENT, CONTINUATION, STRING
+from lint_rules.source.lexing import comments
 from lint_rules.source.suppression import IGNORE
 from lint_rules.source.text import Source
 
@@ -26,28 +27,16 @@ def is_ignorable(finding: Finding) -> bool:
 def ignore_comments(text: str, wanted: Iterable[tuple[int, str]]) -> list[Insertion]:
     """What silences each code on its row: at most one insertion a row, from the top down."""
     source = Source("", text)
-    last_rows, comments = _scan(source.text)
+    written = {comment.row: comment.text for comment in comments(source.text)}
+    # The lexer tells where a comment can stand: with one on each line, those in strings vanish.
+    marked = re.sub(r"(?<!\\)\n", " #\n", f"{source.text}\n")
+    open_rows = sorted({comment.row for comment in comments(marked)})
     codes: dict[int, set[str]] = {}
     for row, code in wanted:
-        if (last := last_rows.get(row, row)) is not None:
-            codes.setdefault(last, set()).add(code)
-    made = (_insertion(source, row, comments.get(row, ""), codes[row]) for row in sorted(codes))
+        if (index := bisect_left(open_rows, row)) < len(open_rows):
+            codes.setdefault(open_rows[index], set()).add(code)
+    made = (_insertion(source, row, written.get(row, ""), codes[row]) for row in sorted(codes))
     return [insertion for insertion in made if insertion]
-
-
-def _scan(text: str) -> tuple[dict[int, int | None], dict[int, str]]:
-    """Each row's comment, and for rows that a string or a backslash continues, where that ends."""
-    last_rows: dict[int, int | None] = {}
-    comments = {}
-    row = first_row = 1
-    for token in re.findall(f"{STRING}|{COMMENT}|{CONTINUATION}|\n", text + "\n"):
-        if token == "\n":
-            last_rows |= dict.fromkeys(range(first_row, row), row)
-            first_row = row + 1
-        elif token.startswith("#"):
-            comments[row] = token
-        row += token.count("\n")
-    return last_rows | dict.fromkeys(range(first_row, row)), comments  # those never end
 
 
 def _insertion(source: Source, row: int, comment: str, codes: set[str]) -> Insertion | None:

@@ -3,7 +3,7 @@
 import re
 
 from lint_rules.source.blocks import Misread
-from lint_rules.source.lexing import COMMENT, SHORT_STRING
+from lint_rules.source.lexing import COMMENT, SHORT_STRING, tokens
 
 _COMMENT_OR_STRING = re.compile(rf"{COMMENT}|\"\"\"|'''|{SHORT_STRING}")
 
@@ -45,10 +45,10 @@ def _skip_enclosing_token(text: str, known: int, quotes: int) -> int:
     while line > known and text[line - 1] == "\\":
         line = text.rfind("\n", known, line)
     line = max(line + 1, known)
-    if line < quotes and not text[line:quotes].isspace():
-        for token in _COMMENT_OR_STRING.finditer(text, line):
-            if token.end() > quotes:
-                return token.end() if token.start() < quotes else quotes
+    if text[line:quotes].strip(" \trRfFbBuU"):
+        for start, end in tokens(text, line):
+            if end > quotes:
+                return end if start < quotes else quotes
     return quotes
 
 

@@ -3,12 +3,9 @@
 import re
 from contextlib import suppress
 
-from lint_rules.source.lexing import COMMENT, STRING
+from lint_rules.source.lexing import COMMENT, STRING, TOKEN, TemplateScanner, Unclosed
 
-_TEMPLATE = r"""(?<!\w)(?P<prefix>[rR]?[fFtT]|[fFtT][rR])(?P<quote>"{3}|'{3}|"|')"""
-_CODE = re.compile(f"{COMMENT}|{_TEMPLATE}|{STRING}")
-_IN_FIELD = re.compile(rf"{_CODE.pattern}|[(\[{{)\]}}:\n]|\\\n")
-_IN_TEXT = re.compile(r"""\\N\{[\w -]*\}|\\[^{}]|\{\{?|\}|"{3}|'{3}|["'\n]""")
+_TOKEN = re.compile(TOKEN)
 _TYPE_PARAMETERS = re.compile(r"(?:\b(?:class|def)|(?P<alias>\btype))[ \t]+\w+(?=[ \t]*\[)")
 _ALIAS = re.compile(r"(?m)(?:^|[:;])[ \t]*(type[ \t]+\w+)(?=[ \t]*=)")
 _BRACKET = re.compile(r"[\[\]]")
@@ -33,19 +30,15 @@ class _Respelling:
             self._new[index] = line_end if old == "\n" else filler * width
 
 
-class _Unclosed(Exception):
-    pass
-
-
-class _Templates(_Respelling):
+class _Templates(_Respelling, TemplateScanner):
     """A t-string becomes an f-string, and the strings in its fields get the other quotes."""
 
     _spans_lines = False
 
     def rewrite(self) -> str:
         position = 0
-        with suppress(_Unclosed):  # the parser says so
-            while token := _CODE.search(self._text, position):
+        with suppress(Unclosed):  # the parser says so
+            while token := _TOKEN.search(self._text, position):
                 position = self._template(token) if token["quote"] else token.end()
         return "".join(self._new)
 
@@ -53,38 +46,19 @@ class _Templates(_Respelling):
         self._spans_lines, quote = False, opening["quote"]
         prefix = opening["prefix"].replace("t", "f").replace("T", "f")
         self._new[opening.start() : opening.start("quote")] = prefix
-        end = self._text_up_to(quote, opening.end(), quote)
+        end = self.end_of(opening)
         if self._spans_lines:  # which no older f-string can, so its fields are given up
             self._fill(opening.end(), end - len(quote), line_end="\\\n")
         return end
 
-    def _text_up_to(self, closer: str, position: int, quote: str) -> int:
-        while token := _IN_TEXT.search(self._text, position):
-            mark, position = token[0], token.end()
-            if mark.startswith(closer):
-                return token.start() + len(closer)
-            if mark == "{" or (mark == "{{" and closer == "}"):
-                position = self._field(token.start() + 1, quote)
-            elif mark == "\n" and len(quote) == 1:
-                break
-        raise _Unclosed
-
-    def _field(self, position: int, quote: str) -> int:
-        depth = 0
-        while token := _IN_FIELD.search(self._text, position):
-            mark, position = token[0], token.end()
-            if not depth and mark in ("}", ":"):
-                return position if mark == "}" else self._text_up_to("}", position, quote)
-            if token["quote"]:
-                position = self._text_up_to(token["quote"], position, token["quote"])
-            if mark[0] == "#":
-                self._fill(token.start(), position)
-            elif mark[-1] == "\n":
-                self._spans_lines |= len(quote) == 1 or mark != "\n"
-            elif mark[-1] in "\"'":
-                self._requote(token, position, "'" if quote[0] == '"' else '"')
-            depth += (mark in "([{") - (mark in ")]}")
-        raise _Unclosed
+    def _visit(self, token: re.Match[str], end: int, quote: str) -> None:
+        mark = token[0]
+        if mark[0] == "#":
+            self._fill(token.start(), end)
+        elif mark[-1] == "\n":
+            self._spans_lines |= len(quote) == 1 or mark != "\n"
+        elif mark[-1] in "\"'":
+            self._requote(token, end, "'" if quote[0] == '"' else '"')
 
     def _requote(self, token: re.Match[str], end: int, quote: str) -> None:
         start = token.start("quote") if token["quote"] else token.start()

@@ -9,7 +9,7 @@ from lint_rules.finding import Finding, Span
 from lint_rules.source import ipython
 from lint_rules.source.lexing import comments
 from lint_rules.source.syntax import parse_source
-from lint_rules.source.text import Source, Unreadable, check_size, read_bytes
+from lint_rules.source.text import Source, Unreadable, check_size, read_bytes, read_source
 
 MAX_NOTEBOOK_BYTES = 100_000_000  # it is mostly outputs; its code has the limit of any file
 
@@ -158,3 +158,8 @@ def _comments_only(code: str) -> str:
         parsable = comment.text.encode(errors="replace").decode().replace("\0", " ")
         lines[comment.row - 1] = " " * (comment.column - 1) + parsable
     return "\n".join(lines)
+
+
+def read_code(path: str, content: bytes | str | None = None) -> Source:
+    """The Python in a file of either kind."""
+    return (parse_notebook if path.endswith(".ipynb") else read_source)(path, content)

@@ -54,6 +54,8 @@ class Outline:
         self.masked = masked = mask_long_strings(f"\n{narrow}")
         if "\f" in masked and masked.count("\f") != masked.count("\f\n"):
             raise Misread(self.path)
+        if "\n<<<<<<<" in masked:  # a merge conflict ends whatever block it stands in
+            raise Misread(self.path)
         if "\\" in masked and any(
             line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]
         ):

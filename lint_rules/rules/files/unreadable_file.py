@@ -34,8 +34,8 @@ For syntax newer than the Python that runs lintwrap, run lintwrap under a newer 
 
 ## What it leaves alone
 
-lintwrap is no syntax checker: it parses only what a rule needs, so a broken file with nothing for
-any rule may pass.
+lintwrap is no syntax checker. A class with a merge conflict never passes, nor does a broken one
+that has an attribute, copy or pickle hook. Of other code it parses only what a rule needs.
 
 ## Fix
 
