@@ -44,7 +44,7 @@ class LoadedModule(Module):
         self.solver = world.solver
         self.notes = {}
         self.scope = Scope(self, blocks, None)
-        self._is_package = os.path.basename(self.path) == "__init__.py"
+        self.is_package = os.path.basename(self.path) == "__init__.py"
         self._may_be_described = world.described.frameworks.covers(self.qualified_name)
         self._imports: dict[str, Symbol] = {}
 
@@ -64,7 +64,7 @@ class LoadedModule(Module):
     def attribute(self, name: str) -> Symbol:
         binding = self.scope.own(name)
         if binding is None:
-            if self._is_package and (child := self._child(os.path.dirname(self.path), name)):
+            if self.is_package and (child := self._child(os.path.dirname(self.path), name)):
                 return child
             binding = self.scope.for_type_checkers(name)
         if binding is None:  # it may be made at run time, and the facts may know it
@@ -141,17 +141,21 @@ class LoadedModule(Module):
         symbol = attribute_of(package, *rest)
         return self.settle(symbol) if symbol and len(symbol.qualified_name) < 200 else symbol
 
+    def package(self, level: int) -> Symbol:
+        return self._package(self._folder(level))
+
+    def _folder(self, level: int) -> str:
+        return os.path.normpath(os.path.join(self.path, *[os.pardir] * level))
+
     def _origin(self, statement: ast.ImportFrom) -> Symbol:
         if not statement.level:
             return self._import(statement.module or "")
-        folder = self.path
-        for _ in range(statement.level):
-            folder = os.path.dirname(folder)
         if not statement.module:
-            return self._package(folder)
+            return self.package(statement.level)
+        folder = self._folder(statement.level)
         first, *rest = statement.module.split(".")
         parts = self.qualified_name.split(".")
-        kept = parts[: len(parts) - statement.level + self._is_package]
+        kept = parts[: len(parts) - statement.level + self.is_package]
         return self._find((folder,), first, rest) or External(".".join([*kept, first, *rest]))
 
     def _find(self, folders: tuple[str, ...], first: str, rest: list[str]) -> Symbol:

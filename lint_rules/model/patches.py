@@ -5,7 +5,7 @@ import ast
 from lint_rules.model import usage
 from lint_rules.model.classes import ITSELF, Class, SourceClass, class_named
 from lint_rules.model.memo import noted
-from lint_rules.model.scope import Definition
+from lint_rules.model.scope import Definition, Module
 from lint_rules.source.syntax import dotted_name, unmangle
 
 _STATE_HOOKS = ("__getstate__", "__setstate__")
@@ -30,7 +30,22 @@ def is_reduced_elsewhere(cls: Class) -> bool:
 def _is_registered(cls: SourceClass) -> bool:
     # A name that is no class is a loop's or a function's variable, which may be this class.
     named = ((scope, node) for scope, node in usage.given_reducers(cls.module) if dotted_name(node))
-    return any(scope.resolve(node) in (cls, None) for scope, node in named)
+    if any(scope.resolve(node) in (cls, None) for scope, node in named):
+        return True
+    for package in _packages_with_reducers(cls.module):
+        for scope, node in usage.given_reducers(package):
+            symbol = scope.resolve(node)
+            if symbol is cls or (symbol is None and scope.lookup(cls.name) is cls):
+                return True
+    return False
+
+
+@noted
+def _packages_with_reducers(module: Module) -> list[Module]:
+    """Their `__init__.py` has run before anything can be imported from the module."""
+    levels = range(1, module.qualified_name.count(".") + 1 + module.is_package)
+    packages = map(module.package, levels)
+    return [each for each in packages if isinstance(each, Module) and usage.given_reducers(each)]
 
 
 @noted

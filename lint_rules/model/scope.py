@@ -33,6 +33,7 @@ class Module:
     qualified_name: str
     environment: Environment
     is_library: bool
+    is_package: bool
     takes_shortcuts: bool
     scope: Scope
     solver: Solver
@@ -45,6 +46,10 @@ class Module:
         raise NotImplementedError
 
     def imported(self, statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> Symbol:
+        raise NotImplementedError
+
+    def package(self, level: int) -> Symbol:
+        """What a relative import with so many dots starts from."""
         raise NotImplementedError
 
     def import_star(self, statement: ast.ImportFrom, name: str) -> Symbol:

@@ -29,7 +29,7 @@ from lint_rules.scenes.lookup import ask, guard, probe
 from lint_rules.scenes.modules import probe_module
 from lint_rules.scenes.routes import rebuilding_routes
 from lint_rules.scenes.saving import GET_STATE, save_with
-from lint_rules.scenes.search import is_heir, rehearse, rehearse_in
+from lint_rules.scenes.search import always, is_heir, rehearse, rehearse_in, thoroughly
 from lint_rules.scenes.sending import construct_with, hold
 from lint_rules.scenes.stateful import has_state
 from lint_rules.scenes.trial import (

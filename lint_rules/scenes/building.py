@@ -37,6 +37,11 @@ def construct(stage: Stage, arguments: Arguments = _ANY) -> None:
     stage.tell(Made(bool(names) or any(each.origin for each in stores), names))
 
 
+def _construct_by_default(stage: Stage) -> None:
+    stage.takes_defaults = True
+    construct(stage)
+
+
 def _construct_in_trouble(stage: Stage) -> None:
     stage.failing = natures.OPENERS
     construct(stage)
@@ -88,6 +93,8 @@ BLANK = Act("build", _blank)
 """What `__new__` alone leaves."""
 CONSTRUCT = Act("build", construct)
 """Call the class with arguments of which nothing is known."""
+CONSTRUCT_BY_DEFAULT = Act("build", _construct_by_default)
+"""The same, without the arguments that have a default."""
 CONSTRUCT_IN_TROUBLE = Act("build", _construct_in_trouble)
 """The same, where opening a file may fail."""
 RAISE = Act("build", _call, variants=_calls)

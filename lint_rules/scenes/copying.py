@@ -157,6 +157,8 @@ def _restore(stage: Stage, state: Value) -> None:
     stage.phase, twin, absent = "restore", stage.instance, Unknown()
     if is_none(state) or (_may_be_none(stage, state) and not stage.choose()):
         return
+    if stage.cls.unknown_bases and not stage.cls.find("__setstate__"):
+        raise GaveUp("a base that cannot be resolved may have a `__setstate__`")
     setter = attributes.get_or(stage, twin, stage.ask("__setstate__"), absent)
     if setter is absent:
         _set_state(stage, twin, state)

@@ -34,7 +34,6 @@ from lint_rules.scenes.trial import (
     is_unheld,
 )
 
-MAX_NAMES = 12
 _PROBED = {
     "__getattr__": ["__deepcopy__"],
     "__getattribute__": ["__deepcopy__", "__class__", "__dict__"],
@@ -66,7 +65,7 @@ def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator
                 each.name for path in telling for each in path.events_of(SingledOut)
             )
             new = [each for each in found if each not in names and each.isidentifier()]
-            names += new[: MAX_NAMES - len(names)]
+            names += new
 
 
 def _reaches(cls: Class, hook: str, name: str, is_blank: bool) -> bool:

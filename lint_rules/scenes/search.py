@@ -4,17 +4,17 @@ At a branch that the interpreter cannot decide, the step is played again for the
 a fork of the stage as the steps before it left it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 
-from lint_rules.interpreter.objects.run import GaveUp, Raised
-from lint_rules.model import kin
+from lint_rules.interpreter.objects.run import GaveUp, LimitReached, Raised
+from lint_rules.model import kin, records
 from lint_rules.model.classes import Class, DescribedClass, SourceClass
 from lint_rules.model.frameworks import NO_FACTS
 from lint_rules.model.memo import noted
 from lint_rules.model.scope import Scope
-from lint_rules.scenes.building import CONSTRUCT
+from lint_rules.scenes.building import CONSTRUCT, CONSTRUCT_BY_DEFAULT
 from lint_rules.scenes.stage import Stage
 from lint_rules.scenes.trial import Act, Choice, Path, Trial
 
@@ -22,8 +22,10 @@ MAX_PATHS = 40  # through one step
 MAX_CARRIED = 4  # paths that go on to the next step
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
 EFFORT = 1_000  # statements and calls, after which a step begins no further path
+EFFORT_FOR_NAMES = 3_000  # the same, for the first path of each name that a hook is asked for
 EFFORT_ONCE_BUILT = 250  # the same, for a constructor that has finished on some path
 EFFORT_FOR_HEIRS = 60  # the same, for a class that has all its hooks from its bases
+THOROUGH = 50_000  # the same, with ten times the paths, where a finding rests on every path
 _HOOKS = {"__getattr__", "__getattribute__", "__setattr__", "__getstate__", "__setstate__"}
 _HOOKS |= {"__reduce__", "__reduce_ex__", "__copy__", "__deepcopy__", "__getnewargs__"}
 
@@ -35,12 +37,34 @@ class _Scene:
         self.ended: list[Path] = []
         self.going: list[tuple[Path, Stage]] = []
         self.stops: list[str] = []
+        self.is_cut = False  # a limit has kept some path from being played
+
+    def cut(self, phase: str, limit: str) -> None:
+        self.stops.append(f"{phase}: {limit}")
+        self.is_cut = True
 
 
 def rehearse(cls: SourceClass, *steps: Act | tuple[Act, ...]) -> Trial:
     """Play the steps one after another. A beginning that several scenes share is played once."""
+    return _rehearse(cls, steps, EFFORT_FOR_HEIRS if is_heir(cls) else EFFORT)
+
+
+def always(cls: SourceClass, test: Callable[[Path], object], *steps: Act | tuple[Act, ...]) -> bool:
+    """Whether there is a path, and the test holds on each. No limit on effort makes that true."""
+    if not all(map(test, rehearse(cls, *steps).paths)):
+        return False
+    trial = thoroughly(cls, *steps)
+    return bool(trial.paths) and not trial.is_cut and all(map(test, trial.paths))
+
+
+def thoroughly(cls: SourceClass, *steps: Act | tuple[Act, ...]) -> Trial:
+    """As `rehearse`, for a finding that rests on what no path shows."""
+    trial = rehearse(cls, *steps)
+    return _rehearse(cls, steps, THOROUGH) if trial.is_cut else trial
+
+
+def _rehearse(cls: SourceClass, steps: tuple[Act | tuple[Act, ...], ...], effort: int) -> Trial:
     acts = tuple(act for step in steps for act in ((step,) if isinstance(step, Act) else step))
-    effort = EFFORT_FOR_HEIRS if is_heir(cls) else EFFORT
     trial = kin.shared(
         cls, (acts, effort), lambda each: _trial(each, each.scope, acts, effort), _HOOKS
     )
@@ -67,7 +91,7 @@ def _has_hooks(cls: SourceClass) -> bool:
 def _trial(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> Trial:
     scene = _scene(cls, scope, acts, effort)
     paths = [*scene.ended, *(path for path, _ in scene.going)]
-    return Trial(paths, list(dict.fromkeys(scene.stops)))
+    return Trial(paths, list(dict.fromkeys(scene.stops)), scene.is_cut)
 
 
 def _scene(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> _Scene:
@@ -85,39 +109,66 @@ def _played(
 
 def _play(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> _Scene:
     scene, act = _Scene(), acts[-1]
-    starts: list[Stage | None] = [None] if len(acts) == 1 else []
-    if len(acts) > 1:
-        before = _scene(cls, scope, acts[:-1], effort)
-        scene.ended, scene.stops = [*before.ended], [*before.stops]
-        for path, stage in before.going:
-            goes_on = path.is_refused if act.phase == "finalize" else not path.failure
-            if goes_on and not stage.is_over:
-                starts.append(stage)
-            else:
-                scene.ended.append(path)
-    carried = MAX_PATHS if act.phase == "finalize" else MAX_CARRIED  # each refusal is a case apart
-    if len(starts) > carried:
-        scene.stops.append(f"{act.phase}: more than {carried} paths lead up to it")
+    starts = (
+        _carry(_scene(cls, scope, acts[:-1], effort), scene, act, effort) if acts[1:] else [None]
+    )
     paths: list[Path] = []
     spent, most = 0, effort
+    most_paths = MAX_PATHS * (10 if effort == THOROUGH else 1)
+    most_for_names = EFFORT_FOR_NAMES if effort == EFFORT else effort
     for variant in act.variants(cls, paths, *act.arguments) if act.variants else [None]:
-        search = _Search(starts[:carried])
+        if spent > most_for_names:
+            scene.cut(act.phase, f"more than {most_for_names:,} steps for its names")
+            break
+        search = _Search(starts)
         for played, (start, script) in enumerate(search):
-            if played == MAX_PATHS or spent > most:
-                scene.stops.append(f"{act.phase}: more than {MAX_PATHS} paths or {most:,} steps")
-                return scene
+            if played == most_paths or (played and spent > most):
+                scene.cut(act.phase, f"more than {most_paths} paths or {most:,} steps")
+                break
             stage = start.fork(script) if start else Stage(cls, scope, script)
             stage.is_heir = effort == EFFORT_FOR_HEIRS
             try:
                 paths.append(_follow(stage, acts, variant))
                 scene.going.append((paths[-1], stage))
+            except LimitReached as stop:
+                scene.cut(stage.phase, stop.reason)
             except GaveUp as stop:
                 scene.stops.append(f"{stage.phase}: {stop.reason}")
             search.note(stage)
             spent += stage.steps
-            if act == CONSTRUCT and paths and not paths[-1].failure:
-                most = min(most, EFFORT_ONCE_BUILT)
+            if act in (CONSTRUCT, CONSTRUCT_BY_DEFAULT) and paths and not paths[-1].failure:
+                most = most if effort == THOROUGH else min(most, EFFORT_ONCE_BUILT)
+                if act == CONSTRUCT_BY_DEFAULT:
+                    return scene
+    if act == CONSTRUCT and (scene.is_cut or len(paths) > MAX_CARRIED) and _has_options(cls):
+        by_default = _scene(cls, scope, (*acts[:-1], CONSTRUCT_BY_DEFAULT), EFFORT).going
+        scene.going[:0] = [each for each in by_default if not each[0].failure]
     return scene
+
+
+def _has_options(cls: Class) -> bool:
+    taken = records.constructor_signature(cls)
+    return bool(taken and (taken.defaults or taken.kwonlyargs or taken.vararg or taken.kwarg))
+
+
+def _carry(before: _Scene, scene: _Scene, act: Act, effort: int) -> list[Stage]:
+    """The stages from which a step goes on. Those that are unlike any before them come first."""
+    scene.ended, scene.stops, scene.is_cut = [*before.ended], [*before.stops], before.is_cut
+    seen: set[Hashable] = set()
+    unlike: list[Stage] = []
+    alike: list[Stage] = []
+    for path, stage in before.going:
+        goes_on = path.is_refused if act.phase == "finalize" else not path.failure
+        if not goes_on or stage.is_over:
+            scene.ended.append(path)
+        else:
+            (alike if (outline := stage.outline) in seen else unlike).append(stage)
+            seen.add(outline)
+    is_each_a_case = act.phase == "finalize" or effort == THOROUGH
+    carried = MAX_PATHS if is_each_a_case else MAX_CARRIED
+    if len(unlike) + len(alike) > carried:
+        scene.cut(act.phase, f"more than {carried} paths lead up to it")
+    return (unlike + alike)[:carried]
 
 
 def _follow(stage: Stage, acts: tuple[Act, ...], variant: object) -> Path:
@@ -132,7 +183,7 @@ def _follow(stage: Stage, acts: tuple[Act, ...], variant: object) -> Path:
 class _Search:
     """Gives the start and the script of each path to play, the earliest untried branch first."""
 
-    def __init__(self, starts: list[Stage | None]) -> None:
+    def __init__(self, starts: Sequence[Stage | None]) -> None:
         self._taken: set[Choice] = set()
         self._waiting: list[tuple[Choice, Stage | None, tuple[bool, ...]]] = [
             ((start, True), start, ()) for start in starts

@@ -1,8 +1,10 @@
 """The interpreter, with what one step of a scene hands to the next."""
 
+from collections.abc import Hashable
+
 from lint_rules.interpreter.machine import Interpreter
 from lint_rules.interpreter.objects.run import Missed, Question, Raised
-from lint_rules.interpreter.objects.values import ASKED, Const, Instance, Value
+from lint_rules.interpreter.objects.values import ASKED, Const, Instance, Value, is_none
 from lint_rules.model import fields
 from lint_rules.scenes.trial import KNOWN_NAME, Act, Called, Event, Failure, Path, Phase, is_unheld
 
@@ -23,6 +25,13 @@ class Stage(Interpreter):
     def instance(self) -> Instance:
         assert self.subject is not None
         return self.subject
+
+    @property
+    def outline(self) -> Hashable:
+        """Which fields the instance has, and which of them are None or more than data."""
+        stores = (self.subject.fields, self.subject.slots) if self.subject else ()
+        held = (item for each in stores for item in each.entries.items())
+        return frozenset((name, is_none(value), value.nature) for name, value in held if value)
 
     def ask(self, name: str) -> Const:
         """Make a name the one that the scene asks for."""

@@ -218,9 +218,10 @@ class Path(NamedTuple):
 
 
 class Trial:
-    def __init__(self, paths: Sequence[Path], stops: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[Path], stops: Sequence[str], is_cut: bool) -> None:
         self.paths = paths
         self.stops = stops  # for each path that was given up, the reason
+        self.is_cut = is_cut  # a limit on effort is among those
 
     @lazy
     def failures(self) -> list[Failure]:

@@ -1,5 +1,7 @@
 """The methods of dicts, lists and sets, and of unknown objects that may be any of them."""
 
+import ast
+
 from lint_rules.interpreter.library import string_methods
 from lint_rules.interpreter.objects import attributes, instances, mappings, operators
 from lint_rules.interpreter.objects.run import Run
@@ -67,7 +69,11 @@ def length(run: Run, value: Value) -> Value:
         return Const(len(value.items))
     if (text := text_of(value)) is not None:
         return Const(len(text))
-    return Unknown(value.role, "int")
+    size = Unknown(value.role, "int")
+    size.assumed[ast.GtE, True, 0] = True
+    if isinstance(value, Unknown):
+        size.term = value.term  # so that `len(x) > 0` and `if x` are one test
+    return size
 
 
 def _dict_method(run: Run, mapping: Map, name: str, arguments: Arguments) -> Value | None:
@@ -161,8 +167,8 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
         return receiver.shallow_copy()
     if name == "index" and arguments.positional and run.is_missing(arguments.positional[0]):
         run.fail("ValueError", "it is not in the sequence")
-    if name not in ("get", "keys", "values", "items"):
-        receiver.assumed = {"is None": False}  # whatever else was assumed of it may have changed
+    if name not in ("get", "keys", "values", "items") and not hasattr(str, name):
+        receiver.change()
     if not receiver.is_opaque:
         if name in ("append", "add", "extend"):
             receiver.source = receiver.source or derived(arguments.values).source

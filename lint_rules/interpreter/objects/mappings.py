@@ -19,9 +19,6 @@ from lint_rules.interpreter.objects.values import (
 )
 from lint_rules.model import fields
 
-MAX_ENTRIES = 400  # a mapping that would grow larger counts as partly unknown
-MAX_NAMES = 40
-
 
 def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | None:
     """The value, or None if it is absent. Where that is not known, only a test forks."""
@@ -127,9 +124,7 @@ def merge(run: Run, target: Map, source: Map) -> None:
             filed: value for filed, value in target.entries.items() if value is not None
         }
         target.origin = target.origin or source.origin
-    if len(target.entries) + len(source.entries) > MAX_ENTRIES:
-        open_up(run, target)
-        return
+    run.count_items(len(source.entries))
     for filed, value in list(source.entries.items()):
         if value is not None:
             put(run, target, _as_value(filed), value)
@@ -155,5 +150,5 @@ def note_names(run: Run, asked: Value, others: list[Hashable]) -> None:
     """The asked name, or a part of it, was compared with these."""
     if asked.role == ASKED and (part := text_of(asked)):
         whole = run.question.name if part in run.question.name else part
-        texts = (each for each in others[:MAX_NAMES] if isinstance(each, str) and each != part)
+        texts = (each for each in others if isinstance(each, str) and each != part)
         run.journal += (Compared(whole.replace(part, each, 1)) for each in texts)

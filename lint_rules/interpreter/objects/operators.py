@@ -3,9 +3,9 @@
 import ast
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from lint_rules.interpreter.objects import attributes, mappings, strings
+from lint_rules.interpreter.objects.conditions import ORDERINGS
 from lint_rules.interpreter.objects.run import IS_NONE, Run
 from lint_rules.interpreter.objects.values import (
     ASKED,
@@ -19,6 +19,7 @@ from lint_rules.interpreter.objects.values import (
     Unknown,
     Value,
     View,
+    constants_in,
     derived,
     is_none,
     key_of,
@@ -29,19 +30,12 @@ from lint_rules.interpreter.objects.values import (
 from lint_rules.model.classes import Class
 from lint_rules.model.symbols import External
 
-MAX_ITEMS = 60  # a longer sequence counts as partly unknown
 _PLAIN_MAPPINGS = ("os.environ", "sys.modules")
 _ARITHMETIC: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.FloorDiv: operator.floordiv,
-}
-_ORDERINGS: dict[type, Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
 }
 
 
@@ -92,10 +86,10 @@ def compare(run: Run, op: ast.cmpop, left: Value, right: Value) -> bool:
         and isinstance(right, Const)
         and type(left.value) is type(right.value) is int
     ):
-        return _ORDERINGS[type(op)](left.value, right.value)
+        return ORDERINGS[type(op)](left.value, right.value)
     versions = [key_of(each) for each in (left, right)]
     if all(type(each) is tuple and all(type(part) is int for part in each) for each in versions):
-        return _ORDERINGS[type(op)](*versions)
+        return ORDERINGS[type(op)](*versions)
     return _guess(run, left, right, type(op))
 
 
@@ -147,7 +141,10 @@ def _guess(run: Run, left: Value, right: Value, question: object) -> bool:
     doubtful = bool(left.role or right.role)
     for one, other in (left, right), (right, left):
         if isinstance(one, Unknown):
-            return run.assume(one, (question, one is left, key_of(other)), doubtful)
+            asked = question, one is left, constants_in(other) or key_of(other)
+            return run.assume(one, asked, doubtful)
+    if isinstance(left, Ref) and (isinstance(right, Const) or constants_in(right)):
+        return _guess(run, as_data(run, left), right, question)  # such as `sys.platform`
     return run.choose(doubtful)
 
 
@@ -287,10 +284,10 @@ def elements(run: Run, value: Value) -> tuple[list[Value], bool]:
         )
         value = Seq("list", parts, bool(value.mapping.origin))
     if isinstance(value, Map):
-        return [key for key, _ in mappings.pairs(run, value)][:MAX_ITEMS], value.origin is not None
+        value = Seq("list", (key for key, _ in mappings.pairs(run, value)), bool(value.origin))
     if isinstance(value, Seq):
-        is_open = value.is_open or len(value.items) > MAX_ITEMS
-        return value.items[:MAX_ITEMS] or ([Unknown()] if is_open else []), is_open
+        run.count_items(len(value.items))
+        return [*value.items] or ([Unknown()] if value.is_open else []), value.is_open
     if is_none(value) and isinstance(value, Const):
         run.fail("TypeError", IS_NONE)
     if isinstance(value, Unknown) and not value.role and (origin := value.items.origin):
@@ -305,11 +302,8 @@ def combine(run: Run, op: ast.operator, left: Value, right: Value) -> Value:
         return strings.percent(run, template, right)
     if isinstance(left, Seq) and isinstance(op, ast.Add | ast.BitOr):
         items, is_open = elements(run, right)
-        return Seq(
-            left.kind,
-            [*left.items, *items][: 2 * MAX_ITEMS],
-            left.is_open or is_open or len(left.items) > MAX_ITEMS,
-        )
+        run.count_items(len(left.items))
+        return Seq(left.kind, [*left.items, *items], left.is_open or is_open)
     if isinstance(left, Map) and isinstance(op, ast.BitOr):
         merged = left.shallow_copy()
         mappings.merge(run, merged, as_mapping(run, right))

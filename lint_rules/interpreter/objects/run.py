@@ -6,6 +6,7 @@ import ast
 from collections.abc import Container, Hashable
 from typing import NamedTuple, NoReturn, TypeVar
 
+from lint_rules.interpreter.objects import conditions
 from lint_rules.interpreter.objects.values import (
     ASKED,
     NAME,
@@ -25,8 +26,9 @@ from lint_rules.model.scope import Definition, Scope
 from lint_rules.model.symbols import Symbol
 from lint_rules.model.trail import Trail
 
-MAX_STEPS = 800  # statements and calls on one path
+MAX_STEPS = 5_000  # statements and calls on one path
 MAX_DEPTH = 24  # nested calls
+MAX_ITEMS = 1_000  # in a collection that is gone through
 IS_NONE = "it is `None`"
 
 T = TypeVar("T")
@@ -61,6 +63,10 @@ class GaveUp(Exception):
 
     def __init__(self, reason: str) -> None:
         self.reason = reason
+
+
+class LimitReached(GaveUp):
+    """It could have been, with more effort."""
 
 
 class Read(NamedTuple):
@@ -112,6 +118,33 @@ class Question(NamedTuple):
     may_be_data: bool = False  # no code knows it, but the object's data may hold it
 
 
+class Test(NamedTuple):
+    """A question about an unknown value, to which the path has chosen an answer."""
+
+    term: int
+    roots: frozenset[int]
+    question: Hashable
+    answer: bool
+    step: int  # of the scene
+
+    def is_comparable(self, term: int, question: Hashable) -> bool:
+        """Whether it is known how this answer bears on that question."""
+        if self.question == "is None":
+            return True  # whatever is made of a value, it was not None
+        return term == self.term and all(map(conditions.is_computable, (self.question, question)))
+
+
+class Tests(tuple[Test, ...]):
+    """No plain tuple, so that a fork shares it."""
+
+
+def _without_values(question: Hashable) -> Hashable:
+    """The same on every fork of the path."""
+    if isinstance(question, tuple):
+        return tuple(map(_without_values, question))
+    return question.term if isinstance(question, Unknown) else question
+
+
 class Statics(dict[Hashable, Value], Mutable):
     """The values of module and class variables. A fork shares the keys."""
 
@@ -119,6 +152,8 @@ class Statics(dict[Hashable, Value], Mutable):
 class Run:
     doubts: frozenset[Choice] = frozenset()  # the choices that were mere guesses
     question = Question()
+    tests = Tests()
+    step_number = 0
 
     def __init__(self, cls: Class, scope: Scope, script: tuple[bool, ...]) -> None:
         self.cls = cls
@@ -131,6 +166,7 @@ class Run:
 
     def begin(self, script: tuple[bool, ...]) -> None:
         """Start a stretch of the path, whose first branches go as the script says."""
+        self.step_number += 1
         self.follows_subject = True  # into every call that it is handed to, however deep
         self.blurred: set[str] | None = None  # if a set, the class's tables count as unknown data
         self.journal: list[Read | Write | Opened | Returned | Missed | Compared] = []
@@ -140,6 +176,7 @@ class Run:
         self.changes = 0  # to any state
         self.blind_calls = 0  # of code that was not followed
         self.effects = 0  # stores and calls that may have changed anything at all
+        self.takes_defaults = False  # a constructor is given no argument that it can do without
         self.failing: Container[str] = ()  # the library functions that may raise
         self._script = script
         self._visits: dict[Hashable, int] = {}
@@ -170,11 +207,16 @@ class Run:
     def step(self) -> None:
         self.steps += 1
         if self.steps > MAX_STEPS:
-            raise GaveUp(f"more than {MAX_STEPS:,} steps")
+            raise LimitReached(f"more than {MAX_STEPS:,} steps")
+
+    def count_items(self, count: int) -> None:
+        """To go on with only some of them would make up their absence."""
+        if count > MAX_ITEMS:
+            raise LimitReached(f"a collection of more than {MAX_ITEMS:,} items")
 
     def push(self, frame: Frame) -> None:
         if len(self.stack) > MAX_DEPTH:
-            raise GaveUp(f"calls nested more than {MAX_DEPTH} deep")
+            raise LimitReached(f"calls nested more than {MAX_DEPTH} deep")
         self.stack.append(frame)
         self.frame = frame
 
@@ -198,9 +240,28 @@ class Run:
         return choice[1]
 
     def assume(self, value: Unknown, question: Hashable, doubtful: bool = False) -> bool:
-        if question not in value.assumed:
-            value.assumed[question] = self.choose(doubtful or value.role > 0)
-        return value.assumed[question]
+        if (answer := conditions.implied(value.assumed, question)) is None:
+            answer = self._decide(value, question, doubtful or value.role > 0)
+        value.assumed[question] = answer
+        return answer
+
+    def _decide(self, value: Unknown, question: Hashable, doubtful: bool) -> bool:
+        """Two tests of the same data may hang together, so not every mix of answers is sure."""
+        term, roots = value.term, value.roots
+        related = [each for each in self.tests if not roots.isdisjoint(each.roots)]
+        asked = _without_values(question)
+        expected = conditions.implied(
+            {t.question: t.answer for t in related if t.term == term}, asked
+        )
+        is_entangled = expected is None and any(
+            each.step != self.step_number and not each.is_comparable(term, asked)
+            for each in related
+        )
+        answer = self.choose(doubtful or is_entangled)
+        if expected not in (None, answer):
+            self.doubt()  # it has changed since, which can be neither seen nor ruled out
+        self.tests = Tests((*self.tests, Test(term, roots, asked, answer, self.step_number)))
+        return answer
 
     def doubt(self) -> None:
         """Whatever goes wrong later on this path may have been prevented here."""

@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 from lint_rules.interpreter.objects.run import Raised, Run
 from lint_rules.interpreter.objects.values import Arguments, Map, Origin, Seq, Unknown, Value
+from lint_rules.model.fields import CONSTRUCTORS
 from lint_rules.model.functions import defaults_of
 
 
@@ -38,7 +39,8 @@ def bind(
         may_be_given = arguments.more_keywords or (
             arguments.more_positional and parameter in positional
         )
-        if may_be_given and not isinstance(defaults.get(parameter), ast.Lambda):
+        is_left_out = run.takes_defaults and name in CONSTRUCTORS and parameter in defaults
+        if may_be_given and not (is_left_out or isinstance(defaults.get(parameter), ast.Lambda)):
             variables[parameter] = Unknown()
         elif parameter in defaults:
             variables[parameter] = run.evaluate(defaults[parameter])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterable
+from itertools import count
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,6 +23,7 @@ ASKED = 2  # made from the name that the scene asks for
 
 
 _role = attrgetter("role")
+new_term = count().__next__
 
 
 class Home(NamedTuple):
@@ -73,6 +75,7 @@ class Unknown(Value, Mutable):
     is_text = False  # it is surely a `str`, since the code has made it so
     maker: Symbol = None  # what was called to make it, or its class
     pieces: tuple[Value, ...] = ()  # the known text and the unknown values that a text is made of
+    _roots: frozenset[int] = frozenset()
     _items: Map | None = None
     _attributes: Map | None = None
 
@@ -81,6 +84,21 @@ class Unknown(Value, Mutable):
         self.kind = kind  # the name of its built-in type, where that much is known
         self.home = home
         self.assumed: dict[Hashable, bool] = {}
+        # Equal for two results of one operation on the same operands, and kept by a fork.
+        self.term = new_term()
+
+    def change(self) -> None:
+        """It is another value from here on, of which nothing has been assumed."""
+        self.assumed, self.term, self._roots = {"is None": False}, new_term(), frozenset()
+
+    @property
+    def roots(self) -> frozenset[int]:
+        """The terms of the unknown values that it is computed from."""
+        return self._roots or frozenset([self.term])
+
+    def derive(self, operation: Hashable, operands: tuple[Value, ...]) -> None:
+        self.term = -abs(hash((operation, *map(_term_of, operands))))  # no new term is negative
+        self._roots = frozenset().union(*(each.roots for each in operands if type(each) is Unknown))
 
     @property
     def items(self) -> Map:
@@ -360,6 +378,27 @@ def source_in(value: Value | None) -> Trail | None:
         elif isinstance(each, Seq | Map):
             pending += each.items if isinstance(each, Seq) else each.entries.values()
     return None
+
+
+def _term_of(value: Value) -> Hashable:
+    if type(value) is Unknown:
+        return value.term
+    if type(value) is Const:
+        return repr(value.value)
+    if type(value) is Ref:
+        return value.symbol.qualified_name
+    return constants_in(value) or new_term()
+
+
+def constants_in(value: Value) -> tuple[Hashable, ...]:
+    """The items of a sequence that holds nothing but constants."""
+    if (
+        type(value) is Seq
+        and not value.is_open
+        and all(type(each) is Const for each in value.items)
+    ):
+        return tuple(map(key_of, value.items))
+    return ()
 
 
 def derived(parts: Iterable[Value], kind: str = "") -> Unknown:

@@ -2,12 +2,12 @@
 
 import ast
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from lint_rules.interpreter.library import containers
 from lint_rules.interpreter.objects import assignment, attributes, mappings, operators, strings
-from lint_rules.interpreter.objects.run import Run
+from lint_rules.interpreter.objects.run import MAX_ITEMS, Run
 from lint_rules.interpreter.objects.values import (
     FALSE,
     NAME,
@@ -22,6 +22,7 @@ from lint_rules.interpreter.objects.values import (
     Unknown,
     Value,
     derived,
+    new_term,
     text_of,
 )
 from lint_rules.model import natures
@@ -141,14 +142,28 @@ def _call(run: Run, node: ast.Call) -> Value:
         if isinstance(receiver, Unknown) and (not receiver.is_text or hasattr("", node.func.attr)):
             arguments = arguments_of(run, node)
             run.frame.at = node
-            return containers.call_method(run, receiver, node.func.attr, arguments)
+            since = new_term()
+            result = containers.call_method(run, receiver, node.func.attr, arguments)
+            return _computed(result, since, node.func.attr, (receiver, *arguments.values))
         run.frame.at = node.func
         callee = attributes.get(run, receiver, _attribute_name(run, node.func))
     else:
         callee = evaluate(run, node.func)
     arguments = arguments_of(run, node)
-    run.frame.at = node
-    return run.call(callee, arguments)
+    run.frame.at, since = node, new_term()
+    result = run.call(callee, arguments)
+    return (
+        _computed(result, since, "call", (callee, *arguments.values))
+        if type(callee) is Ref
+        else result
+    )
+
+
+def _computed(result: Value, since: int, operation: Hashable, operands: tuple[Value, ...]) -> Value:
+    """Notes how a result came about, if it is unknown and new."""
+    if type(result) is Unknown and result.term > since:
+        result.derive(operation, operands)
+    return result
 
 
 def arguments_of(run: Run, node: ast.Call) -> Arguments:
@@ -157,7 +172,7 @@ def arguments_of(run: Run, node: ast.Call) -> Arguments:
     for argument in node.args:
         if isinstance(argument, ast.Starred):
             spread = evaluate(run, argument.value)
-            if not isinstance(spread, Seq) or len(spread.items) > operators.MAX_ITEMS:
+            if not isinstance(spread, Seq) or len(spread.items) > MAX_ITEMS:
                 more_positional = True
             elif not more_positional:
                 positional += spread.items
@@ -211,8 +226,9 @@ def _unary(run: Run, node: ast.UnaryOp) -> Value:
 
 def _binary(run: Run, node: ast.BinOp) -> Value:
     left, right = evaluate(run, node.left), evaluate(run, node.right)
-    run.frame.at = node
-    return operators.combine(run, node.op, left, right)
+    run.frame.at, since = node, new_term()
+    result = operators.combine(run, node.op, left, right)
+    return _computed(result, since, type(node.op).__name__, (left, right))
 
 
 def _formatted(run: Run, node: ast.FormattedValue) -> Value:
@@ -237,7 +253,7 @@ def _sequence(run: Run, node: ast.List | ast.Tuple | ast.Set) -> Value:
         if isinstance(element, ast.Starred):
             spread = evaluate(run, element.value)
             items, is_open = operators.elements(run, spread)
-            sequence.items += items[:MAX_DISPLAY]
+            sequence.items += items
             sequence.is_open |= is_open
         else:
             sequence.items.append(evaluate(run, element))

@@ -17,6 +17,7 @@ from lint_rules.scenes import (
     probe,
     rebuilding_routes,
     rehearse,
+    thoroughly,
 )
 
 HOOK = "__getattr__"
@@ -124,8 +125,8 @@ def _is_served(cls: SourceClass, name: str) -> bool:
         return False  # a property, which the hook is only asked for once it has failed
     if not any(fields.is_field(each, name) for each in _family(cls)) or _is_put_away(cls, name):
         return True  # it may be among the data in which the hook looks
-    paths = (path for each in heirs for path in rehearse(each, BUILT, fetch(name)).paths)
-    return any(not path.failure for path in paths)
+    trials = [thoroughly(each, BUILT, fetch(name)) for each in heirs]
+    return any(trial.is_cut or not all(path.failure for path in trial.paths) for trial in trials)
 
 
 def _is_put_away(cls: SourceClass, name: str) -> bool:

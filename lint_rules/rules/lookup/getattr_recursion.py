@@ -51,8 +51,8 @@ class Wrapper:
 A test of the name that turns away the field or the dunder in time, `"x" not in self.__dict__`,
 `object.__getattribute__`, a default on the class, a field set in `__new__`, and a `__setstate__` or
 `__reduce__` that keeps the blank instance away. So too a class that cannot be copied at all, a
-field that subclasses, `type(...)` or a metaclass supply as a class attribute, and a test of the
-name that cannot be decided.
+field that subclasses, `type(...)` or a metaclass supply as a class attribute, a test of the name
+that cannot be decided, and the copy of a class with a base that cannot be resolved.
 
 ## Fix
 
@@ -72,7 +72,6 @@ from lint_rules.rule import (
     Problem,
     SourceClass,
     Step,
-    listing,
     name_parameter,
     rule,
     spelling,
@@ -87,6 +86,7 @@ from lint_rules.scenes import (
     UNKNOWN_NAME,
     Act,
     Failure,
+    always,
     ask,
     probe,
     rebuilding_routes,
@@ -187,9 +187,9 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
 def _always(cls: SourceClass, *scene: Act) -> Failure | None:
     """The recursion, if whatever the scene leaves fails when it is asked for a missing name."""
     scene = *scene, ask(UNKNOWN_NAME)
-    if all(path.failure for path in rehearse(cls, *scene).paths if path.phase == "lookup"):
-        return next((each for each in _real(cls, *scene) if each.phase == "lookup"), None)
-    return None
+    failure = next((each for each in _real(cls, *scene) if each.phase == "lookup"), None)
+    is_sure = failure and always(cls, lambda path: path.failure or path.phase != "lookup", *scene)
+    return failure if is_sure else None
 
 
 def _recursions(cls: SourceClass, *scene: Act) -> list[Failure]:
@@ -249,10 +249,6 @@ def _early_read(
 
 def _problem(cls: SourceClass, failure: Failure, message: str, why: str, advice: str) -> Problem:
     steps = [Step(why), *failure.steps]
-    if unknown := listing(f"`{base.name}`" for base in cls.unknown_bases):
-        steps.append(
-            Step(f"{unknown} cannot be resolved, and is assumed to have no `__setstate__`")
-        )
     place, cause = failure.trail.place(cls), failure.trail.innermost(HOOK)
     message = f"`__getattr__` {message}"
     return Problem(message, place, steps, advice, subject=HOOK, cause=cause, proof=failure)

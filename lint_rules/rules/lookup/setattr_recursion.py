@@ -65,6 +65,7 @@ from lint_rules.scenes import (
     PICKLE,
     UNKNOWN_NAME,
     Failure,
+    always,
     probe,
     rebuilding_routes,
     rehearse,
@@ -115,9 +116,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 def _on_construction(cls: SourceClass) -> list[Failure]:
     """Not where that hangs on the kind of an argument, which may never be of that kind."""
-    trial = rehearse(cls, CONSTRUCT)
-    is_always = all(path.failure for path in trial.paths)
-    failures = (each for each in trial.failures if _is_in_hook(cls, each))
+    failures = [each for each in rehearse(cls, CONSTRUCT).failures if _is_in_hook(cls, each)]
+    is_always = failures and always(cls, lambda path: path.failure, CONSTRUCT)
     return [each for each in failures if is_always or not any(h.has_forked for h in each.trail[1:])]
 
 

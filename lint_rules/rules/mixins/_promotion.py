@@ -1,5 +1,7 @@
 """Moving a base to the front, so that its lost methods run and nothing else changes."""
 
+from collections.abc import Iterable
+
 from lint_rules.model import chains
 from lint_rules.model.classes import Class, Member, SourceClass
 from lint_rules.model.order import linearize
@@ -7,6 +9,7 @@ from lint_rules.rule import Edit
 from lint_rules.rules.mixins import _order
 
 Order = tuple[Class, ...]
+_NEEDED = ("__getattr__", "__setattr__")  # a framework finds its own fields through these
 _OWN_TO_EACH = {"__init__", "__doc__", "__module__", "__slots__", "__qualname__"}
 
 
@@ -16,19 +19,24 @@ def promote(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> list[Edit
     fronts = filter(None, (_order.bringer(cls, ender) for ender in lost.values()))
     position = min(map(cls.bases.index, fronts))
     node, target = _order.base_node(cls, base), _order.base_node(cls, cls.bases[position])
-    if base is None or node is None or target is None or _would_hide_init(cls, base):
+    if base is None or node is None or target is None or would_end_chains(cls, mixin, lost):
         return [None]
     bases = [each for each in cls.bases if each is not base]
     bases.insert(position, base)
     order = linearize(cls, [each.mro for each in bases])
     if order is None or not _suits_subclasses(cls, order):
         return [None]
-    if any(_would_hide_work(cls, mixin, name) for name in lost):
-        return [None]
     names = dict.fromkeys(name for each in base.mro[:-1] for name in each.member_names)
     flipped = (_overtaken(cls, order, name) for name in names if name not in {*lost, *_OWN_TO_EACH})
     kept = (_keep(cls, member) for member in flipped if member)
     return [Edit("promote", cls.module.span(node), str(cls.head.bases.index(target))), *kept]
+
+
+def would_end_chains(cls: SourceClass, mixin: Class, lost: Iterable[str]) -> list[str]:
+    """The methods that, moved to the front as they are, would hide one that runs today."""
+    names = [f"{mixin.name}.{name}" for name in lost if _would_hide_work(cls, mixin, name)]
+    base = _order.bringer(cls, mixin)
+    return [*names, f"{base.name}.__init__"] if base and _would_hide_init(cls, base) else names
 
 
 def _would_hide_init(cls: SourceClass, base: Class) -> bool:
@@ -51,7 +59,8 @@ def _would_hide_work(cls: SourceClass, mixin: Class, name: str) -> bool:
     """Whether, in front, its method would end the chain before one that runs today."""
     if (method := mixin.own(name)) is None or chains.calls_super(method):
         return False
-    reached = (each.own(name) for each in chains.follow(cls, name).reached[:-1] if each is not cls)
+    owners = chains.follow(cls, name).reached[: None if name in _NEEDED else -1]
+    reached = (each.own(name) for each in owners if each is not cls)
     return any(chains.does_something(each) for each in reached if each)
 
 

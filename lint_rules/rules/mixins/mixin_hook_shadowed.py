@@ -62,8 +62,9 @@ For the `setup` of a `flax.linen.Module`, reordering only hides the bug (see LW3
 ## What it leaves alone
 
 A method that the class overrides, rebinds or calls by name; one that is collected along `__mro__`;
-a mixin's default that an ordinary base replaces; one mixin in front of another, unless it only
-brings in the base with the stub; and any other method behind a base that cannot be resolved.
+a mixin's default that an ordinary base, or a framework's `__repr__`, replaces; a method whose work
+one in front does itself; one mixin in front of another, unless it only brings in the base with the
+stub; and any other method behind a base that cannot be resolved.
 
 ## Fix
 
@@ -79,6 +80,7 @@ from lint_rules.model import chains, usage
 from lint_rules.model.classes import Class, Member, class_named
 from lint_rules.model.functions import Function
 from lint_rules.model.memo import noted
+from lint_rules.model.symbols import name_of
 from lint_rules.rule import (
     SEVERAL_BASES,
     Fix,
@@ -148,9 +150,31 @@ def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
         not chain.certain
         or mixin in chain.reached
         or any(_reaches_by_name(each, method) for each in earlier)
+        or any(_does_the_same_work(each.own_method(name), method) for each in chain.reached)
     ):
         return None
     return hider.owner
+
+
+def _does_the_same_work(running: Function | None, lost: Member) -> bool:
+    """Whether a method that does run replaces one that would have ended the chain."""
+    if running is None or lost.function is None or chains.calls_super(lost):
+        return False
+    work = _work_of(lost.function)
+    return bool(work) and work <= _work_of(running)
+
+
+def _work_of(method: Function) -> set[tuple[str, bool]]:
+    """The attributes that it reads or stores, and the functions from outside that it calls."""
+    work = set()
+    for node in method.nodes:
+        match node:
+            case ast.Attribute(attr=name, ctx=context):
+                work.add((name, isinstance(context, ast.Store)))
+            case ast.Call(ast.Name(name)):
+                called = name_of(method.body.lookup(name))
+                work |= set() if called.startswith("builtins.") else {(called, False)}
+    return work
 
 
 def _is_placeholder(method: Member) -> bool:
@@ -256,6 +280,8 @@ def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:
         return _either_way(cls, mixin, lost, front, back)
     edits = _promotion.promote(cls, mixin, lost)
     advice = f"put `{back.name}` before `{front.name}` in the bases"
+    if enders := _promotion.would_end_chains(cls, mixin, lost):
+        advice = f"make {listing(f'`{each}`' for each in enders)} call `super()`, and then {advice}"
     if "setup" in lost and cls.has_trait("wraps-methods"):
         advice = f"write `setup = {back.name}.setup` in the body of `{cls.name}`"
         advice += "; reordering alone misplaces the parameters"

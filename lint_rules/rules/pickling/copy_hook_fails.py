@@ -75,8 +75,10 @@ from lint_rules.scenes import (
     Act,
     Failure,
     Made,
+    always,
     is_heir,
     rehearse,
+    thoroughly,
 )
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
@@ -147,10 +149,11 @@ def _is_sure(cls: SourceClass, failure: Failure, scene: Scene) -> bool:
         # An instance that is told from its class may have any field.
         if is_open and name not in (each.key for each in _slips(cls, BUILT, *scene)):
             return False
-    paths = (each for each in rehearse(cls, CONSTRUCT, *scene).paths if each.phase != "build")
-    made = rehearse(cls, CONSTRUCT).events(Made)
+    made = thoroughly(cls, CONSTRUCT).events(Made)
     is_optional = len({name in each.fields for each in made}) > 1  # and may come with another
-    return (failure.phase == "restore" and not is_optional) or all(each.failure for each in paths)
+    if failure.phase == "restore" and not is_optional:
+        return True
+    return always(cls, lambda path: path.failure or path.phase == "build", CONSTRUCT, *scene)
 
 
 def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:

@@ -87,15 +87,17 @@ from lint_rules.scenes import (
     Failure,
     Lacks,
     Made,
+    Path,
+    always,
     is_heir,
     rehearse,
+    thoroughly,
     use,
 )
 from lint_rules.source.syntax import walk
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
 _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
-_MAX_TRIED = 6  # fields, and methods for each
 
 
 @rule("LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, "__new__"], yields_to=["LW101"])
@@ -135,15 +137,13 @@ def _failures(cls: SourceClass, scene: tuple[Act, ...]) -> Iterator[tuple[Lacks,
     if suspected and is_heir(cls) and len(cls.bases) == 1:  # the rest is told of its base
         suspected = [each for each in suspected if usage.uses(cls, spelling(cls, each.field)[5:])]
     lost = rehearse(cls, CONSTRUCT, scene).events(Lacks) if suspected else []
-    lacks = [
-        each for each in dict.fromkeys(suspected) if each in lost and _is_always_set(cls, each)
-    ]
-    for lack in lacks[:_MAX_TRIED]:
+    for lack in (each for each in dict.fromkeys(suspected) if each in lost):
         for method in _users(cls, lack.field):
             for failure in rehearse(cls, CONSTRUCT, scene, use(method, lack.field)).failures:
                 if (
                     failure.phase == "use"
                     and _trips_over(failure, lack)
+                    and _is_always_set(cls, lack)
                     and _is_sound(cls, method, lack)
                 ):
                     yield lack, failure
@@ -152,12 +152,14 @@ def _failures(cls: SourceClass, scene: tuple[Act, ...]) -> Iterator[tuple[Lacks,
 def _is_always_set(cls: SourceClass, lack: Lacks) -> bool:
     if cls.find(lack.field) and not lack.is_none:
         return False
-    made = rehearse(cls, CONSTRUCT).events(Made)
     others = (each for each in fields.stores(cls, lack.field) if each.method.name not in _HOOKS)
     may_be_none = any(getattr(each.value, "value", True) is None for each in others)
     may_be_none = may_be_none or shapes.shape_of(cls, lack.field).may_be_none
-    is_set = bool(made) and all(lack.field in each.fields for each in made)
-    return is_set and not (lack.is_none and may_be_none)
+
+    def sets_it(path: Path) -> bool:
+        return all(lack.field in each.fields for each in path.events_of(Made))
+
+    return not (lack.is_none and may_be_none) and always(cls, sets_it, CONSTRUCT)
 
 
 def _users(cls: SourceClass, field: str) -> list[Function]:
@@ -168,9 +170,7 @@ def _users(cls: SourceClass, field: str) -> list[Function]:
     callers = (
         caller for each in readers if _is_private(each) for caller in fields.readers(cls, each.name)
     )
-    return [each for each in dict.fromkeys([*readers, *callers]) if not _is_private(each)][
-        :_MAX_TRIED
-    ]
+    return [each for each in dict.fromkeys([*readers, *callers]) if not _is_private(each)]
 
 
 def _is_private(method: Function) -> bool:
@@ -190,7 +190,7 @@ def _trips_over(failure: Failure, lack: Lacks) -> bool:
 
 def _is_sound(cls: SourceClass, method: Function, lack: Lacks) -> bool:
     """Whether the original would not fail there just the same."""
-    failures = rehearse(cls, CONSTRUCT, use(method, lack.field)).failures
+    failures = thoroughly(cls, CONSTRUCT, use(method, lack.field)).failures
     return not any(each.phase == "use" and _trips_over(each, lack) for each in failures)
 
 

@@ -51,7 +51,7 @@ None.
 from collections.abc import Iterator
 
 from lint_rules.rule import FROZEN, Problem, Proof, SourceClass, Step, rule
-from lint_rules.scenes import CONSTRUCT, assign, rehearse
+from lint_rules.scenes import CONSTRUCT, assign, thoroughly
 
 _WHY = Step(
     "from Python 3.11, `contextlib.contextmanager` assigns `__traceback__` to an error that "
@@ -66,10 +66,11 @@ with contextlib.suppress(type(original)), passing_through():
 def check(cls: SourceClass) -> Iterator[Problem]:
     if not cls.derives_from("builtins.BaseException") or cls.unknown_bases:
         return
-    paths = rehearse(cls, CONSTRUCT, assign("__traceback__")).paths
-    failures = [path.failure for path in paths if path.phase == "use"]
+    trial = thoroughly(cls, CONSTRUCT, assign("__traceback__"))
+    failures = [path.failure for path in trial.paths if path.phase == "use"]
     if (
-        not failures
+        trial.is_cut
+        or not failures
         or not all(each and each.is_explicit for each in failures)
         or not (failure := failures[0])
     ):

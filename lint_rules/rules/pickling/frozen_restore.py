@@ -53,7 +53,18 @@ from collections.abc import Iterator
 
 from lint_rules.model import fields, pickling
 from lint_rules.rule import FROZEN, ITEM_HOOK, Edit, Fix, Problem, SourceClass, Step, rule
-from lint_rules.scenes import BUILT, CONSTRUCT, COPY, PICKLE, Failure, Refilled, call, rehearse
+from lint_rules.scenes import (
+    BUILT,
+    CONSTRUCT,
+    COPY,
+    PICKLE,
+    Failure,
+    Path,
+    Refilled,
+    always,
+    call,
+    rehearse,
+)
 
 _REDUCE = """\
 def __reduce__(self) -> "str | tuple[object, ...]":
@@ -106,11 +117,11 @@ def _refused_items(cls: SourceClass) -> Failure | None:
         paths = rehearse(cls, BUILT, call(hook, count)).paths if cls.find_source(hook) else []
         refused = [path.is_refused or _does_not_bind(path.failure) for path in paths]
         if any(refused):
-            trial = rehearse(cls, CONSTRUCT, scene)
-            always = all(refused)  # though it may trip before it says so
-            refilling = (each for each in trial.failures if each.phase == "refill")
-            refusals = (each for each in refilling if each.is_explicit or always)
-            if not trial.events(Refilled) and (first := next(refusals, None)):
+            failures = rehearse(cls, CONSTRUCT, scene).failures
+            is_always = all(refused)  # though it may trip before it says so
+            refilling = (each for each in failures if each.phase == "refill")
+            first = next((each for each in refilling if each.is_explicit or is_always), None)
+            if first and always(cls, lambda path: not path.events_of(Refilled), CONSTRUCT, scene):
                 return None if first.trail.hooks else first
     return None
 
@@ -120,17 +131,17 @@ def _does_not_bind(failure: Failure | None) -> bool:
 
 
 def _refused_slots(cls: SourceClass) -> Failure | None:
-    paths = (
-        rehearse(cls, BUILT, PICKLE).paths
-        if fields.slots(cls) and not cls.find("__setstate__")
-        else []
-    )
-    failures = [path.failure for path in paths]
-    if failures and all(each and each.phase == "restore" and each.is_explicit for each in failures):
-        return next(
-            (each for each in failures if each and each.trail.hooks <= {"__setattr__"}), None
-        )
-    return None
+    def is_refused(path: Path) -> bool:
+        return path.failure is not None and path.phase == "restore" and path.failure.is_explicit
+
+    if (
+        cls.find("__setstate__")
+        or not fields.slots(cls)
+        or not always(cls, is_refused, BUILT, PICKLE)
+    ):
+        return None
+    failures = (path.failure for path in rehearse(cls, BUILT, PICKLE).paths)
+    return next((each for each in failures if each and each.trail.hooks <= {"__setattr__"}), None)
 
 
 def _item_hook(cls: SourceClass, failure: Failure) -> str:

@@ -87,6 +87,7 @@ from lint_rules.scenes import (
     Path,
     lose,
     rehearse,
+    thoroughly,
     use,
 )
 
@@ -147,9 +148,11 @@ def _is_refilled(cls: SourceClass, loss: Dropped, losses: list[Dropped]) -> bool
     lost, is_refilled = {each.field for each in losses}, False
     for method in fields.readers(cls, loss.field):
         if not _only_tidies(method, loss.field):
-            paths = rehearse(cls, BUILT, lose(*losses), use(method, losses[0].field)).paths
+            trial = thoroughly(cls, BUILT, lose(*losses), use(method, losses[0].field))
+            paths = trial.paths
             fills = (each for path in paths for each in path.events_of(Filled))
             refills = any(each.field == loss.field and each.reads & lost for each in fills)
+            refills |= trial.is_cut and bool(fields.stored_by(method))  # on a path not played
             is_entry = not method.name.startswith("_") or method.name.endswith("__")
             falls_back = paths and not refills and _would_use(method, loss)
             if is_entry and (falls_back or any(map(_trips, paths))):
