@@ -48,12 +48,27 @@ class Edit(NamedTuple):
     code: str
 
 
+class Premise(NamedTuple):
+    """What no code in the project may do, if a fix is to be safe.
+
+    class     derive from the class of that name, change it or hand it on
+    hook      call the hook of that name itself
+    field     read the field of that name in a way that works once it is cleared or removed
+    dict      hand out or replace an instance dict, where it names the class
+    deepcopy  make a deep copy; without a name, only where it also gives objects new fields
+    """
+
+    kind: Literal["class", "hook", "field", "dict", "deepcopy"]
+    name: str = ""
+
+
 class Fix(NamedTuple):
     """Edits that cure a finding together. A safe fix leaves working code behaving as before."""
 
     message: str
     safe: bool
     edits: tuple[Edit, ...]
+    premises: tuple[Premise, ...] = ()  # checked only when the fix is applied
 
 
 class Finding(NamedTuple):

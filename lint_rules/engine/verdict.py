@@ -14,7 +14,8 @@ _WORDS = tuple(word for rule in RULES.values() for word in rule.words)
 _CLASS = re.compile(r"class[ \t\\][\s\\]*+[^\s(:]+[ \t]*[(:\[\\]")
 
 
-_HOOK = re.compile(rf" __(?:{'|'.join(sorted(hook[2:] for hook in HOOKS))}|setitem__)(?:\(| = )")
+_HOOKS = {*HOOKS, "__setitem__"}
+_HOOK = re.compile(rf" (?:{'|'.join(sorted(_HOOKS))})(?:\(| = )")
 
 
 class Verdict(NamedTuple):
@@ -24,20 +25,24 @@ class Verdict(NamedTuple):
 
 def is_relevant(text: str) -> bool:
     """False if no rule can find anything in the text."""
-    return bool(_CLASS.search(text) or _HOOK.search(text)) or any(has_word(text, w) for w in _WORDS)
+    if _CLASS.search(text) or any(has_word(text, word) for word in _WORDS):
+        return True
+    return "def __" in text and bool(_HOOK.search(text))  # of a class whose header is broken
 
 
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> Verdict:
     if not project.plain and not is_relevant(source.text):
         return Verdict([], [])
     from lint_rules.engine.review import review  # which most of flake8's files never need
-    from lint_rules.source.soundness import require_sound_classes
 
     findings: list[Finding] = []
     gave_up: list[str] = []
     try:
         findings, gave_up = review(project, source, codes, lambda case: case.finding)
-        require_sound_classes(source, _HOOK, sorted(each.span.row for each in findings))
+        if not _HOOKS.isdisjoint(source.dunders):
+            from lint_rules.source.soundness import require_sound_classes
+
+            require_sound_classes(source, _HOOK, sorted(each.span.row for each in findings))
     except Unreadable as error:
         findings.append(unreadable(error))
     findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]

@@ -17,7 +17,7 @@ _Tally = Counter[tuple[str, str, str]]
 class Fixed(NamedTuple):
     content: bytes
     fixed: int
-    remaining: list[Finding]  # those whose fix was tried and refused no longer offer it
+    refused: dict[Finding, str]  # the remaining findings whose fix was tried, with the reason
     error: str | None = None
 
 
@@ -49,19 +49,18 @@ def fix_file(
         return _Version(candidate, findings, audit(candidate) if audit else findings)
 
     first = version = examine(content)
-    refused: set[Finding] = set()  # in this version: the same fix may work once another is in
+    refused: dict[Finding, str] = {}  # in this version: the same fix may work once another is in
     doubted: set[tuple[str, str, str]] = set()  # refused in any version, and therefore tried last
     try:
         while untried := [f for f in version.findings if f.is_fixable(unsafe) and f not in refused]:
             attempt = _Round(path, version, examine)
             attempt.run([each for each in untried if each.identity not in doubted] or untried)
             doubted.update(each.identity for each in attempt.refused)
-            refused = refused | attempt.refused if attempt.result is version else set()
+            refused = refused | attempt.refused if attempt.result is version else {}
             version = attempt.result
     except FixError as error:
-        return Fixed(content, 0, first.findings, str(error))
-    remaining = [each._replace(fix=None) if each in refused else each for each in version.findings]
-    return Fixed(version.content, len(first.findings) - len(remaining), remaining)
+        return Fixed(content, 0, {}, str(error))
+    return Fixed(version.content, len(first.findings) - len(version.findings), refused)
 
 
 class _Round:
@@ -69,7 +68,7 @@ class _Round:
 
     def __init__(self, path: str, start: _Version, examine: Callable[[bytes], _Version]) -> None:
         self.result = start
-        self.refused: set[Finding] = set()
+        self.refused: dict[Finding, str] = {}
         self._examine = examine
         self._kept: list[Patch] = []
         self._document = open_document(path, start.content)
@@ -86,8 +85,8 @@ class _Round:
                 if not any(snippet.overlaps(other) for snippet in snippets for other in taken):
                     changes.append(_Change(finding, list(self._patches(snippets))))
                     taken += snippets
-            except Refused:
-                self.refused.add(finding)
+            except Refused as refusal:
+                self.refused[finding] = str(refusal)
         if changes:
             self._try(changes)
 
@@ -97,24 +96,25 @@ class _Round:
 
     def _try(self, changes: list[_Change]) -> None:
         patches = self._kept + [patch for change in changes for patch in change.patches]
-        if trial := self._check(patches):
-            cured = _tally(self.result.findings) - _tally(trial.findings)
-            wanted = _tally([change.finding for change in changes])
+        wanted, cured = _tally([change.finding for change in changes]), None
+        try:
+            trial = self._examine(self._document.patched(patches))
+        except Refused as refusal:
+            why = str(refusal)
+        else:
             if trial.improves_on(self.result, wanted):
                 self.result, self._kept = trial, patches
                 return
-        if len(changes) == 1 or (trial and not wanted & cured):
-            self.refused.update(change.finding for change in changes)
+            cured = bool(wanted & (_tally(self.result.findings) - _tally(trial.findings)))
+            new = sorted(
+                {code for code, *_ in _tally(trial.failures) - _tally(self.result.failures)}
+            )
+            why = f"it would bring about {', '.join(new)}" if new else "it would not be cured"
+        if len(changes) == 1 or cured is False:
+            self.refused |= dict.fromkeys((change.finding for change in changes), why)
             return
         self._try(changes[: len(changes) // 2])
         self._try(changes[len(changes) // 2 :])
-
-    def _check(self, patches: list[Patch]) -> _Version | None:
-        try:
-            content = self._document.patched(patches)
-        except Refused:
-            return None
-        return self._examine(content)
 
 
 def _tally(findings: list[Finding]) -> _Tally:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from string import Template
 
-from lint_rules.finding import ORIGINAL, Action, Edit, Fix
+from lint_rules.finding import ORIGINAL, Action, Edit, Fix, Premise
 from lint_rules.model import usage
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.functions import Function
@@ -44,10 +44,16 @@ def begin(method: Function, template: str, /, **own: str) -> Edit | None:
     return write(method.body, "prepend", method.node, template, **parameters, **own)
 
 
-def fix_of(message: str, edits: Iterable[Edit | None], *, safe: bool = False) -> Fix | None:
-    """The fix, if every one of its edits could be written."""
+def fix_of(message: str, edits: Iterable[Edit | None]) -> Fix | None:
+    """The fix, if every one of its edits could be written. It is unsafe."""
     distinct = list(dict.fromkeys(edits))
-    return Fix(message, safe, (*filter(None, distinct),)) if distinct and all(distinct) else None
+    return Fix(message, False, (*filter(None, distinct),)) if distinct and all(distinct) else None
+
+
+def safe_if(fix: Fix | None, cls: SourceClass, premises: Iterable[Premise]) -> Fix | None:
+    """The fix, as safe for the class and the subclasses in its file, and for no others."""
+    known = (Premise("class", each.name) for each in (cls, *cls.subclasses))
+    return fix and fix._replace(safe=True, premises=tuple(dict.fromkeys([*known, *premises])))
 
 
 def unused_name(scope: Scope, stem: str) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
 
 from lint_rules.engine.verdict import Verdict
-from lint_rules.finding import Edit, Finding, Fix, Span, Step
+from lint_rules.finding import Edit, Finding, Fix, Premise, Span, Step
 from lint_rules.model.files import Disk, stamp
 from lint_rules.model.graph import leading_to, reachable
 from lint_rules.run.cache_file import CacheFile
@@ -139,6 +139,7 @@ def _finding(fields: list[Any]) -> Finding:
     steps = tuple(Step(message, span and Span(*span), hop) for message, span, hop in raw.steps)
     fix = raw.fix and Fix(*raw.fix)
     if fix:
-        fix = fix._replace(edits=tuple(Edit(a, Span(*span), code) for a, span, code in fix.edits))
+        edits = tuple(Edit(action, Span(*span), code) for action, span, code in fix.edits)
+        fix = fix._replace(edits=edits, premises=tuple(map(Premise._make, fix.premises)))
     span, excerpt = Span(*raw.span), tuple(raw.excerpt)
     return Finding(*fields)._replace(span=span, steps=steps, fix=fix, excerpt=excerpt)

@@ -12,6 +12,7 @@ from lint_rules.fixing.proof import Fixed, fix_file
 from lint_rules.run.check import Check, Result
 from lint_rules.run.checker import Task
 from lint_rules.run.dispatch import task_for
+from lint_rules.run.users import Users
 from lint_rules.run.workspace import Outcome
 from lint_rules.settings.errors import describe_failure
 from lint_rules.settings.folders import shown
@@ -31,7 +32,9 @@ class Repair:
         self._auditor = check.workspace.fork()
         self._fixed = 0
         self._errors: dict[str, str] = {}
-        self._refused: set[tuple[str, ...]] = set()
+        self._users = Users(check)
+        self._refused: dict[tuple[str, ...], str] = {}  # with the reason
+        self._objections: dict[tuple[str, ...], str] = {}  # to fixes that were taken for safe
 
     def fix(self, result: Result, content: bytes | None) -> tuple[bytes | None, Result]:
         """Writes the files, or returns the new content."""
@@ -79,14 +82,16 @@ class Repair:
             else:
                 if fixed.error:
                     self._errors[path] = fixed.error
-                self._refused |= {_key(each) for each in fixed.remaining if not each.fix}
+                self._refused |= {_key(each): why for each, why in fixed.refused.items()}
                 if fixed.content != before:
                     yield path, before, fixed
 
     def _fix(self, path: str, content: bytes) -> Fixed:
         def recheck(candidate: bytes) -> list[Finding]:
             found = self._check.conclude([_sound(self._check.outcome(path, candidate))]).findings
-            return [f if self._only in (None, f) else f._replace(fix=None) for f in found]
+            return [
+                self._vetted(f) if self._only in (None, f) else f._replace(fix=None) for f in found
+            ]
 
         def audit(candidate: bytes) -> list[Finding]:
             task = task_for(path, self._check.files[path], self._check.options)
@@ -100,16 +105,30 @@ class Repair:
         return fix_file(path, content, recheck, unsafe=self._unsafe, audit=audit)
 
     def _is_fixable(self, finding: Finding) -> bool:
-        return finding.is_fixable(self._unsafe) and _key(finding) not in self._refused
+        return self._vetted(finding).is_fixable(self._unsafe) and _key(finding) not in self._refused
+
+    def _vetted(self, finding: Finding) -> Finding:
+        """With an unsafe fix, if other code stands in the way of its safe one."""
+        if self._unsafe or not (finding.fix and finding.fix.safe):
+            return finding
+        if (key := _key(finding)) not in self._objections:
+            self._objections[key] = self._users.objection(finding)
+        return finding._replace(fix=finding.fix._replace(safe=not self._objections[key]))
 
     def _account(self, result: Result) -> Result:
         result.fixed = self._fixed
         for path, error in self._errors.items():
             result.errors.append(f"{shown(path)} was not fixed: {error}")
-        result.findings = [
-            each._replace(fix=None) if _key(each) in self._refused else each
-            for each in result.findings
-        ]
+        for index, finding in enumerate(result.findings):
+            if why := self._refused.get(_key(finding)):
+                result.findings[index] = finding._replace(fix=None)
+            elif why := self._objections.get(_key(finding)):
+                result.findings[index] = self._vetted(finding)
+                why = f"it is unsafe here, as {why}"
+            if why:
+                cell = f" cell {finding.span.cell}" if finding.span.cell else ""
+                place = f"{shown(finding.span.path)}{cell}:{finding.span.row}"
+                result.warnings.append(f"{place}: {finding.code} was not fixed: {why}")
         return result
 
 

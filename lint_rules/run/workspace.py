@@ -48,7 +48,7 @@ class Workspace:
     """
 
     def __init__(self, *, watching: bool = True) -> None:
-        self._texts: dict[str, bytes | str] = {}
+        self.texts: dict[str, bytes | str] = {}
         self._overlay: dict[str, Source] = {}
         self._disk = _WatchedDisk(self._overlay) if watching else None
         self._projects: dict[Environment, Project] = {}  # the most recently used last
@@ -56,7 +56,7 @@ class Workspace:
 
     def set_text(self, path: str, text: bytes | str | None) -> None:
         """Lets `text` stand for the file, also for those that import it. None withdraws it."""
-        old = self._texts.pop(path, None)
+        old = self.texts.pop(path, None)
         if old != text:
             self._overlay.pop(path, None)
             for project in self._projects.values():
@@ -65,7 +65,7 @@ class Workspace:
         if self._disk and (old is None) != (text is None):
             self._disk.forget()
         if text is not None:
-            self._texts[path] = text
+            self.texts[path] = text
             with suppress(Unreadable):  # its own check reports that
                 self._overlay[path] = read_source(path, text)
 
@@ -77,7 +77,7 @@ class Workspace:
     def fork(self) -> "Workspace":
         """Another with the same texts, in which to try a change."""
         other = Workspace()
-        other._texts |= self._texts
+        other.texts |= self.texts
         other._overlay |= self._overlay
         return other
 
@@ -125,7 +125,7 @@ class Workspace:
         self._traces[path] = Trace(environment, project.dependencies, project.stamps)
         project.stamps.setdefault(path, own_stamp := stamp(path))
         try:
-            verdict = check_file(project, task, self._texts.get(path))
+            verdict = check_file(project, task, self.texts.get(path))
         except Exception as error:  # the project is dropped: it may hold a half-built module
             return Outcome(path, error=describe_failure(error))
         self._projects[environment] = project

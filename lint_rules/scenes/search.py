@@ -22,7 +22,7 @@ MAX_PATHS = 40  # through one step
 MAX_CARRIED = 4  # paths that go on to the next step
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
 EFFORT = 1_000  # statements and calls, after which a step begins no further path
-EFFORT_FOR_NAMES = 3_000  # the same, for the first path of each name that a hook is asked for
+EFFORT_FOR_NAMES = 2_000  # the same, for the first path of each name that a hook is asked for
 EFFORT_ONCE_BUILT = 250  # the same, for a constructor that has finished on some path
 EFFORT_FOR_HEIRS = 60  # the same, for a class that has all its hooks from its bases
 THOROUGH = 50_000  # the same, with ten times the paths, where a finding rests on every path
@@ -46,7 +46,16 @@ class _Scene:
 
 def rehearse(cls: SourceClass, *steps: Act | tuple[Act, ...]) -> Trial:
     """Play the steps one after another. A beginning that several scenes share is played once."""
-    return _rehearse(cls, steps, EFFORT_FOR_HEIRS if is_heir(cls) else EFFORT)
+    if is_heir(cls):
+        return _rehearse(cls, steps, EFFORT_FOR_HEIRS)
+    trial = _rehearse(cls, steps, EFFORT)
+    return _rehearse(cls, steps, THOROUGH) if trial.is_cut and _is_undecided(trial) else trial
+
+
+def _is_undecided(trial: Trial) -> bool:
+    """Whether every path ends in a slip, and one that was not played could make that sure."""
+    are_slips = all(path.failure and not path.failure.is_explicit for path in trial.paths)
+    return bool(trial.paths) and are_slips and not trial.failures
 
 
 def always(cls: SourceClass, test: Callable[[Path], object], *steps: Act | tuple[Act, ...]) -> bool:

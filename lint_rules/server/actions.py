@@ -57,9 +57,10 @@ class Actions:
     def _fix(self, finding: Finding) -> types.CodeAction | None:
         if not finding.fix or not (changes := self._fixed(finding)):
             return None
-        warning = "" if finding.fix.safe else " (unsafe)"
+        is_safe = self._session.is_safe(self._file, finding)
+        warning = "" if is_safe else " (unsafe)"
         title = f"Fix {finding.code}{warning}: {printable(finding.fix.message)}"
-        return self._quick_fix(title, finding, changes, is_preferred=finding.fix.safe)
+        return self._quick_fix(title, finding, changes, is_preferred=is_safe)
 
     def _ignore(self, finding: Finding) -> types.CodeAction | None:
         buffer = self._file.buffer_of(finding.span.cell)

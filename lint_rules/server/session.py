@@ -79,6 +79,12 @@ class Session:
                 fixes[finding] = file.content
         return fixes[finding]
 
+    def is_safe(self, file: OpenFile, finding: Finding) -> bool:
+        """Whether its fix is safe for the rest of the project too."""
+        from lint_rules.run.users import Users
+
+        return finding.is_fixable(unsafe=False) and not Users(self._trial(file)).objection(finding)
+
     def _report(self, file: OpenFile, check: Check) -> Report:
         if is_excluded(file.path, check.finder):
             return Report(file, [])
@@ -111,12 +117,17 @@ class Session:
         text = self.files[culprit.path].content
         return len(text) <= MAX_PARSED_CHARACTERS and text.count("\n") <= MAX_LINES
 
-    def _fix(self, file: OpenFile, finding: Finding | None) -> str:
-        from lint_rules.run.repair import Repair
-
+    def _trial(self, file: OpenFile) -> Check:
+        """A check of the file in which changes can be tried."""
         _enter(file.folder)
         check = Check(Options(), workspace=self._workspace.fork())
         check.add_file(file.path)
+        return check
+
+    def _fix(self, file: OpenFile, finding: Finding | None) -> str:
+        from lint_rules.run.repair import Repair
+
+        check = self._trial(file)
         encoding = encoding_of(file.content.encode()).removesuffix("-sig")
         before = file.content.encode(encoding)
         repair = Repair(check, unsafe=finding is not None, only=finding)

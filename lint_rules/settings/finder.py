@@ -77,6 +77,10 @@ class Settings:
         inner.project = project
         return self if set(inner._src) == set(self._src) else inner
 
+    def extent(self, path: str) -> str:
+        """The folder that holds all the code which may use a file."""
+        return self._neighbours.workspace_of(self.project) or self.root
+
     def excludes(self, path: str) -> bool:
         for globs in self._excludes:  # noqa: SIM110, as this runs for every file
             if globs.match(path):
@@ -174,6 +178,13 @@ class LooseSettings(Settings):
     @functools.cached_property
     def environment(self) -> Environment:
         return Environment((), self._site_packages(), (), self._target(), is_loose=True)
+
+    def extent(self, path: str) -> str:
+        """As far as can be guessed: the working folder, or else the one above its package."""
+        folders = list(upwards(os.path.dirname(path)))
+        tops = (folder for folder in folders if not holds(folder, "__init__.py"))
+        top = next(tops, folders[0])
+        return self.root if self.root in upwards(top) and self.root != folders[-1] else top
 
     def _required_target(self) -> Version:
         return DEFAULT_TARGET

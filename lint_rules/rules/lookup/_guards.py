@@ -1,10 +1,12 @@
 """The names that a `__getattr__` has to turn away, and can without losing what it serves."""
 
-from lint_rules.finding import Fix
+import ast
+
+from lint_rules.finding import Fix, Premise
 from lint_rules.model import fields, usage
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.rule import listing
-from lint_rules.rules._writing import as_tuple, begin, fix_of
+from lint_rules.rules._writing import as_tuple, begin, fix_of, safe_if
 from lint_rules.scenes import (
     BLANK,
     BUILT,
@@ -19,6 +21,7 @@ from lint_rules.scenes import (
     rehearse,
     thoroughly,
 )
+from lint_rules.source.syntax import is_dunder, walk
 
 HOOK = "__getattr__"
 Scene = tuple[Act, ...]
@@ -34,11 +37,35 @@ def condition(name: str, guarded: list[str], *, is_one_line: bool = False) -> st
     return f'{name} == "{guarded[0]}"'
 
 
-def turn_away(cls: SourceClass, guarded: list[str], *, safe: bool) -> Fix | None:
+def turn_away(cls: SourceClass, guarded: list[str]) -> Fix | None:
     if not guarded or not (method := cls.own_method(HOOK)):
         return None
     edit = begin(method, f"if {condition('$name', guarded)}:\n    raise AttributeError($name)")
-    return fix_of(f"turn away {listing(f'`{each}`' for each in guarded)}", [edit], safe=safe)
+    return fix_of(f"turn away {listing(f'`{each}`' for each in guarded)}", [edit])
+
+
+def turn_away_safely(cls: SourceClass, guarded: list[str]) -> Fix | None:
+    """For names that the hook cannot serve, and copy hooks that it only forwards by accident."""
+    fix = turn_away(cls, guarded)
+    if any(each.own(HOOK) for each in cls.subclasses):
+        return fix  # what such a subclass has this hook serve is not followed
+    premises = [Premise("hook", name) for name in guarded if is_dunder(name)]
+    if "__deepcopy__" in guarded:  # a deep copy then takes in the fields that it used to leave out
+        premises.append(Premise("deepcopy", "deepcopy" if _holds_more(cls) else ""))
+    return safe_if(fix, cls, premises)
+
+
+def _holds_more(cls: SourceClass) -> bool:
+    """Whether it may hold anything but plain data, besides the one object that it wraps."""
+    methods = (each for heir in _family(cls) for owner in heir.lineage for each in owner.methods)
+    stores = (store for method in methods for store in fields.stored_by(method))
+    names = {store.name for store in stores if not _is_literal(store.value)}
+    names.update(name for each in _family(cls) if each.is_record for name in each.declarations)
+    return len(names) > 1 or not cls.is_plain
+
+
+def _is_literal(node: ast.expr | None) -> bool:
+    return node is not None and not any(isinstance(each, ast.Name) for each in walk(node))
 
 
 def ask_base_first(cls: SourceClass) -> Fix | None:

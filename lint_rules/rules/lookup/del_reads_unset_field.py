@@ -50,7 +50,8 @@ to raise.
 
 ## Fix
 
-Safe, where `__del__` already tests the field: give it a default of `None` on the class.
+Unsafe, since `hasattr` and `__getattr__` then no longer see the field as missing: give it a default
+of `None` on the class. It is offered where `__del__` already tests the field.
 """
 
 from collections.abc import Iterator
@@ -109,4 +110,4 @@ def _add_default(cls: SourceClass, field: str) -> Fix | None:
     if any(path.failure for path in paths if path.phase == "finalize"):
         return None
     edit = Edit("prepend", cls.span, f"{spelling(cls, field)[5:]} = None")
-    return Fix("give the field a default", True, (edit,))
+    return Fix("give the field a default", False, (edit,))

@@ -114,7 +114,7 @@ def _problem(cls: SourceClass, invented: Invented) -> Problem:
             *invented.trail.steps(ending if invented.kind else "which is then called"),
         ],
         advice=f"begin with `if {test}: raise AttributeError({name})`",
-        fix=_guards.turn_away(cls, guarded, safe=False),
+        fix=_guards.turn_away(cls, guarded),
         subject="__getattr__",
         cause=cls.find("__getattr__"),
         proof=_proof(invented),

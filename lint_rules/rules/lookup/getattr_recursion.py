@@ -244,7 +244,7 @@ def _early_read(
     advice = f"begin with `if {test}: raise AttributeError({name})`"
     advice = advice if can_guard else f"set `{field}` before it is read"
     problem = _problem(cls, failure, f"reads `{field}`, which {lack}", why, advice)
-    return problem._replace(subject=failure.missing, fix=_guards.turn_away(cls, guarded, safe=True))
+    return problem._replace(subject=failure.missing, fix=_guards.turn_away_safely(cls, guarded))
 
 
 def _problem(cls: SourceClass, failure: Failure, message: str, why: str, advice: str) -> Problem:

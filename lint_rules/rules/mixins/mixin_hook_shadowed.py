@@ -74,7 +74,7 @@ no fix where a subclass has the bases in the old order, or a method that runs to
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from lint_rules.model import chains, usage
 from lint_rules.model.classes import Class, Member, class_named
@@ -164,16 +164,19 @@ def _does_the_same_work(running: Function | None, lost: Member) -> bool:
     return bool(work) and work <= _work_of(running)
 
 
-def _work_of(method: Function) -> set[tuple[str, bool]]:
-    """The attributes that it reads or stores, and the functions from outside that it calls."""
-    work = set()
+def _work_of(method: Function) -> set[Hashable]:
+    """The attributes that it reads or stores, what it calls, and the constants that it hands on."""
+    work: set[Hashable] = set()
     for node in method.nodes:
         match node:
             case ast.Attribute(attr=name, ctx=context):
                 work.add((name, isinstance(context, ast.Store)))
-            case ast.Call(ast.Name(name)):
-                called = name_of(method.body.lookup(name))
-                work |= set() if called.startswith("builtins.") else {(called, False)}
+            case ast.Call(function, given):
+                called = name_of(method.body.resolve(function))
+                work.update([] if called.startswith("builtins.") else [called])
+                work.update(each.value for each in given if isinstance(each, ast.Constant))
+            case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
+                work.add(value)
     return work
 
 

@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.finding import ORIGINAL, Edit, Fix, Span
+from lint_rules.finding import ORIGINAL, Edit, Fix, Premise, Span
 from lint_rules.model import fields, shapes, usage
 from lint_rules.model.classes import SourceClass
 from lint_rules.model.functions import Function
 from lint_rules.model.trail import Hop, Trail
-from lint_rules.rules._writing import fix_of, statement_around, write
+from lint_rules.rules._writing import fix_of, safe_if, statement_around, write
 from lint_rules.rules.pickling._depth import deep_edits
-from lint_rules.scenes import BUILT, GET_STATE, Exposed, Wrote, rehearse
-from lint_rules.source.syntax import dotted_name, walk
+from lint_rules.scenes import BUILT, GET_STATE, Dropped, Exposed, Wrote, rehearse, thoroughly
+from lint_rules.source.syntax import dotted_name, unmangle, walk
 
 _COPY = f"{ORIGINAL}.copy()"
 _READERS = ("get", "items", "keys", "values", "copy")
@@ -43,7 +43,8 @@ def copy_before_editing(cls: SourceClass) -> Fix | None:
             is_safe &= not (path.choices and _is_inherited(hop.at))
     if not edits or _shares_on_purpose(cls) or not covered.issuperset(_edits_inside(cls)):
         return None
-    return fix_of("copy the dict first", edits, safe=is_safe)
+    fix = fix_of("copy the dict first", edits)
+    return _safe_for_callers(fix, cls) if is_safe else fix
 
 
 def return_copy(cls: SourceClass) -> Fix | None:
@@ -53,7 +54,37 @@ def return_copy(cls: SourceClass) -> Fix | None:
     edits = (
         Edit("replace", span, _COPY) if is_plain else None for span, is_plain in returns.items()
     )
-    return fix_of("return a copy", edits, safe=True)
+    return _safe_for_callers(fix_of("return a copy", edits), cls)
+
+
+def _safe_for_callers(fix: Fix | None, cls: SourceClass, *more: Premise) -> Fix | None:
+    """Once the state is a copy, no write to it reaches the object, not even one that was meant to.
+
+    So each has to remove or clear a field, and no code may be ready to find it so.
+    """
+    premises = [Premise("hook", "__getstate__"), *more]
+    for heir in cls, *cls.subclasses:
+        trial = thoroughly(heir, BUILT, GET_STATE)
+        for path in trial.paths:
+            losses = {each.trail: each for each in path.events_of(Dropped)}
+            if any(write.trail not in losses for write in path.events_of(Wrote)):
+                return fix
+            for loss in path.events_of(Dropped):
+                name = loss.key if loss.is_nested else loss.field
+                is_named = isinstance(name, str) and name != "..."
+                if loss.left not in ("", "None") or not is_named or _has_fallback(heir, loss):
+                    return fix
+                premises.append(Premise("field", unmangle(str(name), cls.name)))
+        if trial.is_cut:
+            return fix
+        premises += [Premise("dict")] if fields.stores(heir, "__dict__") else []
+    return safe_if(fix, cls, premises)
+
+
+def _has_fallback(cls: SourceClass, loss: Dropped) -> bool:
+    """Whether a default, a descriptor or a hook answers for the field once it is removed."""
+    is_removed = not loss.left and not loss.is_nested
+    return is_removed and bool(cls.find(loss.field) or cls.find_source("__getattr__"))
 
 
 def live_returns(cls: SourceClass) -> dict[Span, bool]:
@@ -77,9 +108,14 @@ def adopt_copy(cls: SourceClass, trail: Trail) -> Fix | None:
     if _is_used_after_call(cls, hop.function.name):
         return None
     edits = [_adoption(hop.function, hop.at)]
-    if live_returns(cls):  # which would be the next finding
-        edits += fix.edits if (fix := return_copy(cls)) else [None]
-    return fix_of("adopt a copy of the state", edits, safe=True)
+    message, premises = (
+        "adopt a copy of the state",
+        (Premise("hook", "__setstate__"), Premise("dict")),
+    )
+    if not live_returns(cls):
+        return safe_if(fix_of(message, edits), cls, premises)
+    edits += fix.edits if (fix := return_copy(cls)) else [None]  # it would be the next finding
+    return _safe_for_callers(fix_of(message, edits), cls, *premises)
 
 
 def _adoption(method: Function, at: ast.AST | None) -> Edit | None:
