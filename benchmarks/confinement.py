@@ -9,21 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
-from benchmarks.uses import FORBIDDEN
-
-REFUSED = (*FORBIDDEN, "socket.", "os.fork", "os.exec", "os.spawn", "os.posix_spawn", "os.kill")
-CHANGES = {"os.remove", "os.rmdir", "os.mkdir", "os.chmod", "os.truncate", "shutil.rmtree"}
-MOVES = {"os.rename", "os.link", "os.symlink"}
+from lint_rules.proof.guard import is_harmful
 
 
 class TooSlow(BaseException):
     """No Exception, so that the code under test does not swallow it."""
-
-
-def written_paths(event: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    if event in CHANGES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
-        return arguments[:1]
-    return arguments[:2] if event in MOVES else ()
 
 
 def refuse(*_: object) -> NoReturn:
@@ -32,17 +22,11 @@ def refuse(*_: object) -> NoReturn:
 
 def confine(folder: Path) -> None:
     """From now on: no socket, no new process, and no writing outside the folder."""
+    home = os.path.realpath(folder)
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event.startswith(REFUSED):
+        if is_harmful(event, arguments, home):
             raise PermissionError(event)
-        for path in written_paths(event, arguments):
-            if (
-                not isinstance(path, int)
-                and path != os.devnull
-                and folder not in Path(os.fsdecode(path)).resolve().parents
-            ):
-                raise PermissionError(path)
 
     _posixsubprocess.fork_exec = refuse  # multiprocessing calls it without an audit event
     sys.addaudithook(audit)

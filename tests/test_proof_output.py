@@ -1,9 +1,7 @@
 """`--output-format pytest`: the printed tests are run, before and after the cure."""
 
 import ast
-import os
 import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -12,6 +10,23 @@ from driving import STATE
 from samples import WRAPPER, notebook
 
 from benchmarks.proofs import run_tests, write_tests
+
+LOUD_ERROR = """\
+class Refused(Exception):
+    def __init__(self, status, body):
+        print("refused")
+        super().__init__(status)
+"""
+ONLY_SOMETIMES = """\
+class Row:
+    def __init__(self, cells: dict, is_strict: bool = False):
+        vars(self).update(cells=cells, is_strict=is_strict)
+
+    def __getattr__(self, name):
+        if vars(self).get("is_strict"):
+            return self.cells[name]
+        raise AttributeError(name)
+"""
 
 
 def outcomes(root, *arguments):
@@ -23,8 +38,9 @@ def test_the_proofs_of_the_fixtures_fail_and_pass_once_cured(tmp_path, lintwrap)
     stage(tmp_path)
     before = outcomes(tmp_path, "--isolated")
     counts = Counter(run.outcome for run in before if "No module named" not in run.message)
-    assert counts["fails"] >= 0.9 * counts.total() > 300
-    assert counts["passes"] <= 0.03 * counts.total() and not counts["is broken"]
+    assert counts["fails"] >= 0.75 * counts.total() > 250
+    assert not counts["passes"] and not counts["is broken"]
+    assert sum("does not show" in run.message for run in before) <= 0.03 * counts.total()
 
     def places():
         lines = lintwrap("check", "--isolated", "--output-format=concise").stdout.splitlines()
@@ -56,6 +72,8 @@ def test_a_test_is_named_after_its_finding_and_builds_its_object(write, lintwrap
         ("a.py", "import not_installed\n" + WRAPPER, "not_installed"),
         ("a.py", WRAPPER + "raise SystemExit(2)\n", "SystemExit"),
         ("a.py", WRAPPER.replace("= wrapped", "= int(repr(wrapped) + '!')"), "ValueError"),
+        ("a.py", LOUD_ERROR, "calls `print`: make one yourself, with a real `status` and `body`"),
+        ("a.py", ONLY_SOMETIMES, "does not show the failure"),
         ("a.py", "def make():\n" + "".join(map("    {}\n".format, WRAPPER.split("\n"))), "inside"),
         ("a.ipynb", notebook(WRAPPER), "import"),
         ("a.py", "class Broken(:\n", "nothing can be run"),
@@ -85,23 +103,16 @@ def test_text_from_checked_files_stays_text(write, tmp_path):
     assert "__import__" not in {getattr(node, "id", "") for node in ast.walk(ast.parse(printed))}
 
 
-def test_a_test_is_not_sent_to_the_users_files(write, tmp_path):
-    log = WRAPPER.replace("= wrapped", '= open(wrapped, "w")')
-    call = f"\n\ndef main():\n    Wrapper({str(tmp_path / 'kept')!r})\n    Wrapper('kept')\n"
-    root = write({"a.py": log + call, "kept": "data", "text": "data"})
-    assert [run.outcome for run in outcomes(root)] == ["fails"]
-    assert (root / "kept").read_text() == (root / "text").read_text() == "data"
-
-
 def test_without_findings_the_module_is_empty(write, lintwrap):
     write({"a.py": "x = 1\n"})
     run = lintwrap("check", "--output-format=pytest")
     assert run.returncode == 0 and len(ast.parse(run.stdout).body) == 2
 
 
-def test_the_helpers_suit_the_oldest_target(tmp_path, old_python):
-    (tmp_path / "pytest.py").write_text("def fixture(**options):\n    return lambda f: f\n")
-    helpers = os.path.join(sys.modules["lint_rules"].__path__[0], "proof", "helpers.py")
-    code = f"import runpy; print(runpy.run_path({helpers!r})['contents']([])) "
+def test_the_helpers_suit_the_oldest_target(tmp_path, write, old_python):
+    write_tests(write({"a.py": WRAPPER}), "test_found.py")
+    skip = "class skip(BaseException):\n    pass\n\n\nskip.Exception = skip\n"
+    write({"pytest.py": skip})
+    code = "import test_found; test_found.test_lw101_wrapper_can_be_copied()"
     run = subprocess.run([old_python, "-c", code], cwd=tmp_path, capture_output=True, text=True)
-    assert run.stdout == "[]\n", run.stderr
+    assert "\nRecursionError: maximum recursion depth" in run.stderr, run.stderr

@@ -215,6 +215,46 @@ async def test_an_untitled_buffer_belongs_to_the_first_folder(editor, name):
     assert await editor.change(name, editor.result_of(action)) == []
 
 
+async def test_a_mixin_that_is_open_and_not_saved_reaches_its_user(editor, write):
+    root = write({"pyproject.toml": "", "a.py": USES_MIXIN})
+    assert await editor.open(root / "a.py") == []
+    await editor.open(root / "mixins.py", MIXIN)
+    await editor.shows(root / "a.py", ["LW301"])
+    await editor.close(root / "mixins.py")
+    await editor.shows(root / "a.py", [])
+
+
+async def test_an_unsaved_mixin_reaches_a_user_that_imports_a_link_to_it(editor, write):
+    root = write({"pyproject.toml": "", "a.py": USES_MIXIN, "shared/real.py": MIXIN})
+    (root / "mixins.py").symlink_to("shared/real.py")
+    assert await editor.open(root / "a.py") == ["LW301"]
+    await editor.open(root / "shared/real.py", HARMLESS_MIXIN)
+    await editor.shows(root / "a.py", [])
+
+
+async def test_fixes_heed_what_has_changed_in_other_files(editor, write):
+    entry = {"file": "a.py", "code": "LW101", "symbol": "Wrapper", "subject": "wrapped", "count": 1}
+    write({"lintwrap.toml": 'baseline = "known.json"', "known.json": baseline()})
+    path = write({"a.py": WRAPPER + WRAPPER.replace("Wrapper", "Other")}) / "a.py"
+    await editor.open(path)
+
+    async def guards():
+        actions = await editor.actions(path, only=[FIX_ALL])
+        return sum(editor.result_of(each).count("raise AttributeError") for each in actions)
+
+    assert await guards() == 2
+    write({"known.json": baseline(entry)})
+    assert await guards() == 1
+    write({"b.py": "from a import Other\n\n\nclass Inner(Other):\n    pass\n"})
+    assert await guards() == 0
+    fix, _ = await editor.actions(path, only=["quickfix"])
+    assert "(unsafe)" in fix.title and not fix.is_preferred
+
+
+def baseline(*entries):
+    return json.dumps({"version": 1, "findings": entries})
+
+
 async def test_half_typed_text_gets_no_lw001(editor, write):
     broken = MIXIN.replace("self):", "self:")
     root = write({"a.py": USES_MIXIN, "mixins.py": broken})

@@ -25,20 +25,6 @@ class Sender(NamedTuple):
     context: str = ""  # the parameter that chooses the start method
     rest: str = ""  # the mark of any further argument
 
-    @property
-    def method(self) -> str:
-        """The full name of the method that is handed the arguments."""
-        owner, _, name = self.title.partition(".")
-        return f"{_DEFINED_AS[owner]}.{name or '__init__'}"
-
-
-_DEFINED_AS = {
-    "Pool": "multiprocessing.pool.Pool",
-    "ProcessPoolExecutor": "concurrent.futures.ProcessPoolExecutor",
-    "Process": "multiprocessing.process.BaseProcess",
-    "DataLoader": "torch.utils.data.DataLoader",
-}
-
 
 def _pool_method(name: str, parameters: str, moment: str) -> tuple[str, Sender]:
     return name, Sender(f"Pool.{name}", parameters, moment)

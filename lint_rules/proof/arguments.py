@@ -1,18 +1,19 @@
-"""Arguments to call checked code with, as code. Of its own text, only plain data is taken over."""
+"""Arguments to call checked code with, as code. They are made up: none is taken over from it."""
 
 import ast
-import math
 import re
 from collections.abc import Iterator
 from itertools import chain
 
-from lint_rules.model import chains, records, usage
+from lint_rules.model import chains, fields, records
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.functions import Function, defaults_of
 from lint_rules.model.scope import Assigned, Scope
 from lint_rules.model.symbols import Symbol, name_of
+from lint_rules.proof import effects
 from lint_rules.proof.hints import hints
-from lint_rules.proof.names import Names, is_plain_name, literal
+from lint_rules.proof.names import Names, Unprovable, is_plain_name, literal
+from lint_rules.rule import listing
 from lint_rules.scenes import Called
 from lint_rules.source.syntax import dotted_name
 
@@ -46,7 +47,6 @@ _MADE_BY = {
 }
 _FOR_BASE = {"dict": '{"key": 1}', "list": "[1]", "tuple": "[1]", "set": "[1]", "frozenset": "[1]"}
 _FOR_BASE |= {"str": '"text"', "BaseException": '"text"'}
-_PLACE = re.compile(r"[/\\~]")  # a test must not be sent to the user's files or hosts
 
 
 class Arguments:
@@ -55,7 +55,29 @@ class Arguments:
         self._making: list[Class] = []
 
     def instance(self, cls: SourceClass, shape: Called | None = None) -> str:
+        """Raises Unprovable if the constructor may act outside the object."""
+        if effect := effects.of_constructor(cls):
+            needed = listing(f"`{name}`" for name in _required(cls))
+            advice = "make one yourself" + f", with a real {needed}" * bool(needed)
+            raise Unprovable(f"`{cls.name}` is not called, as its constructor {effect}: {advice}")
         return f"{self._names.of(cls)}({self.for_class(cls, shape)})"
+
+    def any_instance(self, cls: SourceClass, shape: Called | None = None) -> str:
+        """A blank one with made-up fields, if the constructor cannot be called."""
+        described = (each.qualified_name for each in cls.mro if each not in cls.lineage)
+        can_be_blank = all(name.startswith(_NEED_NO_CONSTRUCTOR) for name in described)
+        if not (effects.of_constructor(cls) and can_be_blank) or effects.of_allocation(cls):
+            return self.instance(cls, shape)
+        names = fields.constructed_fields(cls, helpers=True)
+        values = (f"{literal(name)}: {self._for_field(cls, name)}" for name in names)
+        return f"blank({self._names.of(cls)}, {{{', '.join(values)}}})"
+
+    def _for_field(self, cls: SourceClass, name: str) -> str:
+        for method, _, value, _ in fields.stores(cls, name)[:1]:
+            if isinstance(value, ast.Name) and value.id in method.parameters:
+                return self._guess(method, value.id, cls)
+            return _like(value) or STAND_IN
+        return STAND_IN
 
     def for_class(self, cls: SourceClass, shape: Called | None = None) -> str:
         self._making.append(cls)
@@ -66,59 +88,40 @@ class Arguments:
 
     def for_function(self, function: Function, cls: SourceClass | None) -> str:
         is_bound = function.scope.is_class and "staticmethod" not in function.decorator_names
-        call = None if cls else next(iter(usage.calls_of(function)), None)
-        return ", ".join(self._fill(function, cls, is_bound, call, None, by_name=False))
+        return ", ".join(self._fill(function, cls, is_bound, None, by_name=False))
 
     def _for_class(self, cls: SourceClass, shape: Called | None) -> list[str]:
         if cls.derives_from("builtins.type"):
             return ['"Made"', "()", "{}"]
-        call = next(filter(_is_spelled_out, usage.calls_of(cls)), None)
         owner, new = records.initializer(cls), cls.find_source("__new__")
         init = owner.own_method("__init__") if owner else None
         if new and new.function and (not init or len(new.function.positional) > 1):
-            return self._fill(new.function, cls, True, call, shape, by_name=False)
+            return self._fill(new.function, cls, True, shape, by_name=False)
         if init:
             by_name = not new and not cls.derives_from("builtins.BaseException")
-            given = self._fill(init, cls, True, call, shape, by_name)
+            given = self._fill(init, cls, True, shape, by_name)
             return given or self._passed_on(init, cls)
-        if declared := self._declared(cls):
-            return declared
-        given = [self._written(each, cls.scope) or STAND_IN for each in call.args] if call else []
-        return given or self._for_base(cls)
+        return self._declared(cls) or self._for_base(cls)
 
     def _fill(
         self,
         function: Function,
         cls: SourceClass | None,
         is_bound: bool,
-        call: ast.Call | None,
         shape: Called | None,
         by_name: bool,
     ) -> list[str]:
-        """Those that it needs, and those that its own file gives it."""
+        """Those that it needs, or as many as the shape says."""
         signature, positional = function.signature, function.positional[is_bound:]
-        args, keywords = (call.args, call.keywords) if call else ([], [])
-        written = dict(zip(positional, args, strict=False))
-        written |= {each.arg: each.value for each in keywords if each.arg}
         listed = [*positional, *(each.arg for each in signature.kwonlyargs)]
-        optional = defaults_of(signature)
-        wanted = [name for name in listed if name not in optional]
-        count = max(len(args), sum(name in wanted for name in positional))
-        scope = (cls or function).scope
-        taken = {name: self._written(node, scope) for name, node in written.items()}
-        count, named = shape or (count, (*wanted, *filter(taken.get, taken)))
-
-        def value(name: str) -> str:
-            default = self._data(optional[name]) if name in optional and not shape else None
-            return taken.get(name) or default or self._guess(function, name, cls)
-
-        extra = [*args[len(positional) :], *[None] * count][: max(count - len(positional), 0)]
-        given = {name: value(name) for name in (*positional[:count], *named)}
+        wanted = [name for name in listed if name not in defaults_of(signature)]
+        count, named = shape or (sum(name in wanted for name in positional), wanted)
+        given = {name: self._guess(function, name, cls) for name in (*positional[:count], *named)}
         first = [given.pop(name) for name in positional[:count]]
-        first += [(node and self._written(node, scope)) or value("") for node in extra]
+        extra = [self._guess(function, "", cls)] * (count - len(positional))
         if by_name and not extra and len(signature.posonlyargs) <= is_bound:
             first, given = [], dict(zip(positional, first, strict=False)) | given
-        return first + [_keyword(name, code) for name, code in given.items()]
+        return first + extra + [_keyword(name, code) for name, code in given.items()]
 
     def _passed_on(self, init: Function, cls: SourceClass) -> list[str]:
         """For a constructor that takes nothing but `*args` or `**kwargs`."""
@@ -129,7 +132,7 @@ class Arguments:
         if not following or not any(chains.calls_next(node, "__init__") for node in init.nodes):
             return ["key=1"] if signature.kwarg else ['"text"']
         if following.function:
-            given = self._fill(following.function, cls, True, None, None, not signature.vararg)
+            given = self._fill(following.function, cls, True, None, not signature.vararg)
             return given or self._passed_on(following.function, cls)
         return self._for_base(cls) if signature.vararg else []
 
@@ -155,7 +158,7 @@ class Arguments:
         default = defaults_of(signature).get(name)
         guesses = chain(
             [self._annotated(annotation, function.scope)],
-            [default and getattr(default, "value", 0) is not None and self._data(default)],
+            [None if getattr(default, "value", 0) is None else _like(default)],
             map(self._sample, hints(function, name, cls)),
             self._from_base(function, name, cls),
         )
@@ -196,7 +199,8 @@ class Arguments:
     def _generic(self, form: ast.expr, parts: list[ast.expr], scope: Scope) -> str | None:
         name = scope.unalias(dotted_name(form)).rpartition(".")[2].lower()
         if name == "literal":
-            return self._data(parts[0]) if parts else None
+            is_plain = parts and isinstance(getattr(parts[0], "value", None), str | int)
+            return literal(ast.literal_eval(parts[0])) if is_plain else None
         if name == "type" and isinstance(cls := scope.resolve(parts[0]), SourceClass):
             return None if cls.is_local else self._names.of(cls)
         if name in ("optional", "union", "annotated", "final", "initvar"):
@@ -226,37 +230,29 @@ class Arguments:
             return None
         if cls.derives_from("enum.Enum"):
             return f"next(iter({self._names.of(cls)}))"
-        return self.instance(cls)
-
-    def _written(self, node: ast.expr, scope: Scope) -> str | None:
-        """An argument from a call in sight: plain data, or an instance of a class in source."""
-        if isinstance(node, ast.Call):
-            return self._sample(scope.resolve(node.func))
-        return self._data(node)
-
-    def _data(self, node: ast.expr) -> str | None:
-        match node:
-            case ast.Constant(value=str() | bytes() as text):
-                return None if _PLACE.search(ascii(text)) or len(text) > 60 else literal(text)
-            case ast.Constant(value=None | int() | float() as value):
-                is_small = value is None or (abs(value) < 10**9 and math.isfinite(value))
-                return literal(value) if is_small else None
-            case ast.List(parts) | ast.Tuple(parts):
-                items = [self._data(each) or STAND_IN for each in parts]
-                return _bracketed("[]" if isinstance(node, ast.List) else "()", items)
-            case ast.Dict(keys, values):
-                known = [key and self._data(key) for key in keys]
-                pairs = zip(known, map(self._data, values), strict=True)
-                return _bracketed("{}", [f"{k}: {v or STAND_IN}" for k, v in pairs if k])
-        return None
+        return None if effects.of_constructor(cls) else self.instance(cls)
 
 
 _DEFAULTS = {"default", "default_factory", "factory", "init"}
+_NEED_NO_CONSTRUCTOR = ("abc.", "builtins.", "collections.", "typing.")
 
 
-def _is_spelled_out(call: ast.Call) -> bool:
-    is_starred = any(isinstance(each, ast.Starred) for each in call.args)
-    return not is_starred and all(each.arg for each in call.keywords)
+def _like(node: ast.expr | None) -> str | None:
+    """Another value of the same kind as a literal."""
+    match node:
+        case ast.Constant(None | bool() as value):
+            return literal(value)
+        case ast.Constant(value):
+            return _SAMPLES.get(type(value).__name__)
+        case ast.Dict() | ast.List() | ast.Set() | ast.Tuple():
+            return _SAMPLES[type(node).__name__]
+    return None
+
+
+def _required(cls: SourceClass) -> list[str]:
+    signature = records.constructor_signature(cls)
+    listed = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs] if signature else []
+    return [each.arg for each in listed[1:] if signature and each.arg not in defaults_of(signature)]
 
 
 def _keyword(name: str, code: str) -> str:

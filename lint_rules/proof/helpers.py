@@ -5,37 +5,82 @@ It has to run on every Python that checked code may target.
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
-import copy
-import gc
+import functools
 import inspect
 import os
 import pickle
 import sys
+import traceback
 import types
+import zlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import pytest
+
+from lint_rules.proof.guard import Guard
 
 START = os.getcwd()
 
 
-@pytest.fixture(autouse=True)
-def isolated(tmp_path: Any, monkeypatch: Any) -> Iterator[None]:
-    monkeypatch.chdir(tmp_path)
-    gc.disable()  # a `__del__` that runs at the bottom of a recursion can end Python
-    yield
-    gc.enable()
+def proof(checksums: dict[str, int]) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Runs a test under a guard. `checksums` are of the files in which the bug was found."""
+
+    def decorate(test: Callable[[], None]) -> Callable[[], None]:
+        @functools.wraps(test)
+        def guarded() -> None:
+            if outcome := guarded_outcome(test, checksums):
+                raise outcome
+
+        return guarded
+
+    return decorate
+
+
+def guarded_outcome(test: Callable[[], None], checksums: dict[str, int]) -> BaseException | None:
+    guard = Guard()
+    with guard.holding():
+        outcome = outcome_of(test)
+    if guard.refused:
+        return pytest.skip.Exception(f"the guard refused {guard.refused[0]}")
+    if not outcome and all(is_unchanged(*each) for each in checksums.items()):
+        return pytest.skip.Exception("this object does not show the failure: give it real data")
+    return outcome
+
+
+def outcome_of(test: Callable[[], None]) -> BaseException | None:
+    """Its error as plain text, since pytest would look into a real one outside the guard."""
+    try:
+        test()
+    except pytest.skip.Exception as skipped:
+        return pytest.skip.Exception(skipped.msg)
+    except Exception as error:
+        kind = type(type(error).__name__, (Exception,), {"__module__": "builtins"})
+        frames = "".join(traceback.format_tb(error.__traceback__, limit=-6))
+        failure: Exception = kind(f"{error}\n{frames}")
+        return failure
+    return None
+
+
+def is_unchanged(file: str, checksum: int) -> bool:
+    path = Path(START, file)
+    return path.is_file() and zlib.crc32(path.read_bytes()) == checksum
 
 
 @contextlib.contextmanager
-def setting_up(*folders: str) -> Iterator[None]:
-    """Whatever fails here skips the test, and says why."""
+def importing(*folders: str) -> Iterator[None]:
     for folder in folders:
         import_from(os.path.normpath(os.path.join(START, folder)))
+    with setting_up():
+        yield
+    Guard.disarm_finalizers()
+
+
+@contextlib.contextmanager
+def setting_up() -> Iterator[None]:
+    """Whatever fails here skips the test, and says why."""
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -61,7 +106,7 @@ def failing_only_on(kind: str, text: str = "") -> Iterator[None]:
         yield
     except (Exception, SystemExit) as error:
         if kind in (each.__name__ for each in type(error).__mro__) and text in str(error):
-            raise error from None  # a recursion may have chained a thousand others to it
+            raise
         pytest.skip(f"something else is in the way: {type(error).__name__}: {error}")
 
 
@@ -104,6 +149,29 @@ class StandIn:
         return "StandIn()"
 
 
+def blank(cls: Any, fields: dict[str, object]) -> Any:
+    """An instance with these fields. Its constructor is not run, not even for a copy."""
+
+    def refusing(init: Callable[..., None]) -> Callable[..., None]:
+        def __init__(self: object, /, *args: object, **kwargs: object) -> None:
+            if Guard.active and type(self) is cls:
+                Guard.active.refuse("a call of the constructor")
+            init(self, *args, **kwargs)
+
+        return __init__
+
+    for owner in cls.__mro__:
+        if Guard.active and inspect.isfunction(init := vars(owner).get("__init__")):
+            Guard.active.patch(owner, "__init__", refusing(init))
+    makers = (vars(owner).get("__new__") for owner in cls.__mro__)
+    made = next(filter(inspect.isbuiltin, makers))(cls)
+    for name, value in fields.items():
+        descriptor = inspect.getattr_static(cls, name, None)
+        if inspect.ismemberdescriptor(descriptor) or not inspect.isdatadescriptor(descriptor):
+            object.__setattr__(made, name, value)
+    return made
+
+
 def unpickled(original: Any) -> Any:
     with setting_up():
         saved = pickle.dumps(original)
@@ -120,42 +188,39 @@ def error_of(function: Callable[..., object], /, *args: Any, **kwargs: Any) -> E
 
 def finished(result: Any) -> Any:
     """A coroutine or a generator does nothing until it is started."""
-    if inspect.iscoroutine(result):
-        return asyncio.run(asyncio.wait_for(result, 5))
-    return next(result, None) if inspect.isgenerator(result) else result
+    if isinstance(result, (types.CoroutineType, types.GeneratorType)):
+        with contextlib.suppress(StopIteration):
+            return result.send(None)
+    return result
 
 
-def runs(owner: type, name: str, action: Callable[[], object]) -> bool:
-    """Whether the action gets to a class's own method."""
-    entered = set()
-    with setting_up():
-        method = inspect.getattr_static(owner, name)
+def reaches(cls: type, mixin: type, name: str) -> bool:
+    """Whether a call would get as far as the mixin's method. It reads their code, and runs none."""
+
+    def code_of(method: Any) -> Any:
         method = getattr(method, "__func__", None) or getattr(method, "fget", method)
-        wanted = inspect.unwrap(getattr(method, "func", method)).__code__
-        before = sys.getprofile()
-        sys.setprofile(lambda frame, event, value: entered.add(frame.f_code))
-        error = error_of(lambda: finished(action()))
-        sys.setprofile(before)
-        if error and wanted not in entered and not isinstance(error, NotImplementedError):
-            raise error
-    return wanted in entered
+        return getattr(inspect.unwrap(getattr(method, "func", method)), "__code__", None)
+
+    with setting_up():
+        wanted = code_of(vars(mixin)[name])
+        for owner in (each for each in cls.__mro__ if name in vars(each)):
+            code = code_of(vars(owner)[name])
+            used = {*code.co_names} if code else set()
+            if owner is mixin or (code and code is wanted) or {name, mixin.__name__} <= used:
+                return True
+            if not {name, "super"} <= used:
+                break
+    return False
 
 
-def half_made(cls: Any, kind: str, /, *args: Any, **kwargs: Any) -> Any:
-    """An instance whose `__init__` has raised that error, for one argument that it refuses."""
-    given = inspect.signature(cls.__init__).bind(None, *args, **kwargs)
-    given.apply_defaults()
-    wrong: list[Any] = [None, -1, 0, "", [], "no/such/file", "wrong", True, StandIn()]
-    _, *parameters = given.signature.parameters.values()
-    names = [each.name for each in parameters if not each.kind.name.startswith("VAR_")]
-    for change in [{}, *({name: each} for each in wrong for name in names)]:
-        blank = cls.__new__(cls)
-        attempt = copy.copy(given)
-        attempt.arguments = {**given.arguments, **change}
-        error = error_of(blank.__init__, *attempt.args[1:], **attempt.kwargs)
-        if kind in (each.__name__ for each in type(error).__mro__):
-            return blank
-    raise LookupError(f"no argument made `__init__` raise {kind}")
+def stored_names(made: object) -> list[str]:
+    """Its names but those of properties and the like, which would run when they are read."""
+    found = {name: inspect.getattr_static(type(made), name, None) for name in object.__dir__(made)}
+    return [
+        name
+        for name, each in found.items()
+        if inspect.isfunction(each) or not hasattr(each, "__get__")
+    ]
 
 
 def give_an_item(container: Any) -> None:
@@ -196,38 +261,3 @@ def contents(holder: Any, depth: int = 3) -> Any:
 @contextlib.contextmanager
 def passing_through() -> Iterator[None]:
     yield
-
-
-class Sent(BaseException):
-    """Stops the program where it would have started on its work."""
-
-
-def sent_by(action: Callable[[], object], sender: str) -> list[Any]:
-    """What the action hands to a pool, a process or a loader, none of which gets to run."""
-
-    def send(receiver: object, *args: Any, **kwargs: Any) -> None:
-        raise Sent(*(list(each) if inspect.isgenerator(each) else each for each in args), kwargs)
-
-    with setting_up(), mock.patch(sender, send):
-        try:
-            finished(action())
-        except Sent as sent:
-            return list(sent.args)
-        raise LookupError(f"`{sender}` was not called")
-
-
-def pickle_for_a_child(cargo: Any) -> None:
-    """A child inherits the locks and queues of `multiprocessing`, which pickle refuses."""
-
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, part: object) -> object:
-            return 1 if type(part).__module__.startswith(INHERITED) else None
-
-    with open(os.devnull, "wb") as nowhere:
-        Pickler(nowhere).dump(cargo)
-
-
-INHERITED = tuple(
-    f"multiprocessing.{name}"
-    for name in ("synchronize", "queues", "connection", "context", "sharedctypes")
-)

@@ -5,26 +5,31 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from zlib import crc32
 
 from lint_rules.engine.review import Case
 from lint_rules.finding import Finding
+from lint_rules.proof import SIGNATURE
 from lint_rules.proof.names import Unprovable, literal
 from lint_rules.proof.recipes import proof_of
 from lint_rules.proof.templates import body
 from lint_rules.report import places
 from lint_rules.run.check import Check
 from lint_rules.run.revisit import revisit
+from lint_rules.settings.folders import shown, with_slashes
+from lint_rules.source.text import Unreadable, read_bytes
 
-_HEAD = '''\
-"""Written by lintwrap. Each test fails while its finding holds, and passes once that is mended.
+_HEAD = f'''\
+{SIGNATURE} Each test fails while its finding holds, and passes once that is fixed.
 
-These tests import and run the checked code. Run them in the folder in which lintwrap ran.
+These tests import the checked code and run its hooks, under a guard against accidents. Run them in
+the folder in which lintwrap ran.
 """
 
 from __future__ import annotations
 '''
-_ALWAYS = "isolated"
 _MODULES = ("copy", "importlib", "pickle", "re", "sys", "types", "typing")  # that proofs may name
 
 
@@ -39,10 +44,11 @@ def render(check: Check, findings: list[Finding]) -> str:
         seen[title] += 1
         title += f"_{seen[title]}" * (seen[title] > 1)
         text = textwrap.indent(f"{_docstring(finding)}\n{code}", "    ")
-        tests.append(f"def {title}():\n{text}\n")
+        guard = f"@proof({_checksums(finding)})\n" if code.startswith("with") else ""
+        tests.append(f"{guard}def {title}():\n{text}\n")
     if not tests:
         return _HEAD
-    used = _closure([_ALWAYS, *tests], helpers)
+    used = _closure(tests, helpers)
     lines = sorted({line for name, line in imports.items() if name in used}, key=_import_order)
     lines.insert(-1, "")  # before pytest
     definitions = (text for name, text in helpers.items() if name in used)
@@ -50,9 +56,9 @@ def render(check: Check, findings: list[Finding]) -> str:
 
 
 def _test(case: Case, reserved: set[str]) -> tuple[str, str]:
-    if (proof := proof_of(case)) is None:
-        return _skipping("no test can be written for this kind of finding")
     try:
+        if (proof := proof_of(case)) is None:
+            raise Unprovable("no test can show this kind of finding without running the program")
         return proof.claim, body(case, proof, reserved)
     except Unprovable as reason:
         return _skipping(str(reason))
@@ -60,6 +66,16 @@ def _test(case: Case, reserved: set[str]) -> tuple[str, str]:
 
 def _skipping(reason: str) -> tuple[str, str]:
     return "is_sound", f"pytest.skip({literal(reason)})"
+
+
+def _checksums(finding: Finding) -> str:
+    """Of the files with a part in the finding, as code. While those stand, it is not fixed."""
+    paths = {finding.span.path, *(step.span.path for step in finding.steps if step.span)}
+    sums = []
+    for path in sorted(paths):
+        with suppress(Unreadable):
+            sums.append(f"{literal(with_slashes(shown(path)))}: {crc32(read_bytes(path))}")
+    return f"{{{', '.join(sums)}}}"
 
 
 def _title(finding: Finding, claim: str) -> str:
@@ -76,16 +92,17 @@ def _docstring(finding: Finding) -> str:
 
 def _helpers() -> tuple[dict[str, str], dict[str, str]]:
     """The line that imports each name, and the text that defines each helper."""
-    text = Path(__file__).with_name("helpers.py").read_text(encoding="utf-8")
-    lines = text.splitlines(keepends=True)
     imports, helpers = {name: f"import {name}" for name in _MODULES}, {}
-    for node in ast.parse(text).body[2:]:
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        code = "".join(lines[first - 1 : node.end_lineno])
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            imports |= dict.fromkeys((each.name for each in node.names), code.strip())
-        else:
-            helpers[getattr(node, "name", None) or re.split(r"\W", code)[0]] = code
+    for file in "guard.py", "helpers.py":
+        text = Path(__file__).with_name(file).read_text(encoding="utf-8")
+        lines = text.splitlines(keepends=True)
+        for node in ast.parse(text).body[2:]:
+            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            code = "".join(lines[first - 1 : node.end_lineno])
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                helpers[getattr(node, "name", None) or re.split(r"\W", code)[0]] = code
+            elif "lint_rules" not in code:
+                imports |= dict.fromkeys((each.name for each in node.names), code.strip())
     return imports, helpers
 
 

@@ -46,7 +46,8 @@ class Names:
         return spelled
 
     def of_module(self, module: Module) -> str:
-        return f"importlib.import_module({literal(self._locate(module))})"
+        self.lines.append(f"module = importlib.import_module({literal(self._locate(module))})")
+        return "module"
 
     def from_library(self, qualified_name: str) -> str:
         module, _, name = qualified_name.rpartition(".")

@@ -2,6 +2,7 @@
 
 from lint_rules.engine.review import Case
 from lint_rules.model.functions import Function
+from lint_rules.proof.names import Unprovable
 from lint_rules.rule import Proof, SourceClass
 from lint_rules.scenes import (
     BLANK,
@@ -10,6 +11,7 @@ from lint_rules.scenes import (
     DUMP,
     FIT_COPY,
     KNOWN_NAME,
+    RAISE,
     Act,
     Failure,
     assign,
@@ -42,20 +44,21 @@ def _from_recipe(failure: Failure, cls: SourceClass) -> Proof:
     if failure.phase == "build":
         return proof._replace(claim="can_be_made", act="$new")
     if failure.phase == "finalize":
-        prepare = 'original = half_made($cls, "Exception", $arguments)'
-        return proof._replace(claim="can_be_dropped", prepare=prepare, act="original.__del__()")
+        raise Unprovable("only its finalizer would show it, and no test runs one")
 
     lines, subject = _copying(failure, cls), "original"
     claim, prepare = "can_be_copied", "give_an_item(original)" * (failure.phase == "refill")
+    if start == RAISE:
+        prepare = "original = $new"
     if failure.phase in ("lookup", "use"):
         if lines:
             lines, subject = [f"twin = {lines[-1]}"], "twin"
         claim = "works_as_a_copy" if lines else "can_be_used"
         lines.append(_using(last, failure, subject, values))
         if start == BLANK:
-            prepare = "original = $cls.__new__($cls)"
+            prepare = "original = blank($cls, {})"
         elif failure.recursing and len(acts) == 1:  # its constructor may be the first to trip
-            lines.insert(0, "original = $new")
+            lines.insert(0, "original = $any")
     return proof._replace(claim=claim, prepare=prepare, act="\n".join(lines))
 
 
@@ -77,15 +80,16 @@ def _copying(failure: Failure, cls: SourceClass) -> list[str]:
 def _using(act: Act, failure: Failure, subject: str, values: dict[str, object]) -> str:
     first = act.arguments[0]
     if isinstance(first, Function):
-        values |= {"name": first.scope.mangle(first.name), "method": first}
+        name = first.scope.mangle(first.name)
+        values |= {"name": name, "member": name, "method": first}
         return f"{subject}.$name" if first.is_getter else f"finished({subject}.$name($method))"
     if act in (read(str(first)), assign(str(first))):
-        values["name"] = first
+        values |= {"name": first, "member": first}
         return f"{subject}.$name" if act == read(str(first)) else f"setattr({subject}, $name, 1)"
     if act == probe("__setattr__"):
         return f"setattr({subject}, $name, 1)"
     if failure.asked == KNOWN_NAME:
-        return f"for name in object.__dir__({subject}):\n    hasattr({subject}, name)"
+        return f"for name in stored_names({subject}):\n    hasattr({subject}, name)"
     return f"hasattr({subject}, $name)"
 
 

@@ -1,13 +1,15 @@
 """A rule's `Proof` as the body of a test.
 
-In its code, `original` is an instance of the class, unless the code itself assigns that name.
+In its code, `original` is an instance of the class, unless the code itself assigns that name. It
+may be a blank one with made-up fields. No code is called that may act outside its object.
 
     $cls, $module    the class and the module of the finding
-    $new             a call of the class, and `$arguments` its arguments
+    $new             a call of the class, where the test needs what the constructor does
     $name            one of the proof's `values`: text as a literal, a class by its imported name,
                      and a function as the arguments to call it with
-    $call            a call of the function that is the value of that name
     x.$name          the attribute that a text names
+
+The value `member` names the method or the property that the code uses.
 """
 
 import re
@@ -16,6 +18,7 @@ import textwrap
 from lint_rules.engine.review import Case
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.functions import Function
+from lint_rules.proof import effects
 from lint_rules.proof.arguments import Arguments
 from lint_rules.proof.names import Names, Unprovable, attribute, literal
 from lint_rules.rule import Proof
@@ -27,12 +30,12 @@ def body(case: Case, proof: Proof, reserved: set[str]) -> str:
     code = "\n".join((proof.prepare, proof.act, proof.check))
     filler = _Filler(case, proof, Names(reserved | set(re.findall(r"\w+", code))))
     is_built = "original" in code and "original = " not in code
-    prepare = filler.fill("original = $new\n" * is_built + proof.prepare)
+    filler.require_harmless_member()
+    prepare = filler.fill("original = $any\n" * is_built + proof.prepare).strip()
     act, check = filler.fill(proof.act), filler.fill(proof.check)
-
     folders = ", ".join(map(literal, filler.names.folders))
-    setting_up = "\n".join([*filler.names.lines, prepare]).strip() or "pass"
-    blocks = [f"with setting_up({folders}):", _indent(setting_up)]
+    blocks = [f"with importing({folders}):", _indent("\n".join(filler.names.lines))]
+    blocks += ["with setting_up():", _indent(prepare)] if prepare else []
     if act:
         expected = ", ".join(map(literal, filter(None, (proof.error, proof.text))))
         header = f"with failing_only_on({expected}):" if proof.error else "with setting_up():"
@@ -55,6 +58,11 @@ class _Filler:
         """In one pass, so that nothing that is filled in is read as a placeholder."""
         return re.sub(r"(?:(\$?\w+)\.)?\$(\w+)", self._replace, template)
 
+    def require_harmless_member(self) -> None:
+        name = self._values.get("member")
+        if name and (effect := effects.of_member(self._concrete(), str(name))):
+            raise Unprovable(f"`{name}` is not run on a made-up object, as it {effect}")
+
     def _replace(self, found: re.Match[str]) -> str:
         owner, name = found.groups()
         return attribute(self.fill(owner), str(self._values[name])) if owner else self._code(name)
@@ -69,26 +77,13 @@ class _Filler:
                 return self.names.of(self._concrete())
             case "new", _:
                 return self._arguments.instance(self._concrete(), shape)
-            case "arguments", _:
-                return self._arguments.for_class(self._concrete(), shape)
-            case "call", Function() as function:
-                return self._call(function)
-            case "call", _:
-                raise Unprovable("it is in no function that a test could call")
+            case "any", _:
+                return self._arguments.any_instance(self._concrete(), shape)
             case _, Function() as function:
                 return self._arguments.for_function(function, self._case.cls)
             case _, Class() as cls:
                 return self.names.of(cls)
         return literal(self._values[name])
-
-    def _call(self, function: Function) -> str:
-        owner = function.scope.owner
-        if not isinstance(owner, SourceClass):
-            return f"{self.names.of(function)}({self._arguments.for_function(function, None)})"
-        if function.name == "__init__":
-            return self._arguments.instance(owner)
-        method = attribute(self._arguments.instance(owner), function.scope.mangle(function.name))
-        return f"{method}({self._arguments.for_function(function, owner)})"
 
     def _concrete(self) -> SourceClass:
         """An abstract class is met as one of its subclasses."""

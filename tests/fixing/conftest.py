@@ -28,7 +28,7 @@ def edited():
         )
         assert result.error is None
         if not result.fixed:
-            assert (result.content, result.remaining) == (content, [finding._replace(fix=None)])
+            assert (result.content, list(result.refused)) == (content, [finding])
             return None
         return result.content if isinstance(code, bytes) else result.content.decode()
 

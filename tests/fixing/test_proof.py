@@ -2,12 +2,14 @@
 
 import ast
 import multiprocessing
+import os
 import subprocess
 import sys
 
 import pytest
 
 from lint_rules.finding import Edit, Finding, Fix
+from lint_rules.fixing import child
 from lint_rules.fixing.proof import fix_file
 from lint_rules.source.text import Source
 
@@ -44,21 +46,26 @@ def fixed(code, check=None, unsafe=False):
 def test_an_unsafe_fix_waits_to_be_asked_for():
     result = fixed("bad\nbad_unsafe\n")
     assert (result.content, result.fixed) == (b"good\nbad_unsafe\n", 1)
-    assert result.remaining[0].fix
-    assert fixed("bad\nbad_unsafe\n", unsafe=True) == (b"good\ngood\n", 2, [], None)
+    assert not result.refused
+    assert fixed("bad\nbad_unsafe\n", unsafe=True) == (b"good\ngood\n", 2, {}, None)
 
 
 @pytest.mark.parametrize(
-    "cure", ["f(__original__)", "bad_new", "(yield)"], ids=["no cure", "new finding", "no code"]
+    ("cure", "why"),
+    [
+        ("f(__original__)", "it would not be cured"),
+        ("bad_new", "it would bring about LW101"),
+        ("(yield)", "the result does not compile"),
+    ],
 )
-def test_a_fix_that_fails_its_proof_costs_no_other(cure):
+def test_a_fix_that_fails_its_proof_costs_no_other(cure, why):
     result = fixed("bad1\nbad2, bad3\nbad4\n", Check(bad2=cure))
     assert (result.content, result.fixed) == (b"good\nbad2, good\ngood\n", 3)
-    assert [(finding.subject, finding.fix) for finding in result.remaining] == [("bad2", None)]
+    assert {finding.subject: reason for finding, reason in result.refused.items()} == {"bad2": why}
 
 
 def test_findings_that_look_alike_are_counted():
-    assert fixed("bad, bad\nbad\n") == (b"good, good\ngood\n", 3, [], None)
+    assert fixed("bad, bad\nbad\n") == (b"good, good\ngood\n", 3, {}, None)
 
 
 def test_one_fix_may_cure_several_findings():
@@ -69,7 +76,7 @@ def test_one_fix_may_cure_several_findings():
             for twin in (finding, finding._replace(subject="twin"))
         ]
 
-    assert fixed("bad\n", check) == (b"good\n", 2, [], None)
+    assert fixed("bad\n", check) == (b"good\n", 2, {}, None)
 
 
 def test_a_refused_fix_is_tried_again_once_another_is_in():
@@ -81,7 +88,7 @@ def test_a_refused_fix_is_tried_again_once_another_is_in():
             else findings
         )
 
-    assert fixed("bad1, bad2\n", check) == (b"good, good\n", 2, [], None)
+    assert fixed("bad1, bad2\n", check) == (b"good, good\n", 2, {}, None)
 
 
 @pytest.mark.parametrize(("failing", "most"), [(0, 2), (1, 20), (100, 2)])
@@ -93,7 +100,8 @@ def test_a_hundred_findings_take_few_checks(failing, most):
 
 def test_an_edit_in_another_file_is_refused():
     result = fix_file("/project/other.py", b"bad\n", Check(), unsafe=True)
-    assert (result.content, result.remaining[0].fix, result.error) == (b"bad\n", None, None)
+    assert (result.content, result.error) == (b"bad\n", None)
+    assert list(result.refused.values()) == ["the edit is in another file"]
 
 
 def test_a_file_that_does_not_compile_is_left_alone():
@@ -112,10 +120,18 @@ def test_libcst_does_not_see_other_statements():
     assert fixed(f"x = {HUGE}\nbad\n").content == f"x = {HUGE}\ngood\n".encode()
 
 
+def test_a_child_that_died_while_idle_costs_nothing():
+    fixed("bad\n")
+    process = child._process(os.getpid())
+    process.kill()
+    process.wait()
+    assert fixed("bad\n").content == b"good\n"
+
+
 def test_a_crash_of_libcst_costs_one_file():
     code = f"bad1\nbad2 or {HUGE}\n"
     result = fixed(code)
-    assert (result.content, result.fixed, len(result.remaining)) == (code.encode(), 0, 2)
+    assert (result.content, result.fixed) == (code.encode(), 0)
     assert "libcst" in result.error
     assert "line 2" in result.error
     assert fixed("bad\n").content == b"good\n"

@@ -113,5 +113,5 @@ def test_cpython_finds_both_promises_kept(name, tmp_path):
         )
         text = fixed.content.decode()
         assert {key: works.get(key, "raises") for key in worked} == worked, text
-        assert fixed.remaining or not any(broken.values()), f"{broken} in:\n{text}"
+        assert findings(path, fixed.content) or not any(broken.values()), f"{broken} in:\n{text}"
     assert changed >= 3

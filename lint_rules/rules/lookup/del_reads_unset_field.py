@@ -57,7 +57,7 @@ of `None` on the class. It is offered where `__del__` already tests the field.
 from collections.abc import Iterator
 
 from lint_rules.model import fields, usage
-from lint_rules.rule import Edit, Fix, Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.rule import Edit, Fix, Problem, SourceClass, Step, rule, spelling
 from lint_rules.scenes import CONSTRUCT_IN_TROUBLE, FINALIZE, Failure, Refused, default, rehearse
 
 
@@ -79,14 +79,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 fix=_add_default(cls, failure.missing),
                 subject=failure.missing,
                 cause=(failure.trail[-1].span, refusal.trail[-1].span),
-                proof=Proof(
-                    "can_be_dropped_half_made",
-                    prepare="original = half_made($cls, $refusal, $arguments)",
-                    act="original.__del__()",
-                    error="AttributeError",
-                    text=failure.missing,
-                    values={"refusal": refusal.error},
-                ),
+                proof=failure,
                 shows_on="cosmetic",
             )
             return

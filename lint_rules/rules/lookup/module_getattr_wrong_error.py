@@ -100,8 +100,7 @@ def check_module(module: Module) -> Iterator[Problem]:
             symbol=HOOK,
             proof=Proof(
                 "lacks_an_unknown_name",
-                prepare="module = $module",
-                act="hasattr(module, $name)",
+                act="hasattr($module, $name)",
                 error=failure.error,
                 values={"name": failure.asked},
             ),

@@ -3,7 +3,7 @@
 import ast
 
 from lint_rules.model.classes import Class, class_named
-from lint_rules.rule import Edit, SourceClass, Step
+from lint_rules.rule import Edit, Proof, SourceClass, Step
 
 
 def bringer(cls: SourceClass, ancestor: Class) -> Class | None:
@@ -42,3 +42,9 @@ def steps(cls: SourceClass, ender: Class, lost: Class, method: str) -> list[Step
             span = each.place_of(method) if isinstance(each, SourceClass) else None
             hops.append(Step(title, span, hop=True))
     return hops
+
+
+def proof(mixin: Class, method: str) -> Proof:
+    """It calls nothing: a hook such as `save` or `tearDown` may do anything."""
+    check = 'assert reaches($cls, $mixin, $name), "it never runs"'
+    return Proof("reaches_its_mixin", check=check, values={"mixin": mixin, "name": method})

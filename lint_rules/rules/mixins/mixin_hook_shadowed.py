@@ -85,7 +85,6 @@ from lint_rules.rule import (
     SEVERAL_BASES,
     Fix,
     Problem,
-    Proof,
     SourceClass,
     Step,
     listing,
@@ -303,7 +302,7 @@ def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:
         fix=fix if all(edits) else None,
         subject=mixin.name,
         cause=(mixin, ender),
-        proof=_proof(cls, mixin, name),
+        proof=_order.proof(mixin, name),
     )
 
 
@@ -327,21 +326,5 @@ def _either_way(
         f"put `{back.name}` before `{front.name}` in the bases",
         subject=mixin.name,
         cause=(mixin, ender),
-        proof=_proof(cls, mixin, name),
-    )
-
-
-def _proof(cls: SourceClass, mixin: Class, name: str) -> Proof:
-    method = mixin.own_method(name)
-    action = "original.$name($method)" if method else "original.$name()"
-    if method and method.is_getter:
-        action = "original.$name"
-    elif name == "__init_subclass__":
-        action = 'types.new_class("Sub", ($cls,))'
-    elif name == "setup" and cls.has_trait("wraps-methods"):  # which Flax calls on first use
-        action = 'hasattr(original.bind({}), "unknown_name")'
-    return Proof(
-        "runs_the_method_of_its_mixin",
-        check=f'assert runs($mixin, $name, lambda: {action}), "it never runs"',
-        values={"mixin": mixin, "name": name, "method": method},
+        proof=_order.proof(mixin, name),
     )

@@ -143,8 +143,7 @@ def _proof(mixin: Class, field: str) -> Proof:
     if field:
         act = "original = $new\noriginal.$field"
         return Proof("has_its_fields", act, "", "AttributeError", field, values={"field": field})
-    check = 'assert runs($mixin, "__init__", lambda: $new), "it never runs"'
-    return Proof("runs_the_init_of_its_mixin", check=check, values={"mixin": mixin})
+    return _order.proof(mixin, INIT)
 
 
 def _is_cut_off(cls: SourceClass, earlier: list[Class], mixin: Class) -> bool:

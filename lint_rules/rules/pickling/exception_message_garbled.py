@@ -71,6 +71,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 fix=add_reduce(cls),
                 proof=Proof(
                     "keeps_its_message",
+                    prepare="original = $new",
                     act="twin = unpickled(original)",
                     check="assert str(twin) == str(original)",
                     values={"called": path.events_of(Called)[0]},

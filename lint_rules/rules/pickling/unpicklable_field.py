@@ -128,9 +128,9 @@ def _proof(cls: SourceClass, nature: natures.Nature, maker: str) -> Proof:
     fit = member.function if maker == "fit" and (member := cls.find("fit")) else None
     return Proof(
         "can_be_pickled",
-        prepare="original.fit($fit)" if fit else "",
+        prepare="original = $new" + "\noriginal.fit($fit)" * bool(fit),
         act="pickle.dumps(original)",
         error="Exception",
         text=nature.sign,
-        values={"fit": fit},
+        values={"fit": fit, "member": fit and "fit"},
     )

@@ -77,10 +77,9 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from lint_rules.model import processes
-from lint_rules.model.natures import Nature
 from lint_rules.model.processes import Sending
 from lint_rules.model.scope import Module
-from lint_rules.rule import Problem, Proof, Step, rule
+from lint_rules.rule import Problem, Step, rule
 from lint_rules.source.syntax import walk
 
 _DEFAULTS = "macOS and Windows use spawn, and Linux uses forkserver from Python 3.14"
@@ -130,20 +129,8 @@ def _problem(sending: Sending) -> Problem | None:
             subject=sender.title,
             cause=(owner, steps[-1:]),
             symbol=owner.symbol if owner else "",
-            proof=_proof(sending, nature),
         )
     return None
-
-
-def _proof(sending: Sending, nature: Nature) -> Proof:
-    return Proof(
-        "sends_what_can_be_pickled",
-        prepare="cargo = sent_by(lambda: $call, $sender)",
-        act="pickle_for_a_child(cargo)",
-        error="Exception",
-        text=nature.sign,
-        values={"call": sending.place.scope.owner, "sender": sending.sender.method},
-    )
 
 
 def _is_expected(sending: Sending) -> bool:

@@ -1,0 +1,6 @@
+class Style:
+    def __init__(self):
+        self.width = 1
+
+    def __setstate__(self, state):
+        self.__dict__ = state
