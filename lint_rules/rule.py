@@ -44,6 +44,7 @@ class Proof(NamedTuple):
     text: str = ""
     prepare: str = ""
     values: Mapping[str, object] = {}
+    skips: str = ""  # why no test may show it. `explain` still goes by `error` and `text`
 
 
 class Problem(NamedTuple):

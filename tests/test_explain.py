@@ -186,3 +186,14 @@ def test_rules_by_their_symptom(lintwrap):
     assert "LW413" in lintwrap("rule", "dataclasses.FrozenInstanceError").stdout
     misspelt = lintwrap("rule", "RecursionErorr")
     assert misspelt.returncode == 2 and "RecursionError" in misspelt.stderr
+
+
+def test_a_finding_that_has_no_proof_test_still_explains(write, lintwrap):
+    pool = "from multiprocessing import Pool\n\nif __name__ == '__main__':\n"
+    pool += "    Pool(1).map(lambda row: row, [1])\n"
+    log = "class Log:\n    def __init__(self):\n        self.file = open('missing')\n\n"
+    log += "    def __del__(self):\n        self.file.close()\n"
+    root = write({"send.py": pool, "log.py": log})
+    assert codes(lintwrap("explain", stdin=printed(root, "send.py"))) == ["LW601"]
+    dropped = printed(root, "-c", "import log; log.Log()")
+    assert codes(lintwrap("explain", stdin=dropped)) == ["LW108"]

@@ -9,6 +9,7 @@ import atexit
 import contextlib
 import gc
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -19,14 +20,11 @@ from typing import Any, ClassVar
 from unittest import mock
 
 # Audit events, by how their names begin.
-FORBIDDEN: tuple[str, ...] = ("os.exec", "os.fork", "os.posix_spawn", "os.spawn")
-FORBIDDEN += ("os.startfile", "os.system")
-FORBIDDEN += ("os.kill", "pty.spawn", "signal.", "subprocess.", "syslog.", "webbrowser.")
-FORBIDDEN += ("socket.__new__", "socket.bind", "socket.connect", "socket.send")
-FORBIDDEN += ("socket.getaddrinfo", "socket.gethostby", "_winapi.Create", "_winapi.Terminate")
-FORBIDDEN += ("winreg.Create", "winreg.Delete", "winreg.Set")
-CHANGING: tuple[str, ...] = ("os.chflags", "os.chmod", "os.chown", "os.remove", "os.rmdir")
-CHANGING += ("os.setxattr", "os.truncate", "os.utime", "shutil.rmtree")
+FORBIDDEN = re.compile(
+    r"os\.(exec|fork|kill|posix_spawn|spawn|startfile|system)|pty\.|signal\.|subprocess\.|syslog\."
+    r"|socket\.(?!gethostname)|webbrowser\.|_winapi\.(Create|Terminate)|winreg\.(Create|Delete|Set)"
+)
+CHANGING = re.compile(r"os\.(ch[fmo]|remove|rmdir|setxattr|truncate|utime)|shutil\.rmtree")
 
 
 def is_harmful(event: str, arguments: tuple[Any, ...], folder: str) -> bool:
@@ -49,9 +47,9 @@ def is_harmful(event: str, arguments: tuple[Any, ...], folder: str) -> bool:
         return not os.path.isdir(arguments[0]) and is_outside(arguments[0])
     if event in ("os.link", "os.rename", "os.symlink"):
         return any(map(is_outside, arguments[:2]))
-    if event.startswith(CHANGING):
+    if CHANGING.match(event):
         return isinstance(arguments[0], int) or is_outside(arguments[0])
-    return event.startswith(FORBIDDEN)
+    return bool(FORBIDDEN.match(event))
 
 
 class Guard:

@@ -56,9 +56,11 @@ def render(check: Check, findings: list[Finding]) -> str:
 
 
 def _test(case: Case, reserved: set[str]) -> tuple[str, str]:
+    if (proof := proof_of(case)) is None or proof.skips:
+        return _skipping(
+            proof.skips if proof else "no test can be written for this kind of finding"
+        )
     try:
-        if (proof := proof_of(case)) is None:
-            raise Unprovable("no test can show this kind of finding without running the program")
         return proof.claim, body(case, proof, reserved)
     except Unprovable as reason:
         return _skipping(str(reason))

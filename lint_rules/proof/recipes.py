@@ -2,7 +2,6 @@
 
 from lint_rules.engine.review import Case
 from lint_rules.model.functions import Function
-from lint_rules.proof.names import Unprovable
 from lint_rules.rule import Proof, SourceClass
 from lint_rules.scenes import (
     BLANK,
@@ -44,7 +43,7 @@ def _from_recipe(failure: Failure, cls: SourceClass) -> Proof:
     if failure.phase == "build":
         return proof._replace(claim="can_be_made", act="$new")
     if failure.phase == "finalize":
-        raise Unprovable("only its finalizer would show it, and no test runs one")
+        return proof._replace(skips="only its finalizer would show it, and no test runs one")
 
     lines, subject = _copying(failure, cls), "original"
     claim, prepare = "can_be_copied", "give_an_item(original)" * (failure.phase == "refill")

@@ -27,8 +27,9 @@ def implied(answers: Answers, question: Hashable) -> bool | None:
     known = [pair for pair in list(answers.items())[-_MAX_ANSWERS:] if is_computable(pair[0])]
     values = _samples([question, *(each for each, _ in known)])
     fitting = (each for each in values if all(_answer(q, each) is given for q, given in known))
-    possible = {_answer(question, each) for each in fitting} - {None}
-    return possible.pop() if len(possible) == 1 else None
+    possible = (answer for each in fitting if (answer := _answer(question, each)) is not None)
+    first = next(possible, None)
+    return first if all(answer is first for answer in possible) else None
 
 
 def is_computable(question: Hashable) -> bool:

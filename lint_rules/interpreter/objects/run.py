@@ -29,6 +29,7 @@ from lint_rules.model.trail import Trail
 MAX_STEPS = 5_000  # statements and calls on one path
 MAX_DEPTH = 24  # nested calls
 MAX_ITEMS = 1_000  # in a collection that is gone through
+_ITEMS_A_STEP = 16  # which cost about as much
 IS_NONE = "it is `None`"
 
 T = TypeVar("T")
@@ -131,7 +132,8 @@ class Test(NamedTuple):
         """Whether it is known how this answer bears on that question."""
         if self.question == "is None":
             return True  # whatever is made of a value, it was not None
-        return term == self.term and all(map(conditions.is_computable, (self.question, question)))
+        is_free = term == self.term and term in self.roots  # a result may have only some values
+        return is_free and all(map(conditions.is_computable, (self.question, question)))
 
 
 class Tests(tuple[Test, ...]):
@@ -213,6 +215,7 @@ class Run:
         """To go on with only some of them would make up their absence."""
         if count > MAX_ITEMS:
             raise LimitReached(f"a collection of more than {MAX_ITEMS:,} items")
+        self.steps += count // _ITEMS_A_STEP
 
     def push(self, frame: Frame) -> None:
         if len(self.stack) > MAX_DEPTH:

@@ -94,6 +94,7 @@ def _if(run: Run, node: ast.If) -> Flow:
         if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
             return execute(run, node.orelse)
         node = node.orelse[0]
+        run.step()
     return execute(run, node.body)
 
 

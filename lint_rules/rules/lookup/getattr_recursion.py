@@ -59,7 +59,8 @@ that cannot be decided, and the copy of a class with a base that cannot be resol
 Safe: the guard above. It names every field or property that recurses, but none that the hook makes
 on first use. It names `__deepcopy__` where that would be forwarded, so that a deep copy keeps its
 wrapper, and before Python 3.11 `__getstate__` too. Where the `__getattr__` of a base, or of a
-subclass's base, may serve the field, it turns away `__setstate__` instead.
+subclass's base, may serve the field, it turns away `__setstate__` instead. It is unsafe for a class
+with a subclass in another file, or one whose deep copy would then take in a field such as a lock.
 
 Unsafe, for a torch child, since children then win over the hook's own answers: ask
 `super().__getattr__` first.

@@ -47,4 +47,5 @@ def steps(cls: SourceClass, ender: Class, lost: Class, method: str) -> list[Step
 def proof(mixin: Class, method: str) -> Proof:
     """It calls nothing: a hook such as `save` or `tearDown` may do anything."""
     check = 'assert reaches($cls, $mixin, $name), "it never runs"'
-    return Proof("reaches_its_mixin", check=check, values={"mixin": mixin, "name": method})
+    values = {"mixin": mixin, "name": method, "method": mixin.own_method(method)}
+    return Proof("reaches_its_mixin", check=check, values=values)

@@ -67,9 +67,11 @@ and a table of locks or buffers is no memo. An exception's `__getstate__` is nev
 
 ## Fix
 
-Safe, where every edit goes through one alias of the dict: copy the dict, and a dict or list in it
-before that is edited. There is none where other code may still change a value, as a helper that
-walks through the state or a `close()` does.
+Where every edit goes through one alias of the dict: copy the dict, and a dict or list in it before
+that is edited. Safe if the edits only remove fields or clear them to `None`, and nothing in the
+project is ready to find them so. Any other write, such as a flag or a count, may be meant for the
+object, and makes it unsafe. There is none where other code may still change a value, as a helper
+that walks through the state or a `close()` does.
 """
 
 import ast

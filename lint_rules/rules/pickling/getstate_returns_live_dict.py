@@ -36,8 +36,9 @@ A method that LW401 or LW402 reports, and one that only passes on what a base re
 
 ## Fix
 
-Safe: copy the dict. There is none where code in the file may edit a value inside the state, which a
-copy would still share, or where objects share one dict on purpose.
+Copy the dict. Safe, unless the hook or a subclass writes to the object through the state, or other
+code calls the hook itself. There is none where code in the file may edit a value inside the state,
+which a copy would still share, or where objects share one dict on purpose.
 """
 
 from collections.abc import Iterator

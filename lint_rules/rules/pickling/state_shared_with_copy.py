@@ -44,8 +44,9 @@ instances share a dict on purpose.
 
 ## Fix
 
-Safe: copy the state before its first use, so that what is done to it later reaches the new object
-alone. There is none where a caller in the file goes on to edit the state.
+Copy the state before its first use, so that what is done to it later reaches the new object alone.
+Safe, unless other code calls the hook itself, or hands out or replaces an instance's dict. There is
+none where a caller in the file goes on to edit the state.
 """
 
 from collections.abc import Iterator

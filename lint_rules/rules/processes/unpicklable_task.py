@@ -79,10 +79,11 @@ from collections.abc import Iterable, Iterator
 from lint_rules.model import processes
 from lint_rules.model.processes import Sending
 from lint_rules.model.scope import Module
-from lint_rules.rule import Problem, Step, rule
+from lint_rules.rule import Problem, Proof, Step, rule
 from lint_rules.source.syntax import walk
 
 _DEFAULTS = "macOS and Windows use spawn, and Linux uses forkserver from Python 3.14"
+_NO_TEST = "only the code around the call would show it, and no test runs that"
 _EXPECTING = {"raises", "assertRaises", "assertRaisesRegex"}
 
 
@@ -129,6 +130,7 @@ def _problem(sending: Sending) -> Problem | None:
             subject=sender.title,
             cause=(owner, steps[-1:]),
             symbol=owner.symbol if owner else "",
+            proof=Proof("", error="Exception", text=nature.sign, skips=_NO_TEST),
         )
     return None
 

@@ -1,4 +1,4 @@
-"""What users of the first release have stored or scripted keeps working."""
+"""What users of earlier releases have stored or scripted keeps working."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from driving import STATE, parsed
 from lint_rules import Finding, Span, Step, check_paths, check_source
 
 FIRST = Path(__file__).parent / "data" / "first-release"
+SECOND = FIRST.with_name("second-release")
 RECORDED = json.loads((FIRST / "recorded.json").read_bytes())
 
 
@@ -29,7 +30,9 @@ def shape(value, key=""):
     return {(key, type(value))}
 
 
-def test_its_settings_and_comments_give_its_findings_and_fingerprints(lintwrap, project):
+def test_the_first_releases_settings_and_comments_give_its_findings_and_fingerprints(
+    lintwrap, project
+):
     found = [
         "{location[path]}:{location[lines][begin]} {check_name} {fingerprint}".format(**issue)
         for issue in parsed(lintwrap("check", "--output-format=gitlab"))
@@ -38,29 +41,37 @@ def test_its_settings_and_comments_give_its_findings_and_fingerprints(lintwrap, 
     assert [line for line in found if line.split()[1] in codes] == RECORDED["findings"]
 
 
-def test_its_baseline_hides_them_and_is_written_back_alike(lintwrap, project, write):
-    stored = (FIRST / "baseline.json").read_bytes()
-    write({"baseline.json": stored})
-    select = ",".join(entry["code"] for entry in json.loads(stored)["findings"])
-    run = lintwrap("check", "--select", select)
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=["0.1.0", "0.2.0"])
+def test_a_stored_baseline_hides_them_and_an_update_only_adds_severities(lintwrap, write, release):
+    stored = (release / "baseline.json").read_bytes()
+    root = write(tomllib.loads((release / "project.toml").read_text()) | {"baseline.json": stored})
+    entries = json.loads(stored)["findings"]
+    flags = ["--select", ",".join(entry["code"] for entry in entries)] if release == FIRST else []
+    run = lintwrap("check", *flags)
     assert (run.returncode, run.stdout, "stale" in run.stderr) == (0, "", False)
-    assert lintwrap("check", "--select", select, "--update-baseline").returncode == 0
-    assert (project / "baseline.json").read_bytes() == stored
+    assert f"hides {sum(entry['count'] for entry in entries)} known" in run.stderr
+    assert (root / "baseline.json").read_bytes() == stored
+
+    assert lintwrap("check", *flags, "--update-baseline").returncode == 0
+    updated = json.loads((root / "baseline.json").read_bytes())["findings"]
+    assert {entry.pop("severity") for entry in updated} == {"error", "warning"}
+    assert updated == entries
+    assert lintwrap("check", *flags).returncode == 0
 
 
-def test_its_flags_are_still_offered(lintwrap):
+def test_the_first_releases_flags_are_still_offered(lintwrap):
     offered = re.findall(r"(?<![\w-])--?[a-z][a-z-]*", lintwrap("check", "--help").stdout)
     assert set(RECORDED["flags"]) <= set(offered)
 
 
-def test_its_json_fields_keep_their_names_and_types(lintwrap, project):
+def test_the_first_releases_json_fields_keep_their_names_and_types(lintwrap, project):
     [finding] = parsed(lintwrap("check", "comments.py", "--select=LW101", "--output-format=json"))
     required = {field for field in shape(RECORDED["json"]) if field[1] is not type(None)}
     assert required <= shape(finding)
     assert RECORDED["json"].keys() <= finding.keys()
 
 
-def test_its_api_calls_and_fields(project, monkeypatch):
+def test_the_first_releases_api_calls_and_fields(project, monkeypatch):
     monkeypatch.chdir(project)
     options = {"select": ["LW1"], "extend_select": ["LW4"], "ignore": ["LW2"], "strict": False}
     options |= {"config": project / "pyproject.toml", "isolated": False}
