@@ -48,7 +48,7 @@ def filtered(baseline, findings, checked):
 
 def test_version_1_is_still_read_and_what_is_not_checked_is_written_alike(write):
     root = write({"lint/baseline.json": VERSION_1.read_bytes()})
-    write({"lint/src/wrapper.py": "", "lint/café.py": ""})
+    write({"lint/src/wrapper.py": "", "café.py": ""})
     wrapper = finding(root / "lint/src/wrapper.py", symbol="Wrapper", subject="wrapped")
     findings = [
         wrapper,

@@ -37,6 +37,47 @@ copy.deepcopy(Settings()).last()
 """
 
 
+def restored_in_a_loop(count):
+    return f"""\
+class Row:
+    NAMES = {tuple(f"field_{number}" for number in range(count))}
+
+    def __init__(self):
+{fields(count)}
+    def __copy__(self):
+        new, index = Row.__new__(Row), 0
+        while index < len(self.NAMES):
+            setattr(new, self.NAMES[index], getattr(self, self.NAMES[index]))
+            index += 1
+        return new
+
+    def last(self):
+        return self.field_{count - 1}
+
+
+copy.copy(Row()).last()
+"""
+
+
+def reading_from(mapping):
+    return f"""\
+from collections import defaultdict
+
+
+class Counts:
+    def __init__(self, table):
+        self.table = table
+
+    def __getattr__(self, name):
+        if name.startswith("_") or name == "table":
+            raise AttributeError(name)
+        return self.table[name]
+
+
+hasattr(Counts({mapping}), "apples")
+"""
+
+
 def holding_a_lock(count, options=0):
     names = [f"option_{number}" for number in range(options)]
     tests = "".join(f"        if {name} is None:\n            self.{name} = 1\n" for name in names)
@@ -87,11 +128,14 @@ for each in {values}:
 """
 
 
+SENT_IN_LAYERS = f"from multiprocessing import Pool\n\nPool().apply(print, {'[' * 9}id{']' * 9})\n"
 COUNTS, MODES = "range(6)", "('r', 'w', 'wb', 'a')"
 HEALTHY = {
     "61 fields": copied_field_by_field(61),
     "300 fields": copied_field_by_field(300),
     "more fields than the limit": copied_field_by_field(1100),
+    "a counted loop": restored_in_a_loop(5),
+    "a mapping with defaults": reading_from("defaultdict(int)"),
     "one bound": locked_if("x > 1", "x >= 2", COUNTS),
     "one bound, mirrored": locked_if("1 < x", "not x <= 1", COUNTS),
     "a wider bound": locked_if("x > 3", "x > 1", COUNTS),
@@ -113,6 +157,7 @@ FAILING = {
     "a lock after 60 options": holding_a_lock(1, options=60),
     "the tenth name": asked_for_its_last_name(9),
     "the fortieth name": asked_for_its_last_name(39),
+    "a plain mapping": reading_from("{}"),
     "a narrower bound": locked_if("x > 1", "x > 2", COUNTS),
     "a share": locked_if("0 < x < 1", "x >= 1", "[0.5]"),
     "another value": locked_if("x in ('w', 'a')", "x == 'w'", MODES),
@@ -131,8 +176,9 @@ def test_a_program_has_a_finding_if_it_fails(name):
     [
         (copied_field_by_field(1100), "a collection of more than 1,000 items"),
         (asked_for_its_last_name(200), "steps for its names"),
+        (SENT_IN_LAYERS, "`Pool.apply`: what is sent is nested more than 6 deep"),
     ],
-    ids=["items", "names"],
+    ids=["items", "names", "nesting"],
 )
 def test_verbose_names_the_limit_that_was_reached(lintwrap, write, text, limit):
     write({"a.py": HEAD + text})

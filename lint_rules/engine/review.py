@@ -71,7 +71,7 @@ def _review(
         (each.finding.code, each.finding.span, each.finding.subject): each
         for each in reversed(cases)
     }
-    return list(distinct.values()), stops
+    return list(distinct.values()), stops + module.stops
 
 
 def _may_hold(module: Module, word: str) -> bool:

@@ -48,11 +48,14 @@ class Tracer:
     """Follows expressions back, up to a fixed effort."""
 
     def __init__(self) -> None:
+        self.limit = ""  # the last one that it has reached, in words
         self._steps = 0
         self._open: set[ast.expr] = set()
 
     def trace(self, node: ast.expr, place: Place) -> list[Origin]:
         self._steps += 1
+        if self._steps > MAX_STEPS:
+            self.limit = f"more than {MAX_STEPS} expressions lead to a value"
         if self._steps > MAX_STEPS or node in self._open:
             return [UNKNOWN]
         self._open.add(node)
@@ -60,6 +63,8 @@ class Tracer:
             found = list(islice(self._trace(node, place), MAX_ORIGINS + 1))
         finally:
             self._open.remove(node)
+        if len(found) > MAX_ORIGINS:
+            self.limit = f"a value has more than {MAX_ORIGINS} origins"
         return found if 0 < len(found) <= MAX_ORIGINS else [UNKNOWN]
 
     def sole(self, node: ast.expr, place: Place) -> Origin:

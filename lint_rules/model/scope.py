@@ -64,6 +64,14 @@ class Module:
         """Look for an external symbol in the facts, and then in the libraries as text."""
         raise NotImplementedError
 
+    def note_stop(self, reason: str) -> None:
+        """For `--verbose`: an analysis that is about no class has given up."""
+        self.notes.setdefault(Module.note_stop, {})[reason] = None
+
+    @property
+    def stops(self) -> list[str]:
+        return list(self.notes.get(Module.note_stop, ()))
+
     def may_hold(self, word: str) -> bool:
         """False if its code surely lacks the word."""
         if not self.takes_shortcuts:

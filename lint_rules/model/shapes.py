@@ -53,7 +53,7 @@ def _shape(cls: Class, name: str) -> Shape:
     makers = [maker for store in stores for maker in _makers(store.method, store.value)]
     kinds = {_MAKERS.get(each.name, each.name) * (not each.is_annotation) for each in makers}
     symbols = {each.symbol for each in makers}
-    supplies = any(map(_supplies_missing_keys, makers))
+    supplies = any(map(_supplies_missing_keys, makers)) or any(map(_is_given_defaults, stores))
     return Shape(
         kind=min(kinds) if kinds in ({"dict"}, {"list"}) else "",
         maker=symbols.pop() if len(symbols) == 1 else None,
@@ -69,6 +69,25 @@ def _supplies_missing_keys(maker: _Maker) -> bool:
         return maker.name in _SUPPLY_MISSING_KEYS
     is_derived = cls.derives_from(*_SUPPLY_MISSING_KEYS)
     return is_derived or bool(cls.find("__missing__") or cls.find_source("__getitem__"))
+
+
+def _is_given_defaults(store: Store) -> bool:
+    """Whether it keeps an argument for which each call in the file gives a `defaultdict`."""
+    method, owner, name = store.method, store.method.scope.owner, getattr(store.value, "id", "")
+    is_possible = store.is_in_constructor and usage.may_hold(
+        method.module, "defaultdict", "Counter"
+    )
+    if not (is_possible and owner and name in method.parameters):
+        return False
+
+    def gives_defaults(call: ast.Call) -> bool:
+        given = dict(zip(method.positional[1:], call.args, strict=False))
+        given |= {each.arg or "": each.value for each in call.keywords}
+        maker = getattr(given.get(name), "func", None)
+        return bool(maker and name_of(method.scope.resolve(maker)) in _SUPPLY_MISSING_KEYS)
+
+    calls = usage.calls_of(owner)
+    return bool(calls) and all(map(gives_defaults, calls))
 
 
 def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Maker]:

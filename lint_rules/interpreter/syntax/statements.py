@@ -110,20 +110,36 @@ def _for(run: Run, node: ast.For) -> Flow:
 
 
 def _while(run: Run, node: ast.While) -> Flow:
-    for finished in range(_WHILE_ROUNDS):
+    blind_rounds, position = 0, _position(run, node.test)
+    while blind_rounds < _WHILE_ROUNDS:
         choices = len(run.choices)
         if not expressions.holds(run, node.test):
             return execute(run, node.orelse)
+        is_guess = len(run.choices) > choices
         if (
-            finished
+            blind_rounds
             and not isinstance(node.test, ast.Constant)
-            and (len(run.choices) > choices or finished > 1)
+            and (is_guess or blind_rounds > 1)
         ):
             return None  # it ends some time, and further rounds would show nothing new
         flow = execute(run, node.body)
         if flow is not None and flow is not Jump.CONTINUE:
             return None if flow is Jump.BREAK else flow
+        before, position = position, _position(run, node.test)
+        blind_rounds += is_guess or before == position  # a counted loop goes on to its end
     raise GaveUp("a `while` loop does not end")
+
+
+def _position(run: Run, test: ast.expr) -> list[object]:
+    """What is known for sure of the variables in a loop's test."""
+    names = (node.id for node in ast.walk(test) if isinstance(node, ast.Name))
+    values = map(run.frame.variables.get, names)
+    known = (
+        each
+        for each in values
+        if isinstance(each, Const) or (isinstance(each, Seq) and not each.is_open)
+    )
+    return [each.value if isinstance(each, Const) else len(each.items) for each in known]
 
 
 def _raise(run: Run, node: ast.Raise) -> None:

@@ -83,6 +83,8 @@ def check_module(module: Module) -> Iterator[Problem]:
     from lint_rules.scenes import probe_module, rehearse_in
 
     trial = rehearse_in(module.scope, probe_module(hook))
+    for stop in trial.stops:
+        module.note_stop(f"the module's `{HOOK}`: {stop}")
     wrong = [each for each in trial.failures if is_foreign(each)]
     wrong = [each for each in wrong if not _is_meant(each, trial, module)]
     for failure in wrong[:1] if not usage.replaces_itself(module) else ():

@@ -45,9 +45,15 @@ class Cargo:
         follow = self._tracer.items if only_items else self._tracer.trace
         return self._first(list(follow(node, place)))
 
+    @property
+    def limit(self) -> str:
+        """The limit on effort that has been reached, if any."""
+        return self._tracer.limit
+
     def _first(self, origins: list[Origin]) -> Refusal | None:
         """One failing branch is enough, but assignments in no known order all have to fail."""
         if self._depth > MAX_DEPTH:
+            self._tracer.limit = f"what is sent is nested more than {MAX_DEPTH} deep"
             return None
         self._depth += 1
         found = [(each, self._of(each)) for each in origins if not each.is_none]
@@ -163,11 +169,13 @@ class Cargo:
 
     def _held(self, cls: SourceClass, *steps: Act) -> list[Unpicklable]:
         """Where a test comes before the call, only what it holds on every path."""
-        from lint_rules.scenes import DUMP, WRITE, Unpicklable, rehearse
+        from lint_rules.scenes import DUMP, WRITE, Unpicklable, rehearse, thoroughly
 
         trial = rehearse(cls, *steps, DUMP, WRITE)
         held = trial.events(Unpicklable)
         if held and (flow.tests_before(self._sending.place) or self._sending.workers):
+            if (trial := thoroughly(cls, *steps, DUMP, WRITE)).is_cut:
+                return []
             written = (path for path in trial.paths if path.phase == "write")
             each_path = [{each.field for each in path.events_of(Unpicklable)} for path in written]
             return [each for each in held if all(each.field in names for names in each_path)]

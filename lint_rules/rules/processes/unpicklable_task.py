@@ -105,7 +105,10 @@ def _problem(sending: Sending) -> Problem | None:
     call, place, sender, sent, method, _ = sending
     module, owner = place.scope.module, place.scope.owner
     for node, at, only_items in sent:
-        if (refusal := Cargo(sending).refusal(node, at, only_items)) is None:
+        cargo = Cargo(sending)
+        if (refusal := cargo.refusal(node, at, only_items)) is None:
+            if cargo.limit:
+                module.note_stop(f"line {call.lineno}: `{sender.title}`: {cargo.limit}")
             continue
         nature, steps, holder = refusal
         when, why = "", "a pool pickles each task and its arguments, under every start method"
