@@ -22,7 +22,6 @@ MAX_PATHS = 40  # through one step
 MAX_CARRIED = 4  # paths that go on to the next step
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
 EFFORT = 1_000  # statements and calls, after which a step begins no further path
-EFFORT_FOR_NAMES = 2_000  # the same, for the first path of each name that a hook is asked for
 EFFORT_ONCE_BUILT = 250  # the same, for a constructor that has finished on some path
 EFFORT_FOR_HEIRS = 60  # the same, for a class that has all its hooks from its bases
 THOROUGH = 50_000  # the same, with ten times the paths, where a finding rests on every path
@@ -124,10 +123,10 @@ def _play(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> _Scen
     paths: list[Path] = []
     spent, most = 0, effort
     most_paths = MAX_PATHS * (10 if effort == THOROUGH else 1)
-    most_for_names = EFFORT_FOR_NAMES if effort == EFFORT else effort
+    spent_on_first_paths = 0  # which have an effort of their own, so that each name gets one
     for variant in act.variants(cls, paths, *act.arguments) if act.variants else [None]:
-        if spent > most_for_names:
-            scene.cut(act.phase, f"more than {most_for_names:,} steps for its names")
+        if (spent if effort == EFFORT_FOR_HEIRS else spent_on_first_paths) > effort:
+            scene.cut(act.phase, f"more than {effort:,} steps for its names")
             break
         search = _Search(starts)
         for played, (start, script) in enumerate(search):
@@ -145,6 +144,7 @@ def _play(cls: Class, scope: Scope, acts: tuple[Act, ...], effort: int) -> _Scen
                 scene.stops.append(f"{stage.phase}: {stop.reason}")
             search.note(stage)
             spent += stage.steps
+            spent_on_first_paths += 0 if played else stage.steps
             if act in (CONSTRUCT, CONSTRUCT_BY_DEFAULT) and paths and not paths[-1].failure:
                 most = most if effort == THOROUGH else min(most, EFFORT_ONCE_BUILT)
                 if act == CONSTRUCT_BY_DEFAULT:

@@ -138,12 +138,11 @@ def _failures(cls: SourceClass, scene: tuple[Act, ...]) -> Iterator[tuple[Lacks,
         suspected = [each for each in suspected if usage.uses(cls, spelling(cls, each.field)[5:])]
     lost = rehearse(cls, CONSTRUCT, scene).events(Lacks) if suspected else []
     for lack in (each for each in dict.fromkeys(suspected) if each in lost):
-        for method in _users(cls, lack.field):
+        for method in _users(cls, lack.field) if _is_always_set(cls, lack) else ():
             for failure in rehearse(cls, CONSTRUCT, scene, use(method, lack.field)).failures:
                 if (
                     failure.phase == "use"
                     and _trips_over(failure, lack)
-                    and _is_always_set(cls, lack)
                     and _is_sound(cls, method, lack)
                 ):
                     yield lack, failure
