@@ -52,7 +52,10 @@ def fix_of(message: str, edits: Iterable[Edit | None]) -> Fix | None:
 
 def safe_if(fix: Fix | None, cls: SourceClass, premises: Iterable[Premise]) -> Fix | None:
     """The fix, as safe for the class and the subclasses in its file, and for no others."""
-    known = (Premise("class", each.name) for each in (cls, *cls.subclasses))
+    family = cls, *cls.subclasses
+    if any(each.unknown_bases for each in family):  # which may count on anything
+        return fix
+    known = (Premise("class", each.name) for each in family)
     return fix and fix._replace(safe=True, premises=tuple(dict.fromkeys([*known, *premises])))
 
 

@@ -15,9 +15,7 @@ def _get_state(stage: Stage) -> None:
     instance = stage.instance
     instances.watch(instance)
     state = attributes.special(stage, instance, "__getstate__") or NONE
-    stage.tell(
-        *(Wrote(each.target is instance.fields, each.trail) for each in stage.entries(Write))
-    )
+    stage.tell(*(Wrote(each.trail) for each in stage.entries(Write)))
     stage.tell(*edits.lasting(stage, instance))
     if state is instance.fields:
         last = next(reversed(stage.entries(Returned)), None)

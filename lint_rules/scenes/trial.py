@@ -116,7 +116,6 @@ class Invented(NamedTuple):
 class Wrote(NamedTuple):
     """Saving changed the original, if only for a while."""
 
-    is_to_dict: bool  # and not to something within it
     trail: Trail
 
 

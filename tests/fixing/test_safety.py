@@ -3,6 +3,7 @@
 In each project `works()` returns and `witness()` raises before it is fixed.
 """
 
+import re
 import shutil
 from pathlib import Path
 
@@ -67,3 +68,11 @@ def test_another_class_with_such_a_field_holds_no_fix_back(lintwrap, write):
     other = "class Door:\n    def is_open(self):\n        return self.lock is None\n"
     write({"pyproject.toml": "", "a.py": STATE, "b.py": other})
     assert lintwrap("check", "--fix").returncode == 0
+
+
+def test_no_fix_is_safe_over_a_base_that_cannot_be_resolved(lintwrap, write):
+    code = "from absent import Base\n" + re.sub(r"(class \w+):", r"\1(Base):", STATE)
+    root = write({"pyproject.toml": "", "a.py": code})
+    [finding] = parsed(lintwrap("check", "--fix", "--output-format=json"))
+    assert finding["fix"]["applicability"] == "unsafe"
+    assert (root / "a.py").read_text() == code

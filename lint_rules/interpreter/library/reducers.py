@@ -27,6 +27,8 @@ def state(run: Run, owner: Class, instance: Instance) -> Value:
         return envelope
     if owner.facts.state != "live":
         return live.shallow_copy() if owner.facts.state else Unknown()
+    if instance.cls.unknown_bases:  # whose slots would make it a pair
+        return Unknown()
     slots = Map()
     for name in fields.slots(instance.cls):
         slots.entries[name] = mappings.get(run, instance.slots, Const(name))

@@ -24,7 +24,7 @@ def copy_before_editing(cls: SourceClass) -> Fix | None:
     is_safe = True
     for path in rehearse(cls, BUILT, GET_STATE).paths:
         reads = [trail for each in path.events_of(Exposed) for trail in each.reads]
-        for _, trail in (writes := path.events_of(Wrote)):
+        for trail in (writes := [each.trail for each in path.events_of(Wrote)]):
             holders = _containers(cls, trail)
             if holders is None or any(_is_on(trail, each.own_hop(cls)) for each in reads):
                 return None
