@@ -60,6 +60,10 @@ def rows_of(pin: str, home: Path) -> Iterator[Row]:
         yield place | told | {"proof": run.outcome, "proof_says": run.message[:200]}
 
 
+def read(record: Path) -> list[Row]:
+    return list(map(json.loads, record.read_text(encoding="utf-8").splitlines()))
+
+
 def figures(rows: list[Row]) -> Iterator[str]:
     def share(title: str, among: list[Row], key: str, value: object = True) -> str:
         count = sum(row[key] == value for row in among)
@@ -70,7 +74,6 @@ def figures(rows: list[Row]) -> Iterator[str]:
     yield share("errors that a maintainer would want", errors, "wanted")
     wanted = [row for row in rows if row["wanted"]]
     yield share("wanted findings that are errors", wanted, "severity", "error")
-    yield f"proof tests: {dict(Counter(row['proof'] for row in rows))}"
 
 
 def main() -> int:
@@ -80,14 +83,14 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="install here, and leave it to be looked at")
     options = parser.parse_args()
     if not options.pins:
-        lines = options.record.read_text(encoding="utf-8").splitlines()
-        print(*figures(list(map(json.loads, lines))), sep="\n")
+        print(*figures(read(options.record)), sep="\n")
         return 0
     with tempfile.TemporaryDirectory() as scratch, options.record.open("w") as record:
         for pin in options.pins:
             home = (options.keep or Path(scratch)).resolve() / pin.partition("==")[0]
             record.writelines(json.dumps(row) + "\n" for row in rows_of(pin, home))
             record.flush()
+    print(f"proof tests: {dict(Counter(row['proof'] for row in read(options.record)))}")
     return 0
 
 
