@@ -225,10 +225,10 @@ async def test_a_mixin_that_is_open_and_not_saved_reaches_its_user(editor, write
 
 
 async def test_an_unsaved_mixin_reaches_a_user_that_imports_a_link_to_it(editor, write):
-    root = write({"pyproject.toml": "", "a.py": USES_MIXIN, "shared/real.py": MIXIN})
-    (root / "mixins.py").symlink_to("shared/real.py")
+    root = write({"pyproject.toml": "", "a.py": USES_MIXIN, "common/real.py": MIXIN})
+    (root / "mixins.py").symlink_to("common/real.py")
     assert await editor.open(root / "a.py") == ["LW301"]
-    await editor.open(root / "shared/real.py", HARMLESS_MIXIN)
+    await editor.open(root / "common/real.py", HARMLESS_MIXIN)
     await editor.shows(root / "a.py", [])
 
 
