@@ -7,9 +7,9 @@ from contextlib import suppress
 from lint_rules.proof import SIGNATURE
 from lint_rules.run.check import Check
 from lint_rules.settings.errors import UsageError
+from lint_rules.settings.finder import SETTINGS_FILES
 
 _CODE = (".py", ".pyi", ".pyw", ".ipynb")
-_SETTINGS = ("pyproject.toml", "lintwrap.toml")
 
 
 def refuse_to_overwrite_input(file: str, check: Check) -> None:
@@ -18,7 +18,7 @@ def refuse_to_overwrite_input(file: str, check: Check) -> None:
         return
     real = os.path.realpath(file)
     is_read = any(_is_same_file(file, other) for other in _inputs(check))
-    if is_read or real.endswith(_CODE) or os.path.basename(real) in _SETTINGS:
+    if is_read or real.endswith(_CODE) or os.path.basename(real) in SETTINGS_FILES:
         problem = "holds code, settings or a baseline, which the report would replace"
         raise UsageError(f"--output-file: {file} {problem}; name another file")
 

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from lint_rules.model.files import upwards
 from lint_rules.settings.errors import UsageError
 from lint_rules.settings.finder import SettingsFinder
-from lint_rules.settings.folders import repository_of, upwards
+from lint_rules.settings.folders import repository_of
 
 _SUFFIXES = (".py", ".ipynb")
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})  # whatever the folder is called

@@ -5,7 +5,8 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from lint_rules.settings.folders import holds, upwards, with_slashes
+from lint_rules.model.files import upwards
+from lint_rules.settings.folders import holds, with_slashes
 from lint_rules.settings.globs import CLASSES
 from lint_rules.source.text import read_lines
 

@@ -57,7 +57,9 @@ class Arguments:
     def instance(self, cls: SourceClass, shape: Called | None = None) -> str:
         """Raises Unprovable if the constructor may act outside the object."""
         if effect := effects.of_constructor(cls):
-            needed = listing(f"`{name}`" for name in _required(cls))
+            signature = records.constructor_signature(cls)
+            required = _required(signature, is_bound=True) if signature else []
+            needed = listing(f"`{name}`" for name in required)
             advice = "make one yourself" + f", with a real {needed}" * bool(needed)
             raise Unprovable(f"`{cls.name}` is not called, as its constructor {effect}: {advice}")
         return f"{self._names.of(cls)}({self.for_class(cls, shape)})"
@@ -113,8 +115,7 @@ class Arguments:
     ) -> list[str]:
         """Those that it needs, or as many as the shape says."""
         signature, positional = function.signature, function.positional[is_bound:]
-        listed = [*positional, *(each.arg for each in signature.kwonlyargs)]
-        wanted = [name for name in listed if name not in defaults_of(signature)]
+        wanted = _required(signature, is_bound)
         count, named = shape or (sum(name in wanted for name in positional), wanted)
         given = {name: self._guess(function, name, cls) for name in (*positional[:count], *named)}
         first = [given.pop(name) for name in positional[:count]]
@@ -249,10 +250,10 @@ def _like(node: ast.expr | None) -> str | None:
     return None
 
 
-def _required(cls: SourceClass) -> list[str]:
-    signature = records.constructor_signature(cls)
-    listed = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs] if signature else []
-    return [each.arg for each in listed[1:] if signature and each.arg not in defaults_of(signature)]
+def _required(signature: ast.arguments, is_bound: bool) -> list[str]:
+    listed = [*signature.posonlyargs, *signature.args][is_bound:] + signature.kwonlyargs
+    optional = defaults_of(signature)
+    return [each.arg for each in listed if each.arg not in optional]
 
 
 def _keyword(name: str, code: str) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from lint_rules.model import conventions, fields, patches
 from lint_rules.model.classes import Class, SourceClass
 from lint_rules.model.functions import Function
+from lint_rules.model.memo import noted
 from lint_rules.model.scope import Assigned, Definition, Scope
 from lint_rules.model.symbols import External, Symbol, name_of
 from lint_rules.proof.harmless import DECORATORS, VALUE_METHODS, is_harmless
@@ -18,6 +19,7 @@ from lint_rules.source.syntax import dotted_name, is_dunder, walk
 _FACTORIES = ("default_factory", "factory", "converter", "validator")
 
 
+@noted
 def of_constructor(cls: SourceClass) -> str:
     """What a call of the class may do, in words. Empty if it only makes the object."""
     effects = _Effects()

@@ -18,7 +18,6 @@ from lint_rules.proof.templates import body
 from lint_rules.report import places
 from lint_rules.run.check import Check
 from lint_rules.run.revisit import revisit
-from lint_rules.settings.folders import shown, with_slashes
 from lint_rules.source.text import Unreadable, read_bytes
 
 _HEAD = f'''\
@@ -56,10 +55,10 @@ def render(check: Check, findings: list[Finding]) -> str:
 
 
 def _test(case: Case, reserved: set[str]) -> tuple[str, str]:
-    if (proof := proof_of(case)) is None or proof.skips:
-        return _skipping(
-            proof.skips if proof else "no test can be written for this kind of finding"
-        )
+    if (proof := proof_of(case)) is None:
+        return _skipping("no test can be written for this kind of finding")
+    if proof.skips:
+        return _skipping(proof.skips)
     try:
         return proof.claim, body(case, proof, reserved)
     except Unprovable as reason:
@@ -76,7 +75,7 @@ def _checksums(finding: Finding) -> str:
     sums = []
     for path in sorted(paths):
         with suppress(Unreadable):
-            sums.append(f"{literal(with_slashes(shown(path)))}: {crc32(read_bytes(path))}")
+            sums.append(f"{literal(places.portable(path))}: {crc32(read_bytes(path))}")
     return f"{{{', '.join(sums)}}}"
 
 

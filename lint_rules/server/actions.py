@@ -1,6 +1,7 @@
 """Code actions. Each comes with its edits, so a fix is offered only once it has been proved."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 
 from lsprotocol import types
 
@@ -33,6 +34,7 @@ class Actions:
         self._places = places
         self._diagnose = diagnose
         self._versioned = versioned
+        self._users = cache(partial(session.users, report.file))
 
     def at(
         self, buffer: Buffer, where: types.Range, context: types.CodeActionContext
@@ -57,7 +59,7 @@ class Actions:
     def _fix(self, finding: Finding) -> types.CodeAction | None:
         if not finding.fix or not (changes := self._fixed(finding)):
             return None
-        is_safe = self._session.is_safe(self._file, finding)
+        is_safe = finding.fix.safe and not self._users().objection(finding)
         warning = "" if is_safe else " (unsafe)"
         title = f"Fix {finding.code}{warning}: {printable(finding.fix.message)}"
         return self._quick_fix(title, finding, changes, is_preferred=is_safe)

@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from pygls.workspace import TextDocument, Workspace
 
-from lint_rules.settings.folders import upwards
+from lint_rules.model.files import upwards
 
 
 class Buffer(NamedTuple):

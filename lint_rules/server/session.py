@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.files.discovery import is_excluded
 from lint_rules.finding import UNREADABLE, Finding
+from lint_rules.model.files import upwards
 from lint_rules.model.project import MAX_LINES
 from lint_rules.run.check import Check
 from lint_rules.run.checker import Task
@@ -13,10 +14,12 @@ from lint_rules.run.dispatch import task_for
 from lint_rules.run.workspace import Outcome, Workspace
 from lint_rules.server.documents import OpenFile
 from lint_rules.settings.errors import UsageError, describe_failure
-from lint_rules.settings.folders import upwards
 from lint_rules.settings.options import Options
 from lint_rules.source.syntax import MAX_PARSED_CHARACTERS
 from lint_rules.source.text import encoding_of
+
+if TYPE_CHECKING:
+    from lint_rules.run.users import Users
 
 
 class Report(NamedTuple):
@@ -79,11 +82,11 @@ class Session:
                 fixes[finding] = file.content
         return fixes[finding]
 
-    def is_safe(self, file: OpenFile, finding: Finding) -> bool:
-        """Whether its fix is safe for the rest of the project too."""
+    def users(self, file: OpenFile) -> "Users":
+        """The project around the file. It reads each file once, so keep it for one request."""
         from lint_rules.run.users import Users
 
-        return finding.is_fixable(unsafe=False) and not Users(self._trial(file)).objection(finding)
+        return Users(self._trial(file))
 
     def _report(self, file: OpenFile, check: Check) -> Report:
         if is_excluded(file.path, check.finder):

@@ -8,8 +8,9 @@ from itertools import chain
 from typing import Any
 
 from lint_rules.model.environment import DEFAULT_TARGET, DeclaredBase, Environment, Version
+from lint_rules.model.files import upwards
 from lint_rules.settings.errors import UsageError
-from lint_rules.settings.folders import holds, repository_of, shown, upwards
+from lint_rules.settings.folders import holds, repository_of, shown
 from lint_rules.settings.globs import Globs
 from lint_rules.settings.layers import Layer, read_layers
 from lint_rules.settings.neighbours import Neighbours
@@ -22,6 +23,7 @@ from lint_rules.settings.site_packages import (
 )
 from lint_rules.settings.target import named_target, required_target
 
+SETTINGS_FILES = ("lintwrap.toml", "pyproject.toml")
 DEFAULT_EXCLUDE = """
     .bzr .direnv .eggs .git .git-rewrite .hg .ipynb_checkpoints .lintwrap_cache .mypy_cache .nox
     .pants.d .pyenv .pytest_cache .pytype .ruff_cache .svn .tox .venv .vscode __pycache__
@@ -266,7 +268,7 @@ class SettingsFinder:
         return outer if outer and not home else LooseSettings(home, self.options, self._neighbours)
 
     def _declared_in(self, folder: str) -> Settings | None:
-        for name in ("lintwrap.toml", "pyproject.toml"):
+        for name in SETTINGS_FILES:
             file = os.path.join(folder, name)
             if os.path.isfile(file) and (layers := read_layers(file)):
                 return self._settings(folder, layers)

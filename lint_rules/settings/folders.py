@@ -2,7 +2,7 @@
 
 import os
 
-from lint_rules.model.files import upwards as upwards
+from lint_rules.model.files import upwards
 
 
 def holds(folder: str, name: str) -> bool:

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lint_rules.model.files import stamp
+from lint_rules.model.files import stamp, upwards
 from lint_rules.settings.errors import UsageError
-from lint_rules.settings.folders import holds, upwards
+from lint_rules.settings.folders import holds
 from lint_rules.source.text import Unreadable, read_bytes
 
 # Where each is in the document. A `*` stands for every value of a table or a list.

@@ -5,8 +5,9 @@ import os
 import re
 
 from lint_rules.model.environment import DEFAULT_TARGET, OLDEST_TARGET, Version
+from lint_rules.model.files import upwards
 from lint_rules.settings.errors import UsageError
-from lint_rules.settings.folders import holds, upwards
+from lint_rules.settings.folders import holds
 from lint_rules.source.text import Unreadable, read_bytes
 
 

@@ -108,10 +108,8 @@ def adopt_copy(cls: SourceClass, trail: Trail) -> Fix | None:
     if _is_used_after_call(cls, hop.function.name):
         return None
     edits = [_adoption(hop.function, hop.at)]
-    message, premises = (
-        "adopt a copy of the state",
-        (Premise("hook", "__setstate__"), Premise("dict")),
-    )
+    message = "adopt a copy of the state"
+    premises = Premise("hook", "__setstate__"), Premise("dict")
     if not live_returns(cls):
         return safe_if(fix_of(message, edits), cls, premises)
     edits += fix.edits if (fix := return_copy(cls)) else [None]  # it would be the next finding
