@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
-from lint_rules.proof.guard import is_harmful
+from lint_rules.output.proof.guard import is_harmful
 
 
 class TooSlow(BaseException):

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from benchmarks.commands import check, parser_for
 from benchmarks.releases import CACHE, CORPUS, OTHERS, add_release_option, release
-from lint_rules.engine.catalogue import RULES
-from lint_rules.engine.verdict import check_source
 from lint_rules.finding import Finding
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
-from lint_rules.source.text import Unreadable, read_source
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import Project
+from lint_rules.syntax.text import Unreadable, read_source
 
 CODES = frozenset(RULES) - {"LW001"}
 JOBS = (1, 2, 7)

@@ -8,7 +8,7 @@ import sys
 def run() -> None:
     # On one small file, collecting during the imports and at exit would take a tenth of the run.
     gc.disable()
-    from lint_rules.command.cli import main
+    from lint_rules.frontends.cli.main import main
 
     status = main()
     gc.freeze()

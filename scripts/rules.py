@@ -1,4 +1,4 @@
-"""Write the index of rules and docs/rules/. From the project's root: python -m scripts.rules"""
+"""Write the registry of rules and docs/rules/. From the project's root: python -m scripts.rules"""
 
 import importlib
 import pkgutil
@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 from lint_rules import rules
-from lint_rules.rule import DECLARED
+from lint_rules.rules.rule import DECLARED
 
 CHECKOUT = Path(__file__).parent.parent
 FOLDER = CHECKOUT / "docs" / "rules"
-INDEX = CHECKOUT / "lint_rules" / "engine" / "index.py"
+REGISTRY = CHECKOUT / "lint_rules" / "rules" / "registry.py"
 NOTICE = "<!-- Generated from lint_rules/rules/ by `python -m scripts.rules`. -->\n\n"
-INDEX_NOTICE = '''\
+REGISTRY_NOTICE = '''\
 """Generated from the rules by `python -m scripts.rules`, so that none is imported in vain."""
 
 from typing import Any
@@ -29,13 +29,13 @@ INDEX_HEAD = """\
 """
 
 
-def index() -> str:
-    """What the engine has to know of each rule before it imports it."""
+def registry() -> str:
+    """What dispatch has to know of each rule before it imports it."""
     rows = {}
     for module in pkgutil.walk_packages(rules.__path__, f"{rules.__name__}."):
-        if not module.ispkg and not module.name.rpartition(".")[2].startswith("_"):
+        path = module.name.removeprefix(f"{rules.__name__}.")
+        if "." in path and "._" not in path:  # a public module in a group's folder
             importlib.import_module(module.name)
-            path = module.name.removeprefix(f"{rules.__name__}.")
             name = path.rpartition(".")[2].replace("_", "-")
             codes = [code for code, row in DECLARED.items() if row["name"] == name]
             if len(codes) != 1:
@@ -43,14 +43,14 @@ def index() -> str:
             given = {key: value for key, value in DECLARED[codes[0]].items() if value}
             rows[codes[0]] = {"path": path, **{k: v for k, v in given.items() if k != "name"}}
     lines = (f"    {code!r}: {row!r},\n".replace("'", '"') for code, row in sorted(rows.items()))
-    text = f"{INDEX_NOTICE}INDEX: dict[str, dict[str, Any]] = {{\n{''.join(lines)}}}\n"
-    command = [sys.executable, "-m", "ruff", "format", f"--stdin-filename={INDEX}"]
+    text = f"{REGISTRY_NOTICE}REGISTRY: dict[str, dict[str, Any]] = {{\n{''.join(lines)}}}\n"
+    command = [sys.executable, "-m", "ruff", "format", f"--stdin-filename={REGISTRY}"]
     return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
 
 def pages() -> dict[str, str]:
     """The text of each page, by its file's name."""
-    from lint_rules.engine.catalogue import RULES  # once the index is written
+    from lint_rules.rules.catalogue import RULES  # once the registry is written
 
     texts = {f"{code}.md": rule.page for code, rule in RULES.items()}
     texts["README.md"] = INDEX_HEAD
@@ -64,7 +64,7 @@ def pages() -> dict[str, str]:
 
 
 def main() -> None:
-    INDEX.write_text(index(), encoding="utf-8", newline="\n")
+    REGISTRY.write_text(registry(), encoding="utf-8", newline="\n")
     current = pages()
     FOLDER.mkdir(parents=True, exist_ok=True)
     for path in FOLDER.glob("LW*.md"):

@@ -4,11 +4,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from lint_rules.engine.catalogue import RULES
-from lint_rules.engine.verdict import check_source
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
-from lint_rules.source.text import read_source
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import Project
+from lint_rules.syntax.text import read_source
 
 FIXTURES = Path(__file__).parent / "fixtures"
 CASES = sorted(

@@ -80,7 +80,7 @@ def before_each_file(tmp_path, code, start_method=None):
     (folder / "sitecustomize.py").write_text(
         f"""\
 import multiprocessing, os, signal, time
-from lint_rules.run import checker
+from lint_rules.workspace import checker
 
 def check_source(project, source, codes, real=checker.check_source):
     path = os.path.basename(source.path)

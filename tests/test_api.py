@@ -69,7 +69,7 @@ def test_errors(tmp_path, monkeypatch):
         check_paths(tmp_path / "gone.py")
     with pytest.raises(UsageError, match="LW777"):
         check_source("", select=["LW777"])
-    monkeypatch.setattr("lint_rules.run.checker.check_source", None)
+    monkeypatch.setattr("lint_rules.workspace.checker.check_source", None)
     with pytest.raises(RuntimeError, match=r"a\.py: internal error"):
         check_source(WRAPPER, tmp_path / "a.py")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from samples import finding
 
-from lint_rules.files import locking
-from lint_rules.run.baseline import Baseline
-from lint_rules.settings.errors import UsageError
+from lint_rules.workspace.baseline import Baseline
+from lint_rules.workspace.files import locking
+from lint_rules.workspace.settings.errors import UsageError
 
 VERSION_1 = Path(__file__).parent / "data" / "baseline-v1.json"
 CODES = frozenset({"LW001", "LW101", "LW401"})

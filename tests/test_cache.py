@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 from samples import finding
 
-from lint_rules.engine.verdict import Verdict
 from lint_rules.finding import Edit, Fix, Span, Step
-from lint_rules.model.files import probe_key, stamp
-from lint_rules.run import cache as cache_module
-from lint_rules.run import cache_file
-from lint_rules.run.cache import Cache
+from lint_rules.rules.checking import Verdict
+from lint_rules.semantic.files import probe_key, stamp
+from lint_rules.workspace import cache as cache_module
+from lint_rules.workspace import cache_file
+from lint_rules.workspace.cache import Cache
 
 SPAN = Span("/é\udcff.py", 1, 2, 3, 4, 5)
 FIX = Fix("guard", True, (Edit("prepend", SPAN, "pass"),))
@@ -139,12 +139,12 @@ def test_other_settings_and_another_lintwrap_start_afresh(project, monkeypatch):
 
 
 def test_the_identity_follows_every_file_of_the_package(write, monkeypatch):
-    root = write({"package/run/cache_file.py": "", "package/model/facts/flax.json": "{}"})
+    root = write({"package/run/cache_file.py": "", "package/models/classes/flax.json": "{}"})
     monkeypatch.setattr(cache_file, "__file__", str(root / "package/run/cache_file.py"))
     before = cache_file.identity.__wrapped__()
     write({"package/run/__pycache__/cache_file.pyc": ""})
     assert cache_file.identity.__wrapped__() == before
-    write({"package/model/facts/flax.json": "{ }"})
+    write({"package/models/classes/flax.json": "{ }"})
     assert cache_file.identity.__wrapped__() != before
 
 

@@ -317,7 +317,7 @@ def test_a_plain_check_imports_nothing_heavy(lintwrap, tool, write):
     ours = imported(lintwrap("check", "a.py", env=env)) - imported(
         tool("python", "-c", "import _colorize", env=env)  # which argparse needs from Python 3.14
     )
-    assert "lint_rules.command.cli" in ours
+    assert "lint_rules.frontends.cli.main" in ours
     heavy = """astroid dataclasses difflib hashlib inspect libcst logging multiprocessing pathlib
         pathspec rich shutil subprocess tempfile tokenize tomllib"""
     assert ours.isdisjoint(heavy.split())

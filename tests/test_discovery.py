@@ -6,9 +6,9 @@ from driving import codes, files, git, places
 from samples import WRAPPER, notebook
 
 from lint_rules import check_paths
-from lint_rules.files.discovery import discover
-from lint_rules.settings.finder import SettingsFinder
-from lint_rules.settings.options import Options
+from lint_rules.workspace.files.discovery import discover
+from lint_rules.workspace.settings.finder import SettingsFinder
+from lint_rules.workspace.settings.options import Options
 
 
 def bugs(*names):
@@ -147,7 +147,7 @@ def test_a_malformed_ignore_pattern_matches_nothing_and_says_nothing(lintwrap, w
 def test_ignore_files_without_patterns_do_not_load_pathspec(lintwrap, write):
     write(bugs("a.py") | {".git/info/exclude": "# as git writes it\n\n"})
     run = lintwrap("check", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "lint_rules.files.ignores" in run.stderr and "pathspec" not in run.stderr
+    assert "lint_rules.workspace.files.ignores" in run.stderr and "pathspec" not in run.stderr
 
 
 def test_links_and_pipes_cost_no_other_file(lintwrap, write, tmp_path):

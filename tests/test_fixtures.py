@@ -6,7 +6,7 @@ import pytest
 import witnesses
 from cases import CASES, FIXTURES, check, files_of, is_bad, label, stage, transcript
 
-from lint_rules.engine.catalogue import RULES
+from lint_rules.rules.catalogue import RULES
 
 INSTALLED = tuple(site.getsitepackages())
 
@@ -64,7 +64,7 @@ def test_no_expected_output_outlives_its_fixture():
 
 @each_case
 def test_shortcuts_change_no_finding(case, programs, monkeypatch):
-    monkeypatch.setattr("lint_rules.model.project.MIN_OUTLINED_CHARACTERS", 0)
+    monkeypatch.setattr("lint_rules.semantic.project.MIN_OUTLINED_CHARACTERS", 0)
     assert check(programs[case], INSTALLED) == check(programs[case], INSTALLED, plain=True)
 
 

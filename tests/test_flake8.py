@@ -19,7 +19,7 @@ from driving import (
 )
 from samples import MIXIN, WRAPPER
 
-from lint_rules.flake8_plugin import Plugin
+from lint_rules.frontends.flake8 import Plugin
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def test_the_wheel_holds_the_package_with_its_facts_and_nothing_else(wheel):
         for path in (CHECKOUT / package).rglob(pattern)
     )
     assert shipped == {path.relative_to(CHECKOUT).as_posix() for path in sources}
-    assert "lint_rules/model/facts/flax.json" in shipped
+    assert "lint_rules/models/classes/flax.json" in shipped
 
 
 def test_the_installed_command_finds_a_flax_bug_without_flax(wheel, tmp_path):

@@ -6,7 +6,7 @@ import statistics
 import grimp
 import pytest
 
-from lint_rules.engine.catalogue import RULES
+from lint_rules.rules.catalogue import RULES
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from driving import STATE
 from samples import WRAPPER
 
 from lint_rules import check_source
-from lint_rules.source.syntax import parse
+from lint_rules.syntax.trees import parse
 
 PADDING = "".join(f"def helper_{n}():\n    return {n}\n\n\n" for n in range(100))
 READ = "return getattr(self.wrapped, name)"

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from samples import finding, markdown, notebook
 
 from lint_rules.finding import Fix, Span, Step
-from lint_rules.source.notebook import parse_notebook
-from lint_rules.source.text import Unreadable
+from lint_rules.syntax.notebook import parse_notebook
+from lint_rules.syntax.text import Unreadable
 
 PATH = "/project/a.ipynb"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)

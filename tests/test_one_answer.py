@@ -13,13 +13,13 @@ from cases import label, stage
 from driving import parsed
 from tangles import tangle
 
-from lint_rules.engine.catalogue import RULES
-from lint_rules.engine.verdict import check_source
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
-from lint_rules.run.checker import Task
-from lint_rules.run.workspace import Workspace
-from lint_rules.source.text import read_source
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import Project
+from lint_rules.syntax.text import read_source
+from lint_rules.workspace.checker import Task
+from lint_rules.workspace.workspace import Workspace
 
 SEEDS = range(22)
 ORDERS = 4  # of a program with too many files to try them all

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
-from lint_rules.source.blocks import Misread, parsed_blocks
-from lint_rules.source.outline import Outline
-from lint_rules.source.syntax import dotted_name
-from lint_rules.source.text import Source
+from lint_rules.syntax.blocks import Misread, parsed_blocks
+from lint_rules.syntax.outline import Outline
+from lint_rules.syntax.text import Source
+from lint_rules.syntax.trees import dotted_name
 
 seeded = settings(
     derandomize=True,

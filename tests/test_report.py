@@ -8,9 +8,9 @@ import pytest
 from samples import finding, valid_sarif
 
 from lint_rules.finding import Finding, Fix, Span, Step
-from lint_rules.report import FORMATS, progress, render, statistics, terminal
-from lint_rules.report.summary import summarize
-from lint_rules.run.check import Result
+from lint_rules.output.formats import FORMATS, progress, render, statistics, terminal
+from lint_rules.output.formats.summary import summarize
+from lint_rules.workspace.check import Result
 
 HOSTILE = "\x1b[2J\r\n::error::x ##[error]<a b='&'>%0A\0\x9b\u202e\ufffe\udcff"
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from samples import WRAPPER, valid_sarif
 
-from lint_rules.report import FORMATS
+from lint_rules.output.formats import FORMATS
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +33,7 @@ def on_terminal(project):
 
     def run(*arguments, delay, **variables):
         script = (
-            "from lint_rules.command import cli; from lint_rules.report import progress;"
+            "from lint_rules.frontends.cli import cli; from lint_rules.output.formats import progress;"
             f"progress.DELAY = {delay}; cli.main()"
         )
         environment = {

@@ -7,8 +7,8 @@ from driving import HARMLESS_MIXIN, STATE, STRICT, USES_MIXIN, codes, files
 from samples import MIXIN, WRAPPER
 
 from lint_rules import UsageError, check_paths
-from lint_rules.settings.finder import SettingsFinder
-from lint_rules.settings.options import Options
+from lint_rules.workspace.settings.finder import SettingsFinder
+from lint_rules.workspace.settings.options import Options
 
 SITE = "lib/python3.12/site-packages"
 

@@ -9,7 +9,7 @@ from driving import codes, places
 from samples import notebook
 
 from benchmarks.proofs import run_tests, write_tests
-from lint_rules.engine.catalogue import RULES
+from lint_rules.rules.catalogue import RULES
 
 CHECKOUT = Path(__file__).parent.parent
 SECTIONS = [
@@ -43,7 +43,7 @@ def test_the_index_and_the_pages_on_disk_are_current():
     pages = (CHECKOUT / "docs" / "rules").glob("*.md")
     on_disk = {path.name: path.read_text(encoding="utf-8") for path in pages}
     advice = "run `python -m scripts.rules`"
-    assert script["INDEX"].read_text(encoding="utf-8") == script["index"](), advice
+    assert script["REGISTRY"].read_text(encoding="utf-8") == script["registry"](), advice
     assert on_disk == script["pages"](), advice
 
 

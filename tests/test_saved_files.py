@@ -6,7 +6,7 @@ import pytest
 from driving import parsed, places
 from samples import WRAPPER
 
-from lint_rules.source.text import Unreadable, decode
+from lint_rules.syntax.text import Unreadable, decode
 
 # The read of `self.wrapped` is at 7:35, after characters of two, three and four bytes.
 TEXT = "# first line\n" + WRAPPER.replace("return getattr", '_ = "é中🐍"; return getattr')

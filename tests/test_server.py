@@ -22,8 +22,8 @@ from pygls.io_ import StdoutWriter
 from pytest_lsp import ClientServerConfig, client_capabilities
 from samples import MIXIN, WRAPPER
 
-from lint_rules.server.inbox import Inbox
-from lint_rules.server.main import Server
+from lint_rules.frontends.lsp.inbox import Inbox
+from lint_rules.frontends.lsp.main import Server
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -483,5 +483,5 @@ async def test_nothing_is_kept_for_a_message_that_has_been_handled(tmp_path):
 async def test_a_check_does_not_import_pygls(write, lintwrap):
     write({"a.py": WRAPPER})
     imports = lintwrap("check", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "lint_rules.run.check" in imports
-    assert not any(name in imports for name in ("pygls", "lsprotocol", "lint_rules.server"))
+    assert "lint_rules.workspace.check" in imports
+    assert not any(name in imports for name in ("pygls", "lsprotocol", "lint_rules.frontends.lsp"))

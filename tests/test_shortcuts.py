@@ -2,12 +2,12 @@
 
 import pytest
 
-from lint_rules.engine.verdict import check_source
-from lint_rules.model import fields
-from lint_rules.model.classes import classes_in
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import MIN_OUTLINED_CHARACTERS, Project
-from lint_rules.source.text import MAX_SEARCHES, Source
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic import fields
+from lint_rules.semantic.classes import classes_in
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import MIN_OUTLINED_CHARACTERS, Project
+from lint_rules.syntax.text import MAX_SEARCHES, Source
 
 PADDING = "#\n" * MIN_OUTLINED_CHARACTERS
 both_ways = pytest.mark.parametrize("plain", [False, True], ids=["usual", "plain"])

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import finding
 
-from lint_rules.source.lexing import comments
-from lint_rules.source.suppression import apply_suppressions
-from lint_rules.source.text import Source
+from lint_rules.syntax.lexing import comments
+from lint_rules.syntax.suppression import apply_suppressions
+from lint_rules.syntax.text import Source
 
 CHECKED = frozenset({"LW001", "LW002", "LW101", "LW401"})
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)

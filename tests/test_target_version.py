@@ -10,11 +10,11 @@ import pytest
 from driving import codes
 
 from lint_rules import UsageError, check_paths
-from lint_rules.engine.catalogue import RULES
-from lint_rules.engine.verdict import check_source
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
-from lint_rules.source.text import read_source
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import Project
+from lint_rules.syntax.text import read_source
 
 DEFAULT_RULES = frozenset(code for code in RULES if not code.startswith("LW9"))
 TEMPLATE = """\

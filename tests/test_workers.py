@@ -9,8 +9,8 @@ import pytest
 from driving import HARMLESS_MIXIN, USES_MIXIN, before_each_file, files, places
 from samples import MIXIN
 
-from lint_rules.run.check import Check
-from lint_rules.settings.options import Options
+from lint_rules.workspace.check import Check
+from lint_rules.workspace.settings.options import Options
 
 NAMES = [f"m{number:02}.py" for number in range(40)]
 LOG = "print(os.getpid(), path, file=open('log', 'a'), flush=True)"

@@ -4,12 +4,12 @@ import pytest
 from driving import HARMLESS_MIXIN, USES_MIXIN
 from samples import MIXIN, WRAPPER, notebook
 
-from lint_rules.model import project
-from lint_rules.model.environment import Environment
-from lint_rules.run import checker
-from lint_rules.run.checker import Task
-from lint_rules.run.workspace import Workspace
-from lint_rules.source.text import Source, read_source
+from lint_rules.semantic import project
+from lint_rules.semantic.environment import Environment
+from lint_rules.syntax.text import Source, read_source
+from lint_rules.workspace import checker
+from lint_rules.workspace.checker import Task
+from lint_rules.workspace.workspace import Workspace
 
 
 class Editor:

@@ -6,13 +6,13 @@ from itertools import count
 from string import Template
 
 from lint_rules.finding import ORIGINAL, Action, Edit, Fix, Premise
-from lint_rules.model import usage
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.functions import Function
-from lint_rules.model.memo import noted
-from lint_rules.model.scope import Module, Scope
-from lint_rules.model.symbols import name_of
-from lint_rules.source.syntax import walk
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.memo import noted
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.trees import walk
 
 _WIDTH = 88
 

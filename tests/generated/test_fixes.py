@@ -7,12 +7,12 @@ import types
 
 import pytest
 
-from lint_rules.engine.catalogue import RULES
-from lint_rules.engine.verdict import check_source
-from lint_rules.fixing.proof import fix_file
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
-from lint_rules.source.text import read_source
+from lint_rules.fixes.verification import fix_file
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import Project
+from lint_rules.syntax.text import read_source
 
 from . import exceptions
 from .observing import MISSING, round_trip

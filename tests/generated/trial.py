@@ -8,10 +8,10 @@ import linecache
 import sys
 from typing import NamedTuple
 
-from lint_rules.engine.verdict import check_source
-from lint_rules.model.environment import Environment
-from lint_rules.model.project import Project
-from lint_rules.source.text import read_source
+from lint_rules.rules.checking import check_source
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.project import Project
+from lint_rules.syntax.text import read_source
 
 from . import (
     constructors,

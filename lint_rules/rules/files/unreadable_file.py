@@ -46,8 +46,8 @@ import os
 from collections.abc import Iterator
 
 from lint_rules.finding import Span
-from lint_rules.model.classes import classes_in
-from lint_rules.rule import UNREADABLE_BASE, Problem, SourceClass, Step, rule
+from lint_rules.rules.rule import UNREADABLE_BASE, Problem, SourceClass, Step, rule
+from lint_rules.semantic.classes import classes_in
 
 
 @rule("LW001", "unreadable-file", when=[UNREADABLE_BASE], in_tests=True)

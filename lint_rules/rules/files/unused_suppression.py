@@ -38,6 +38,6 @@ A bare `# noqa`, other linters' codes, and codes that are not selected in this r
 None.
 """
 
-from lint_rules.rule import rule
+from lint_rules.rules.rule import rule
 
 rule("LW002", "unused-suppression")  # which is judged where comments are applied

@@ -3,14 +3,14 @@
 import ast
 
 from lint_rules.finding import ORIGINAL, Edit, Fix
-from lint_rules.model import usage
-from lint_rules.model.classes import Class, SourceClass, builtin, class_named
-from lint_rules.model.functions import Function
-from lint_rules.model.scope import Definition
 from lint_rules.rules._writing import fix_of, statement_around, unused_name, write
 from lint_rules.rules.lookup._handlers import is_caught, is_caught_sooner
-from lint_rules.scenes import Failure
-from lint_rules.source.syntax import dotted_name, walk
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import Class, SourceClass, builtin, class_named
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Definition
+from lint_rules.symbolic.scenarios import Failure
+from lint_rules.syntax.trees import dotted_name, walk
 
 _TRY = f"try:\n    {ORIGINAL}\n"
 _CONVERT = _TRY + "except $old:\n    raise AttributeError($name) from None"

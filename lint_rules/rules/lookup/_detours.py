@@ -3,13 +3,13 @@
 import ast
 
 from lint_rules.finding import ORIGINAL, Edit, Fix
-from lint_rules.model import fields
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.functions import Function
-from lint_rules.model.trail import Hop
 from lint_rules.rules._writing import begin, fix_of, statement_around, write
-from lint_rules.scenes import UNKNOWN_NAME, Failure
-from lint_rules.source.syntax import dotted_name, walk
+from lint_rules.semantic import fields
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.symbolic.scenarios import UNKNOWN_NAME, Failure
+from lint_rules.symbolic.traces import Hop
+from lint_rules.syntax.trees import dotted_name, walk
 
 _HAS_HOOK = 'hasattr($base, "__getattr__")'
 _STORE = "    super().__setattr__($name, $value)\n    return"

@@ -1,7 +1,7 @@
 """Errors other than AttributeError that get out of an attribute hook."""
 
-from lint_rules.rule import SourceClass, Step
-from lint_rules.scenes import (
+from lint_rules.rules.rule import SourceClass, Step
+from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
     CONSTRUCT,

@@ -3,11 +3,11 @@
 import ast
 
 from lint_rules.finding import Fix, Premise
-from lint_rules.model import fields, usage
-from lint_rules.model.classes import Class, SourceClass
-from lint_rules.rule import listing
 from lint_rules.rules._writing import as_tuple, begin, fix_of, safe_if
-from lint_rules.scenes import (
+from lint_rules.rules.rule import listing
+from lint_rules.semantic import fields, usage
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
     Act,
@@ -21,7 +21,7 @@ from lint_rules.scenes import (
     rehearse,
     thoroughly,
 )
-from lint_rules.source.syntax import is_dunder, walk
+from lint_rules.syntax.trees import is_dunder, walk
 
 HOOK = "__getattr__"
 Scene = tuple[Act, ...]

@@ -2,11 +2,11 @@
 
 import ast
 
-from lint_rules.model.classes import Class, builtin
-from lint_rules.model.memo import noted
-from lint_rules.model.scope import Assigned, Module, Scope
-from lint_rules.source.syntax import dotted_name, parse_source, walk
-from lint_rules.source.text import Unreadable
+from lint_rules.semantic.classes import Class, builtin
+from lint_rules.semantic.memo import noted
+from lint_rules.semantic.scope import Assigned, Module, Scope
+from lint_rules.syntax.text import Unreadable
+from lint_rules.syntax.trees import dotted_name, parse_source, walk
 
 Clause = set[Class | None]  # None is an error that cannot be told, and so may be any
 _CATCHERS = ("suppress", "raises", "assertRaises", "assertRaisesRegex")

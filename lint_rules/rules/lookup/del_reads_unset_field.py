@@ -56,9 +56,16 @@ of `None` on the class. It is offered where `__del__` already tests the field.
 
 from collections.abc import Iterator
 
-from lint_rules.model import fields, usage
-from lint_rules.rule import Edit, Fix, Problem, SourceClass, Step, rule, spelling
-from lint_rules.scenes import CONSTRUCT_IN_TROUBLE, FINALIZE, Failure, Refused, default, rehearse
+from lint_rules.rules.rule import Edit, Fix, Problem, SourceClass, Step, rule, spelling
+from lint_rules.semantic import fields, usage
+from lint_rules.symbolic.scenarios import (
+    CONSTRUCT_IN_TROUBLE,
+    FINALIZE,
+    Failure,
+    Refused,
+    default,
+    rehearse,
+)
 
 
 @rule("LW108", "del-reads-unset-field", when=["__del__"])

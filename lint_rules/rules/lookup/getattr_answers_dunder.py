@@ -59,9 +59,9 @@ copy.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, Proof, SourceClass, Step, name_parameter, rule
 from lint_rules.rules.lookup import _guards
-from lint_rules.scenes import (
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, name_parameter, rule
+from lint_rules.symbolic.scenarios import (
     BUILT,
     DEEPCOPY,
     PICKLE,

@@ -68,17 +68,11 @@ Unsafe, for a torch child, since children then win over the hook's own answers: 
 
 from collections.abc import Iterator
 
-from lint_rules.model import fields, shapes, usage
-from lint_rules.rule import (
-    Problem,
-    SourceClass,
-    Step,
-    name_parameter,
-    rule,
-    spelling,
-)
+from lint_rules.dataflow import field_types
 from lint_rules.rules.lookup import _guards
-from lint_rules.scenes import (
+from lint_rules.rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
+from lint_rules.semantic import fields, usage
+from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
     CONSTRUCT,
@@ -119,7 +113,7 @@ def _first_problem(cls: SourceClass) -> Problem | None:
 
 def _on_any_instance(cls: SourceClass) -> Problem | None:
     for failure in _recursions(cls, BUILT, probe(HOOK)):
-        if shapes.is_kept_apart(cls, failure.repeated):
+        if field_types.is_kept_apart(cls, failure.repeated):
             message = (
                 f"reads `self.{failure.repeated}`, which only the base's `__getattr__` can find"
             )

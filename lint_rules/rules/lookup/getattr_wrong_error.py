@@ -54,9 +54,9 @@ dropped.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, SourceClass, Step, rule
 from lint_rules.rules.lookup._conversion import convert
 from lint_rules.rules.lookup._escapes import escapes
+from lint_rules.rules.rule import Problem, SourceClass, Step, rule
 
 HOOK = "__getattr__"
 

@@ -63,11 +63,11 @@ LW102. There is none for the proxy, or for most operations that cannot work.
 
 from collections.abc import Iterator
 
-from lint_rules.model import fields
-from lint_rules.rule import Problem, SourceClass, Step, rule
 from lint_rules.rules.lookup._conversion import convert
 from lint_rules.rules.lookup._escapes import ONLY_ATTRIBUTE_ERROR, escapes
-from lint_rules.scenes import KNOWN_NAME, UNKNOWN_NAME
+from lint_rules.rules.rule import Problem, SourceClass, Step, rule
+from lint_rules.semantic import fields
+from lint_rules.symbolic.scenarios import KNOWN_NAME, UNKNOWN_NAME
 
 HOOK = "__getattribute__"
 

@@ -50,9 +50,9 @@ is none for a read in a helper, a descriptor or a comprehension.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, SourceClass, Step, rule
 from lint_rules.rules.lookup._detours import read_past_hook
-from lint_rules.scenes import (
+from lint_rules.rules.rule import Problem, SourceClass, Step, rule
+from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
     CONSTRUCT,

@@ -62,14 +62,14 @@ import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lint_rules.model import usage
-from lint_rules.model.functions import Function
-from lint_rules.model.scope import Assigned, Module
-from lint_rules.rule import Problem, Proof, Step, rule
-from lint_rules.source.syntax import is_dunder
+from lint_rules.rules.rule import Problem, Proof, Step, rule
+from lint_rules.semantic import usage
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Assigned, Module
+from lint_rules.syntax.trees import is_dunder
 
 if TYPE_CHECKING:
-    from lint_rules.scenes import Failure, Trial
+    from lint_rules.symbolic.scenarios import Failure, Trial
 
 HOOK = "__getattr__"
 
@@ -80,7 +80,7 @@ def check_module(module: Module) -> Iterator[Problem]:
     if not isinstance(hook, Function | Assigned) or hook.scope is not module.scope:
         return
     from lint_rules.rules.lookup._escapes import is_foreign
-    from lint_rules.scenes import probe_module, rehearse_in
+    from lint_rules.symbolic.scenarios import probe_module, rehearse_in
 
     trial = rehearse_in(module.scope, probe_module(hook))
     for stop in trial.stops:
@@ -115,7 +115,7 @@ def _definition(hook: Function | Assigned) -> ast.expr | ast.stmt:
 
 def _is_meant(failure: Failure, trial: Trial, module: Module) -> bool:
     """Whether it tells of a dependency that is missing or broken, rather than of the name."""
-    from lint_rules.scenes import SingledOut
+    from lint_rules.symbolic.scenarios import SingledOut
 
     is_always = not trial.stops and all(
         path.failure and not path.failure.is_a("AttributeError") for path in trial.paths

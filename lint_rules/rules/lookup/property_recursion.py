@@ -58,11 +58,11 @@ import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lint_rules.model import accessors
-from lint_rules.rule import PROPERTY, Problem, SourceClass, Step, rule
+from lint_rules.rules.rule import PROPERTY, Problem, SourceClass, Step, rule
+from lint_rules.semantic import accessors
 
 if TYPE_CHECKING:
-    from lint_rules.scenes import Failure
+    from lint_rules.symbolic.scenarios import Failure
 
 
 @rule("LW107", "property-recursion", when=[PROPERTY])
@@ -77,12 +77,17 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _rings(cls: SourceClass, use: accessors.Use) -> list[Failure]:
-    from lint_rules.scenes import BUILT, assign, read, rehearse  # few classes come this far
+    from lint_rules.symbolic.scenarios import (  # few classes come this far
+        BUILT,
+        assign,
+        read,
+        rehearse,
+    )
 
     name, is_store = use
     failures = rehearse(cls, BUILT, assign(name) if is_store else read(name)).failures
     rings = [each for each in failures if each.recursing == each.trail.entry != ""]
-    return [each for each in rings if not accessors.is_inspected(each.trail, name)]
+    return [each for each in rings if not each.trail.inspects(name)]
 
 
 def _is_left_to_subclasses(cls: SourceClass, use: accessors.Use, failure: Failure) -> bool:

@@ -54,9 +54,9 @@ none for an assignment in a helper or a descriptor, or for a copy.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, SourceClass, Step, is_field, rule
 from lint_rules.rules.lookup._detours import let_field_in, store_past_hook
-from lint_rules.scenes import (
+from lint_rules.rules.rule import Problem, SourceClass, Step, is_field, rule
+from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
     CONSTRUCT,

@@ -49,9 +49,9 @@ Unsafe, since the error's text changes: raise AttributeError for the name unless
 
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, Proof, SourceClass, Step, rule
 from lint_rules.rules.lookup._detours import allow_for_no_base_hook
-from lint_rules.scenes import BUILT, probe, rehearse
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
+from lint_rules.symbolic.scenarios import BUILT, probe, rehearse
 
 HOOK = "__getattr__"
 _ERROR = "AttributeError: 'super' object has no attribute '__getattr__'"

@@ -56,9 +56,10 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.model import shapes, usage
-from lint_rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
-from lint_rules.scenes import BLANK, probe, rehearse
+from lint_rules.dataflow import field_types
+from lint_rules.rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
+from lint_rules.semantic import usage
+from lint_rules.symbolic.scenarios import BLANK, probe, rehearse
 
 HOOK = "__getattr__"
 
@@ -86,4 +87,4 @@ def _may_be_served_by_base(cls: SourceClass, field: str) -> bool:
     hook = cls.own_method(HOOK)
     asks_unknown_base = cls.unknown_bases and hook and usage.calls(hook, HOOK)
     may_keep = asks_unknown_base or cls.has_trait("keeps-children-apart")
-    return bool(may_keep) and not shapes.shape_of(cls, field).kind
+    return bool(may_keep) and not field_types.shape_of(cls, field).kind

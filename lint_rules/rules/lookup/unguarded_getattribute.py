@@ -52,9 +52,9 @@ None.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, SourceClass, rule
 from lint_rules.rules.lookup._escapes import ONLY_ATTRIBUTE_ERROR, placeholders
-from lint_rules.scenes import BUILT, probe, rehearse
+from lint_rules.rules.rule import Problem, SourceClass, rule
+from lint_rules.symbolic.scenarios import BUILT, probe, rehearse
 
 HOOK = "__getattribute__"
 

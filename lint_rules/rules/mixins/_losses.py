@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.model import chains, conventions, fields, usage
-from lint_rules.model.classes import Class
-from lint_rules.model.functions import Function
-from lint_rules.rule import SourceClass
-from lint_rules.source.syntax import dotted_name, unmangle
+from lint_rules.rules.rule import SourceClass
+from lint_rules.semantic import chains, conventions, fields, usage
+from lint_rules.semantic.classes import Class
+from lint_rules.semantic.functions import Function
+from lint_rules.syntax.trees import dotted_name, unmangle
 
 
 def with_helpers(cls: Class, methods: list[Function]) -> list[Function]:

@@ -2,8 +2,8 @@
 
 import ast
 
-from lint_rules.model.classes import Class, class_named
-from lint_rules.rule import Edit, Proof, SourceClass, Step
+from lint_rules.rules.rule import Edit, Proof, SourceClass, Step
+from lint_rules.semantic.classes import Class, class_named
 
 
 def bringer(cls: SourceClass, ancestor: Class) -> Class | None:

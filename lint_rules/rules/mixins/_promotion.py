@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from lint_rules.model import chains
-from lint_rules.model.classes import Class, Member, SourceClass
-from lint_rules.model.order import linearize
-from lint_rules.rule import Edit
 from lint_rules.rules.mixins import _order
+from lint_rules.rules.rule import Edit
+from lint_rules.semantic import chains
+from lint_rules.semantic.classes import Class, Member, SourceClass
+from lint_rules.semantic.order import linearize
 
 Order = tuple[Class, ...]
 _NEEDED = ("__getattr__", "__setattr__")  # a framework finds its own fields through these

@@ -56,8 +56,8 @@ None.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.model import chains
-from lint_rules.rule import Problem, Proof, SourceClass, Step, rule
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
+from lint_rules.semantic import chains
 
 HOOK = "__init_subclass__"
 _INERT = {"classmethod", "override", "final", "no_type_check", "abstractmethod"}

@@ -76,21 +76,13 @@ no fix where a subclass has the bases in the old order, or a method that runs to
 import ast
 from collections.abc import Hashable, Iterable, Iterator
 
-from lint_rules.model import chains, usage
-from lint_rules.model.classes import Class, Member, class_named
-from lint_rules.model.functions import Function
-from lint_rules.model.memo import noted
-from lint_rules.model.symbols import name_of
-from lint_rules.rule import (
-    SEVERAL_BASES,
-    Fix,
-    Problem,
-    SourceClass,
-    Step,
-    listing,
-    rule,
-)
 from lint_rules.rules.mixins import _order, _promotion
+from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, SourceClass, Step, listing, rule
+from lint_rules.semantic import chains, usage
+from lint_rules.semantic.classes import Class, Member, class_named
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.memo import noted
+from lint_rules.semantic.symbols import name_of
 
 _GUARDS = {"hasattr", "getattr", "isinstance", "AttributeError", "Exception", "suppress"}
 _SUPPLIED = {"__class_getitem__", "__getattr__"}  # by `Generic`; and its error is the right one

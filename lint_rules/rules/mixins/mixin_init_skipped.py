@@ -73,10 +73,19 @@ None.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.model import chains, fields, usage
-from lint_rules.model.classes import Class
-from lint_rules.rule import RECORD, SEVERAL_BASES, Problem, Proof, SourceClass, Step, rule, spelling
 from lint_rules.rules.mixins import _losses, _order
+from lint_rules.rules.rule import (
+    RECORD,
+    SEVERAL_BASES,
+    Problem,
+    Proof,
+    SourceClass,
+    Step,
+    rule,
+    spelling,
+)
+from lint_rules.semantic import chains, fields, usage
+from lint_rules.semantic.classes import Class
 
 INIT = "__init__"
 
@@ -184,7 +193,13 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
         return _Harm(words(missing[0]), [], missing[0]) if is_harmed else None
     if (init := mixin.own_method(INIT)) is None:
         return None
-    from lint_rules.scenes import BUILT, Dropped, lose, rehearse, use  # few classes come this far
+    from lint_rules.symbolic.scenarios import (  # few classes come this far
+        BUILT,
+        Dropped,
+        lose,
+        rehearse,
+        use,
+    )
 
     missing = _losses.missing_fields(cls, mixin, init)
     for field in (name for name in missing if not _losses.is_fallback(init, name)):

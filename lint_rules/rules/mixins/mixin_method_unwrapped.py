@@ -66,14 +66,14 @@ body.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.model import conventions
-from lint_rules.model.classes import class_named
-from lint_rules.model.frameworks import role
-from lint_rules.model.functions import Function
-from lint_rules.model.symbols import name_of
-from lint_rules.rule import SEVERAL_BASES, Fix, Problem, Proof, SourceClass, Step, rule
+from lint_rules.models.libraries import role
 from lint_rules.rules.mixins import _order
-from lint_rules.source.syntax import dotted_name
+from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, Proof, SourceClass, Step, rule
+from lint_rules.semantic import conventions
+from lint_rules.semantic.classes import class_named
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.trees import dotted_name
 
 WRAPS = "wraps-methods"
 

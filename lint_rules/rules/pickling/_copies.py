@@ -3,15 +3,24 @@
 import ast
 from collections.abc import Iterator
 
+from lint_rules.dataflow import field_types
 from lint_rules.finding import ORIGINAL, Edit, Fix, Premise, Span
-from lint_rules.model import fields, shapes, usage
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.functions import Function
-from lint_rules.model.trail import Hop, Trail
 from lint_rules.rules._writing import fix_of, safe_if, statement_around, write
 from lint_rules.rules.pickling._depth import deep_edits
-from lint_rules.scenes import BUILT, GET_STATE, Dropped, Exposed, Wrote, rehearse, thoroughly
-from lint_rules.source.syntax import dotted_name, unmangle, walk
+from lint_rules.semantic import fields, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.symbolic.scenarios import (
+    BUILT,
+    GET_STATE,
+    Dropped,
+    Exposed,
+    Wrote,
+    rehearse,
+    thoroughly,
+)
+from lint_rules.symbolic.traces import Hop, Trail
+from lint_rules.syntax.trees import dotted_name, unmangle, walk
 
 _COPY = f"{ORIGINAL}.copy()"
 _READERS = ("get", "items", "keys", "values", "copy")
@@ -245,7 +254,7 @@ def _containers(cls: SourceClass, trail: Trail) -> list[ast.Subscript] | None:
         return []
     match holder:
         case ast.Subscript(ast.Name(), ast.Constant(str(key))):
-            is_known = key == "__dict__" or shapes.shape_of(cls, key).kind
+            is_known = key == "__dict__" or field_types.shape_of(cls, key).kind
             return [holder] if is_known and hop.function is cls.own_method("__getstate__") else None
     return None
 

@@ -7,9 +7,9 @@ such as those of a helper that walks through values of which nothing is known.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.functions import Function
-from lint_rules.source.syntax import dotted_name
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.syntax.trees import dotted_name
 
 # What an expression may be: nothing of the object's, a table of its values, or one of those.
 APART, TABLE, VALUE = range(3)

@@ -1,9 +1,9 @@
 """A `__reduce__` that rebuilds an exception without calling its `__init__`."""
 
 from lint_rules.finding import Fix
-from lint_rules.model import fields, usage
-from lint_rules.model.classes import Class, SourceClass, builtin
 from lint_rules.rules._writing import as_tuple, fix_of, write
+from lint_rules.semantic import fields, usage
+from lint_rules.semantic.classes import Class, SourceClass, builtin
 
 _HEAD = 'def __reduce__(self) -> "str | tuple[object, ...]":\n'
 _RETURN = "    return self.__class__.__new__, (self.__class__, *self.args), {}"

@@ -3,10 +3,10 @@
 import ast
 
 from lint_rules.finding import Fix
-from lint_rules.model import fields
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.functions import Function
 from lint_rules.rules._writing import begin, fix_of
+from lint_rules.semantic import fields
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
 
 _GIVEN = {"__setitem__": "$name, $value", "extend": "$name"}
 

@@ -63,9 +63,9 @@ None.
 
 from collections.abc import Hashable, Iterator
 
-from lint_rules.model import fields
-from lint_rules.rule import Problem, SourceClass, Step, rule
-from lint_rules.scenes import (
+from lint_rules.rules.rule import Problem, SourceClass, Step, rule
+from lint_rules.semantic import fields
+from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
     COPY,

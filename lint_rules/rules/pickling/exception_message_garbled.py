@@ -45,9 +45,17 @@ Unsafe: the `__reduce__` of LW403, which restores `args` and the fields without 
 
 from collections.abc import Iterator
 
-from lint_rules.rule import EXCEPTION, Problem, Proof, SourceClass, Step, initializer, rule
 from lint_rules.rules.pickling._reduce import add_reduce
-from lint_rules.scenes import DUMP, LOAD_AND_READ, RAISE, Called, Garbled, Reduced, rehearse
+from lint_rules.rules.rule import EXCEPTION, Problem, Proof, SourceClass, Step, initializer, rule
+from lint_rules.symbolic.scenarios import (
+    DUMP,
+    LOAD_AND_READ,
+    RAISE,
+    Called,
+    Garbled,
+    Reduced,
+    rehearse,
+)
 
 
 @rule("LW412", "exception-message-garbled", when=[EXCEPTION], yields_to=["LW403"])

@@ -54,9 +54,9 @@ or `__setstate__`.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import EXCEPTION, Problem, SourceClass, Step, initializer, rule
 from lint_rules.rules.pickling._reduce import add_reduce
-from lint_rules.scenes import PICKLE, RAISE, Path, Reduced, rehearse
+from lint_rules.rules.rule import EXCEPTION, Problem, SourceClass, Step, initializer, rule
+from lint_rules.symbolic.scenarios import PICKLE, RAISE, Path, Reduced, rehearse
 
 
 @rule("LW403", "exception-unpicklable", when=[EXCEPTION])

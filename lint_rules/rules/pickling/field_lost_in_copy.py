@@ -74,10 +74,11 @@ None.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.model import fields, patches, shapes, usage
-from lint_rules.model.functions import Function
-from lint_rules.rule import Problem, Proof, SourceClass, Step, rule, spelling
-from lint_rules.scenes import (
+from lint_rules.dataflow import field_types
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.semantic import fields, patches, usage
+from lint_rules.semantic.functions import Function
+from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
     COPY,
@@ -94,7 +95,7 @@ from lint_rules.scenes import (
     thoroughly,
     use,
 )
-from lint_rules.source.syntax import walk
+from lint_rules.syntax.trees import walk
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
 _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
@@ -153,7 +154,7 @@ def _is_always_set(cls: SourceClass, lack: Lacks) -> bool:
         return False
     others = (each for each in fields.stores(cls, lack.field) if each.method.name not in _HOOKS)
     may_be_none = any(getattr(each.value, "value", True) is None for each in others)
-    may_be_none = may_be_none or shapes.shape_of(cls, lack.field).may_be_none
+    may_be_none = may_be_none or field_types.shape_of(cls, lack.field).may_be_none
 
     def sets_it(path: Path) -> bool:
         return all(lack.field in each.fields for each in path.events_of(Made))

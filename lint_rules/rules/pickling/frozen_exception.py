@@ -50,8 +50,8 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import FROZEN, Problem, Proof, SourceClass, Step, rule
-from lint_rules.scenes import CONSTRUCT, assign, thoroughly
+from lint_rules.rules.rule import FROZEN, Problem, Proof, SourceClass, Step, rule
+from lint_rules.symbolic.scenarios import CONSTRUCT, assign, thoroughly
 
 _WHY = Step(
     "from Python 3.11, `contextlib.contextmanager` assigns `__traceback__` to an error that "

@@ -51,9 +51,10 @@ Unsafe, since copies then go round the guard: add a `__reduce__`, or for slots a
 
 from collections.abc import Iterator
 
-from lint_rules.model import fields, pickling
-from lint_rules.rule import FROZEN, ITEM_HOOK, Edit, Fix, Problem, SourceClass, Step, rule
-from lint_rules.scenes import (
+from lint_rules.dataflow import pickling
+from lint_rules.rules.rule import FROZEN, ITEM_HOOK, Edit, Fix, Problem, SourceClass, Step, rule
+from lint_rules.semantic import fields
+from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
     COPY,

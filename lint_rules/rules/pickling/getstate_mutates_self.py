@@ -77,11 +77,11 @@ that walks through the state or a `close()` does.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.model import conventions, fields
-from lint_rules.model.functions import Function
-from lint_rules.rule import Problem, Proof, SourceClass, Step, listing, rule
 from lint_rules.rules.pickling._copies import copy_before_editing
-from lint_rules.scenes import (
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, listing, rule
+from lint_rules.semantic import conventions, fields
+from lint_rules.semantic.functions import Function
+from lint_rules.symbolic.scenarios import (
     BUILT,
     GET_STATE,
     Dropped,

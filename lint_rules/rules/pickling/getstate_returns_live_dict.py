@@ -43,8 +43,8 @@ which a copy would still share, or where objects share one dict on purpose.
 
 from collections.abc import Iterator
 
-from lint_rules.rule import Problem, Proof, SourceClass, Step, rule
 from lint_rules.rules.pickling._copies import live_returns, return_copy
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
 
 _WHY = "a subclass that trims the state damages the object, and a snapshot changes along with it"
 _PROOF = Proof(

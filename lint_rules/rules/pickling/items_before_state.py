@@ -57,9 +57,9 @@ field is missing. There is none if the constructor may add an item before it set
 
 from collections.abc import Iterator
 
-from lint_rules.rule import ITEM_HOOK, Problem, SourceClass, Step, is_field, rule
 from lint_rules.rules.pickling._refill import let_items_in
-from lint_rules.scenes import BUILT, PICKLE, rebuilding_routes, rehearse
+from lint_rules.rules.rule import ITEM_HOOK, Problem, SourceClass, Step, is_field, rule
+from lint_rules.symbolic.scenarios import BUILT, PICKLE, rebuilding_routes, rehearse
 
 _WHY = Step("pickle skips `__init__`, and puts the items back before the fields")
 

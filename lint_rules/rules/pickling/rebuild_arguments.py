@@ -55,9 +55,9 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.model import patches
-from lint_rules.rule import CALLED_TO_REBUILD, Problem, SourceClass, Step, rule
-from lint_rules.scenes import (
+from lint_rules.rules.rule import CALLED_TO_REBUILD, Problem, SourceClass, Step, rule
+from lint_rules.semantic import patches
+from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
     DUMP,

@@ -51,12 +51,20 @@ None.
 
 from collections.abc import Iterable, Iterator
 
-from lint_rules.model import usage
-from lint_rules.model.classes import classes_in
-from lint_rules.model.functions import Function
-from lint_rules.model.scope import Module
-from lint_rules.rule import Problem, Proof, SourceClass, Step, rule
-from lint_rules.scenes import BUILT, GET_STATE, Held, Trial, rehearse, rehearse_in, save_with
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import classes_in
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Module
+from lint_rules.symbolic.scenarios import (
+    BUILT,
+    GET_STATE,
+    Held,
+    Trial,
+    rehearse,
+    rehearse_in,
+    save_with,
+)
 
 _HOOKS = ("__getstate__", "__reduce__", "__reduce_ex__")
 _PICKLER_HOOKS = ("persistent_id", "reducer_override")

@@ -51,10 +51,10 @@ none where a caller in the file goes on to edit the state.
 
 from collections.abc import Iterator
 
-from lint_rules.model import fields, usage
-from lint_rules.rule import Problem, Proof, SourceClass, Step, rule
 from lint_rules.rules.pickling._copies import adopt_copy
-from lint_rules.scenes import BUILT, COPY, Shared, rehearse
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
+from lint_rules.semantic import fields, usage
+from lint_rules.symbolic.scenarios import BUILT, COPY, Shared, rehearse
 
 _WHY = Step("the state is the original's own dict, and `copy.copy` passes it on as it is")
 _PROOF = Proof(

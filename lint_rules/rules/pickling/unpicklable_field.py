@@ -60,12 +60,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lint_rules.model import natures, pickling
-from lint_rules.model.memo import noted
-from lint_rules.rule import PICKLED, Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.dataflow import pickling
+from lint_rules.models import value_models
+from lint_rules.rules.rule import PICKLED, Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.semantic.memo import noted
 
 if TYPE_CHECKING:
-    from lint_rules.scenes import Unpicklable
+    from lint_rules.symbolic.scenarios import Unpicklable
 
 
 @rule("LW411", "unpicklable-field", when=[*pickling.HOOKS, PICKLED])
@@ -80,7 +81,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     is_module = cls.has_trait("keeps-children-apart")  # which is mostly saved by `state_dict`
     for field, nature, trail in _held(cls)[:1]:
         advice = "leave it out in `__getstate__`, and make it anew in `__setstate__`"
-        if nature.error == natures.LAMBDA.error and nature is not natures.WEAK_DICTIONARY:
+        if nature.error == value_models.LAMBDA.error and nature is not value_models.WEAK_DICTIONARY:
             advice = "define it at the top of a module, and give it values with `functools.partial`"
         held = f"in `{spelling(cls, field)}`" if field else "in its state"
         yield Problem(
@@ -106,25 +107,27 @@ def _expectation(cls: SourceClass) -> Step | None:
     """What says that it is going to be pickled."""
     if call := pickling.call_that_pickles(cls):
         return Step(f"it is pickled by `{cls.module.quote(call)}`", cls.module.span(call))
-    if base := next(filter(cls.derives_from, natures.SENT_WHOLE), None):
-        return Step(natures.SENT_WHOLE[base])
+    if base := next(filter(cls.derives_from, value_models.SENT_WHOLE), None):
+        return Step(value_models.SENT_WHOLE[base])
     hook = next(filter(None, map(cls.find_source, pickling.HOOKS)), None)
     return Step(f"its `{hook.name}` shows that it is meant to be pickled") if hook else None
 
 
 def _held(cls: SourceClass) -> list[Unpicklable]:
-    from lint_rules.scenes import CONSTRUCT, DUMP, WRITE, Unpicklable, rehearse, use
+    from lint_rules.symbolic.scenarios import CONSTRUCT, DUMP, WRITE, Unpicklable, rehearse, use
 
     fit = cls.find("fit") if cls.derives_from("sklearn.base.BaseEstimator") else None
     held = rehearse(cls, CONSTRUCT, DUMP, WRITE).events(Unpicklable)
     if fit and fit.function and not held:
         held = rehearse(cls, CONSTRUCT, use(fit.function, ""), DUMP, WRITE).events(Unpicklable)
-    held = [each for each in held if each.nature is not natures.PROCESS_LOCK]  # a child inherits it
+    held = [
+        each for each in held if each.nature is not value_models.PROCESS_LOCK
+    ]  # a child inherits it
     is_lenient = held and any(pickling.is_lenient(each.module) for each in cls.lineage)
     return [each for each in held if not is_lenient]
 
 
-def _proof(cls: SourceClass, nature: natures.Nature, maker: str) -> Proof:
+def _proof(cls: SourceClass, nature: value_models.Nature, maker: str) -> Proof:
     fit = member.function if maker == "fit" and (member := cls.find("fit")) else None
     return Proof(
         "can_be_pickled",

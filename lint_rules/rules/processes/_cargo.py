@@ -6,26 +6,28 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from lint_rules.model import fields, flow, natures, patches, pickling, processes, usage
-from lint_rules.model.classes import SourceClass
-from lint_rules.model.flow import Place
-from lint_rules.model.functions import Function
-from lint_rules.model.natures import Nature
-from lint_rules.model.origins import Origin, Tracer
-from lint_rules.model.processes import Sending
-from lint_rules.model.scope import Definition, Scope
-from lint_rules.model.symbols import name_of
-from lint_rules.model.trail import Trail
-from lint_rules.rule import Step, spelling
+from lint_rules.dataflow import pickling, reaching, sinks
+from lint_rules.dataflow.reaching import Place
+from lint_rules.dataflow.sinks import Sending
+from lint_rules.dataflow.sources import Origin, Tracer
+from lint_rules.models import value_models
+from lint_rules.models.value_models import Nature
 from lint_rules.rules.pickling import unpicklable_field
-from lint_rules.source.syntax import dotted_name, walk
+from lint_rules.rules.rule import Step, spelling
+from lint_rules.semantic import fields, patches, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Definition, Scope
+from lint_rules.semantic.symbols import name_of
+from lint_rules.symbolic.traces import Trail
+from lint_rules.syntax.trees import dotted_name, walk
 
 if TYPE_CHECKING:
-    from lint_rules.scenes import Act, Unpicklable
+    from lint_rules.symbolic.scenarios import Act, Unpicklable
 
 MAX_DEPTH = 6  # of things within things
-TOP_LAMBDA = natures.LAMBDA._replace(error="PicklingError: Can't pickle <function <lambda>>")
-_PASSED_ON = natures.NATURES["socket.socket"]  # `multiprocessing` knows how to send one
+TOP_LAMBDA = value_models.LAMBDA._replace(error="PicklingError: Can't pickle <function <lambda>>")
+_PASSED_ON = value_models.NATURES["socket.socket"]  # `multiprocessing` knows how to send one
 _RENAMERS = ("__qualname__", "update_wrapper", "wraps")
 
 
@@ -70,7 +72,7 @@ class Cargo:
         """Whether what chooses it has a say in whether it is sent, too."""
         if not origin.tests:
             return False
-        others = [*flow.tests_before(self._sending.place), self._sending.workers]
+        others = [*reaching.tests_before(self._sending.place), self._sending.workers]
         deciding = _variables(each for each in others if each and each not in origin.tests)
         return not deciding.isdisjoint(_variables(origin.tests))
 
@@ -96,14 +98,14 @@ class Cargo:
         if isinstance(origin.node, ast.Lambda) and origin.place:
             scope = origin.place.scope
             is_local = scope.owner and (not scope.is_class or scope.owner.is_local)
-            return None if _renames(scope) else natures.LAMBDA if is_local else TOP_LAMBDA
+            return None if _renames(scope) else value_models.LAMBDA if is_local else TOP_LAMBDA
         if isinstance(origin.node, ast.GeneratorExp):
-            return natures.GENERATOR
-        maker = processes.standard_name(self._tracer, self._tracer.callee(origin))
-        return natures.NATURES.get(maker)
+            return value_models.GENERATOR
+        maker = sinks.standard_name(self._tracer, self._tracer.callee(origin))
+        return value_models.NATURES.get(maker)
 
     def _is_refused(self, nature: Nature) -> bool:
-        is_inherited = nature == natures.PROCESS_LOCK and not self._sending.sender.always
+        is_inherited = nature == value_models.PROCESS_LOCK and not self._sending.sender.always
         return bool(nature.error) and nature != _PASSED_ON and not is_inherited
 
     def _parts(self, origin: Origin, place: Place) -> Iterator[tuple[ast.expr, Place, bool]]:
@@ -140,14 +142,14 @@ class Cargo:
         if cls.is_local:
             is_by_name = not any(map(cls.find_source, (*patches.REDUCERS, "__new__")))
             refusal = _of_definition(cls) if is_by_name else None
-            return refusal and refusal._replace(nature=natures.LOCAL_INSTANCE)
+            return refusal and refusal._replace(nature=value_models.LOCAL_INSTANCE)
         heirs = cls.subclasses if origin.receiver else ()
         if any(each.own(hook) for each in heirs for hook in pickling.HOOKS):
             return None
         return self._of_state(origin, cls)
 
     def _of_state(self, origin: Origin, cls: SourceClass) -> Refusal | None:
-        from lint_rules.scenes import CONSTRUCT, construct_with, hold
+        from lint_rules.symbolic.scenarios import CONSTRUCT, construct_with, hold
 
         given = dict(self._arguments(origin))
         start = CONSTRUCT if origin.receiver else construct_with(*self._known(given, origin))
@@ -169,11 +171,11 @@ class Cargo:
 
     def _held(self, cls: SourceClass, *steps: Act) -> list[Unpicklable]:
         """Where a test comes before the call, only what it holds on every path."""
-        from lint_rules.scenes import DUMP, WRITE, Unpicklable, rehearse, thoroughly
+        from lint_rules.symbolic.scenarios import DUMP, WRITE, Unpicklable, rehearse, thoroughly
 
         trial = rehearse(cls, *steps, DUMP, WRITE)
         held = trial.events(Unpicklable)
-        if held and (flow.tests_before(self._sending.place) or self._sending.workers):
+        if held and (reaching.tests_before(self._sending.place) or self._sending.workers):
             if (trial := thoroughly(cls, *steps, DUMP, WRITE)).is_cut:
                 return []
             written = (path for path in trial.paths if path.phase == "write")
@@ -210,8 +212,8 @@ class Cargo:
         if isinstance(method, Function) and method.scope.owner is cls:
             for field in dict.fromkeys(each.name for each in fields.stored_by(method)):
                 spelled = spelling(cls, field).replace("self", method.parameters[0], 1)
-                binds = flow.reaching(spelled, place)
-                if binds and flow.ON_ENTRY not in binds:
+                binds = reaching.reaching(spelled, place)
+                if binds and reaching.ON_ENTRY not in binds:
                     found = [
                         self.refusal(value, at) if at and value else None for at, value, *_ in binds
                     ]
@@ -255,13 +257,15 @@ def _of_definition(code: Definition) -> Refusal | None:
         return None
     around = code.symbol.rpartition(".")[0]
     step = Step(f"`{code.name}` is defined inside `{around}`", code.module.header(code.block.head))
-    return Refusal(natures.LOCAL_CLASS if code.is_class else natures.LOCAL_FUNCTION, (step,))
+    return Refusal(
+        value_models.LOCAL_CLASS if code.is_class else value_models.LOCAL_FUNCTION, (step,)
+    )
 
 
 def _renames(scope: Scope) -> bool:
     """Whether it may give a function a name under which pickle finds it."""
     words = [*_RENAMERS, *(new for new, old in scope.module.aliases.items() if old in _RENAMERS)]
-    for place in flow.places_with(scope, *words, nested=False):
+    for place in reaching.places_with(scope, *words, nested=False):
         for node in walk(place.part):
             name = scope.module.unalias(dotted_name(node)).rpartition(".")[2]
             is_read = name == "__qualname__" and isinstance(getattr(node, "ctx", None), ast.Load)

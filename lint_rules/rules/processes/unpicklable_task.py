@@ -76,25 +76,25 @@ None.
 import ast
 from collections.abc import Iterable, Iterator
 
-from lint_rules.model import processes
-from lint_rules.model.processes import Sending
-from lint_rules.model.scope import Module
-from lint_rules.rule import Problem, Proof, Step, rule
-from lint_rules.source.syntax import walk
+from lint_rules.dataflow import sinks
+from lint_rules.dataflow.sinks import Sending
+from lint_rules.rules.rule import Problem, Proof, Step, rule
+from lint_rules.semantic.scope import Module
+from lint_rules.syntax.trees import walk
 
 _DEFAULTS = "macOS and Windows use spawn, and Linux uses forkserver from Python 3.14"
 _NO_TEST = "only the code around the call would show it, and no test runs that"
 _EXPECTING = {"raises", "assertRaises", "assertRaisesRegex"}
 
 
-@rule("LW601", "unpicklable-task", words=processes.WORDS)
+@rule("LW601", "unpicklable-task", words=sinks.WORDS)
 def check_module(module: Module) -> Iterator[Problem]:
     told = set()
-    for sending in processes.sendings(module):
+    for sending in sinks.sendings(module):
         problem = _problem(sending)
         if problem is None or problem.cause in told or _is_expected(sending):
             continue
-        if sending.method != processes.DEFAULT or not processes.may_force_fork(module):
+        if sending.method != sinks.DEFAULT or not sinks.may_force_fork(module):
             told.add(problem.cause)
             yield problem
 
@@ -113,10 +113,8 @@ def _problem(sending: Sending) -> Problem | None:
         nature, steps, holder = refusal
         when, why = "", "a pool pickles each task and its arguments, under every start method"
         if method:
-            when = (
-                " under spawn and forkserver" if method == processes.DEFAULT else f" under {method}"
-            )
-            why = _DEFAULTS if method == processes.DEFAULT else f"its context is that of {method}"
+            when = " under spawn and forkserver" if method == sinks.DEFAULT else f" under {method}"
+            why = _DEFAULTS if method == sinks.DEFAULT else f"its context is that of {method}"
             why = f"only a forked process gets it without pickle; {why}"
         what = f"an object, and {holder}" if holder else nature.noun
         advice = "define it at the top of a module, and give it values with `functools.partial`"

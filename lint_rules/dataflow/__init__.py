@@ -1,0 +1,1 @@
+"""Where values come from, and the calls that copy, pickle or send them."""

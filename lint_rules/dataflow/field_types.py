@@ -1,0 +1,217 @@
+"""What a field holds, told from the assignments to it without running any method."""
+
+import ast
+from typing import NamedTuple
+
+from lint_rules.semantic import conventions, fields, usage
+from lint_rules.semantic.classes import ITSELF, Class, SourceClass
+from lint_rules.semantic.fields import Store
+from lint_rules.semantic.functions import Function, defaults_of
+from lint_rules.semantic.memo import noted
+from lint_rules.semantic.scope import Assigned
+from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.syntax.trees import dotted_name, walk
+
+_KINDS: dict[type, str] = {
+    ast.Dict: "dict",
+    ast.DictComp: "dict",
+    ast.List: "list",
+    ast.ListComp: "list",
+}
+_MAKERS = {"builtins.dict": "dict", "collections.OrderedDict": "dict", "builtins.list": "list"}
+_SUPPLY_MISSING_KEYS = {"collections.defaultdict", "collections.Counter"}
+_SUPPLY_MISSING_KEYS |= {"typing.DefaultDict", "typing.Counter"}
+_REGISTERING = ("add_module", "register_module", "register_parameter", "register_buffer")
+_MAX_FACTORIES = 2  # functions that are followed to what they return
+
+
+class Shape(NamedTuple):
+    kind: str
+    maker: Symbol  # what is called to make it, or its annotated class, if that is always the same
+    is_exact: bool  # it is of that very class, and not perhaps of a subclass
+    supplies_missing_keys: bool
+    is_object: bool
+    may_be_none: bool
+
+
+class _Maker(NamedTuple):
+    symbol: Symbol
+    name: str  # the kind of a literal, or a dotted name
+    is_annotation: bool = False
+
+
+def shape_of(cls: Class, name: str) -> Shape:
+    fields.stores(cls, name)  # on which it rests
+    shape = _shape(cls, name)
+    is_declared_so = cls.any_ancestor(_declares_default_dict, name)
+    return shape._replace(supplies_missing_keys=True, is_object=False) if is_declared_so else shape
+
+
+@noted
+def _shape(cls: Class, name: str) -> Shape:
+    stores = fields.stores(cls, name)
+    makers = [maker for store in stores for maker in _makers(store.method, store.value)]
+    kinds = {_MAKERS.get(each.name, each.name) * (not each.is_annotation) for each in makers}
+    symbols = {each.symbol for each in makers}
+    supplies = any(map(_supplies_missing_keys, makers)) or any(map(_is_given_defaults, stores))
+    return Shape(
+        kind=min(kinds) if kinds in ({"dict"}, {"list"}) else "",
+        maker=symbols.pop() if len(symbols) == 1 else None,
+        is_exact=not any(each.is_annotation for each in makers),
+        supplies_missing_keys=supplies,
+        is_object=not supplies and any(map(conventions.is_capitalized, kinds)),
+        may_be_none=len(stores) == 1 and stores[0].is_in_constructor and _is_optional(stores[0]),
+    )
+
+
+def _supplies_missing_keys(maker: _Maker) -> bool:
+    if not maker.is_annotation or not isinstance(cls := maker.symbol, SourceClass):
+        return maker.name in _SUPPLY_MISSING_KEYS
+    is_derived = cls.derives_from(*_SUPPLY_MISSING_KEYS)
+    return is_derived or bool(cls.find("__missing__") or cls.find_source("__getitem__"))
+
+
+def _is_given_defaults(store: Store) -> bool:
+    """Whether it keeps an argument for which each call in the file gives a `defaultdict`."""
+    method, owner, name = store.method, store.method.scope.owner, getattr(store.value, "id", "")
+    is_possible = store.is_in_constructor and usage.may_hold(
+        method.module, "defaultdict", "Counter"
+    )
+    if not (is_possible and owner and name in method.parameters):
+        return False
+
+    def gives_defaults(call: ast.Call) -> bool:
+        given = dict(zip(method.positional[1:], call.args, strict=False))
+        given |= {each.arg or "": each.value for each in call.keywords}
+        maker = getattr(given.get(name), "func", None)
+        return bool(maker and name_of(method.scope.resolve(maker)) in _SUPPLY_MISSING_KEYS)
+
+    calls = usage.calls_of(owner)
+    return bool(calls) and all(map(gives_defaults, calls))
+
+
+def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Maker]:
+    """What the value may be made by."""
+    match node:
+        case ast.IfExp(body=first, orelse=second):
+            return [*_makers(method, first, depth), *_makers(method, second, depth)]
+        case ast.BoolOp(values=values):
+            return [maker for value in values for maker in _makers(method, value, depth)]
+        case ast.Name(id=name) if method.signature.kwarg and method.signature.kwarg.arg == name:
+            return [_Maker(None, "dict")]
+        case ast.Name(id=name) if local := method.body.own(name, node.lineno):
+            if not isinstance(local.symbol, Assigned):
+                annotated = method.annotation_of(name)
+                return [_Maker(annotated, name_of(annotated), is_annotation=True)]
+            if isinstance(
+                local.symbol.value, ast.Call | ast.Dict | ast.List | ast.DictComp | ast.ListComp
+            ):
+                return _makers(method, local.symbol.value, depth)
+        case ast.Call(func=called):
+            is_given = dotted_name(called).partition(".")[0] in method.parameters
+            symbol = None if is_given else method.scope.resolve(called)
+            if not isinstance(symbol, Function):
+                return [_Maker(symbol, name_of(symbol) or dotted_name(called))]
+            if depth < _MAX_FACTORIES and not symbol.decorators:
+                returns = (each for each in symbol.nodes if isinstance(each, ast.Return))
+                found = [m for each in returns for m in _makers(symbol, each.value, depth + 1)]
+                return found or [_Maker(None, "")]
+    return [_Maker(None, _KINDS.get(type(node), ""))]
+
+
+def is_kept_apart(cls: Class, name: str) -> bool:
+    """Whether it holds a child that the framework puts away, for only its `__getattr__` to find."""
+    keeper = next((each for each in cls.mro if "keeps-children-apart" in each.facts.traits), None)
+    stores = fields.stores(cls, name) if keeper else []
+    if keeper and not stores:
+        return cls.any_ancestor(_registers_child, name)
+    if keeper is None or any(usage.quotes(each.method, name) for each in stores):
+        return False
+    cls.asked.add(ITSELF)
+    maker = stores[0].method.module.settle(_shape(cls, name).maker)
+    if isinstance(maker, Class) and maker.name not in ("Any", "object", "Callable"):
+        return maker.derives_from(keeper.qualified_name) or maker.name == "Parameter"
+    if not all(isinstance(each.value, ast.Name | ast.Call | ast.Attribute) for each in stores):
+        return False
+    if conventions.names_child(name, keeper.name):
+        return True
+    uses = (node for each in cls.lineage for node in usage.nodes_with(each, name, usage.USED))
+    return any(_treats_as_child(node, name) for node in uses)
+
+
+def _registers_child(cls: SourceClass, name: str) -> bool:
+    calls = (
+        node for node in usage.nodes_with(cls, name) if isinstance(node, ast.Call) and node.args
+    )
+    named = (call for call in calls if getattr(call.args[0], "value", None) == name)
+    return any(getattr(call.func, "attr", "") in _REGISTERING for call in named)
+
+
+def may_hold_none(cls: Class, name: str) -> bool:
+    """Whether the field keeps an argument that may be None, or may be anything at all."""
+    stores = [each for each in fields.stores(cls, name) if each.is_in_constructor]
+    if len(stores) != 1 or not isinstance(given := stores[0].value, ast.Name):
+        return False
+    method = stores[0].method
+    if given.id not in method.parameters or method.body.own(given.id) != (
+        None,
+        method.block.row,
+        False,
+    ):
+        return False
+    default = defaults_of(method.signature).get(given.id)
+    if isinstance(default, ast.Constant) and default.value is None:
+        return True
+    nodes = (node for each in cls.lineage for node in usage.nodes_with(each, name, usage.USED))
+    is_inspected = any(getattr(_inspected(node), "attr", "") == name for node in nodes)
+    return not is_inspected and name_of(method.annotation_of(given.id)) in ("", "typing.Any")
+
+
+def _inspected(node: ast.AST) -> object:
+    """What the node takes to be something other than None."""
+    match node:
+        case ast.Attribute(value=used) | ast.Subscript(value=used) | ast.Call(func=used):
+            return used
+        case ast.For(iter=used) | ast.comprehension(iter=used) | ast.BinOp(left=used):
+            return used
+    return None
+
+
+def _treats_as_child(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Name(), attr=field)):
+            return field == name and not conventions.names_function(name)
+        case ast.Call(func=ast.Attribute(value=ast.Attribute(attr=field), attr=method)):
+            return field == name and method in ("forward", "parameters", "named_parameters")
+    return False
+
+
+@noted
+def _declares_default_dict(cls: SourceClass, name: str) -> bool:
+    statements = list(cls.body.statements_about(name)) if cls.mentions(name) else []
+    for each in statements:
+        if isinstance(each, ast.AnnAssign) and cls.is_record:
+            text = getattr(each.annotation, "value", None)
+            kind = (
+                cls.scope.resolve_name(text)
+                if isinstance(text, str)
+                else cls.scope.resolve(each.annotation)
+            )
+            if _supplies_missing_keys(_Maker(kind, name_of(kind), is_annotation=True)):
+                return True
+    names = (dotted_name(node) for each in statements for node in walk(each))
+    words = {
+        cls.module.unalias(each).rpartition(".")[2] for each in names if each not in ("", name)
+    }
+    return not words.isdisjoint(("defaultdict", "DefaultDict", "Counter"))
+
+
+def _is_optional(store: Store) -> bool:
+    """Whether the constructor stores, untested, an argument whose default is None."""
+    name = getattr(store.value, "id", "")
+    default = defaults_of(store.method.signature).get(name) if name else None
+    if not isinstance(default, ast.Constant) or default.value is not None:
+        return False
+    return (
+        sum(getattr(node, "id", "") == name for node in usage.nodes_with(store.method, name)) == 1
+    )

@@ -1,1 +1,0 @@
-"""Which rule sees which class, and what becomes of the problems that it yields."""

@@ -1,0 +1,1 @@
+"""The thin fronts: the command, the API, flake8 and the language server."""

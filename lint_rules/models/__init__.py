@@ -1,0 +1,1 @@
+"""Data about libraries, and its loader."""

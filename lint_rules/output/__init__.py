@@ -1,0 +1,1 @@
+"""What is printed: report formats, proof tests and explanations of tracebacks."""

@@ -1,0 +1,133 @@
+"""Handing a module's classes to the rules that can have something to say about them."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from lint_rules.finding import Finding
+from lint_rules.rules.catalogue import HOOKS, RULES, Rule
+from lint_rules.rules.rule import ITEM_HOOK, Problem
+from lint_rules.rules.triggers import ITEM_HOOKS, marks
+from lint_rules.semantic import conventions, kin, patches
+from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
+from lint_rules.semantic.project import Project
+from lint_rules.semantic.scope import Definition, Module
+from lint_rules.syntax.blocks import Misread
+from lint_rules.syntax.text import Source, has_word
+
+T = TypeVar("T")
+_FOR_MODULES = [rule for rule in RULES.values() if rule.words]
+
+
+class Case(NamedTuple):
+    """A finding, with what it was made from."""
+
+    finding: Finding
+    problem: Problem
+    module: Module
+    cls: SourceClass | None
+
+
+def review(
+    project: Project,
+    source: Source,
+    codes: frozenset[str],
+    tell: Callable[[Case], T],
+    only: str | None = None,
+) -> tuple[list[T], list[str]]:
+    """What `tell` makes of each finding in a file, and a line for each path that was given up.
+
+    With `only`, no class is looked at but the one with that symbol.
+    """
+    while True:
+        try:
+            cases, stops = _review(project.open(source), codes, only)
+            return list(map(tell, cases)), stops
+        except Misread as error:
+            project = project.doubting(error.path)
+
+
+def _review(
+    module: Module, codes: frozenset[str], only: str | None
+) -> tuple[list[Case], list[str]]:
+    cases: list[Case] = []
+    stops: list[str] = []
+    for cls in (each for each in classes_in(module) if only in (None, each.symbol)):
+        try:
+            cases += _review_class(cls, codes)
+            reasons = list(cls.notes.get("stops", ()))
+            reasons += [f"more than {MAX_ORDER} classes in its order"] * cls.family().is_too_long
+        except RecursionError:
+            reasons = ["its code or its ancestry is nested too deeply"]
+        stops += (f"line {cls.block.row}: `{cls.symbol}`: {reason}" for reason in reasons)
+    for rule in _FOR_MODULES:
+        if rule.code in codes and any(_may_hold(module, word) for word in rule.words):
+            try:
+                found = _check(rule, "check_module", module)
+                cases += (_case(rule, problem, module, None) for problem in found)
+            except RecursionError:
+                stops.append(f"{rule.code}: the code is nested too deeply")
+    distinct = {
+        (each.finding.code, each.finding.span, each.finding.subject): each
+        for each in reversed(cases)
+    }
+    return list(distinct.values()), stops + module.stops
+
+
+def _may_hold(module: Module, word: str) -> bool:
+    return not module.takes_shortcuts or (
+        module.may_hold(word) and has_word(module.source.text, word)
+    )
+
+
+@lru_cache(maxsize=512)
+def _concerned(codes: frozenset[str], marked: frozenset[str]) -> list[Rule]:
+    return [RULES[code] for code in sorted(codes) if not marked.isdisjoint(RULES[code].when)]
+
+
+def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
+    marked = marks(cls)
+    is_double = marked and _is_in_test(cls)  # often broken on purpose, and never copied
+    for rule in _concerned(codes, frozenset(marked)) if marked else ():
+        if (rule.in_tests or not is_double) and (found := _problems(rule, cls)):
+            if patches.has_other_bases(cls):
+                return
+            told = {each.cause for base in cls.lineage[1:] for each in _problems(rule, base)}
+            yield from (
+                _case(rule, each, cls.module, cls) for each in found if each.cause not in told
+            )
+
+
+def _problems(rule: Rule, cls: SourceClass) -> list[Problem]:
+    """What a rule finds in a class, whether or not the rule is selected."""
+    if marks(cls).isdisjoint(rule.when):
+        return []
+    hooks = ITEM_HOOKS if ITEM_HOOK in rule.when else HOOKS.intersection(rule.when)
+    found = kin.shared(cls, rule.code, lambda each: _check(rule, "check", each), hooks, _is_clean)
+    is_told = found and any(_problems(RULES[code], cls) for code in rule.yields_to)
+    return [each for each in found if not (is_told and each.yields)]
+
+
+def _is_clean(problems: list[Problem]) -> bool:
+    return not problems
+
+
+def _check(rule: Rule, function: str, subject: Module | SourceClass) -> list[Problem]:
+    return list(getattr(rule.module, function)(subject))
+
+
+def _is_in_test(code: Definition) -> bool:
+    owner = code.scope.owner
+    if owner is None:
+        return False
+    return (not owner.is_class and conventions.is_test(owner.name)) or _is_in_test(owner)
+
+
+def _case(rule: Rule, problem: Problem, module: Module, cls: SourceClass | None) -> Case:
+    from lint_rules.rules.severity import weigh
+
+    message, span, steps, advice, fix, subject, *_ = problem
+    severity, reason = weigh(rule, problem, cls)
+    told = message, span, (*steps, reason), advice, fix, cls.symbol if cls else problem.symbol
+    finding = Finding(rule.code, rule.name, *told, subject, severity=severity)
+    return Case(finding, problem, module, cls)

@@ -1,0 +1,153 @@
+"""A module is attached to itself while its parent is walked.
+
+## What it finds
+
+In `for name, child in parent.named_children()`, a `setattr(child, name, ...)` or
+`child.add_module(name, ...)`.
+
+## Why it fails
+
+`name` is the child's name in `parent`, so the call was meant for `parent`. The module becomes its
+own child, and `repr` recurses; or the replacement is put where nothing uses it, and the model
+silently stays as it was.
+
+## Symptom
+
+```text
+RecursionError: maximum recursion depth exceeded
+```
+
+Or no error, and a model that stays as it was.
+
+## Example
+
+```python
+def to_double(parent):
+    for name, child in parent.named_children():
+        setattr(child, name, child.double())
+```
+
+## Use instead
+
+```python
+def to_double(parent):
+    for name, child in parent.named_children():
+        setattr(parent, name, child.double())
+```
+
+## What it leaves alone
+
+A loop that rebinds the name or the child first, and a value that is plainly no module.
+
+## Fix
+
+Unsafe, since the replacement then takes effect: name the parent, unless the loop rebinds that name.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from lint_rules.rules.rule import Edit, Fix, Problem, Step, rule
+from lint_rules.semantic import usage
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax.trees import dotted_name, walk
+
+_WALKS = ("named_children", "_modules")
+
+
+@rule("LW501", "module-own-child", words=_WALKS)
+def check_module(module: Module) -> Iterator[Problem]:
+    for scope, loop in (each for word in _WALKS for each in usage.loops_over(module.scope, word)):
+        if not isinstance(loop, ast.For):
+            continue
+        target, pairs = loop.target, loop.iter
+        match target, pairs:
+            case ast.Tuple([_, inner]), ast.Call(ast.Name("enumerate"), [counted, *_]):
+                target, pairs = inner, counted
+        match target:
+            case ast.Tuple([ast.Name(name), ast.Name(child)]) if parent := _walked(pairs):
+                yield from _check_loop(scope, loop, parent, name, child)
+
+
+def _walked(iterable: ast.expr) -> ast.expr | None:
+    """The module whose children a loop goes over."""
+    match iterable:
+        case ast.Call(func=ast.Attribute(value=parent, attr="named_children")):
+            return parent
+        case ast.Call(
+            func=ast.Attribute(value=ast.Attribute(value=parent, attr="_modules"), attr="items")
+        ):
+            return parent
+        case ast.Call(
+            func=ast.Name(id="list" | "tuple" | "sorted" | "reversed" | "dict"), args=[inner]
+        ):
+            return _walked(inner)
+        case ast.Call(func=ast.Attribute(value=inner, attr="items")):
+            return _walked(inner)
+    return None
+
+
+def _check_loop(
+    scope: Scope, loop: ast.For, parent: ast.expr, name: str, child: str
+) -> Iterator[Problem]:
+    module = scope.module
+    for node in (node for statement in loop.body for node in walk(statement)):
+        if (
+            isinstance(node, ast.Name)
+            and isinstance(node.ctx, ast.Store)
+            and node.id in (name, child)
+        ):
+            return
+        if isinstance(node, ast.arg) and node.arg in (name, child):
+            return
+        attached = _attachment(node)
+        if attached is None or [dotted_name(part) for part in attached[:2]] != [child, name]:
+            continue
+        if (
+            isinstance(attached[2], ast.Constant | ast.JoinedStr)
+            or dotted_name(attached[2]) == name
+        ):
+            continue
+        assert isinstance(node, ast.expr | ast.stmt)
+        owner = module.quote(parent)
+        edit = Edit("replace", module.span(attached[0]), owner)
+        fix = Fix("name the parent", False, (edit,))
+        harm = f"so `{child}` comes to hold itself or its replacement"
+        yield Problem(
+            f"this attaches a module to `{child}` under its own name, where `{owner}` was meant",
+            module.span(node),
+            [
+                Step(
+                    f"`{name}` is the name that `{child}` has in `{owner}`", module.span(loop.iter)
+                ),
+                Step(f"{harm}, and `{owner}` keeps the old module"),
+            ],
+            advice=f"set it on `{owner}`",
+            fix=fix if dotted_name(parent) == owner and not _rebinds(loop, owner) else None,
+            subject=child,
+            symbol=scope.owner.symbol if scope.owner else "",
+        )
+
+
+def _rebinds(loop: ast.For, parent: str) -> bool:
+    """Whether the parent's name may mean something else inside the loop."""
+    stored = (each for each in walk(loop) if isinstance(getattr(each, "ctx", None), ast.Store))
+    return any(f"{parent}.".startswith(f"{dotted_name(each)}.") for each in stored)
+
+
+def _attachment(node: ast.AST) -> tuple[ast.expr, ast.expr, ast.expr] | None:
+    """The owner, the name and the value, if the node gives a module a child."""
+    match node:
+        case ast.Call(func=ast.Name(id="setattr"), args=[owner, name, value]):
+            return owner, name, value
+        case ast.Call(
+            func=ast.Attribute(value=owner, attr="add_module" | "register_module" | "__setattr__"),
+            args=[name, value],
+        ):
+            return owner, name, value
+        case ast.Assign(
+            targets=[ast.Subscript(value=ast.Attribute(value=owner, attr="_modules"), slice=name)],
+            value=value,
+        ):
+            return owner, name, value
+    return None

@@ -1,0 +1,176 @@
+"""Where a class's instances get their fields, told from its methods without running them."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import ITSELF, Class, SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.memo import noted
+from lint_rules.syntax.trees import unmangle, walk
+
+CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
+_LIFE_CYCLE = {*CONSTRUCTORS, "__setattr__", "__getstate__", "__setstate__"}
+_LIFE_CYCLE |= {"__reduce__", "__reduce_ex__"}
+
+
+class Store(NamedTuple):
+    """An assignment to a field. The value is None where it is no single expression."""
+
+    method: Function
+    name: str
+    value: ast.expr | None
+    is_direct: bool
+
+    @property
+    def is_in_constructor(self) -> bool:
+        return self.method.name in CONSTRUCTORS
+
+
+def stores(cls: Class, name: str) -> list[Store]:
+    """Every assignment to the field in the methods of the class and its ancestors."""
+    cls.asked.add((own_stores, name))
+    return _stores(cls, name)
+
+
+@noted
+def _stores(cls: Class, name: str) -> list[Store]:
+    return [store for ancestor in cls.lineage for store in own_stores(ancestor, name)]
+
+
+@noted
+def own_stores(cls: SourceClass, name: str) -> list[Store]:
+    spelling = unmangle(name, cls.name)
+    methods = cls.methods if name and cls.block.mentions(spelling, usage.STORED) else ()
+    found = (_on_self(method, usage.assignments_of(method, spelling)) for method in methods)
+    return [store for each in found for store in each if store.name == name]
+
+
+def stored_by(method: Function) -> list[Store]:
+    """The fields that a method assigns itself, in order."""
+    return [each for each in _on_self(method, usage.assignments(method.nodes)) if each.name]
+
+
+def _on_self(method: Function, assignments: Iterable[usage.Assignment]) -> Iterator[Store]:
+    for owner, name, value, is_direct in assignments:
+        if owner is not None:
+            # A factory or `__new__` is handed the class, and has its own name for the instance.
+            is_first = [getattr(owner, "id", "")] == method.parameters[:1]
+            if not isinstance(owner, ast.Name) or is_first == method.is_handed_class:
+                continue
+        yield Store(method, method.scope.mangle(name) if is_direct else name, value, is_direct)
+
+
+def is_field(cls: Class, name: str) -> bool:
+    """Whether the class's own code, or the facts, give instances this field."""
+    if stores(cls, name) or any(name in ancestor.facts.fields for ancestor in cls.mro):
+        return True
+    return is_slot(cls, name) or cls.any_ancestor(_is_record_field, name)
+
+
+def _is_record_field(cls: SourceClass, name: str) -> bool:
+    if not cls.mentions(name):
+        return False
+    is_model = any(
+        each.facts.state == "envelope" for each in cls.mro
+    )  # it has fields like a record's
+    return (cls.is_record or is_model) and name in cls.declarations
+
+
+def cannot_have(cls: Class, name: str) -> bool:
+    """Whether no other code could give instances the field: it is private, or there is no room."""
+    if name == "__dict__":
+        return not cls.has_dict
+    is_private = "__" in name and cls.any_ancestor(_is_private, name)
+    return is_private and not is_field(cls, name) and not has_computed_fields(cls)
+
+
+def _is_private(cls: SourceClass, name: str) -> bool:
+    return unmangle(name, cls.name) != name
+
+
+def is_slot(cls: Class, name: str) -> bool:
+    cls.asked.add((_has_slot, name))
+    return name in cls.all_slots
+
+
+def _has_slot(cls: SourceClass, name: str) -> bool:
+    return cls.mentions(name) and name in (cls.slots or ())
+
+
+def slots(cls: Class) -> list[str]:
+    cls.asked.add((_has_slots,))
+    return [name for name in cls.all_slots if name not in ("__dict__", "__weakref__")]
+
+
+def _has_slots(cls: SourceClass) -> bool:
+    return bool(cls.slots)
+
+
+def constructed_fields(cls: Class, helpers: bool = False) -> list[str]:
+    """The fields that constructors assign, in order: directly, or in methods that they call."""
+    cls.asked.add((_constructed_by, helpers))
+    names = (name for each in cls.lineage[::-1] for name in _constructed_by(each, helpers))
+    return list(dict.fromkeys(names))
+
+
+@noted
+def _constructed_by(cls: SourceClass, helpers: bool) -> list[str]:
+    methods = list(filter(None, map(cls.own_method, CONSTRUCTORS)))
+    called = (name for method in methods if helpers for name in method.own_attributes)
+    methods += list(filter(None, map(cls.own_method, called)))
+    stored = (store.name for method in methods for store in stored_by(method))
+    return [*(cls.declarations if cls.is_record else ()), *stored]
+
+
+@noted
+def computes_fields(cls: SourceClass, aside: str = "") -> bool:
+    """Whether its own body sets fields whose names the code does not show, one method aside."""
+    words = filter(cls.mentions, ("setattr", "__dict__", "vars"))
+    parts = (part for word in words for part in usage.parts_with(cls.body, word))
+    kept = (part for scope, part in parts if not scope.owner or scope.owner.name != aside)
+    nodes = (node for part in kept for node in walk(part))
+    return any(each.name in ("", "__dict__") for each in usage.assignments(nodes))
+
+
+def sets_computed_fields(method: Function) -> bool:
+    return any(each.name in ("", "__dict__") for each in usage.assignments(method.nodes))
+
+
+def has_computed_fields(cls: Class) -> bool:
+    return bool(cls.unknown_bases) or cls.any_ancestor(computes_fields)
+
+
+def may_be_set_unseen(cls: SourceClass, name: str) -> bool:
+    """Whether code that does not spell `self.name` may give a new instance the field."""
+    is_computed = cls.any_ancestor(computes_fields, "__setstate__")
+    return is_computed or bool(cls.unknown_bases or usage.sets_on_others(cls.module, name))
+
+
+def is_never_set(cls: Class, name: str) -> bool:
+    may_be_set = is_field(cls, name) or has_computed_fields(cls)
+    return not may_be_set and not cls.any_ancestor(_is_set_nearby, name)
+
+
+def _is_set_nearby(cls: SourceClass, name: str) -> bool:
+    return bool(usage.assignments_in(cls.module, name))
+
+
+def clashing_base(cls: Class) -> Class | None:
+    """The plain base whose `__dict__` descriptor does not work on the class's C proxy, if any."""
+    if not cls.has_trait("c-proxy"):
+        return None
+    cls.asked.add(ITSELF)
+    return next((b for b in cls.mro[1:] if b.brings_dict and not b.has_trait("c-proxy")), None)
+
+
+def readers(cls: SourceClass, field: str) -> Iterator[Function]:
+    """The methods that an instance really has and that use the field, its life cycle aside."""
+    cls.asked.add(ITSELF)
+    for owner in cls.lineage:
+        for method in owner.methods if owner.mentions(field) else ():
+            if method.name not in _LIFE_CYCLE and usage.uses(method, unmangle(field, owner.name)):
+                member = cls.find(method.scope.mangle(method.name))
+                if member and member.owner is owner:
+                    yield method

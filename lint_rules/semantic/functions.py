@@ -1,0 +1,109 @@
+"""Functions and methods in source."""
+
+import ast
+
+from lint_rules.semantic import conventions
+from lint_rules.semantic.scope import Definition
+from lint_rules.semantic.symbols import Symbol
+from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.trees import dotted_name, walk
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class Function(Definition):
+    @lazy
+    def node(self) -> FunctionNode:
+        node = self.block.statements[0]
+        assert isinstance(node, FunctionNode)
+        return node
+
+    @lazy
+    def nodes(self) -> list[ast.AST]:
+        """Every node of its body, in source order."""
+        return [node for statement in self.node.body for node in walk(statement)]
+
+    @lazy
+    def signature(self) -> ast.arguments:
+        head = self.node if "node" in vars(self) else self.block.head  # which spares the body
+        assert isinstance(head, FunctionNode)
+        return head.args
+
+    @property
+    def positional(self) -> list[str]:
+        return [each.arg for each in (*self.signature.posonlyargs, *self.signature.args)]
+
+    @lazy
+    def parameters(self) -> list[str]:
+        others = self.signature.vararg, *self.signature.kwonlyargs, self.signature.kwarg
+        return self.positional + [each.arg for each in others if each]
+
+    def annotation_of(self, parameter: str) -> Symbol:
+        """The class that a parameter is annotated with, where that is a single one."""
+        listed = *self.signature.posonlyargs, *self.signature.args, *self.signature.kwonlyargs
+        node = next((each.annotation for each in listed if each.arg == parameter), None)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return self.scope.resolve_name(node.value.partition("[")[0])
+        return self.scope.resolve(node) if node else None
+
+    @lazy
+    def decorators(self) -> list[ast.expr]:
+        return self.node.decorator_list if self.block.decorator_names else []
+
+    @property
+    def is_handed_class(self) -> bool:
+        is_implied = self.name in ("__new__", "__init_subclass__")
+        return is_implied or "classmethod" in self.decorator_names
+
+    @property
+    def own_attributes(self) -> list[str]:
+        """The attributes of `self` that it uses."""
+        used = (node for node in self.nodes if isinstance(node, ast.Attribute))
+        return [node.attr for node in used if [dotted_name(node.value)] == self.parameters[:1]]
+
+    @property
+    def is_getter(self) -> bool:
+        return any(map(conventions.makes_getter, self.decorator_names))
+
+    @property
+    def is_abstract(self) -> bool:
+        return any(map(conventions.makes_abstract, self.decorator_names))
+
+    @lazy
+    def is_left_to_subclasses(self) -> bool:
+        """Abstract, or nothing but `raise NotImplementedError`."""
+        match self.statements:
+            case [ast.Raise(exc=ast.Call(func=ast.Name(id=error)) | ast.Name(id=error))]:
+                return error == "NotImplementedError" or self.is_abstract
+        return self.is_abstract
+
+    @lazy
+    def is_generator(self) -> bool:
+        return self.block.mentions("yield") and yields(self.node)
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        """Its body without the docstring, `pass` and `...`."""
+        return [node for node in self.node.body if not does_nothing(node)]
+
+    @property
+    def is_stub(self) -> bool:
+        match self.statements:
+            case [] | [ast.Return(value=None | ast.Constant(value=None))]:
+                return True
+        return self.is_left_to_subclasses
+
+
+def does_nothing(node: ast.stmt) -> bool:
+    return type(node.value) is ast.Constant if type(node) is ast.Expr else type(node) is ast.Pass
+
+
+def yields(function: ast.AST) -> bool:
+    return any(type(node) in (ast.Yield, ast.YieldFrom) for node in walk(function))
+
+
+def defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:
+    positional = reversed((*signature.posonlyargs, *signature.args))
+    pairs = zip(positional, reversed(signature.defaults), strict=False)
+    keywords = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    return {parameter.arg: default for parameter, default in (*pairs, *keywords) if default}

@@ -1,0 +1,112 @@
+"""What a class may get from outside its body: later statements, a decorator or a metaclass."""
+
+import ast
+
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import ITSELF, Class, SourceClass, class_named
+from lint_rules.semantic.memo import noted
+from lint_rules.semantic.scope import Definition, Module
+from lint_rules.syntax.trees import dotted_name, unmangle
+
+_STATE_HOOKS = ("__getstate__", "__setstate__")
+REDUCERS = ("__reduce__", "__reduce_ex__")
+
+
+def may_gain(cls: Class, name: str) -> bool:
+    """Whether the class may have an attribute that no body along its order defines."""
+    return cls.any_ancestor(_gains, name)
+
+
+def is_reduced_elsewhere(cls: Class) -> bool:
+    """Whether `copyreg`, a pickler's own table or a patch may say how to pickle it."""
+    if isinstance(cls, SourceClass):
+        cls.asked.add((_is_registered,))
+        if _is_registered(cls):
+            cls.asked.add(ITSELF)
+            return True
+    return any(may_gain(cls, name) for name in REDUCERS)
+
+
+def _is_registered(cls: SourceClass) -> bool:
+    # A name that is no class is a loop's or a function's variable, which may be this class.
+    named = ((scope, node) for scope, node in usage.given_reducers(cls.module) if dotted_name(node))
+    if any(scope.resolve(node) in (cls, None) for scope, node in named):
+        return True
+    for package in _packages_with_reducers(cls.module):
+        for scope, node in usage.given_reducers(package):
+            symbol = scope.resolve(node)
+            if symbol is cls or (symbol is None and scope.lookup(cls.name) is cls):
+                return True
+    return False
+
+
+@noted
+def _packages_with_reducers(module: Module) -> list[Module]:
+    """Their `__init__.py` has run before anything can be imported from the module."""
+    levels = range(1, module.qualified_name.count(".") + 1 + module.is_package)
+    packages = map(module.package, levels)
+    return [each for each in packages if isinstance(each, Module) and usage.given_reducers(each)]
+
+
+@noted
+def metaclass(cls: SourceClass) -> Class | None:
+    """The one that its own header names."""
+    if cls.block.plain_bases is not None:
+        return None
+    named = [keyword.value for keyword in cls.head.keywords if keyword.arg == "metaclass"]
+    for base in (each for each in cls.head.bases if isinstance(each, ast.Call)):
+        if cls.module.unalias(dotted_name(base.func)).rpartition(".")[2] == "with_metaclass":
+            named += base.args[:1]
+    return class_named(named[0], cls.scope, cls.block.row) if named else None
+
+
+@noted
+def _gains(cls: SourceClass, name: str) -> bool:
+    options = (cls.record_options or {}) if name in _STATE_HOOKS else {}
+    if options.get("slots") and ("attrs" in options or "frozen" in options):
+        return True
+    for scope, owner in usage.sets_on_others(cls.module, unmangle(name, cls.name)):
+        is_inside = scope.enclosing_class is cls and usage.is_own_class(owner, scope)
+        if is_inside or dotted_name(owner) == cls.name:
+            return True
+    return any(_may_assign(code, name) for code in _shaping_code(cls))
+
+
+@noted
+def _shaping_code(cls: SourceClass) -> list[Definition]:
+    """Whatever is handed the class as it is made."""
+    code = [symbol for symbol in cls.decorators if isinstance(symbol, Definition)]
+    if meta := metaclass(cls):
+        code += [ancestor for ancestor in meta.lineage if not ancestor.module.is_library]
+    hook = cls.own("__init_subclass__")
+    return [*code, hook.function] if hook and hook.function else code
+
+
+def _may_assign(code: Definition, name: str) -> bool:
+    if not code.block.mentions(name):
+        return False
+    if name in (*_STATE_HOOKS, *REDUCERS) and code.body.own(name):
+        return True
+    if code.is_class and any(usage.assignments_of(code, name)):  # a metaclass's `self` is the class
+        return True
+    scopes = (scope for scope, _ in usage.sets_on_others(code.module, name))
+    return (
+        any(_is_within(scope.owner, code) for scope in scopes)
+        or usage.quotes(code, name)
+        or usage.passes_keyword(code, name)
+    )
+
+
+def _is_within(inner: Definition | None, outer: Definition) -> bool:
+    return inner is not None and (inner is outer or _is_within(inner.scope.owner, outer))
+
+
+def has_other_bases(cls: SourceClass) -> bool:
+    """Whether its metaclass may make it from other bases than those that its header lists."""
+    metaclasses = filter(None, map(metaclass, cls.lineage)) if len(cls.bases) > 1 else ()
+    for new in filter(None, (each.own_method("__new__") for each in metaclasses)):
+        calls = (node for node in new.nodes if isinstance(node, ast.Call) and len(node.args) == 4)
+        for call in (each for each in calls if getattr(each.func, "attr", "") == "__new__"):
+            if isinstance(given := call.args[2], ast.Tuple) and given.elts:
+                return not any(isinstance(each, ast.Starred) for each in given.elts)
+    return False

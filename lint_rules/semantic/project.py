@@ -1,0 +1,179 @@
+"""The modules that one run has read, and when they are forgotten."""
+
+import contextlib
+import gc
+import os
+import sys
+
+from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.graph import leading_to
+from lint_rules.semantic.layout import Layout
+from lint_rules.semantic.module import LoadedModule, World
+from lint_rules.semantic.scope import Module
+from lint_rules.semantic.symbols import External, Symbol
+from lint_rules.syntax.blocks import Block, Misread, parsed_blocks
+from lint_rules.syntax.text import Source, Unreadable, read_source
+
+MIN_OUTLINED_CHARACTERS = 1_200
+MAX_LINES = 100_000
+MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
+_WEIGHED_EVERY = 400_000  # characters checked
+_BYTES_PER_OBJECT = 100
+_KEPT_NEIGHBOURS = 5
+_KEPT_DOUBTS = 4
+
+
+class Project:
+    """Modules are read once and kept, so a project must not outlive a change to a file.
+
+    With `plain`, every file is parsed whole and no shortcut is taken: the fast path's reference.
+    """
+
+    def __init__(
+        self,
+        environment: Environment,
+        plain: bool = False,
+        layout: Layout | None = None,
+        overlay: dict[str, Source] | None = None,
+    ) -> None:
+        self.plain = plain
+        self.is_full = False  # it is going to forget, before it opens another file
+        self.overlay = {} if overlay is None else overlay  # texts that stand for files
+        self._misread: frozenset[str] = frozenset()  # the files that have to be parsed whole
+        self._doubting: dict[str, Project] = {}
+        self._layout = layout or Layout(environment, self.overlay)
+        self.dependencies = self._layout.dependencies
+        self.stamps = self._layout.stamps
+        self.missing_packages = self._layout.missing_packages
+        self._world = World(self._layout, plain, self._load)
+        self._modules: dict[str, LoadedModule | External] = {}
+        self._recent: list[LoadedModule] = []
+        self._package = ""  # that of the files in hand
+        self._unweighed = self._kept_characters = 0
+        self._objects_before = sys.getallocatedblocks()
+
+    def doubting(self, path: str) -> "Project":
+        """Another, in which the file is parsed whole.
+
+        This one stays as it is, so that what a file is told does not depend on the files before it.
+        """
+        if path not in self._doubting:
+            if len(self._doubting) == _KEPT_DOUBTS:
+                self._doubting.pop(next(iter(self._doubting))).forget()
+            other = Project(self._layout.environment, layout=self._layout, overlay=self.overlay)
+            other._misread, self._doubting[path] = self._misread | {path}, other
+        return self._doubting[path]
+
+    def forget(self) -> None:
+        self._forget_doubts()
+        for module in self._modules.values():
+            if isinstance(module, LoadedModule):
+                module.dispose()
+        self._modules, self._recent, self._kept_characters = {}, [], 0
+
+    def _forget_doubts(self) -> None:
+        while self._doubting:
+            self._doubting.popitem()[1].forget()
+
+    def names_of(self, path: str) -> list[str]:
+        """Those under which it has read a file: its own, and links to it."""
+        real = self._layout.real
+        return [key for key in self.stamps if "\0" not in key and real(key) == real(path)]
+
+    def forget_file(self, path: str) -> None:
+        """Forgets one file and those that rest on it, and keeps the others."""
+        gone = leading_to([path], self.dependencies.items())
+        self._recent = [each for each in self._recent if each.path not in gone]
+        for key in gone:
+            if isinstance(module := self._modules.pop(key, None), LoadedModule):
+                self._kept_characters -= module.is_imported * len(module.source.text)
+                module.dispose()
+        self._layout.forget(path)
+        self._forget_doubts()
+
+    def open(self, source: Source) -> Module:
+        """The module for a text that is to be checked."""
+        if len(source.text) > MAX_LINES and source.text.count("\n") > MAX_LINES:
+            raise Unreadable(source.path, f"it is longer than the limit of {MAX_LINES:,} lines")
+        self._bound_memory(source)
+        known = self._modules.get(source.path)
+        if isinstance(known, LoadedModule) and known.source.text == source.text:
+            return known
+        if known is not None:
+            self.forget()
+        module = self._modules[source.path] = self._read(source)
+        self._keep_awhile(module)
+        return module
+
+    def note_unreadable(self, error: Unreadable) -> None:
+        """No verdict that rests on a passing error is kept."""
+        if error.may_pass:
+            self.stamps[error.path] = "unread"
+
+    def _bound_memory(self, source: Source) -> None:
+        if self.is_full:
+            self.forget()
+            gc.collect()
+            self._objects_before, self.is_full = sys.getallocatedblocks(), False
+        self._unweighed += len(source.text)
+        package, is_within, _ = self._layout.locate(source.path)[1].partition(".")
+        is_next = bool(is_within) and package != self._package
+        if is_next or self._unweighed > _WEIGHED_EVERY:
+            self._package = package if is_within else self._package
+            self._unweighed, objects = 0, sys.getallocatedblocks() - self._objects_before
+            weight = _BYTES_PER_OBJECT * objects + 3 * self._kept_characters
+            # Between two packages, little of what is forgotten has to be read again.
+            self.is_full = weight > (MAX_KEPT_BYTES / 3 if is_next else MAX_KEPT_BYTES)
+
+    def _keep_awhile(self, module: LoadedModule) -> None:
+        """A checked module is kept only a little while, in case its neighbours import it."""
+        self._recent.append(module)
+        if len(self._recent) > _KEPT_NEIGHBOURS:
+            oldest = self._recent.pop(0)
+            if not oldest.is_imported and self._modules.get(oldest.path) is oldest:
+                del self._modules[oldest.path]
+                oldest.dispose()
+
+    def _load(self, path: str, importer: str) -> Symbol:
+        self._layout.note(importer, path)
+        if path not in self._modules:
+            is_namespace = path.endswith(f"{os.sep}__init__.py") and not os.path.lexists(path)
+            try:
+                blank = Source(path, "") if is_namespace else None
+                source = self._unsaved(path) or blank or read_source(path)
+                self._modules[path] = self._read(source)
+            except Unreadable as error:
+                self.note_unreadable(error)
+                root, name = self._layout.locate(path)
+                is_ours = root not in self._layout.libraries
+                self._modules[path] = External(name, error if is_ours else None)
+        module = self._modules[path]
+        if isinstance(module, LoadedModule) and not module.is_imported:
+            module.is_imported = True
+            self._kept_characters += len(module.source.text)
+        return module
+
+    def _unsaved(self, path: str) -> Source | None:
+        """The text that stands for the file, under this name or through a link."""
+        if not self.overlay or path in self.overlay:
+            return self.overlay.get(path)
+        real = self._layout.real(path)
+        linked = (text for name, text in self.overlay.items() if self._layout.real(name) == real)
+        return next((Source(path, source.text) for source in linked), None)
+
+    def _read(self, source: Source) -> LoadedModule:
+        try:
+            return LoadedModule(self._world, source, self._blocks(source))
+        except Misread:
+            return LoadedModule(self._world, source, parsed_blocks(source))
+
+    def _blocks(self, source: Source) -> list[Block]:
+        if self.plain or source.path in self._misread:
+            return parsed_blocks(source, self.plain)
+        if len(source.text) < MIN_OUTLINED_CHARACTERS:
+            with contextlib.suppress(Unreadable):  # the outline may get past what does not matter
+                return parsed_blocks(source)
+        # Its patterns take longer to compile than a short file does to parse.
+        from lint_rules.syntax.outline import Outline
+
+        return Outline(source).blocks()

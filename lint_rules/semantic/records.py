@@ -1,0 +1,60 @@
+"""The signature of a constructor, also of the one that a dataclass is given."""
+
+import ast
+
+from lint_rules.semantic import chains
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.syntax.trees import dotted_name
+
+
+def initializer(cls: Class) -> Class | None:
+    """The class whose `__init__` is called first."""
+    cls.asked.add("__init__")
+    return chains.next_definition(cls.mro, "__init__")
+
+
+def constructor_signature(cls: Class, hook: str = "__init__") -> ast.arguments | None:
+    """None unless it is in source, and no decorator may have changed it."""
+    owner = initializer(cls) if hook == "__init__" else getattr(cls.find(hook), "owner", None)
+    if not isinstance(owner, SourceClass):
+        return None
+    if (member := owner.own(hook)) is None:
+        return generated_signature(owner)
+    kept = {"staticmethod", "override", "typing.override", "typing_extensions.override"}
+    function = member.function
+    return function.signature if function and kept.issuperset(function.decorator_names) else None
+
+
+def generated_signature(cls: SourceClass) -> ast.arguments | None:
+    """None unless every field is a plain parameter. Its defaults only mark the optional ones."""
+    optional: dict[str, bool] = {}
+    keyword_only: set[str] = set()
+    for record in reversed([each for each in cls.lineage if each.is_record]):
+        options = record.record_options
+        if options is None or "attrs" in options or options.get("init") is False:
+            return None
+        for name, declaration in record.declarations.items():
+            given = record.field_options(declaration.value)
+            if _is_marked(record, declaration.annotation) or {"init", "kw_only"} & {*(given or ())}:
+                return None
+            has_default = {"default", "default_factory"} & {*(given or ())}
+            optional[name] = bool(declaration.value if given is None else has_default)
+        keyword_only.update(record.declarations if options.get("kw_only") else ())
+    positional = [name for name in optional if name not in keyword_only]
+    keywords = [name for name in optional if name in keyword_only]
+    return ast.arguments(
+        posonlyargs=[],
+        args=[ast.arg(name) for name in ("self", *positional)],
+        kwonlyargs=[ast.arg(name) for name in keywords],
+        kw_defaults=[ast.Constant(None) if optional[name] else None for name in keywords],
+        defaults=[ast.Constant(None) for name in positional if optional[name]],
+    )
+
+
+def _is_marked(record: SourceClass, annotation: ast.expr) -> bool:
+    """Whether the annotation makes it something other than a field."""
+    node = annotation.value if isinstance(annotation, ast.Subscript) else annotation
+    name = (
+        str(node.value).partition("[")[0] if isinstance(node, ast.Constant) else dotted_name(node)
+    )
+    return record.module.unalias(name).rpartition(".")[2] in ("ClassVar", "InitVar", "KW_ONLY")

@@ -1,0 +1,1 @@
+"""Simulating what Python does with one object: the interpreter, scenarios and results."""

@@ -1,0 +1,88 @@
+"""The interpreter, with what one step of a scene hands to the next."""
+
+from collections.abc import Hashable
+
+from lint_rules.semantic import fields
+from lint_rules.symbolic.interpreter.machine import Interpreter
+from lint_rules.symbolic.interpreter.objects.run import Missed, Question, Raised
+from lint_rules.symbolic.interpreter.objects.values import ASKED, Const, Instance, Value, is_none
+from lint_rules.symbolic.results import (
+    KNOWN_NAME,
+    Act,
+    Called,
+    Event,
+    Failure,
+    Path,
+    Phase,
+    is_unheld,
+)
+
+
+class Events(tuple[Event, ...]):
+    """No plain tuple, so that a fork shares it."""
+
+
+class Stage(Interpreter):
+    phase: Phase = "build"
+    saved: Value | None = None  # what `__reduce_ex__` gave
+    is_over = False  # there is nothing left for another step to work on
+    failure: Failure | None = None  # with which the last step ended
+    is_heir = False  # the class has all its hooks from its bases
+    events = Events()
+
+    @property
+    def instance(self) -> Instance:
+        assert self.subject is not None
+        return self.subject
+
+    @property
+    def outline(self) -> Hashable:
+        """Which fields the instance has, and which of them are None or more than data."""
+        stores = (self.subject.fields, self.subject.slots) if self.subject else ()
+        held = (item for each in stores for item in each.entries.items())
+        return frozenset((name, is_none(value), value.nature) for name, value in held if value)
+
+    def ask(self, name: str) -> Const:
+        """Make a name the one that the scene asks for."""
+        self.question = Question(name, is_unheld(name), may_be_data=KNOWN_NAME in name)
+        self.was_name_sought = False
+        return Const(name, ASKED)
+
+    def tell(self, *events: Event) -> None:
+        self.events = Events((*self.events, *events))
+
+    def outcome(self, error: Raised | None, recipe: tuple[Act, ...]) -> Path:
+        failure = self.failure = self._failure(error, recipe) if error else None
+        choices = frozenset(self.choices), self.doubts, self.was_name_sought
+        return Path(self.phase, self.question.name, failure, self.events, *choices)
+
+    def _failure(self, error: Raised, recipe: tuple[Act, ...]) -> Failure:
+        trail, cls = error.trail, self.cls
+        if error.hook:
+            asked = [hop.asked for hop in trail if hop.hook == error.hook and hop.asked][1:]
+            lacked = (
+                name
+                for name in reversed([*asked, error.attribute])
+                if not cls.find(name) or fields.is_slot(cls, name)
+            )
+            missing = next(lacked, error.attribute)
+        else:
+            is_from_hook = trail.hooks or (error.is_a("AttributeError") and not error.is_explicit)
+            missed = [entry.name for entry in self.entries(Missed)]
+            missing = error.attribute or "".join(missed[-1:] if is_from_hook else ())
+        return Failure(
+            error.kind,
+            self.phase,
+            trail,
+            recipe,
+            error.reason,
+            asked=self.question.name,
+            missing=missing,
+            key=error.key,
+            recursing=error.hook,
+            repeated=error.attribute if error.hook else "",
+            is_explicit=error.is_explicit,
+            is_bad_call=error.is_bad_call,
+            is_on_super=error.on_super,
+            called=next((each for each in self.events if isinstance(each, Called)), None),
+        )

@@ -1,0 +1,102 @@
+"""Functions that make or consume collections."""
+
+from lint_rules.models import value_models
+from lint_rules.symbolic.interpreter.library import containers
+from lint_rules.symbolic.interpreter.library.registry import Player, plays
+from lint_rules.symbolic.interpreter.objects import operators
+from lint_rules.symbolic.interpreter.objects.run import Run
+from lint_rules.symbolic.interpreter.objects.values import (
+    NONE,
+    Arguments,
+    Const,
+    Map,
+    Ref,
+    Seq,
+    Unknown,
+    Value,
+)
+
+
+@plays("dict", "collections.OrderedDict", whole=True)
+def _dict(run: Run, arguments: Arguments) -> Value:
+    changes, mapping = run.changes, Map()
+    containers.update(run, mapping, arguments)
+    mapping.copy_of, run.changes = next(iter(arguments.positional), None), changes
+    return mapping
+
+
+@plays("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary", whole=True)
+def _weak_dict(run: Run, arguments: Arguments) -> Value:
+    return run.local(_dict(run, arguments), value_models.WEAK_DICTIONARY)
+
+
+@plays("collections.defaultdict", whole=True)
+def _default_dict(run: Run, arguments: Arguments) -> Value:
+    mapping = _dict(run, arguments.rest())
+    assert isinstance(mapping, Map)
+    mapping.factory = next(iter(arguments.positional), None)
+    return mapping
+
+
+@plays("types.MappingProxyType")
+def _mapping_proxy(run: Run, mapping: Value) -> Value:
+    return operators.as_mapping(run, mapping).shallow_copy()
+
+
+def _collector(kind: str) -> Player:
+    def collect(run: Run, iterable: Value | None = None) -> Value:
+        if isinstance(iterable, Unknown) and iterable.kind != "dict":
+            return iterable.shallow_copy(kind)
+        if isinstance(iterable, Seq):
+            return Seq(kind, iterable.items, iterable.is_open)
+        if isinstance(iterable, Ref):
+            return operators.as_data(run, iterable)
+        return Seq(kind, *operators.elements(run, iterable)) if iterable else Seq(kind)
+
+    return collect
+
+
+plays("list", "sorted", "reversed", "iter")(_collector("list"))
+plays("tuple")(_collector("tuple"))
+plays("set", "frozenset")(_collector("set"))
+
+
+@plays("zip", whole=True)
+def _zip(run: Run, arguments: Arguments) -> Value:
+    columns = [operators.elements(run, value) for value in arguments.positional]
+    is_open = arguments.more_positional or any(is_open for _, is_open in columns)
+    rows = max((len(items) for items, _ in columns), default=0) if is_open else None
+    padded = [items + [Unknown() for _ in range((rows or 0) - len(items))] for items, _ in columns]
+    return Seq("list", (Seq("tuple", row) for row in zip(*padded, strict=False)), is_open)
+
+
+@plays("enumerate")
+def _enumerate(run: Run, iterable: Value, _: Value = NONE) -> Value:
+    items, is_open = operators.elements(run, iterable)
+    return Seq("list", (Seq("tuple", [Unknown(kind="int"), item]) for item in items), is_open)
+
+
+@plays("any")
+def _any(run: Run, iterable: Value) -> Value:
+    return Const(any(operators.truth(run, item) for item in operators.elements(run, iterable)[0]))
+
+
+@plays("all")
+def _all(run: Run, iterable: Value) -> Value:
+    return Const(all(operators.truth(run, item) for item in operators.elements(run, iterable)[0]))
+
+
+@plays("next")
+def _next(run: Run, iterator: Value, default: Value | None = None) -> Value:
+    if not isinstance(iterator, Seq):
+        return Unknown(iterator.role)
+    if iterator.items:
+        return iterator.items[0]
+    if (
+        default is None
+        and run.question.name
+        and run.question.is_missing
+        and run.frame.is_given_name
+    ):
+        run.fail("StopIteration", "nothing matches")
+    return default or Unknown()

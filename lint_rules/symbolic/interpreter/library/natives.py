@@ -1,0 +1,186 @@
+"""Methods that have no source: those of `object`, of built-in types, and known from facts."""
+
+from lint_rules.dataflow import field_types
+from lint_rules.semantic import records
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.symbolic.interpreter.library import containers, reducers
+from lint_rules.symbolic.interpreter.objects import (
+    assignment,
+    attributes,
+    instances,
+    mappings,
+    operators,
+    signatures,
+    strings,
+)
+from lint_rules.symbolic.interpreter.objects.run import Raised, Run
+from lint_rules.symbolic.interpreter.objects.values import (
+    NONE,
+    Arguments,
+    Const,
+    Instance,
+    Map,
+    Native,
+    Ref,
+    Seq,
+    Super,
+    Unknown,
+    Value,
+    as_name,
+    name_of,
+    text_of,
+)
+
+_CONTAINERS = [f"builtins.{name}" for name in ("dict", "list", "set", "tuple", "frozenset")]
+
+
+def call(run: Run, method: Native, arguments: Arguments) -> Value:
+    owner, name = method.owner, method.name
+    receiver, given = next(iter(arguments.positional), NONE), arguments.rest()
+    if owner is None:
+        is_hook = name == "__getattr__"
+        return (
+            _serve(run, receiver, given)
+            if is_hook
+            else containers.call_method(run, receiver, name, given)
+        )
+    if not owner.own(name):
+        return _generated_init(run, owner, arguments)
+    if name == "__new__":
+        if isinstance(receiver, Ref) and receiver.is_spelled:
+            run.single_out(receiver)
+        cls = run.class_of(receiver)
+        return instances.blank(cls, given) if cls else Unknown()
+    if (
+        name in attributes.LOOKUP_HOOKS
+        and not arguments.more_positional
+        and not arguments.more_keywords
+    ):
+        return _lookup_hook(run, name, receiver, given)
+    if not isinstance(receiver, Instance):
+        is_container = isinstance(receiver, Map | Seq | Const | Unknown) and arguments.positional
+        return containers.call_method(run, receiver, name, given) if is_container else Unknown()
+    match name:
+        case "__init__":
+            return _initialize(run, owner, receiver, given)
+        case "__getattr__":
+            return _serve(run, receiver, given)
+        case "__getstate__":
+            return reducers.state(run, owner, receiver)
+        case "__setstate__":
+            mappings.merge(
+                run,
+                receiver.fields,
+                operators.as_mapping(run, next(iter(given.positional), Unknown())),
+            )
+            return NONE
+        case "__reduce__" | "__reduce_ex__":
+            return reducers.reduce(run, owner, name, receiver)
+        case "__getnewargs__":
+            return reducers.new_arguments(owner, receiver)
+        case "__dir__" if owner.qualified_name == "builtins.object":
+            attributes.get_or(run, receiver, Const("__dict__"), NONE)
+            return Unknown(kind="list")
+        case "__str__" if owner.qualified_name == "builtins.object":
+            return strings.to_text(run, receiver, "r")
+        case "__str__" if (
+            isinstance(held := receiver.fields.entries.get("args"), Seq) and not held.is_open
+        ):
+            return strings.join([strings.to_text(run, each) for each in held.items])
+        case "__repr__" | "__str__" | "__format__":
+            return Unknown(kind="str")
+    if owner.derives_from(*_CONTAINERS):
+        return _container_method(run, receiver, name, given)
+    return instances.blind_call(
+        run, given if owner.qualified_name.startswith("builtins.") else arguments
+    )
+
+
+def _lookup_hook(run: Run, hook: str, receiver: Value, given: Arguments) -> Value:
+    if len(given.values) != attributes.LOOKUP_HOOKS[hook]:
+        wanted = "the name and the value" if hook == "__setattr__" else "only the name"
+        run.fail("TypeError", f"besides the object, `{hook}` takes {wanted}")
+    name, value = (as_name(given.values[0]), given.values[1] if hook == "__setattr__" else None)
+    if hook == "__getattribute__":
+        return (
+            attributes.lookup(run, receiver, name)
+            if isinstance(receiver, Instance)
+            else attributes.get(run, receiver, name)
+        )
+    if isinstance(receiver, Instance):
+        assignment.store(run, receiver, name, value)
+    else:
+        assignment.assign(run, receiver, name, value)
+    return NONE
+
+
+def _serve(run: Run, receiver: Value, given: Arguments) -> Value:
+    """A framework's `__getattr__` serves what its `__init__` and `__setattr__` have put away."""
+    name = next(iter(given.positional), NONE)
+    is_absent = run.is_missing(name)
+    if isinstance(receiver, Instance) and (text := text_of(name)):
+        held = receiver.fields
+        is_gone = held.entries.get(text, NONE) is None and (
+            held.home or not field_types.is_kept_apart(receiver.cls, text)
+        )
+        is_absent = is_absent or held.origin is None or bool(is_gone)
+    if is_absent:
+        raise run.no_attribute("")
+    return Unknown()
+
+
+def _initialize(run: Run, owner: Class, instance: Instance, given: Arguments) -> Value:
+    instance.base_arguments = given
+    if owner.derives_from("builtins.BaseException"):
+        instances.set_exception_arguments(instance, given)
+        instance.set_at["args"] = run.trail
+    elif owner.derives_from("collections.defaultdict") and isinstance(instance.contents, Map):
+        instance.contents.factory = next(iter(given.positional), None)
+    elif isinstance(instance.contents, Map):
+        containers.update(run, instance.contents, given)
+    elif owner.qualified_name.startswith("builtins."):
+        instance.contents = (
+            Unknown() if given.values or given.more_positional else instance.contents
+        )
+    else:
+        is_known = instance.is_tracked and instance.fields.origin is None
+        instances.lose_track(run, instance)
+        if is_known and not given.more_keywords:
+            instance.is_tracked, instance.fields.origin = True, instances.Inherited(instance.cls)
+        if owner.facts.members["__init__"] == "cooperates":
+            following = attributes.get(run, Super(owner, instance), Const("__init__"))
+            run.call(following, Arguments(more_positional=True, more_keywords=True))
+    return NONE
+
+
+def _container_method(run: Run, instance: Instance, name: str, given: Arguments) -> Value:
+    try:
+        return containers.call_method(run, instance.contents, name, given)
+    except Raised as error:
+        if (
+            name != "__getitem__"
+            or not error.is_a("KeyError")
+            or not instance.cls.find("__missing__")
+        ):
+            raise
+    return attributes.special(run, instance, "__missing__", *given.positional) or Unknown()
+
+
+def _generated_init(run: Run, owner: Class, arguments: Arguments) -> Value:
+    """The `__init__` of a dataclass, or else that of an unknown base."""
+    instance = next(iter(arguments.positional), None)
+    if not isinstance(instance, Instance):
+        return NONE
+    if not isinstance(owner, SourceClass) or (options := owner.record_options) is None:
+        instance.fields.entries.pop("args", None)
+        return instances.blind_call(run, arguments)
+    if not arguments.more_positional and (signature := records.generated_signature(owner)):
+        signatures.bind(run, "__init__", signature, arguments, {})
+    set_field = assignment.store if options.get("frozen") else assignment.assign
+    for record in reversed(owner.lineage):
+        for name in record.declarations if record.is_record else ():
+            set_field(run, instance, name_of(name), Unknown())
+    attributes.special(
+        run, instance, "__attrs_post_init__" if "attrs" in options else "__post_init__"
+    )
+    return NONE

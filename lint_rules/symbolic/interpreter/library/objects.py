@@ -1,0 +1,245 @@
+"""Functions that look into objects, copy them or make them."""
+
+from lint_rules.semantic import patches
+from lint_rules.semantic.classes import Class, builtin
+from lint_rules.symbolic.interpreter.library import containers
+from lint_rules.symbolic.interpreter.library.registry import plays
+from lint_rules.symbolic.interpreter.objects import (
+    assignment,
+    attributes,
+    instances,
+    operators,
+    signatures,
+)
+from lint_rules.symbolic.interpreter.objects.run import Run
+from lint_rules.symbolic.interpreter.objects.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Arguments,
+    Bound,
+    Builtin,
+    Const,
+    Descriptor,
+    Func,
+    Instance,
+    Map,
+    Native,
+    Ref,
+    Seq,
+    Super,
+    Unknown,
+    Value,
+    as_name,
+    derived,
+    key_of,
+    kind_of,
+    name_of,
+    opaque,
+    text_of,
+)
+
+
+@plays("getattr")
+def _get_attribute(run: Run, owner: Value, name: Value, default: Value | None = None) -> Value:
+    if default is None:
+        return attributes.get(run, owner, name if isinstance(owner, Unknown) else as_name(name))
+    return attributes.get_or(run, owner, name, default)
+
+
+@plays("hasattr")
+def _has_attribute(run: Run, owner: Value, name: Value) -> Value:
+    absent = Unknown()
+    if isinstance(owner, Ref) and not isinstance(owner.symbol, Class):
+        owner = operators.as_data(run, owner)
+    if text_of(name) is None and not isinstance(owner, Unknown) and not run.is_missing(name):
+        return Const(run.choose())
+    return FALSE if attributes.get_or(run, owner, name, absent) is absent else TRUE
+
+
+@plays("setattr")
+def _set_attribute(run: Run, owner: Value, name: Value, value: Value) -> Value:
+    assignment.assign(run, owner, as_name(name), value)
+    return NONE
+
+
+@plays("delattr")
+def _delete_attribute(run: Run, owner: Value, name: Value) -> Value:
+    assignment.assign(run, owner, as_name(name), None)
+    return NONE
+
+
+@plays("vars")
+def _vars(run: Run, owner: Value) -> Value:
+    name, absent = name_of("__dict__"), Unknown()
+    found = (
+        attributes.get_or(run, owner, name, absent)
+        if isinstance(owner, Instance)
+        else attributes.get(run, owner, name)
+    )
+    return run.fail("TypeError", "the object has no `__dict__`") if found is absent else found
+
+
+@plays("dir")
+def _dir(run: Run, owner: Value) -> Value:
+    listed = attributes.special(run, owner, "__dir__") if isinstance(owner, Instance) else None
+    return listed if isinstance(listed, Seq) else Unknown(kind="list")
+
+
+@plays("super")
+def _super(run: Run, after: Value | None = None, receiver: Value | None = None) -> Value:
+    cls = run.frame.scope.enclosing_class if after is None else run.class_of(after)
+    receiver = receiver or next(iter(run.frame.arguments), None)
+    return Super(cls, receiver) if isinstance(cls, Class) and receiver else Unknown()
+
+
+@plays("type")
+def _type(run: Run, value: Value) -> Value:
+    if isinstance(value, Instance):
+        return Ref(value.cls)
+    if kind_of(value) in ("str", "int", "list", "dict", "tuple", "set"):
+        return Ref(builtin(kind_of(value)))
+    return (
+        attributes.get(run, value, Const("__class__")) if isinstance(value, Unknown) else Unknown()
+    )
+
+
+@plays("isinstance")
+def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
+    options = wanted.items if isinstance(wanted, Seq) else [wanted]
+    classes = [cls for option in options if (cls := run.class_of(option))]
+    actual = _class_of_value(run, value)
+    if actual is not None:
+        actual.asked.update(cls.qualified_name for cls in classes)
+        if any(actual.derives_from(cls.qualified_name) for cls in classes):
+            return TRUE
+        if (
+            len(classes) == len(options)
+            and not actual.unknown_bases
+            and all(map(_is_nominal, classes))
+        ):
+            if isinstance(value, Instance):  # which is given a second chance
+                attributes.get_or(run, value, name_of("__class__"), NONE)
+            return FALSE
+    if isinstance(value, Unknown):
+        answer = run.assume(value, ("is a", key_of(wanted)), doubtful=value.is_opaque)
+        if answer:
+            value.assumed["is None"] = False
+        return Const(answer)
+    return Const(run.choose(doubtful=bool(value.role)))
+
+
+def _is_nominal(cls: Class) -> bool:
+    """Whether only its own subclasses pass `isinstance`."""
+    return not cls.qualified_name.startswith(
+        ("_collections_abc.", "numbers.", "typing.")
+    ) and not cls.derives_from("typing.Protocol")
+
+
+def _class_of_value(run: Run, value: Value) -> Class | None:
+    if isinstance(value, Instance):
+        return value.cls
+    if isinstance(value, Descriptor) and value.kind == "property":
+        return builtin("property")
+    kind = kind_of(value)
+    if kind == "NoneType" or isinstance(value, Func | Bound | Builtin | Native):
+        return builtin("object")
+    is_exact = (
+        kind in ("str", "bytes", "int", "bool", "float")
+        or isinstance(value, Map)
+        or (isinstance(value, Seq) and (kind == "tuple" or not value.nature))
+    )
+    return builtin(kind) if is_exact else None
+
+
+@plays("callable")
+def _callable(run: Run, value: Value) -> Value:
+    if isinstance(value, Unknown) and not value.kind:
+        return Const(run.assume(value, "is callable"))
+    if isinstance(value, Instance):
+        return Const(value.cls.find("__call__") is not None)
+    return Const(not kind_of(value))
+
+
+@plays("len")
+def _length(run: Run, value: Value) -> Value:
+    if isinstance(value, Instance):
+        return attributes.special(run, value, "__len__") or Unknown(kind="int")
+    return containers.length(run, value)
+
+
+@plays("bool")
+def _bool(run: Run, value: Value = FALSE) -> Value:
+    return Const(operators.truth(run, value))
+
+
+@plays("id", "hash")
+def _identity(run: Run, value: Value) -> Value:
+    return Unknown(kind="int")
+
+
+@plays("copy.copy")
+def _copy(run: Run, value: Value) -> Value:
+    if (twin := _through_hook(run, value, "__copy__")) is not None:
+        return twin
+    if isinstance(value, Map | Unknown):
+        return value.shallow_copy()
+    if isinstance(value, Seq):
+        return Seq(value.kind, value.items, value.is_open)
+    return value if isinstance(value, Const) else Unknown()
+
+
+@plays("copy.deepcopy")
+def _deep_copy(run: Run, value: Value, memo: Value = NONE) -> Value:
+    if value.nature and value.nature.error and not value.nature.is_copied:
+        run.fail("TypeError", f"{value.nature.noun} cannot be copied")
+    if (own := _through_hook(run, value, "__deepcopy__", memo)) is not None:
+        return own
+    twin = derived([value], kind_of(value))
+    twin.copy_of = value
+    return value if isinstance(value, Const) else twin
+
+
+def _through_hook(run: Run, value: Value, hook: str, *given: Value) -> Value | None:
+    """Only the scene's own instance is copied for real, since that may lead back to its hooks."""
+    if not isinstance(value, Instance) or value is not run.subject:
+        return None
+    if value.cls.find_source(hook):
+        return attributes.special(run, value, hook, *given)
+    if value.cls.find_source("__getstate__") and not any(
+        map(value.cls.find_source, patches.REDUCERS)
+    ):
+        attributes.special(run, value, "__getstate__")
+    return None
+
+
+@plays("copyreg.__newobj__", whole=True)
+def _new_object(run: Run, arguments: Arguments) -> Value:
+    cls = run.class_of(arguments.positional[0]) if arguments.positional else None
+    return attributes.allocate(run, cls, arguments.rest()) if cls else Unknown()
+
+
+@plays("copyreg.__newobj_ex__", whole=True)
+def _new_object_with_keywords(run: Run, arguments: Arguments) -> Value:
+    return _new_object(run, signatures.spread(arguments))
+
+
+@plays("copyreg._reconstructor", whole=True)
+def _reconstruct(run: Run, arguments: Arguments) -> Value:
+    cls = run.class_of(arguments.positional[0]) if arguments.positional else None
+    return instances.blank(cls, Arguments()) if cls else Unknown()
+
+
+@plays("contextlib.suppress", whole=True)
+def _suppress(run: Run, arguments: Arguments) -> Value:
+    return Seq("tuple", arguments.positional)
+
+
+@plays("__import__", "importlib.import_module", whole=True)
+def _import(run: Run, arguments: Arguments) -> Value:
+    if arguments.positional and run.is_missing(arguments.positional[0]):
+        error = run.error("ModuleNotFoundError", "there is no such module")
+        error.value = opaque()
+        error.value.attributes.entries["name"] = opaque()  # which may equal the asked name
+        raise error
+    return Unknown()

@@ -1,0 +1,52 @@
+"""The interpreter put together, and the copying of a whole path so that it can go on twice."""
+
+from typing import Any, Self
+
+from lint_rules.semantic.classes import Member
+from lint_rules.semantic.symbols import Symbol
+from lint_rules.symbolic.interpreter.library import functions, iterables, objects, text
+from lint_rules.symbolic.interpreter.objects.run import Run, Statics
+from lint_rules.symbolic.interpreter.objects.values import Mutable, Value
+from lint_rules.symbolic.interpreter.syntax import calls, definitions, expressions
+
+_PLAYERS = functions, iterables, objects, text  # which register themselves
+
+
+class Interpreter(Run, Mutable):
+    call = calls.call
+    evaluate = expressions.evaluate
+
+    def value_of(self, symbol: Symbol | Member) -> Value:
+        if isinstance(symbol, Member):
+            return definitions.member_value(self, symbol)
+        return definitions.value_of(self, symbol)
+
+    def fork(self, script: tuple[bool, ...]) -> Self:
+        """A path that goes on from here with a heap of its own."""
+        self.begin(script)
+        twin: Self = _clone(self, {})
+        return twin
+
+
+def _clone(thing: Any, twins: dict[int, Any]) -> Any:
+    """As `copy.deepcopy`, but many times faster, since it knows what never changes."""
+    kind, mutable = type(thing), Mutable.kinds
+    if kind is dict:
+        return {
+            _clone(key, twins) if type(key) in mutable else key: (
+                _clone(value, twins) if type(value) in mutable else value
+            )
+            for key, value in thing.items()
+        }
+    if kind is Statics:
+        own = {key: _clone(each, twins) for key, each in thing.items() if type(each) in mutable}
+        return Statics(thing | own)
+    if kind is list or kind is tuple:
+        return kind([_clone(item, twins) if type(item) in mutable else item for item in thing])
+    if (twin := twins.get(id(thing))) is None:
+        twin = twins[id(thing)] = object.__new__(kind)
+        twin.__dict__ = fields = thing.__dict__.copy()
+        for name, value in fields.items():
+            if type(value) in mutable:
+                fields[name] = _clone(value, twins) if value else type(value)()
+    return twin

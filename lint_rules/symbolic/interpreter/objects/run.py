@@ -1,0 +1,311 @@
+"""One path through a scene: its stack, its choices, and a journal of what happened."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Container, Hashable
+from typing import NamedTuple, NoReturn, TypeVar
+
+from lint_rules.models.value_models import LAMBDA, Nature
+from lint_rules.semantic.classes import ITSELF, Class, Member, builtin
+from lint_rules.semantic.scope import Definition, Scope
+from lint_rules.semantic.symbols import Symbol
+from lint_rules.symbolic.interpreter.objects import conditions
+from lint_rules.symbolic.interpreter.objects.values import (
+    ASKED,
+    NAME,
+    Arguments,
+    Frame,
+    Instance,
+    Map,
+    Mutable,
+    Ref,
+    Unknown,
+    Value,
+    is_none,
+)
+from lint_rules.symbolic.traces import Trail
+
+MAX_STEPS = 5_000  # statements and calls on one path
+MAX_DEPTH = 24  # nested calls
+MAX_ITEMS = 1_000  # in a collection that is gone through
+_ITEMS_A_STEP = 16  # which cost about as much
+IS_NONE = "it is `None`"
+
+T = TypeVar("T")
+V = TypeVar("V", bound=Value)
+Choice = tuple[Hashable, bool]  # a branch, and the way that it was taken
+
+
+class Raised(Exception):
+    """An exception of the checked program. `kind` is None if its class is not known."""
+
+    is_explicit = False
+    attribute = ""  # the one that is missing, or whose lookup recurses
+    hook = ""  # the one that recurses
+    is_bad_call = False  # the arguments do not fit the signature
+    on_super = False
+    key = ""  # the one that a mapping lacks
+
+    def __init__(
+        self, kind: Class | None, trail: Trail, reason: str = "", value: Value | None = None
+    ) -> None:
+        self.kind = kind
+        self.trail = trail
+        self.reason = reason
+        self.value = value or Unknown()
+
+    def is_a(self, name: str) -> bool:
+        return self.kind is not None and self.kind.derives_from(f"builtins.{name}")
+
+
+class GaveUp(Exception):
+    """The path cannot be followed further."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+class LimitReached(GaveUp):
+    """It could have been, with more effort."""
+
+
+class Read(NamedTuple):
+    """A look into a mapping that belongs to a watched object."""
+
+    target: Map
+    key: Hashable
+
+
+class Write(NamedTuple):
+    """A change to a mapping that belongs to a watched object."""
+
+    target: Map
+    key: Hashable
+    old: Value | None
+    was_seen: bool  # the path had read or tested the key before
+    trail: Trail
+
+
+class Opened(NamedTuple):
+    """A watched object's own dict was handed out."""
+
+    trail: Trail
+
+
+class Returned(NamedTuple):
+    frame: Frame
+    at: ast.expr | ast.stmt
+    value: Value
+
+
+class Missed(NamedTuple):
+    """A field was looked for in vain."""
+
+    name: str
+
+
+class Compared(NamedTuple):
+    """The code would treat this name differently from the one that was asked for."""
+
+    name: str
+
+
+class Question(NamedTuple):
+    """The name that a scene asks an object for."""
+
+    name: str = ""
+    is_missing: bool = True  # no data holds it
+    may_be_data: bool = False  # no code knows it, but the object's data may hold it
+
+
+class Test(NamedTuple):
+    """A question about an unknown value, to which the path has chosen an answer."""
+
+    term: int
+    roots: frozenset[int]
+    question: Hashable
+    answer: bool
+    step: int  # of the scene
+
+    def is_comparable(self, term: int, question: Hashable) -> bool:
+        """Whether it is known how this answer bears on that question."""
+        if self.question == "is None":
+            return True  # whatever is made of a value, it was not None
+        is_free = term == self.term and term in self.roots  # a result may have only some values
+        return is_free and all(map(conditions.is_computable, (self.question, question)))
+
+
+class Tests(tuple[Test, ...]):
+    """No plain tuple, so that a fork shares it."""
+
+
+def _without_values(question: Hashable) -> Hashable:
+    """The same on every fork of the path."""
+    if isinstance(question, tuple):
+        return tuple(map(_without_values, question))
+    return question.term if isinstance(question, Unknown) else question
+
+
+class Statics(dict[Hashable, Value], Mutable):
+    """The values of module and class variables. A fork shares the keys."""
+
+
+class Run:
+    doubts: frozenset[Choice] = frozenset()  # the choices that were mere guesses
+    question = Question()
+    tests = Tests()
+    step_number = 0
+
+    def __init__(self, cls: Class, scope: Scope, script: tuple[bool, ...]) -> None:
+        self.cls = cls
+        self.target = cls.target if isinstance(cls, Definition) else scope.target
+        self.stack = [Frame(scope)]
+        self.frame = self.stack[0]
+        self.statics = Statics()
+        self.subject: Instance | None = None  # the instance that the scene is about
+        self.begin(script)
+
+    def begin(self, script: tuple[bool, ...]) -> None:
+        """Start a stretch of the path, whose first branches go as the script says."""
+        self.step_number += 1
+        self.follows_subject = True  # into every call that it is handed to, however deep
+        self.blurred: set[str] | None = None  # if a set, the class's tables count as unknown data
+        self.journal: list[Read | Write | Opened | Returned | Missed | Compared] = []
+        self.choices: list[Choice] = []
+        self.was_name_sought = False  # the asked name was looked for among unknown data
+        self.steps = 0
+        self.changes = 0  # to any state
+        self.blind_calls = 0  # of code that was not followed
+        self.effects = 0  # stores and calls that may have changed anything at all
+        self.takes_defaults = False  # a constructor is given no argument that it can do without
+        self.failing: Container[str] = ()  # the library functions that may raise
+        self._script = script
+        self._visits: dict[Hashable, int] = {}
+
+    # The protocol calls functions, which are syntax, and syntax calls the protocol. These three
+    # break that loop, and `Interpreter` supplies them.
+
+    def call(self, callee: Value, arguments: Arguments, hook: str = "") -> Value:
+        raise NotImplementedError
+
+    def value_of(self, symbol: Symbol | Member) -> Value:
+        raise NotImplementedError
+
+    def evaluate(self, node: ast.expr) -> Value:
+        raise NotImplementedError
+
+    @property
+    def trail(self) -> Trail:
+        return Trail([frame.hop(frame.at) for frame in self.stack if frame.function])
+
+    @property
+    def progress(self) -> tuple[int, int, int]:
+        return self.changes, len(self.choices), self.blind_calls
+
+    def entries(self, kind: type[T]) -> list[T]:
+        return [entry for entry in self.journal if isinstance(entry, kind)]
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise LimitReached(f"more than {MAX_STEPS:,} steps")
+
+    def count_items(self, count: int) -> None:
+        """To go on with only some of them would make up their absence."""
+        if count > MAX_ITEMS:
+            raise LimitReached(f"a collection of more than {MAX_ITEMS:,} items")
+        self.steps += count // _ITEMS_A_STEP
+
+    def push(self, frame: Frame) -> None:
+        if len(self.stack) > MAX_DEPTH:
+            raise LimitReached(f"calls nested more than {MAX_DEPTH} deep")
+        self.stack.append(frame)
+        self.frame = frame
+
+    def pop(self) -> None:
+        self.stack.pop()
+        self.frame = self.stack[-1]
+
+    def choose(self, doubtful: bool = False) -> bool:
+        frame, index = self.frame, len(self.choices)
+        place = (self.stack[-2].at, frame.at) if len(self.stack) > 1 else (frame.at,)
+        self._visits[place] = visit = self._visits.get(place, 0) + 1
+        choice = (place, visit), self._script[index] if index < len(self._script) else True
+        self.choices.append(choice)
+        frame.has_forked = True
+        # What `__getattribute__` makes of a field that the class reads is no matter of chance.
+        is_own_read = frame.hook == "__getattribute__" and any(
+            v.role == NAME for v in frame.arguments
+        )
+        if doubtful or is_own_read:
+            self.doubts |= {choice}
+        return choice[1]
+
+    def assume(self, value: Unknown, question: Hashable, doubtful: bool = False) -> bool:
+        if (answer := conditions.implied(value.assumed, question)) is None:
+            answer = self._decide(value, question, doubtful or value.role > 0)
+        value.assumed[question] = answer
+        return answer
+
+    def _decide(self, value: Unknown, question: Hashable, doubtful: bool) -> bool:
+        """Two tests of the same data may hang together, so not every mix of answers is sure."""
+        term, roots = value.term, value.roots
+        related = [each for each in self.tests if not roots.isdisjoint(each.roots)]
+        asked = _without_values(question)
+        expected = conditions.implied(
+            {t.question: t.answer for t in related if t.term == term}, asked
+        )
+        is_entangled = expected is None and any(
+            each.step != self.step_number and not each.is_comparable(term, asked)
+            for each in related
+        )
+        answer = self.choose(doubtful or is_entangled)
+        if expected not in (None, answer):
+            self.doubt()  # it has changed since, which can be neither seen nor ruled out
+        self.tests = Tests((*self.tests, Test(term, roots, asked, answer, self.step_number)))
+        return answer
+
+    def doubt(self) -> None:
+        """Whatever goes wrong later on this path may have been prevented here."""
+        self.doubts |= {(self.frame.at, True)}
+
+    def is_missing(self, key: Value, among_unknowns: bool = True) -> bool:
+        """Note that a key is looked up, and tell whether it is the name that nothing holds."""
+        if key.role != ASKED:
+            return False
+        self.was_name_sought |= among_unknowns
+        return self.question.is_missing
+
+    def is_real_name(self, key: Value) -> bool:
+        """Whether it names an attribute that code knows, so that what holds it is only a guess."""
+        return key.role == NAME or (key.role == ASKED and not self.question.may_be_data)
+
+    def class_of(self, value: Value) -> Class | None:
+        """The class that a value is, if it is one."""
+        symbol = self.frame.scope.module.settle(value.symbol) if isinstance(value, Ref) else None
+        return symbol if isinstance(symbol, Class) else None
+
+    def single_out(self, *values: Value) -> None:
+        """If one of these is the class under rehearsal, a subclass might fare otherwise."""
+        for value in values:
+            if type(value) is Ref and value.symbol is self.cls:
+                self.cls.asked.add(ITSELF)
+
+    def error(self, name: str, reason: str = "") -> Raised:
+        return Raised(builtin(name), self.trail, reason)
+
+    def fail(self, name: str, reason: str = "") -> NoReturn:
+        raise self.error(name, reason)
+
+    def local(self, value: V, nature: Nature) -> V:
+        """Note that the value is made here, unless that is while a module or a class is defined."""
+        if all(frame.function for frame in self.stack[1:]) or nature is LAMBDA:
+            value.nature, value.made = nature, self.trail
+        return value
+
+    def no_attribute(self, name: str, owner: Value | None = None) -> Raised:
+        error = self.error("AttributeError", IS_NONE * (owner is not None and is_none(owner)))
+        if isinstance(owner, Instance):
+            error.attribute = name
+        return error

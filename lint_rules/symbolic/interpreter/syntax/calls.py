@@ -1,0 +1,223 @@
+"""Calls: stepping into functions, and noticing when a hook re-enters itself for ever."""
+
+import ast
+import operator
+from itertools import takewhile
+
+from lint_rules.models import value_models
+from lint_rules.semantic import conventions, usage
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.functions import Function, yields
+from lint_rules.symbolic.interpreter.library import natives, registry
+from lint_rules.symbolic.interpreter.objects import attributes, instances, signatures
+from lint_rules.symbolic.interpreter.objects.run import GaveUp, Run
+from lint_rules.symbolic.interpreter.objects.values import (
+    NONE,
+    PLAIN,
+    Arguments,
+    Bound,
+    Builtin,
+    Descriptor,
+    Frame,
+    Func,
+    Instance,
+    Map,
+    Native,
+    Ref,
+    Unknown,
+    Value,
+    as_name,
+    kind_of,
+    same,
+    text_of,
+)
+from lint_rules.symbolic.interpreter.syntax import statements
+from lint_rules.symbolic.traces import Trail
+
+_HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
+_COPY_HOOKS = {"__getstate__", "__copy__", "__deepcopy__"}
+_ITEM_HOOKS = ("__setitem__", "append", "extend")
+_ROUNDS = 3  # of a hook on one name, before changes along the way stop counting as progress
+
+
+def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value:
+    run.step()
+    if type(callee) is Ref:  # the most frequent, for which `match` is slow
+        return _call_named(run, callee, arguments)
+    if type(callee) is Bound:
+        if callee.keywords:
+            arguments = arguments._replace(keywords=(*callee.keywords, *arguments.keywords))
+        return call(run, callee.callee, arguments.after(*callee.leading), hook)
+    if type(callee) is Func:
+        hook = hook or (callee.name if callee.name in _HOOKS else "")
+        return _call_function(run, callee, arguments, hook)
+    match callee:
+        case Native():
+            return natives.call(run, callee, arguments)
+        case Builtin():
+            return callee.play(run, arguments)
+        case Descriptor(kind="static"):
+            return call(run, callee.function, arguments)
+        case Instance(cls=cls) if not cls.unknown_bases:
+            if member := cls.find("__call__"):
+                return call(run, attributes.bind(run, member, callee), arguments)
+            if not cls.any_ancestor(_is_decorated):
+                run.fail("TypeError", f"`{cls.name}` objects are not callable")
+    if kind := kind_of(callee):
+        run.fail("TypeError", f"`{kind}` objects are not callable")
+    return instances.blind_call(run, arguments)
+
+
+def _is_decorated(cls: SourceClass) -> bool:
+    return bool(cls.block.decorator_names)
+
+
+def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
+    name = callee.symbol.qualified_name
+    if (result := registry.play(run, name, arguments)) is not None:
+        return result
+    if name in run.failing and not run.choose():
+        error = run.error("OSError", "as when there is no such file")
+        error.is_explicit = True
+        raise error
+    if nature := value_models.NATURES.get(name):
+        made = instances.blind_call(run, arguments)
+        made.nature, made.made, made.is_opaque = nature, run.trail, True
+        made.assumed = {"is None": False}
+        return made
+    if callee.is_spelled:
+        run.single_out(callee)
+    is_class = isinstance(callee.symbol, Class) or conventions.may_name_class(name)
+    if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
+        run.blind_calls += 1  # of its constructor
+        return run.local(instance, value_models.LOCAL_INSTANCE) if callee.nature else instance
+    result = instances.blind_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
+    result.is_opaque = is_class and not name.startswith("builtins.")
+    return result
+
+
+def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) -> Value:
+    rounds = 1
+    if hook == attributes.ACCESSOR or function.name in _COPY_HOOKS:
+        _check_ring(run, function, arguments)
+        hook, rounds = "", 2  # what the first round changes may be the same in the second
+    if not hook and not _is_worth_following(run, function, arguments, rounds):
+        return instances.blind_call(run, arguments)
+    if hook and len(arguments.positional) > 1 and not arguments.positional[1].role:
+        receiver, name, *rest = arguments.positional
+        arguments = arguments._replace(positional=(receiver, as_name(name), *rest))
+    frame = Frame(function.scope, function, arguments.values)
+    frame.progress, frame.effects = run.progress, run.effects
+    if hook:
+        frame.hook = hook
+        _check_recursion(run, frame)
+    run.push(frame)
+    try:
+        signatures.bind(run, function.name, function.node.args, arguments, frame.variables)
+        if isinstance(function.node, ast.Lambda):
+            return run.evaluate(function.node.body)
+        if _is_suspended(function):
+            if function.name == "__iter__":  # whose caller is about to drain it
+                statements.execute(run, function.node.body)
+            run.blind_calls += 1
+            made = Unknown(max((value.role for value in arguments.values), default=PLAIN))
+            is_generator = (
+                isinstance(function.node, ast.FunctionDef) and not function.node.decorator_list
+            )
+            return run.local(made, value_models.GENERATOR) if is_generator else made
+        flow = statements.execute(run, function.node.body)
+        return flow if isinstance(flow, Value) else NONE
+    finally:
+        run.pop()
+
+
+def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: int) -> bool:
+    """A call that is handed nothing of the scene is a bystander, and those are not nested."""
+    if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
+        return any(isinstance(value, Func) for value in arguments.values)  # only a decorator
+    is_within_bystander = False
+    for frame in reversed(run.stack[1:]):
+        if frame.hook:
+            break
+        rounds -= frame.function is not None and frame.function.code is function.code
+        if not rounds:
+            return False
+        is_within_bystander |= bool(frame.function) and not _involves_scene(run, frame.arguments)
+    symbol = function.symbol
+    if not is_within_bystander or _involves_scene(run, arguments.values):
+        return symbol is None or not symbol.is_left_to_subclasses or _takes_back(symbol)
+    return symbol is not None and usage.calls(symbol, *instances.SOURCE_GETTERS)
+
+
+def _takes_back(method: Function) -> bool:
+    """Over a built-in's own method, `raise NotImplementedError` is a refusal."""
+    cls = method.scope.owner
+    if not isinstance(cls, SourceClass) or method.is_abstract or method.name not in _ITEM_HOOKS:
+        return False
+    return cls.find(method.name, after=cls) is not None and not cls.is_template
+
+
+def _involves_scene(run: Run, values: tuple[Value, ...]) -> bool:
+    """Whether a call is handed the name, the object or a part of its live state."""
+    for value in values:
+        if value.role or (type(value) is Instance and value.cls is run.cls and run.follows_subject):
+            return True
+        if (type(value) is Unknown and value.home) or (
+            type(value) is Map and (value.home or value.copy_of)
+        ):
+            return True
+    return False
+
+
+def _is_suspended(function: Func) -> bool:
+    """Whether calling it only makes a generator or a coroutine."""
+    if isinstance(function.node, ast.AsyncFunctionDef):
+        return True
+    return function.symbol.is_generator if function.symbol else yields(function.node)
+
+
+def _check_recursion(run: Run, frame: Frame) -> None:
+    """Raise RecursionError if the hook is back at a name, and nothing has changed to stop it."""
+    name = text_of(frame.arguments[1]) if len(frame.arguments) > 1 else None
+    if not name or frame.function is None:
+        return
+    frame.asked, node, receiver = name, frame.function.node, frame.arguments[0]
+    calls = [each for each in run.stack if each.function]
+    alike = (each for each in calls if each.asked and each.function and each.function.node is node)
+    earlier = [each for each in alike if each.arguments[0] is receiver]
+    repeats = [each for each in earlier if (each.hook, each.asked) == (frame.hook, name)]
+    if repeats:
+        changed, forked, called = map(operator.ne, frame.progress, repeats[-1].progress)
+        if (changed or forked) and len(repeats) < _ROUNDS:
+            return
+        if changed or (forked and called):
+            raise GaveUp(f"`{frame.hook}` comes back to `{name}`, and may stop some time")
+    elif sum(each.asked in name for each in earlier) <= _ROUNDS:
+        return  # else the name grows with each round, as in `getattr(self, "_" + name)`
+    error = run.error("RecursionError")
+    error.hook, error.attribute = frame.hook, name
+    if len(repeats) != 1:  # one round tells the story
+        error.trail = Trail(error.trail[: calls.index(repeats[1] if repeats else earlier[-1])])
+    raise error
+
+
+def _check_ring(run: Run, function: Func, arguments: Arguments) -> None:
+    """Raise RecursionError if the function is entered again, and will go the same way again."""
+    calls = [each for each in run.stack if each.function]
+    recent = takewhile(lambda each: not each.hook, reversed(calls))  # hooks have their own check
+    alike = (each for each in recent if each.function and each.function.node is function.node)
+    earlier = [each for each in alike if each.arguments[:1] == arguments.values[:1]]
+    if not earlier:
+        return
+    last, is_second_round = earlier[0], len(earlier) > 1
+    changed, forked, called = map(operator.ne, last.progress, run.progress)
+    is_straight = not changed and not forked and not (called and is_second_round)
+    is_idle = all(map(same, last.arguments, arguments.values)) and last.effects == run.effects
+    # Two getters that fill each other in are kept apart by data that never lacks both.
+    between = (each.function for each in calls[calls.index(last) + 1 :])
+    is_alone = not any(each and each.symbol and each.symbol.is_getter for each in between)
+    if (is_straight and not is_second_round) or (is_alone and (is_straight or is_idle)):
+        error = run.error("RecursionError")
+        error.hook = error.attribute = function.name
+        error.trail = Trail(error.trail[: calls.index(last) if is_second_round else None])
+        raise error

@@ -1,0 +1,317 @@
+"""Executing statements."""
+
+import ast
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+from lint_rules.models import value_models
+from lint_rules.semantic import conventions
+from lint_rules.semantic.functions import does_nothing
+from lint_rules.symbolic.interpreter.objects import mappings, operators
+from lint_rules.symbolic.interpreter.objects.run import IS_NONE, GaveUp, Raised, Returned, Run
+from lint_rules.symbolic.interpreter.objects.values import (
+    NONE,
+    Const,
+    Func,
+    Instance,
+    Map,
+    Ref,
+    Seq,
+    Unknown,
+    Value,
+    is_none,
+)
+from lint_rules.symbolic.interpreter.syntax import definitions, expressions
+from lint_rules.syntax.trees import dotted_name
+
+_WHILE_ROUNDS = 3
+# Context managers that convert no error.
+_PLAIN_CONTEXTS = {"open", "closing", "nullcontext", "catch_warnings", "no_grad"}
+_PLAIN_CONTEXTS |= {"lock", "Lock", "RLock"}
+
+
+class Jump(Enum):
+    BREAK = 1
+    CONTINUE = 2
+
+
+Flow = Value | Jump | None  # a value is being returned; None goes on to the next statement
+
+
+def execute(run: Run, body: list[ast.stmt]) -> Flow:
+    for node in body:
+        if does_nothing(node):  # so that a docstring does not count towards a limit
+            continue
+        run.step()
+        run.frame.at = node
+        executor = _EXECUTORS.get(type(node))
+        if executor and (flow := executor(run, node)) is not None:
+            return flow
+    return None
+
+
+def _assign(run: Run, node: ast.Assign | ast.AnnAssign) -> None:
+    if node.value is not None:
+        value = expressions.evaluate(run, node.value)
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            expressions.assign(run, target, value)
+
+
+def _augment(run: Run, node: ast.AugAssign) -> None:
+    old, operand = expressions.evaluate(run, node.target), expressions.evaluate(run, node.value)
+    run.frame.at = node
+    if isinstance(old, Map):
+        mappings.merge(run, old, operators.as_mapping(run, operand))
+    else:
+        new = operators.combine(run, node.op, old, operand)
+        new.copy_of = old  # the same counter or list, moved on
+        expressions.assign(run, node.target, new)
+
+
+def _delete(run: Run, node: ast.Delete) -> None:
+    for target in node.targets:
+        expressions.assign(run, target, None)
+
+
+def _expression(run: Run, node: ast.Expr) -> None:
+    blind_calls = run.blind_calls
+    result = expressions.evaluate(run, node.value)
+    if run.blind_calls > blind_calls and result.role and isinstance(node.value, ast.Call):
+        callee = run.frame.scope.module.unalias(dotted_name(node.value.func))
+        only_reports = conventions.only_reports(callee or getattr(node.value.func, "attr", ""))
+        if any(isinstance(each, ast.Name) for each in node.value.args) and not only_reports:
+            run.doubt()  # a bare call that is handed the name may be a check that raises
+
+
+def _return(run: Run, node: ast.Return) -> Flow:
+    value = expressions.evaluate(run, node.value) if node.value else NONE
+    run.journal.append(Returned(run.frame, node.value or node, value))
+    return value
+
+
+def _if(run: Run, node: ast.If) -> Flow:
+    while not expressions.holds(run, node.test):  # a loop, since a chain of `elif` can be long
+        if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+            return execute(run, node.orelse)
+        node = node.orelse[0]
+        run.step()
+    return execute(run, node.body)
+
+
+def _for(run: Run, node: ast.For) -> Flow:
+    iterable = expressions.evaluate(run, node.iter)
+    run.frame.at = node.iter
+    for item in operators.elements(run, iterable)[0]:
+        expressions.assign(run, node.target, item)
+        flow = execute(run, node.body)
+        if flow is not None and flow is not Jump.CONTINUE:
+            return None if flow is Jump.BREAK else flow
+    return execute(run, node.orelse)
+
+
+def _while(run: Run, node: ast.While) -> Flow:
+    blind_rounds, position = 0, _position(run, node.test)
+    while blind_rounds < _WHILE_ROUNDS:
+        choices = len(run.choices)
+        if not expressions.holds(run, node.test):
+            return execute(run, node.orelse)
+        is_guess = len(run.choices) > choices
+        if (
+            blind_rounds
+            and not isinstance(node.test, ast.Constant)
+            and (is_guess or blind_rounds > 1)
+        ):
+            return None  # it ends some time, and further rounds would show nothing new
+        flow = execute(run, node.body)
+        if flow is not None and flow is not Jump.CONTINUE:
+            return None if flow is Jump.BREAK else flow
+        before, position = position, _position(run, node.test)
+        blind_rounds += is_guess or before == position  # a counted loop goes on to its end
+    raise GaveUp("a `while` loop does not end")
+
+
+def _position(run: Run, test: ast.expr) -> list[object]:
+    """What is known for sure of the variables in a loop's test."""
+    names = (node.id for node in ast.walk(test) if isinstance(node, ast.Name))
+    values = map(run.frame.variables.get, names)
+    known = (
+        each
+        for each in values
+        if isinstance(each, Const) or (isinstance(each, Seq) and not each.is_open)
+    )
+    return [each.value if isinstance(each, Const) else len(each.items) for each in known]
+
+
+def _raise(run: Run, node: ast.Raise) -> None:
+    if node.exc is None:
+        raise run.frame.handling or Raised(None, run.trail)
+    value = expressions.evaluate(run, node.exc)
+    if isinstance(caught := run.frame.handling, Raised) and caught.value is value:
+        raise caught
+    run.frame.at = node
+    error = Raised(
+        value.cls if isinstance(value, Instance) else run.class_of(value), run.trail, value=value
+    )
+    error.is_explicit = True
+    raise error
+
+
+def _assert(run: Run, node: ast.Assert) -> None:
+    choices = len(run.choices)
+    if not expressions.holds(run, node.test):
+        if len(run.choices) > choices:
+            raise GaveUp("an `assert` rules the path out")
+        run.frame.at = node
+        error = run.error("AssertionError")
+        error.is_explicit = True
+        raise error
+
+
+def _try(run: Run, node: ast.Try) -> Flow:
+    try:
+        flow = _try_and_handle(run, node)
+    except Raised:
+        if (final := execute(run, node.finalbody)) is not None:
+            return final
+        raise
+    return execute(run, node.finalbody) or flow
+
+
+def _try_and_handle(run: Run, node: ast.Try) -> Flow:
+    blind_calls = run.blind_calls
+    try:
+        flow = execute(run, node.body)
+    except Raised as error:
+        for handler in node.handlers:
+            if handler.type is None or catches(run, expressions.evaluate(run, handler.type), error):
+                return _handle(run, handler, error)
+        raise
+    if flow and node.handlers and run.blind_calls > blind_calls and run.frame.is_given_name:
+        run.doubt()  # the author expects code that was not followed to raise for some names
+    return flow or execute(run, node.orelse)
+
+
+def _handle(run: Run, handler: ast.ExceptHandler, error: Raised) -> Flow:
+    frame, outer = run.frame, run.frame.handling
+    if handler.name:
+        frame.variables[handler.name] = error.value
+    frame.handling = error
+    try:
+        return execute(run, handler.body)
+    finally:
+        frame.handling = outer
+
+
+def catches(run: Run, wanted: Value, error: Raised) -> bool:
+    run.step()
+    if isinstance(wanted, Seq) and not wanted.is_open:
+        return any(catches(run, each, error) for each in wanted.items)
+    cls = run.class_of(wanted)
+    if cls is not None and error.kind is not None:
+        error.kind.asked.add(cls.qualified_name)
+        if error.kind.derives_from(cls.qualified_name):
+            return True
+        if not error.kind.unknown_bases:
+            return False
+    if error.hook and isinstance(wanted, Ref):  # a library's own error is no base of RecursionError
+        return False
+    return run.choose(doubtful=True)
+
+
+def _with(run: Run, node: ast.With) -> Flow:
+    suppressed: list[Value] = []
+    may_intercept = False
+    for item in node.items:
+        manager = expressions.evaluate(run, item.context_expr)
+        if is_none(manager):
+            run.frame.at = item.context_expr
+            run.fail("TypeError", IS_NONE)
+        if isinstance(manager, Seq):  # `contextlib.suppress`
+            suppressed += manager.items
+        elif isinstance(item.context_expr, ast.Call):
+            name = run.frame.scope.module.unalias(dotted_name(item.context_expr.func))
+            may_intercept |= name.rpartition(".")[2] not in _PLAIN_CONTEXTS
+        if item.optional_vars:
+            expressions.assign(run, item.optional_vars, Unknown())
+    try:
+        return execute(run, node.body)
+    except Raised as error:
+        if catches(run, Seq("tuple", suppressed), error):
+            return None
+        if may_intercept and not error.hook:
+            run.doubt()
+        raise
+
+
+def _match(run: Run, node: ast.Match) -> Flow:
+    subject = expressions.evaluate(run, node.subject)
+    for case in node.cases:
+        if _matches(run, case.pattern, subject) and (
+            case.guard is None or expressions.holds(run, case.guard)
+        ):
+            return execute(run, case.body)
+    return None
+
+
+def _matches(run: Run, pattern: ast.pattern, subject: Value) -> bool:
+    match pattern:
+        case ast.MatchValue(value=value):
+            return operators.equal(run, subject, expressions.evaluate(run, value))
+        case ast.MatchSingleton(value=constant):
+            return operators.identical(run, subject, Const(constant))
+        case ast.MatchOr(patterns=patterns):
+            return any(_matches(run, each, subject) for each in patterns)
+        case ast.MatchAs(pattern=inner, name=name):
+            run.frame.variables[name or "_"] = subject
+            return inner is None or _matches(run, inner, subject)
+    for node in ast.walk(pattern):
+        if name := getattr(node, "name", None) or getattr(node, "rest", None):
+            run.frame.variables[name] = Unknown()
+    return run.choose(doubtful=bool(subject.role))
+
+
+def _define(run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    function = run.local(Func(node, run.frame.scope, outer=run.frame), value_models.LOCAL_FUNCTION)
+    run.frame.variables[node.name] = definitions.decorate(run, function, node.decorator_list)
+
+
+def _define_class(run: Run, node: ast.ClassDef) -> None:
+    function = run.frame.function
+    while function is not None and function.symbol is None and function.outer is not None:
+        function = function.outer.function
+    named = function.symbol if function else None
+    value = run.value_of(named and named.body.lookup(node.name))
+    run.frame.variables[node.name] = run.local(value, value_models.LOCAL_CLASS)
+
+
+def _import(run: Run, node: ast.Import | ast.ImportFrom) -> None:
+    for alias in node.names:
+        symbol = run.frame.scope.module.imported(node, alias)
+        run.frame.variables[alias.asname or alias.name.partition(".")[0]] = run.value_of(symbol)
+
+
+_EXECUTORS: dict[type, Callable[[Run, Any], Flow]] = {
+    ast.Assign: _assign,
+    ast.AnnAssign: _assign,
+    ast.AugAssign: _augment,
+    ast.Delete: _delete,
+    ast.Expr: _expression,
+    ast.Return: _return,
+    ast.If: _if,
+    ast.For: _for,
+    ast.While: _while,
+    ast.Break: lambda run, node: Jump.BREAK,
+    ast.Continue: lambda run, node: Jump.CONTINUE,
+    ast.Raise: _raise,
+    ast.Assert: _assert,
+    ast.Try: _try,
+    ast.TryStar: _try,
+    ast.With: _with,
+    ast.Match: _match,
+    ast.FunctionDef: _define,
+    ast.AsyncFunctionDef: _define,
+    ast.ClassDef: _define_class,
+    ast.Import: _import,
+    ast.ImportFrom: _import,
+}

@@ -1,0 +1,246 @@
+"""What a rehearsal comes to, as plain data."""
+
+import ast
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from lint_rules.finding import Step
+from lint_rules.models.value_models import Nature
+from lint_rules.semantic.classes import Class
+from lint_rules.symbolic.traces import Hop, Trail
+from lint_rules.syntax.lazy import lazy
+
+UNKNOWN_NAME = "unknown_name"  # which nothing holds
+KNOWN_NAME = "some_name"  # which the object's data may hold
+_ASKED_ON_COPY = ("__deepcopy__", "__getstate__", "__setstate__")
+
+Phase = Literal[
+    "build", "finalize", "lookup", "save", "write", "remake", "refill", "restore", "use"
+]
+Choice = tuple[Hashable, bool]
+E = TypeVar("E")
+
+
+class Act(NamedTuple):
+    """One step of a scene. `play` is handed the stage, the arguments, and a variant if any."""
+
+    phase: Phase
+    play: Callable[..., None]
+    arguments: tuple[Hashable, ...] = ()
+    variants: Callable[..., Iterable[Any]] | None = (
+        None  # of the class, the paths so far and the arguments
+    )
+
+
+class Called(NamedTuple):
+    """The class is called with so many positional arguments, and these keywords."""
+
+    positional: int
+    keywords: tuple[str, ...]
+
+
+class Failure(NamedTuple):
+    """An error that nothing caught."""
+
+    kind: Class | None  # None if it cannot be told
+    phase: Phase
+    trail: Trail
+    recipe: tuple[Act, ...]  # the steps that lead to it
+    reason: str
+    asked: str  # the name that the scene asked for
+    missing: str  # the field that was looked for in vain
+    key: str  # the one that a mapping lacks
+    recursing: str  # the hook or the accessor that re-enters itself
+    repeated: str  # the name with which it does
+    is_explicit: bool  # from a `raise` or an `assert`
+    is_bad_call: bool  # the arguments do not fit the signature
+    is_on_super: bool  # what is missing was looked for in the bases
+    called: Called | None  # where the recipe leaves that open
+
+    @property
+    def error(self) -> str:
+        return self.kind.name if self.kind else "an error"
+
+    def is_a(self, builtin: str) -> bool:
+        return self.kind is not None and self.kind.derives_from(f"builtins.{builtin}")
+
+    @property
+    def is_for_unheld_name(self) -> bool:
+        return is_unheld(self.asked)
+
+    @property
+    def needs_copy(self) -> bool:
+        """Whether only copy or pickle would bring it about."""
+        return self.asked in _ASKED_ON_COPY or any(act.phase == "save" for act in self.recipe)
+
+    @property
+    def steps(self) -> list[Step]:
+        if self.is_explicit and self.trail and isinstance(self.trail[-1].at, ast.Raise):
+            return self.trail.steps()
+        return self.trail.steps(self.summary)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.error}: {self.reason}" if self.reason else self.error
+
+
+def is_unheld(name: str) -> bool:
+    """Whether a scene asks for the name as one that no data holds."""
+    return not name or UNKNOWN_NAME in name or name in _ASKED_ON_COPY
+
+
+class Made(NamedTuple):
+    """A constructor has finished."""
+
+    has_state: bool
+    fields: frozenset[Hashable]
+
+
+class SingledOut(NamedTuple):
+    """A hook treats this name unlike the one that it was asked for."""
+
+    name: str
+
+
+class Invented(NamedTuple):
+    """`__getattr__` answered with something that is not the object's own."""
+
+    name: str
+    answer: str  # "self", a constant as code, or empty
+    kind: str  # the name of the answer's type, if it is a constant
+    trail: Trail
+    is_forwarded: bool = False  # it is the method of an object that this one wraps
+    gives_lookalike: bool = False  # calling it gives an instance of the class
+
+
+class Wrote(NamedTuple):
+    """Saving changed the original, if only for a while."""
+
+    trail: Trail
+
+
+class Dropped(NamedTuple):
+    """Saving has cost the original something for good."""
+
+    field: str  # at or within which it lies; "..." if that cannot be told
+    left: str = ""  # what stands there now, as code: "..." if unknown, and empty if nothing does
+    label: str = ""  # such as `self.options["handler"]`
+    is_nested: bool = False
+    key: Hashable = None  # within the field; None if it cannot be told
+    trail: Trail = Trail()
+
+
+class Exposed(NamedTuple):
+    """The state is the original's own dict."""
+
+    reads: tuple[Trail, ...]  # where the dict was handed out
+    returned: Hop | None
+
+
+class Held(NamedTuple):
+    """What is saved holds the text of source code, which was fetched at `trail`."""
+
+    trail: Trail
+
+
+class Unpicklable(NamedTuple):
+    """What is saved holds something that pickle refuses, which was made at `trail`."""
+
+    field: str
+    nature: Nature
+    trail: Trail
+
+
+class Reduced(NamedTuple):
+    """It is to be rebuilt with so many arguments. An exception's were set at `trail`."""
+
+    length: int
+    trail: Trail
+
+
+class Lacks(NamedTuple):
+    """The copy may be without a field of the original's, or hold None there."""
+
+    field: str
+    is_none: bool
+
+
+class Refilled(NamedTuple):
+    """The copy has taken an item back."""
+
+
+class Garbled(NamedTuple):
+    """The copy's `str` holds the original's, and more."""
+
+
+class Refused(NamedTuple):
+    """The constructor raised, and left the instance as it was."""
+
+    failure: Failure
+
+
+class Shared(NamedTuple):
+    """The copy has the original's dict for its own."""
+
+    trail: Trail
+
+
+class Filled(NamedTuple):
+    """A method gave a field a value."""
+
+    field: str
+    reads: frozenset[str]  # the fields that the method looked at
+
+
+Event = tuple[Any, ...]
+"""One of the classes above."""
+
+
+class Path(NamedTuple):
+    """One way through a scene."""
+
+    phase: Phase  # the last that it came to
+    asked: str
+    failure: Failure | None
+    events: tuple[Event, ...]
+    choices: frozenset[Choice]  # in its last step
+    guesses: frozenset[Choice]  # the choices that hung on a name, and so on nothing known
+    was_name_sought: bool  # the asked name was looked for among unknown data
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether it ends in an error that is raised on purpose, outside any attribute hook."""
+        return bool(self.failure and self.failure.is_explicit and not self.failure.trail.hooks)
+
+    def events_of(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+
+class Trial:
+    def __init__(self, paths: Sequence[Path], stops: Sequence[str], is_cut: bool) -> None:
+        self.paths = paths
+        self.stops = stops  # for each path that was given up, the reason
+        self.is_cut = is_cut  # a limit on effort is among those
+
+    @lazy
+    def failures(self) -> list[Failure]:
+        """Those that are sure, the ones that take the fewest guesses first."""
+        shown = [(path, path.failure) for path in self.paths if path.failure]
+        return _sure(shown, lambda failure: (failure.phase, failure.kind, failure.recursing))
+
+    def events(self, kind: type[E]) -> list[E]:
+        """Those of a kind that are sure."""
+        return _sure([(path, each) for path in self.paths for each in path.events_of(kind)], type)
+
+
+def _sure(shown: list[tuple[Path, E]], sort_of: Callable[[E], Hashable]) -> list[E]:
+    """What hangs on no guess, or would come about with the opposite guess too."""
+    seen = {(sort_of(each), path.asked, *guess) for path, each in shown for guess in path.guesses}
+    sure = [
+        (path, each)
+        for path, each in shown
+        if all((sort_of(each), path.asked, place, not way) in seen for place, way in path.guesses)
+    ]
+    if len(sure) < len(shown):
+        return _sure(sure, sort_of)
+    return [each for _, each in sorted(sure, key=lambda pair: len(pair[0].guesses))]

@@ -1,0 +1,59 @@
+"""What rules ask of the interpreter: steps that compose, and the plain data that they come to.
+
+trial = rehearse(cls, CONSTRUCT, PICKLE, ask("name"))
+"""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401
+from lint_rules.symbolic.explorer import always, is_heir, rehearse, rehearse_in, thoroughly
+from lint_rules.symbolic.results import (
+    KNOWN_NAME,
+    UNKNOWN_NAME,
+    Act,
+    Called,
+    Dropped,
+    Exposed,
+    Failure,
+    Filled,
+    Garbled,
+    Held,
+    Invented,
+    Lacks,
+    Made,
+    Path,
+    Reduced,
+    Refilled,
+    Refused,
+    Shared,
+    SingledOut,
+    Trial,
+    Unpicklable,
+    Wrote,
+)
+from lint_rules.symbolic.scenarios.absence import fetch
+from lint_rules.symbolic.scenarios.building import (
+    BLANK,
+    BUILT,
+    CONSTRUCT,
+    CONSTRUCT_IN_TROUBLE,
+    FINALIZE,
+    RAISE,
+    default,
+)
+from lint_rules.symbolic.scenarios.copying import (
+    COPY,
+    DEEPCOPY,
+    DUMP,
+    FIT,
+    FIT_COPY,
+    LOAD_AND_READ,
+    PICKLE,
+    WRITE,
+)
+from lint_rules.symbolic.scenarios.lookup import ask, guard, probe
+from lint_rules.symbolic.scenarios.modules import probe_module
+from lint_rules.symbolic.scenarios.routes import rebuilding_routes
+from lint_rules.symbolic.scenarios.saving import GET_STATE, save_with
+from lint_rules.symbolic.scenarios.sending import construct_with, hold
+from lint_rules.symbolic.scenarios.stateful import has_state
+from lint_rules.symbolic.scenarios.using import assign, call, lose, read, use

@@ -1,0 +1,108 @@
+"""Which of the writes that saving made have cost the object something."""
+
+from collections.abc import Hashable, Iterator
+
+from lint_rules.semantic import fields, usage
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.symbolic.interpreter.objects.run import Run, Write
+from lint_rules.symbolic.interpreter.objects.values import (
+    NONE,
+    Const,
+    Instance,
+    Map,
+    Seq,
+    Unknown,
+    Value,
+    is_none,
+    same,
+)
+from lint_rules.symbolic.results import Dropped
+
+
+def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
+    """The fields that one path has dropped or replaced by the time that it returns."""
+    first: dict[tuple[Map, Hashable], Write] = {}
+    for write in run.entries(Write):
+        if _is_nested(write) or write.target in (
+            instance.fields,
+            instance.slots,
+        ):  # and no old dict
+            first.setdefault((write.target, write.key), write)
+    writes = (write for write in first.values() if not _is_in_getter(write))
+    changes = [(write, write.target.entries.get(write.key)) for write in writes]
+    if any(_fills_lazily(run, write, new) for write, new in changes):
+        return  # the path on which it is filled already shows whatever else is edited
+    for write, new in changes:
+        if _loses_something(run.cls, write, new) and (home := write.target.home):
+            origin = write.target.origin
+            field, label = home.child(write.key, attribute=bool(origin and origin.attributes))
+            key = write.key if isinstance(write.key, str | int) else None
+            yield Dropped(field, _as_code(new), label, _is_nested(write), key, write.trail)
+
+
+def _is_nested(write: Write) -> bool:
+    return bool(write.target.home and write.target.home.field)
+
+
+def _as_code(value: Value | None) -> str:
+    if value is None or is_none(value):
+        return "None" if value else ""
+    if isinstance(value, Const) and isinstance(value.value, str | bytes | int):
+        return repr(value.value)
+    if isinstance(value, Map) and not value.entries:
+        return "{}"
+    return "[]" if isinstance(value, Seq) and not value.items else "..."
+
+
+def _is_in_getter(write: Write) -> bool:
+    """A property does on this read what it would do on any other."""
+    return any(hop.function and hop.function.is_getter for hop in write.trail)
+
+
+def _is_empty(value: Value | None) -> bool:
+    match value:
+        case Unknown():
+            return is_none(value) or value.assumed.get("is true") is False
+        case Map():
+            return value.origin is None and not value.entries
+        case Seq():
+            return not value.items
+    return value is None or (isinstance(value, Const) and not value.value)
+
+
+def _fills_lazily(run: Run, write: Write, new: Value | None) -> bool:
+    if _is_empty(new) or write.old is None or same(write.old, new) or not run.choices:
+        return False
+    if _is_empty(write.old):
+        return True
+    if write.was_seen or not isinstance(write.key, str) or len(run.entries(Write)) < 2:
+        return False
+    initial = [each.value for each in fields.stores(run.cls, write.key) if each.is_in_constructor]
+    return bool(initial) and all(getattr(value, "value", True) is None for value in initial)
+
+
+def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
+    if write.old is None or same(write.old, new) or (new is not None and _is_empty(write.old)):
+        return False
+    if new is not None and new.copy_of is write.old:
+        contents = new.items if isinstance(new, Unknown) else new
+        values = contents.entries.values() if isinstance(contents, Map) else ()
+        return any(value is None or is_none(value) for value in values)
+    was_there = new is None or same(new, NONE) or write.was_seen
+    if _is_nested(write) or not isinstance(write.key, str):
+        return was_there
+    savers = {hop.function for hop in write.trail}
+    setters = {store.method for store in fields.stores(cls, write.key)}
+    if setters - savers or (not setters and fields.is_field(cls, write.key)):
+        return True
+    return was_there and _may_come_from_elsewhere(cls, write.key)
+
+
+def _may_come_from_elsewhere(cls: Class, name: str) -> bool:
+    """Whether a field that the class only ever touches while saving may be set by other code."""
+    others = (each for each in cls.mro if not each.is_plain and each not in cls.lineage)
+    has_framework = any(not each.qualified_name.startswith("builtins.") for each in others)
+    if not isinstance(cls, SourceClass) or cls.is_template or has_framework:
+        return True
+    is_open = fields.has_computed_fields(cls) or not fields.constructed_fields(cls)
+    return is_open or bool(usage.sets_on_others(cls.module, name))

@@ -1,0 +1,158 @@
+"""The steps that ask an instance for a name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lint_rules.semantic import fields
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.interpreter.objects import attributes
+from lint_rules.symbolic.interpreter.objects.run import Compared, Returned, Run
+from lint_rules.symbolic.interpreter.objects.values import (
+    NONE,
+    Arguments,
+    Bound,
+    Builtin,
+    Const,
+    Func,
+    Native,
+    Ref,
+    Unknown,
+    Value,
+    is_none,
+    kind_of,
+    text_of,
+)
+from lint_rules.symbolic.results import (
+    KNOWN_NAME,
+    UNKNOWN_NAME,
+    Act,
+    Invented,
+    Path,
+    SingledOut,
+    is_unheld,
+)
+from lint_rules.symbolic.traces import Trail
+
+_PROBED = {
+    "__getattr__": ["__deepcopy__"],
+    "__getattribute__": ["__deepcopy__", "__class__", "__dict__"],
+}
+
+
+def ask(name: str) -> Act:
+    """`hasattr(instance, name)`."""
+    return Act("lookup", _ask, (name,))
+
+
+def _ask(stage: Stage, name: str) -> None:
+    attributes.get_or(stage, stage.instance, stage.ask(name), NONE)
+
+
+def probe(hook: str, is_blank: bool = False) -> Act:
+    """Hand a hook a name that nothing has, and then each that the hook treats specially."""
+    return Act("lookup", _probe, (hook, is_blank), _names)
+
+
+def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator[str]:
+    names = [UNKNOWN_NAME] if is_blank else [UNKNOWN_NAME, KNOWN_NAME, *_PROBED.get(hook, ())]
+    for name in names:  # which grows
+        is_idle = name == KNOWN_NAME and not any(path.was_name_sought for path in paths)
+        if not is_idle and _reaches(cls, hook, name, is_blank):
+            yield name
+            telling = (path for path in paths if path.asked == name and UNKNOWN_NAME in name)
+            found = dict.fromkeys(
+                each.name for path in telling for each in path.events_of(SingledOut)
+            )
+            new = [each for each in found if each not in names and each.isidentifier()]
+            names += new
+
+
+def _reaches(cls: Class, hook: str, name: str, is_blank: bool) -> bool:
+    """Whether Python would hand the hook this name."""
+    if name == "__deepcopy__" and (cls.find(name) or cls.derives_from("builtins.type")):
+        return False
+    if hook != "__getattr__" or name in (UNKNOWN_NAME, KNOWN_NAME):
+        return True
+    is_set = not is_blank and any(store.is_in_constructor for store in fields.stores(cls, name))
+    return not is_set and not cls.find(name)
+
+
+def _probe(stage: Stage, hook: str, is_blank: bool, name: str) -> None:
+    instance = stage.instance
+    # There any read, however deep, may be the one that comes back.
+    stage.follows_subject = hook == "__getattribute__" or (is_blank and hook == "__getattr__")
+    is_in_code = name != KNOWN_NAME and (not is_unheld(name) or name.endswith("state__"))
+    if hook == "__getattr__" and is_in_code and fields.is_never_set(stage.cls, name):
+        instance.fields.entries[name] = None
+    arguments = (stage.ask(name), Unknown()) if hook == "__setattr__" else (stage.ask(name),)
+    try:
+        with _tables_blurred(stage, stage.is_heir and not (is_blank and hook == "__getattr__")):
+            answer = attributes.call_hook(stage, instance, hook, *arguments)
+    finally:
+        stage.tell(*(SingledOut(each.name) for each in stage.entries(Compared)))
+    if name == "__deepcopy__" and (invented := invention(stage, answer or NONE)):
+        stage.tell(invented)
+
+
+@contextmanager
+def _tables_blurred(stage: Stage, blurs: bool) -> Iterator[None]:
+    """To a hook that is only inherited, what the class's tables list is unknown, like any data.
+
+    So the many subclasses that differ in nothing else come to the same trial, and can share it.
+    """
+    cls = stage.cls
+    known, stage.blurred = set(cls.asked), set() if blurs else None
+    try:
+        yield
+    finally:
+        tables = stage.blurred or set()
+        cls.asked -= tables - known
+        cls.asked |= {(_is_no_table, name) for name in tables}
+
+
+def _is_no_table(cls: SourceClass, name: str) -> bool:
+    member = cls.own(name)
+    return member is not None and not member.is_table
+
+
+def invention(stage: Stage, answer: Value) -> Invented | None:
+    """The event, if what `__getattr__` has just answered is surely made up."""
+    held = (name for name, value in stage.instance.fields.entries.items() if value is answer)
+    is_field = any(name != stage.question.name for name in held)  # the same, whatever is asked
+    if (
+        isinstance(answer, Unknown)
+        and answer.kind != "str"
+        and (not is_field or answer.may_be_none)
+    ):
+        return None
+    if isinstance(answer, Ref) or (is_none(answer) and stage.question.name == "__deepcopy__"):
+        return None
+    returns = (each for each in stage.entries(Returned) if each.value is answer)
+    hops = [each.frame.hop(each.at) for each in returns if each.frame.hook == "__getattr__"]
+    code, kind = "self" if answer is stage.subject else "", ""
+    if isinstance(answer, Const):
+        code, kind = "" if answer.role else repr(answer.value), kind_of(answer)
+    is_foreign = isinstance(answer, Bound) and answer.leading[:1] != (stage.subject,)
+    method = getattr(answer, "callee", None)
+    is_forwarded = (
+        is_foreign and isinstance(method, Func | Native) and method.name == stage.question.name
+    )
+    return Invented(stage.question.name, code, kind, Trail(hops[-1:]), is_forwarded)
+
+
+def guard(*names: str) -> Act:
+    """From here on `__getattr__` turns these names away, as if it began with a test for them."""
+    return Act("build", _guard, names)
+
+
+def _guard(stage: Stage, *names: str) -> None:
+    if member := stage.cls.find("__getattr__"):
+
+        def guarded(run: Run, arguments: Arguments) -> Value:
+            instance, name = arguments.positional[:2]
+            if text_of(name) in names:
+                raise run.no_attribute(text_of(name) or "", instance)
+            return run.call(run.value_of(member.symbol), arguments, "__getattr__")
+
+        stage.statics[member.owner, member.name] = Builtin(guarded, binds=True)

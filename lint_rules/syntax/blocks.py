@@ -1,0 +1,202 @@
+"""Blocks: a file's statements as the model sees them, and how to get them from a syntax tree."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.text import Source
+from lint_rules.syntax.trees import dotted_name, parse_source, walk
+
+Context = re.Pattern[str] | None
+WORD_START = re.compile(r"(?<!\w)")
+
+
+class Misread(Exception):
+    """The outline of a file is in doubt, so the file has to be parsed whole."""
+
+    def __init__(self, path: str = "") -> None:
+        self.path = path
+
+
+class Block:
+    """A simple statement, a definition, or one clause of a compound statement."""
+
+    keyword: str  # "class", "def", "import", a clause's keyword, or "" for any other statement
+    name: str  # of a class or def
+    row: int
+
+    def mentions(self, word: str, context: Context = None) -> bool:
+        """False if its code surely lacks the word, or has it nowhere that `context` matches.
+
+        True tells nothing, as a comment may hold the word. A clause answers for its header.
+        """
+        return True
+
+    @property
+    def targets(self) -> str:
+        """Text that holds, among other words, each name and `.attribute` that it assigns."""
+        raise NotImplementedError
+
+    @property
+    def body(self) -> list["Block"]:
+        raise NotImplementedError
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        """The trees of a definition, a loop or a simple statement: `a = 1; b = 2` has two."""
+        raise NotImplementedError
+
+    @property
+    def head(self) -> ast.stmt:
+        """The tree of a definition or of a clause with an expression. Its body may be left out."""
+        raise NotImplementedError
+
+    @property
+    def binders(self) -> list[ast.stmt]:
+        """The statements in which it binds names. Their rows are not to be relied on."""
+        return [self.head] if self.keyword in ("for", "with") else self.statements
+
+    @property
+    def parts(self) -> list[ast.AST]:
+        """The code of a simple statement, or that in a clause's header."""
+        if self.keyword not in ("if", "elif", "while", "for", "with"):
+            return list(self.statements) if self.keyword in ("", "import") else []
+        children = ast.iter_child_nodes(self.head)
+        return [child for child in children if not isinstance(child, ast.stmt)]
+
+    @property
+    def plain_bases(self) -> list[str] | None:
+        """A class's bases if they are all dotted names and can be told without parsing."""
+        return None
+
+    @property
+    def decorator_names(self) -> list[str]:
+        """The dotted name with which each decorator begins."""
+        decorators = getattr(self.head, "decorator_list", ())
+        return [
+            dotted_name(each.func if isinstance(each, ast.Call) else each) for each in decorators
+        ]
+
+    @property
+    def may_hold_classes(self) -> bool:
+        return True
+
+    @property
+    def may_nest_definitions(self) -> bool:
+        """False if no function in it, or it itself, defines a function or a class."""
+        return True
+
+    @lazy
+    def assigns_plainly(self) -> bool:
+        """True if it surely sets attributes only as `owner.name`, left of a `=` or an `in`."""
+        return False
+
+    @lazy
+    def attributes(self) -> set[str] | None:
+        """Words among which are all that a method uses on `self`, if text can tell."""
+        return None
+
+
+def occurs(word: str, context: Context, text: str, start: int, end: int) -> bool:
+    if context is None:
+        return text.find(word, start, end) >= 0
+    while (start := text.find(word, start, end)) >= 0:
+        after = start + len(word)
+        is_cut = f"_{word[-1:]}{text[after : after + 1] or ' '}".isidentifier()  # of a longer word
+        if not is_cut and context.match(text, start):
+            return True
+        start += 1
+    return False
+
+
+class ParsedBlock(Block):
+    """Without a source it rules nothing out."""
+
+    def __init__(
+        self, source: Source | None, keyword: str, node: ast.stmt, body: list[ast.stmt]
+    ) -> None:
+        self.keyword = keyword
+        self.name = getattr(node, "name", "") if keyword in ("class", "def") else ""
+        self.row = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        self._source = source
+        self._node = node
+        self._body = body
+
+    def mentions(self, word: str, context: Context = None) -> bool:
+        text = self._text  # Python normalizes a name beyond ASCII, so it may be spelled otherwise
+        return not text or not word.isascii() or occurs(word, context, text, 0, len(text))
+
+    @lazy
+    def _text(self) -> str:
+        rows = range(self.row, (self._node.end_lineno or self.row) + 1)
+        return "\n".join(map(self._source.line, rows)) + "\n" if self._source else ""
+
+    @property
+    def targets(self) -> str:
+        match self._node if self.keyword in ("", "import", "for", "with") else None:
+            case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+                return " ".join(alias.asname or alias.name for alias in aliases)
+            case ast.Assign(targets=targets):
+                parts: list[ast.AST] = [*targets]
+            case ast.AnnAssign(target=target) | ast.AugAssign(target=target):
+                parts = [target]
+            case ast.For() | ast.With():
+                parts = self.parts
+            case _:
+                return ""
+        nodes = (node for part in parts for node in walk(part))
+        return " ".join(
+            getattr(node, "id", None) or f".{getattr(node, 'attr', '')}" for node in nodes
+        )
+
+    @lazy
+    def body(self) -> list[Block]:
+        return _blocks(self._source, self._body)
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return [self._node]
+
+    @property
+    def head(self) -> ast.stmt:
+        return self._node
+
+
+def parsed_blocks(source: Source, plain: bool = False) -> list[Block]:
+    return _blocks(None if plain else source, parse_source(source).body)
+
+
+def _blocks(source: Source | None, nodes: list[ast.stmt]) -> list[Block]:
+    return [ParsedBlock(source, *clause) for node in nodes for clause in _clauses(node)]
+
+
+def _clauses(node: ast.stmt) -> Iterator[tuple[str, ast.stmt, list[ast.stmt]]]:
+    match node:
+        case ast.ClassDef():
+            yield "class", node, node.body
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            yield "def", node, node.body
+        case ast.Import() | ast.ImportFrom():
+            yield "import", node, []
+        case ast.If():
+            yield "if", node, node.body
+            while len(node.orelse) == 1 and isinstance(following := node.orelse[0], ast.If):
+                node = following
+                yield "elif", node, node.body
+        case ast.Try() | ast.TryStar():
+            yield "try", node, node.body
+            yield from (("except", handler.body[0], handler.body) for handler in node.handlers)
+        case ast.For() | ast.AsyncFor():
+            yield "for", node, node.body
+        case ast.While():
+            yield "while", node, node.body
+        case ast.With() | ast.AsyncWith():
+            yield "with", node, node.body
+        case ast.Match():
+            yield from (("case", case.body[0], case.body) for case in node.cases)
+        case _:
+            yield "", node, []
+    for keyword, field in ("else", "orelse"), ("finally", "finalbody"):
+        if body := getattr(node, field, None):
+            yield keyword, body[0], body

@@ -1,0 +1,107 @@
+"""Syntax trees, with every way in which parsing can fail turned into `Unreadable`."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from lint_rules.syntax.text import Source, Unreadable
+
+MAX_PARSED_CHARACTERS = 1_000_000
+_TREE_BYTES = 400  # at most, for each character of its text
+
+_GLUED_NUMBER = re.compile(r"[0-9][.a-fjJ]*(?:and|else|for|i[fns]|not|or)")
+
+
+def parse(text: str, row: int = 1) -> ast.Module:
+    """The tree of a text that begins on that row. Takes the syntax of newer Pythons too."""
+    try:
+        return _parse(text, row)
+    except SyntaxError:
+        from lint_rules.syntax.newer import respelled
+
+        return _parse(respelled(text), row)
+
+
+def _parse(text: str, row: int) -> ast.Module:
+    try:
+        if "\\" not in text and not _GLUED_NUMBER.search(text):  # nothing that Python warns of
+            return _tree(text, row)
+        import warnings
+
+        with warnings.catch_warnings(action="ignore"):
+            return _tree(text, row)
+    except MemoryError as error:  # which is also how the parser refuses deep nesting
+        bytes(_TREE_BYTES * len(text))  # raises it again if memory is really short
+        raise RecursionError from error
+
+
+def _tree(text: str, row: int) -> ast.Module:
+    """Blank lines are the cheapest way to move a tree down, until there are very many of them."""
+    if 0 < row < 10 * len(text):
+        return ast.parse("\n" * (row - 1) + text)
+    tree = ast.parse(text)
+    for node in walk(tree):  # twice as fast as `ast.increment_lineno`
+        if node._attributes:
+            node.lineno += row - 1  # type: ignore[attr-defined]
+            node.end_lineno += row - 1  # type: ignore[attr-defined]
+    return tree
+
+
+def parse_source(source: Source) -> ast.Module:
+    if len(source.text) > MAX_PARSED_CHARACTERS:
+        limit = f"{MAX_PARSED_CHARACTERS:,} characters"
+        raise Unreadable(
+            source.path, f"the code that has to be parsed is longer than the limit of {limit}"
+        )
+    try:
+        return parse(source.text)
+    except SyntaxError as error:
+        row = error.lineno or 1
+        raise Unreadable(source.path, error.msg, row, max(error.offset or 1, 1)) from error
+    except RecursionError as error:
+        raise Unreadable(
+            source.path, "it is nested more deeply than Python's parser allows"
+        ) from error
+    except ValueError as error:
+        raise Unreadable(source.path, str(error)) from error
+
+
+def walk(root: ast.AST) -> Iterator[ast.AST]:
+    """Every node under `root`, in source order, at about twice the speed of `ast.walk`."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        for field in reversed(node._fields):
+            child = getattr(node, field, None)
+            if type(child) is list:
+                if child:
+                    pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
+            elif isinstance(child, ast.AST) and child._fields:
+                pending.append(child)
+
+
+def dotted_name(node: ast.AST) -> str:
+    """`a.b.c` for that expression, and an empty string for anything but a chain of names."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+
+
+def is_dunder(name: str) -> bool:
+    return name[:2] == "__" == name[-2:]
+
+
+def mangle(name: str, class_name: str) -> str:
+    """What `name` means inside the body of the class."""
+    if not name.startswith("__") or name.endswith("__") or not class_name.strip("_"):
+        return name
+    return f"_{class_name.lstrip('_')}{name}"
+
+
+def unmangle(name: str, class_name: str) -> str:
+    """How `name` may be spelled inside the body of the class."""
+    prefix = f"_{class_name.lstrip('_')}"
+    return name.removeprefix(prefix) if name.startswith(f"{prefix}__") else name

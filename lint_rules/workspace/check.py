@@ -1,0 +1,167 @@
+"""A whole check, as the command, the Python API and the flake8 plugin all make it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from lint_rules.finding import UNREADABLE, Finding
+from lint_rules.workspace.files.discovery import discover
+from lint_rules.workspace.scheduling import Progress, check_files, task_for
+from lint_rules.workspace.settings.errors import UsageError
+from lint_rules.workspace.settings.finder import Settings, SettingsFinder
+from lint_rules.workspace.settings.folders import shown
+from lint_rules.workspace.settings.options import Options
+from lint_rules.workspace.workspace import Outcome, Workspace
+
+if TYPE_CHECKING:
+    from lint_rules.workspace.baseline import Baseline, Checked, Entry
+
+
+class Result:
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []  # in the order of files and places
+        self.errors: list[str] = []  # each names a file that could not be checked or fixed
+        self.gave_up: dict[str, list[str]] = {}  # for a file, a line for each path
+        self.warnings: list[str] = []
+        self.strict_extra = self.baselined = self.stale = self.fixed = self.hidden = (
+            self.silenced
+        ) = 0
+
+
+class Check:
+    """The files to check. Settings and baselines are read once, so an editor makes many checks."""
+
+    def __init__(
+        self, options: Options, progress: Progress | None = None, workspace: Workspace | None = None
+    ) -> None:
+        self.options = options
+        self.finder = SettingsFinder(options)
+        self.files: dict[str, Settings] = {}
+        self.refused: list[str] = []  # the errors in settings that kept files out
+        self._progress = progress
+        self.workspace = workspace or Workspace()
+        self._baselines: dict[str, Baseline] = {}
+        self.contents: dict[str, bytes | str] = {}  # what `run_on` was given
+
+    def add_paths(self, paths: Iterable[str]) -> None:
+        """Bad settings leave out only the files that they apply to, unless that is all of them."""
+        for path in discover(paths, self.finder, self.refused):
+            try:
+                (settings := self.finder.for_file(path)).environment  # noqa: B018
+            except UsageError as error:
+                self.refused.append(str(error))
+            else:
+                self._add(path, settings)
+        if self.refused and not self.files:
+            raise UsageError(self.refused[0])
+
+    def add_file(self, path: str) -> None:
+        self._add(path, self.finder.for_file(path))
+
+    def _add(self, path: str, settings: Settings) -> None:
+        """Reads its baseline now, so that a damaged one is refused before any work."""
+        self.files[path] = settings
+        baseline, updating = settings.baseline, self.options.update_baseline
+        if updating and not baseline:
+            file = settings.file
+            where = f"{shown(file)} has no `baseline`" if file else "no settings name one"
+            raise UsageError(f"--update-baseline needs a file, and {where}: add --baseline FILE")
+        if baseline and baseline not in self._baselines:
+            from lint_rules.workspace.baseline import Baseline
+
+            is_new = updating and not os.path.lexists(baseline)
+            self._baselines[baseline] = Baseline(baseline) if is_new else Baseline.load(baseline)
+
+    def run(self) -> Result:
+        """Checks the files as they are on disk now."""
+        return self.conclude(check_files(self.files, self.options, self._progress))
+
+    def run_on(self, path: str, content: bytes | str) -> Result:
+        """Checks one of the files as if it held `content`."""
+        self.contents[path] = content
+        return self.conclude([self.outcome(path, content)])
+
+    def outcome(self, path: str, content: bytes | str | None) -> Outcome:
+        """No later check sees `content`, which may never be saved."""
+        task = task_for(path, self.finder.for_file(path), self.options)
+        self.workspace.set_text(path, content)
+        try:
+            return self.workspace.check(task)
+        finally:
+            self.workspace.set_text(path, None)
+
+    def conclude(self, outcomes: Iterable[Outcome]) -> Result:
+        result = Result()
+        result.errors += sorted(set(self.refused))
+        by_baseline: dict[str | None, dict[str, list[Finding]]] = {}
+        for path, verdict, _, error in sorted(outcomes, key=lambda outcome: outcome.path):
+            if verdict.gave_up:
+                result.gave_up[path] = verdict.gave_up
+            baseline = self.files[path].baseline
+            if error:
+                result.errors.append(f"{shown(path)}: {error}")
+            elif verdict.findings or baseline:
+                by_baseline.setdefault(baseline, {})[path] = verdict.findings
+        for baseline, found in by_baseline.items():
+            self._gather(found, baseline, result)
+        result.findings.sort(key=_place)
+        return result
+
+    def _gather(self, found: dict[str, list[Finding]], file: str | None, result: Result) -> None:
+        checked = {path: self.files[path].codes_for(path)[0] for path in found}
+        findings = [each for path in found for each in found[path] if each.code in checked[path]]
+        extra = (each for path in found for each in found[path] if each.code not in checked[path])
+        result.strict_extra += sum(map(self._is_shown, extra))
+        findings = _one_for_each_unreadable_file(findings)
+        if file and (self.options.count_stale or self.options.update_baseline):
+            self._review_baseline(file, findings, checked, result)
+        if file:
+            new = self._baselines[file].new_among(findings)
+            result.baselined += len(findings) - len(new)
+            findings = new
+        result.findings += filter(self._is_shown, findings)
+        result.hidden += sum(not self._is_shown(each) for each in findings)
+
+    def _is_shown(self, finding: Finding) -> bool:
+        return finding.severity == "error" or not self.files[finding.span.path].hides_warnings
+
+    def _review_baseline(
+        self, file: str, findings: list[Finding], checked: "Checked", result: Result
+    ) -> None:
+        """Counts the entries whose findings are surely gone, or on an update drops them."""
+        baseline = self._baselines[file]
+        unmatched = baseline.unmatched(findings, checked)
+        kept = set(self._in_doubt(baseline, unmatched, result)) if unmatched else set()
+        if self.options.update_baseline:
+            self._baselines[file] = baseline.record(findings, checked, kept)
+        else:
+            result.stale += sum(count for entry, count in unmatched.items() if entry not in kept)
+
+    def _in_doubt(
+        self, baseline: "Baseline", entries: Iterable["Entry"], result: Result
+    ) -> Iterator["Entry"]:
+        """Those whose finding may be there still, though it is not reported."""
+        from lint_rules.workspace.stale import Doubts
+
+        doubts, paths = Doubts(self.contents), {baseline.name_of(each): each for each in self.files}
+        warnings = {}
+        for entry in sorted(each for each in entries if each.file in paths):
+            path = paths[entry.file]
+            task = task_for(path, self.files[path], self.options)
+            if doubt := doubts.about(task, entry.code, entry.symbol):
+                kept = f"{shown(path)} was not fully checked, and keeps its baseline entries"
+                warnings[path] = f"{kept}: {doubt}"
+                yield entry
+        result.warnings += warnings.values()
+
+
+def _one_for_each_unreadable_file(findings: list[Finding]) -> list[Finding]:
+    """An LW001 that points to a base's unreadable file adds nothing to that file's own."""
+    own = (each for each in findings if each.code == UNREADABLE and not each.unreadable_import)
+    told = {each.span.path for each in own}
+    return [each for each in findings if each.unreadable_import not in told]
+
+
+def _place(finding: Finding) -> tuple[str, int, int, int, str, str]:
+    span = finding.span
+    return span.path, span.cell or 0, span.row, span.column, finding.code, finding.message

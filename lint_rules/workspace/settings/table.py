@@ -1,0 +1,172 @@
+"""Reading a settings file, and refusing whatever in it is misspelt or of the wrong type."""
+
+import codecs
+import functools
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from lint_rules.syntax.text import Unreadable, read_bytes
+from lint_rules.workspace.settings.errors import UsageError, suggestion
+from lint_rules.workspace.settings.folders import shown
+from lint_rules.workspace.settings.options import SEVERITIES, VERSION, is_version
+from lint_rules.workspace.settings.selection import require_known
+
+Table = dict[str, Any]
+Validator = Callable[[Any, str], None]  # takes a value and its dotted key
+
+
+def read_table(path: str) -> Table | None:
+    """The valid settings in a file; None for a `pyproject.toml` that has no `[tool.lintwrap]`."""
+    try:
+        return _parse(read_bytes(path), os.path.basename(path).lower() == "pyproject.toml")
+    except Unreadable as error:
+        raise UsageError(f"{shown(path)}: cannot read settings: {error.cause}") from error
+    except UsageError as error:
+        raise UsageError(f"{shown(path)}: {error}") from error
+
+
+@functools.lru_cache(maxsize=32)  # flake8 asks again for each file
+def _parse(content: bytes, is_pyproject: bool) -> Table | None:
+    if is_pyproject and not re.search(rb"(?i)lint.?w", content.replace(b"\0", b"")):
+        return None  # spares importing and running the parser
+    document = parse_toml(content)
+    if not is_pyproject:
+        if "tool" in document or "lintwrap" in document:
+            where = "the keys stand at the top, under no `[tool.lintwrap]`"
+            raise UsageError(f"outside a pyproject.toml {where}")
+        _table(document, "", _KEYS)
+        return document
+    tools = document.get("tool")
+    table: Table | None = tools.get("lintwrap") if isinstance(tools, dict) else None
+    if table is not None:
+        _table(table, "tool.lintwrap", _KEYS)
+    elif misspelt := next(filter(_resembles_ours, _table_names(document)), None):
+        raise UsageError(f"unknown table `[{misspelt}]`; did you mean `[tool.lintwrap]`?")
+    return table
+
+
+def _table_names(document: Table) -> Iterator[str]:
+    for name, table in document.items():
+        if isinstance(table, dict):
+            yield name
+            yield from (f"{name}.{key}" for key in table if isinstance(table[key], dict))
+
+
+def _resembles_ours(name: str) -> bool:
+    """In another case, with other separators or an `s`, or with its letters in another order."""
+    letters = sorted(re.sub(r"[-_. s]", "", name.lower()))
+    return letters in (sorted("lintwrap"), sorted("toollintwrap"))
+
+
+def parse_toml(content: bytes) -> Table:
+    import tomllib
+
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content:
+        raise UsageError("it is UTF-16 or binary, and TOML is UTF-8: save it as UTF-8")
+    try:
+        text = content.removeprefix(codecs.BOM_UTF8).decode()
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeDecodeError as error:
+        row = error.object.count(b"\n", 0, error.start) + 1
+        problem = f"line {row} is not UTF-8, which TOML has to be"
+        raise UsageError(f"{problem}: save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"it is not valid TOML: {error}") from error
+
+
+def _expect(holds: bool, value: Any, key: str, expected: str) -> None:
+    if not holds:
+        raise UsageError(f"`{key}` must be {expected}, not {value!r:.80}")
+
+
+def _boolean(value: Any, key: str) -> None:
+    _expect(isinstance(value, bool), value, key, "true or false, without quotes")
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and value != "" and "\0" not in value
+
+
+def _path(value: Any, key: str) -> None:
+    _expect(_is_text(value), value, key, "a path in quotes")
+
+
+def _version(value: Any, key: str) -> None:
+    _expect(is_version(value), value, key, VERSION)
+
+
+def _severity(value: Any, key: str) -> None:
+    _expect(value in SEVERITIES, value, key, '"warning" or "error"')
+
+
+def _strings(value: Any, key: str) -> None:
+    _expect(isinstance(value, list) and all(map(_is_text, value)), value, key, "a list of strings")
+
+
+def _selectors(value: Any, key: str) -> None:
+    _strings(value, key)
+    require_known(value, f"`{key}`")
+
+
+def _method_names(value: Any, key: str) -> None:
+    _strings(value, key)
+    expected = 'a list of method names, such as ["setup"]'
+    _expect(all(map(str.isidentifier, value)), value, key, expected)
+
+
+def _is_class_name(name: str) -> bool:
+    return "." in name and all(part.isidentifier() for part in name.split("."))
+
+
+def _class_names(value: Any, key: str) -> None:
+    _strings(value, key)
+    expected = f"a list of full names, such as [{_EXAMPLE}]"
+    _expect(all(map(_is_class_name, value)), value, key, expected)
+
+
+def _per_file_ignores(value: Any, key: str) -> None:
+    _expect(isinstance(value, dict), value, key, "a table from file patterns to lists of codes")
+    for pattern, selectors in value.items():
+        _selectors(selectors, f'{key}."{pattern}"')
+
+
+def _frameworks(value: Any, key: str) -> None:
+    _expect(isinstance(value, dict), value, key, "a table of base classes")
+    for name, declaration in value.items():
+        if not _is_class_name(name):
+            example = f"`[{key}.{_EXAMPLE}]`"
+            raise UsageError(f"`{key}.{name}` must be a full name in quotes, such as {example}")
+        _table(declaration, f'{key}."{name}"', _FRAMEWORK_KEYS)
+
+
+def _table(value: Any, key: str, validators: Mapping[str, Validator]) -> None:
+    _expect(isinstance(value, dict), value, key, "a table")
+    for name, item in value.items():
+        dotted = f"{key}.{name}" if key else name
+        if name not in validators:
+            hint = suggestion(name, validators, f"the keys are {', '.join(validators)}")
+            raise UsageError(f"unknown key `{dotted}`{hint}")
+        validators[name](item, dotted)
+
+
+_EXAMPLE = '"acme.core.Plugin"'
+_FRAMEWORK_KEYS = {"hooks": _method_names, "bases": _class_names, "aliases": _class_names}
+_KEYS = {
+    "select": _selectors,
+    "extend-select": _selectors,
+    "ignore": _selectors,
+    "strict": _boolean,
+    "per-file-ignores": _per_file_ignores,
+    "exclude": _strings,
+    "extend-exclude": _strings,
+    "force-exclude": _boolean,
+    "src": _strings,
+    "python": _path,
+    "baseline": _path,
+    "extend": _path,
+    "frameworks": _frameworks,
+    "target-version": _version,
+    "min-severity": _severity,
+}
