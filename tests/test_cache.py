@@ -7,7 +7,7 @@ import pytest
 from samples import finding
 
 from lint_rules.finding import Edit, Fix, Span, Step
-from lint_rules.rules.checking import Verdict
+from lint_rules.rules.checking import FileResult
 from lint_rules.semantic.files import probe_key, stamp
 from lint_rules.workspace import cache as cache_module
 from lint_rules.workspace import cache_file
@@ -15,7 +15,7 @@ from lint_rules.workspace.cache import Cache
 
 SPAN = Span("/é\udcff.py", 1, 2, 3, 4, 5)
 FIX = Fix("guard", True, (Edit("prepend", SPAN, "pass"),))
-VERDICT = Verdict(
+VERDICT = FileResult(
     [finding(steps=(Step("a"), Step("b", SPAN, True)), fix=FIX, excerpt=("x\n",)), finding()],
     ["limit"],
 )
@@ -139,10 +139,10 @@ def test_other_settings_and_another_lintwrap_start_afresh(project, monkeypatch):
 
 
 def test_the_identity_follows_every_file_of_the_package(write, monkeypatch):
-    root = write({"package/run/cache_file.py": "", "package/models/classes/flax.json": "{}"})
-    monkeypatch.setattr(cache_file, "__file__", str(root / "package/run/cache_file.py"))
+    root = write({"package/workspace/cache_file.py": "", "package/models/classes/flax.json": "{}"})
+    monkeypatch.setattr(cache_file, "__file__", str(root / "package/workspace/cache_file.py"))
     before = cache_file.identity.__wrapped__()
-    write({"package/run/__pycache__/cache_file.pyc": ""})
+    write({"package/workspace/__pycache__/cache_file.pyc": ""})
     assert cache_file.identity.__wrapped__() == before
     write({"package/models/classes/flax.json": "{ }"})
     assert cache_file.identity.__wrapped__() != before

@@ -38,7 +38,8 @@ def test_a_cached_run_reports_the_same_and_checks_nothing(codes, lintwrap, tool,
     write({"mixins.py": MIXIN})
     assert codes() == ["LW301", "LW101"]
     script = (
-        "from lint_rules.frontends.cli import cli; from lint_rules.workspace.workspace import Workspace;"
+        "from lint_rules.frontends.cli import main as cli;"
+        "from lint_rules.workspace.workspace import Workspace;"
         "del Workspace.check; cli.main()"
     )
     assert (

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-import lint_rules.semantic
+import lint_rules.models
 
-FOLDER = Path(lint_rules.semantic.__file__).parent / "facts"
+FOLDER = Path(lint_rules.models.__file__).parent / "classes"
 FILES = {path.stem: json.loads(path.read_text()) for path in FOLDER.glob("*.json")}
 CLASSES = {
     name: facts for file in FILES.values() for name, facts in file.get("classes", {}).items()

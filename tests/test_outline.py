@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
-from lint_rules.syntax.blocks import Misread, parsed_blocks
+from lint_rules.syntax.blocks import OutlineError, parsed_blocks
 from lint_rules.syntax.outline import Outline
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name
@@ -238,7 +238,7 @@ def assert_agreement(text):
     expected = [*contents(parsed_blocks(source))]
     try:
         assert [*contents(Outline(source).blocks())] == expected
-    except Misread:
+    except OutlineError:
         return False
     return True
 
@@ -277,9 +277,9 @@ def read_everything(blocks):
             "plain_bases",
             *["head"] * (block.keyword in ("class", "def", "if", "elif", "for")),
         ):
-            with contextlib.suppress(Misread):
+            with contextlib.suppress(OutlineError):
                 getattr(block, part)
-        with contextlib.suppress(Misread):
+        with contextlib.suppress(OutlineError):
             read_everything(block.body)
 
 
@@ -311,5 +311,5 @@ def damaged_modules(draw):
     st.text() | st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join) | damaged_modules()
 )
 def test_any_text_raises_nothing_but_misread(text):
-    with contextlib.suppress(Misread):
+    with contextlib.suppress(OutlineError):
         read_everything(Outline(Source("/project/a.py", text)).blocks())

@@ -33,7 +33,8 @@ def on_terminal(project):
 
     def run(*arguments, delay, **variables):
         script = (
-            "from lint_rules.frontends.cli import cli; from lint_rules.output.formats import progress;"
+            "from lint_rules.frontends.cli import main as cli;"
+            "from lint_rules.output.formats import progress;"
             f"progress.DELAY = {delay}; cli.main()"
         )
         environment = {

@@ -30,7 +30,7 @@ class Editor:
     def codes(self, name, *src):
         outcome = self.outcome(name, *src)
         assert outcome.error is None
-        return [finding.code for finding in outcome.verdict.findings]
+        return [finding.code for finding in outcome.result.findings]
 
     def dependents(self, name):
         paths = self.workspace.dependents(str(self.root / name))

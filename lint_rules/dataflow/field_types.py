@@ -7,7 +7,7 @@ from lint_rules.semantic import conventions, fields, usage
 from lint_rules.semantic.classes import ITSELF, Class, SourceClass
 from lint_rules.semantic.fields import Store
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax.trees import dotted_name, walk
@@ -25,7 +25,7 @@ _REGISTERING = ("add_module", "register_module", "register_parameter", "register
 _MAX_FACTORIES = 2  # functions that are followed to what they return
 
 
-class Shape(NamedTuple):
+class FieldType(NamedTuple):
     kind: str
     maker: Symbol  # what is called to make it, or its annotated class, if that is always the same
     is_exact: bool  # it is of that very class, and not perhaps of a subclass
@@ -40,21 +40,21 @@ class _Maker(NamedTuple):
     is_annotation: bool = False
 
 
-def shape_of(cls: Class, name: str) -> Shape:
+def field_type(cls: Class, name: str) -> FieldType:
     fields.stores(cls, name)  # on which it rests
-    shape = _shape(cls, name)
-    is_declared_so = cls.any_ancestor(_declares_default_dict, name)
+    shape = _field_type(cls, name)
+    is_declared_so = cls.any_base(_declares_default_dict, name)
     return shape._replace(supplies_missing_keys=True, is_object=False) if is_declared_so else shape
 
 
-@noted
-def _shape(cls: Class, name: str) -> Shape:
+@memoised
+def _field_type(cls: Class, name: str) -> FieldType:
     stores = fields.stores(cls, name)
     makers = [maker for store in stores for maker in _makers(store.method, store.value)]
     kinds = {_MAKERS.get(each.name, each.name) * (not each.is_annotation) for each in makers}
     symbols = {each.symbol for each in makers}
     supplies = any(map(_supplies_missing_keys, makers)) or any(map(_is_given_defaults, stores))
-    return Shape(
+    return FieldType(
         kind=min(kinds) if kinds in ({"dict"}, {"list"}) else "",
         maker=symbols.pop() if len(symbols) == 1 else None,
         is_exact=not any(each.is_annotation for each in makers),
@@ -121,14 +121,14 @@ def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Ma
 
 def is_kept_apart(cls: Class, name: str) -> bool:
     """Whether it holds a child that the framework puts away, for only its `__getattr__` to find."""
-    keeper = next((each for each in cls.mro if "keeps-children-apart" in each.facts.traits), None)
+    keeper = next((each for each in cls.mro if "keeps-children-apart" in each.model.traits), None)
     stores = fields.stores(cls, name) if keeper else []
     if keeper and not stores:
-        return cls.any_ancestor(_registers_child, name)
+        return cls.any_base(_registers_child, name)
     if keeper is None or any(usage.quotes(each.method, name) for each in stores):
         return False
     cls.asked.add(ITSELF)
-    maker = stores[0].method.module.settle(_shape(cls, name).maker)
+    maker = stores[0].method.module.settle(_field_type(cls, name).maker)
     if isinstance(maker, Class) and maker.name not in ("Any", "object", "Callable"):
         return maker.derives_from(keeper.qualified_name) or maker.name == "Parameter"
     if not all(isinstance(each.value, ast.Name | ast.Call | ast.Attribute) for each in stores):
@@ -186,7 +186,7 @@ def _treats_as_child(node: ast.AST, name: str) -> bool:
     return False
 
 
-@noted
+@memoised
 def _declares_default_dict(cls: SourceClass, name: str) -> bool:
     statements = list(cls.body.statements_about(name)) if cls.mentions(name) else []
     for each in statements:

@@ -7,14 +7,16 @@ from lint_rules.models import value_models
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import ITSELF, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Module, Scope
 from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax.blocks import WORD_START, Block
 from lint_rules.syntax.trees import dotted_name, walk
 
 HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-_MAKERS = {name.rpartition(".")[2] for name, nature in value_models.NATURES.items() if nature.error}
+_MAKERS = {
+    name.rpartition(".")[2] for name, model in value_models.VALUE_MODELS.items() if model.error
+}
 _RENAMED = re.compile(r"\w+[\s\\]*+(?:#|as\b)")
 _VIEWS = ("keys", "values", "items")
 _LAST_CALL = re.compile(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?[\n;#\\]")
@@ -22,7 +24,7 @@ _GIVEN_SOMETHING = re.compile(r"(?<!def )\w+[\s\\)]*+(?:#|\((?!\)))")
 _BRACKETED = ("= (", "=(", "= \\", "=\\", "=  ", "=\t", "= \t")  # how an assigned generator begins
 
 
-@noted
+@memoised
 def pickled_in(module: Module) -> dict[Symbol, ast.Call]:
     """The classes whose instances it pickles, each with the first call that does."""
     return _given_to(module, value_models.PICKLERS)
@@ -34,7 +36,7 @@ def call_that_pickles(cls: SourceClass) -> ast.Call | None:
     return pickled_in(cls.module).get(cls)
 
 
-@noted
+@memoised
 def copied_in(module: Module) -> dict[Symbol, ast.Call]:
     """The same, for those that it copies or pickles."""
     return _given_to(module, value_models.COPIERS)
@@ -83,7 +85,7 @@ def is_lenient(module: Module) -> bool:
     return any(str(name).partition(".")[0] in value_models.LENIENT_PICKLERS for name in names)
 
 
-@noted
+@memoised
 def suspects(cls: SourceClass) -> list[Function]:
     """Its own methods that build an instance, and make what pickle refuses."""
     if not _may_make(cls.block, cls.module) and not cls.block.may_nest_definitions:
@@ -108,7 +110,7 @@ def _may_make(block: Block, module: Module) -> bool:
     )
 
 
-@noted
+@memoised
 def _makers_in(module: Module) -> set[str]:
     """The names by which it may call what makes such things: their own, or an import's `as`."""
     names = set(filter(module.may_hold, _MAKERS))
@@ -136,6 +138,8 @@ def _is_unpicklable(node: ast.AST, method: Function) -> bool:
             return is_view or isinstance(value, ast.GeneratorExp)
         case ast.Call(func=called):
             is_spelled = dotted_name(called).rpartition(".")[2] in _makers_in(method.module)
-            nature = is_spelled and value_models.NATURES.get(name_of(method.body.resolve(called)))
-            return bool(nature and nature.error)
+            model = is_spelled and value_models.VALUE_MODELS.get(
+                name_of(method.body.resolve(called))
+            )
+            return bool(model and model.error)
     return isinstance(node, ast.Lambda)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lint_rules.semantic.bindings import Branch
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.blocks import WORD_START, Block
@@ -126,9 +126,9 @@ class _Flow:
             ends.append(state)
         ends = [each for each in ends if each]
         joined = _join(ends)
-        rivals = [bind for bind in joined if not all(bind in each for each in ends)]
-        tests = Tests(filter(None, map(_test_of, clauses if rivals else ())))
-        return joined | {bind: joined[bind] | tests for bind in rivals}
+        alternatives = [bind for bind in joined if not all(bind in each for each in ends)]
+        tests = Tests(filter(None, map(_test_of, clauses if alternatives else ())))
+        return joined | {bind: joined[bind] | tests for bind in alternatives}
 
     def _try(self, body: Block, others: list[Block], state: State) -> State:
         end = self._run(body.body, state)
@@ -192,7 +192,7 @@ class _Flow:
         return UNKNOWN if is_set else None
 
 
-@noted
+@memoised
 def _flow(module: Module, scope: Scope, name: str) -> _Flow:
     return _Flow(scope, name)
 

@@ -9,14 +9,14 @@ from lint_rules.dataflow.reaching import Place
 from lint_rules.dataflow.sources import Origin, Tracer
 from lint_rules.semantic import chains, records, usage
 from lint_rules.semantic.classes import SourceClass, classes_in
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax.blocks import WORD_START
 from lint_rules.syntax.trees import dotted_name, walk
 
 
-class Sender(NamedTuple):
+class SinkModel(NamedTuple):
     """A function or a class that sends its arguments on."""
 
     title: str
@@ -27,23 +27,23 @@ class Sender(NamedTuple):
     rest: str = ""  # the mark of any further argument
 
 
-def _pool_method(name: str, parameters: str, moment: str) -> tuple[str, Sender]:
-    return name, Sender(f"Pool.{name}", parameters, moment)
+def _pool_method(name: str, parameters: str, moment: str) -> tuple[str, SinkModel]:
+    return name, SinkModel(f"Pool.{name}", parameters, moment)
 
 
 _GET, _NEXT = "`get()` on its result", "reading its results"
-_POOL = Sender(
+_POOL = SinkModel(
     "Pool", "processes initializer+ initargs* tasks context", "the call", False, "context"
 )
-_EXECUTOR = Sender(
+_EXECUTOR = SinkModel(
     "ProcessPoolExecutor",
     "max_workers mp_context initializer+ initargs*",
     "the first `submit`",
     always=False,
     context="mp_context",
 )
-_PROCESS = Sender("Process", "group target+ name args* kwargs+", "`start()`", always=False)
-_LOADER = Sender(
+_PROCESS = SinkModel("Process", "group target+ name args* kwargs+", "`start()`", always=False)
+_LOADER = SinkModel(
     "DataLoader",
     "dataset+ batch_size shuffle sampler batch_sampler num_workers collate_fn+ pin_memory "
     "drop_last timeout worker_init_fn+ multiprocessing_context",
@@ -65,8 +65,10 @@ _METHODS = {
         ]
     ),
     _EXECUTOR: {
-        "submit": Sender("ProcessPoolExecutor.submit", "fn+", "`result()` on its future", rest="+"),
-        "map": Sender("ProcessPoolExecutor.map", "fn+", _NEXT, rest="*"),
+        "submit": SinkModel(
+            "ProcessPoolExecutor.submit", "fn+", "`result()` on its future", rest="+"
+        ),
+        "map": SinkModel("ProcessPoolExecutor.map", "fn+", _NEXT, rest="*"),
     },
 }
 _CLASSES = {
@@ -80,37 +82,42 @@ _CLASSES = {
     "torch.utils.data.dataloader.DataLoader": _LOADER,
 }
 _BASES = {*_CLASSES, "multiprocessing.process.BaseProcess"}
-WORDS = tuple(dict.fromkeys(sender.title for sender in _CLASSES.values()))
+WORDS = tuple(dict.fromkeys(sink.title for sink in _CLASSES.values()))
 _KEYWORDS = ("target", "initializer", "num_workers")  # which tell of such a call under any name
 _OWN_WAYS = ("_setup_queues", "_Popen", "start", "_get_iterator")  # of a subclass, to send things
 _PICKLING_METHODS = ("spawn", "forkserver")
 DEFAULT = "default"  # in place of a start method
 
 
-class Sending(NamedTuple):
+class SinkCall(NamedTuple):
     call: ast.Call
     place: Place
-    sender: Sender
+    sink: SinkModel
     sent: list[tuple[ast.expr, Place, bool]]  # each argument, and whether only its items go
     method: str  # the start method, where that matters
     workers: ast.expr | None = None  # how many a loader has
 
 
-def sendings(module: Module) -> Iterator[Sending]:
+def sink_calls(module: Module) -> Iterator[SinkCall]:
     """The calls that pickle their arguments, at least under some platform's start method."""
     named = [word for word in WORDS if names(module, word)]
     if not named or names(module, "ForkingPickler"):  # which it may have taught something
         return
     classes = {*named, *(new for new, old in module.aliases.items() if old in named)}
-    heirs = [cls for cls in classes_in(module) if _inherited(cls)]
+    subclasses = [cls for cls in classes_in(module) if _inherited(cls)]
     methods = {name for kind in _METHODS if kind.title in named for name in _METHODS[kind]}
-    called = {*classes, *methods, *(cls.name for cls in heirs), *(["__init__"] if heirs else ())}
+    called = {
+        *classes,
+        *methods,
+        *(cls.name for cls in subclasses),
+        *(["__init__"] if subclasses else ()),
+    }
     for place in reaching.places_with(module.scope, *called, *_KEYWORDS):
         for call in (node for node in walk(place.part) if isinstance(node, ast.Call)):
             name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
             is_likely = name in called or any(each.arg in _KEYWORDS for each in call.keywords)
-            if is_likely and (sending := _sending(call, place)):
-                yield sending
+            if is_likely and (sink_call := _sink_call(call, place)):
+                yield sink_call
 
 
 def names(module: Module, word: str) -> bool:
@@ -135,14 +142,14 @@ def _is_context(tracer: Tracer, origin: Origin) -> bool:
     return standard_name(tracer, tracer.callee(origin)) == "multiprocessing.get_context"
 
 
-def _inherited(cls: SourceClass) -> Sender | None:
+def _inherited(cls: SourceClass) -> SinkModel | None:
     base = next(filter(cls.derives_from, _CLASSES), "")
     own = (each for each in cls.lineage if not each.module.is_library)
     has_own_way = base and any(each.own(name) for each in own for name in _OWN_WAYS)
     return None if has_own_way else _CLASSES.get(base)
 
 
-def _kind(tracer: Tracer, callee: Origin, member: str) -> Sender | None:
+def _kind(tracer: Tracer, callee: Origin, member: str) -> SinkModel | None:
     """Which of the classes it is, or has that member from."""
     cls = callee.symbol
     if (kind := _CLASSES.get(standard_name(tracer, callee))) or not isinstance(cls, SourceClass):
@@ -152,13 +159,13 @@ def _kind(tracer: Tracer, callee: Origin, member: str) -> Sender | None:
     return _inherited(cls) if name_of(owner) in _BASES else None
 
 
-def _initialized_by(cls: SourceClass) -> Sender | None:
+def _initialized_by(cls: SourceClass) -> SinkModel | None:
     """The class that its `super().__init__` belongs to, if that is one of them."""
     base = chains.next_definition(cls.mro[1:], "__init__")
     return _inherited(cls) if name_of(base) in _BASES else None
 
 
-def _sending(call: ast.Call, place: Place) -> Sending | None:
+def _sink_call(call: ast.Call, place: Place) -> SinkCall | None:
     tracer, positional = Tracer(), call.args
     match call.func:
         case ast.Attribute(owner, name) if any(name in each for each in _METHODS.values()):
@@ -168,51 +175,51 @@ def _sending(call: ast.Call, place: Place) -> Sending | None:
                 for each in pools
             )
             kinds = {_kind(tracer, each, name) for each in makers}
-            sender = _METHODS.get(kinds.pop(), {}).get(name) if len(kinds) == 1 else None  # type: ignore[arg-type]
+            sink = _METHODS.get(kinds.pop(), {}).get(name) if len(kinds) == 1 else None  # type: ignore[arg-type]
             callee = Origin()
         case ast.Attribute(ast.Call(ast.Name("super")), "__init__"):
             cls, callee = place.scope.enclosing_class, Origin()
-            sender = _initialized_by(cls) if isinstance(cls, SourceClass) else None
+            sink = _initialized_by(cls) if isinstance(cls, SourceClass) else None
         case ast.Attribute(owner, "__init__"):
             callee, positional = tracer.sole(owner, place), call.args[1:]
-            sender = _kind(tracer, callee, "__init__")
+            sink = _kind(tracer, callee, "__init__")
         case function:
             callee = tracer.sole(function, place)
-            sender = _kind(tracer, callee, "__init__")
-    if sender is None:
+            sink = _kind(tracer, callee, "__init__")
+    if sink is None:
         return None
-    given, is_open = _bind(tracer, sender, positional, call.keywords, place)
+    given, is_open = _bind(tracer, sink, positional, call.keywords, place)
     by_name = {name.rstrip("+*"): (node, at) for name, node, at in given if name}
     sent = [(node, at, name.endswith("*")) for name, node, at in given if name[-1:] in ("+", "*")]
-    if sender.always:
-        return Sending(call, place, sender, sent, "")
+    if sink.always:
+        return SinkCall(call, place, sink, sent, "")
     workers = by_name.get("num_workers")
-    if sender is _LOADER and not (_may_be_some(tracer, *workers) if workers else is_open):
+    if sink is _LOADER and not (_may_be_some(tracer, *workers) if workers else is_open):
         return None
-    context = tracer.sole(*by_name[sender.context]) if sender.context in by_name else callee.owner
+    context = tracer.sole(*by_name[sink.context]) if sink.context in by_name else callee.owner
     method = _start_method(tracer, context)
     is_pickled = method in (DEFAULT, *_PICKLING_METHODS)
     count = workers[0] if workers else None
-    return Sending(call, place, sender, sent, method, count) if is_pickled else None
+    return SinkCall(call, place, sink, sent, method, count) if is_pickled else None
 
 
 def _bind(
     tracer: Tracer,
-    sender: Sender,
+    sink: SinkModel,
     positional: list[ast.expr],
     keywords: list[ast.keyword],
     place: Place,
 ) -> tuple[list[tuple[str, ast.expr, Place]], bool]:
     """The arguments under their marked parameters, and whether there may be more keywords."""
-    parameters = sender.parameters.split()
+    parameters = sink.parameters.split()
     given, is_open = [], False
     for index, node in enumerate(positional):
         if isinstance(node, ast.Starred):
-            given += [("*", node.value, place)] * (sender.rest == "+")
+            given += [("*", node.value, place)] * (sink.rest == "+")
             break
-        given.append((parameters[index] if index < len(parameters) else sender.rest, node, place))
+        given.append((parameters[index] if index < len(parameters) else sink.rest, node, place))
     marked = {each.rstrip("+*"): each for each in parameters}
-    other = "+" * (sender.rest == "+")
+    other = "+" * (sink.rest == "+")
     for keyword in keywords:
         spread = Origin() if keyword.arg else tracer.sole(keyword.value, place)
         pairs = {keyword.arg: keyword.value} if keyword.arg else entries(spread)
@@ -258,7 +265,7 @@ def may_force_fork(module: Module) -> bool:
     return not chosen.issubset(_PICKLING_METHODS)
 
 
-@noted
+@memoised
 def _start_methods(module: Module) -> set[str]:
     """Those that it sets for the whole program."""
     word = "set_start_method"

@@ -36,7 +36,9 @@ class Origin(NamedTuple):
     receiver: SourceClass | None = None  # it is `self`, in a method of this class
     owner: Origin | None = None  # it is a method or an unknown attribute of this
     tests: Tests = frozenset()  # which decide whether it is the one
-    has_rivals: bool = False  # other code assigns the same variable, at a time that is not known
+    has_alternatives: bool = (
+        False  # other code assigns the same variable, at a time that is not known
+    )
 
     @property
     def is_none(self) -> bool:
@@ -172,7 +174,7 @@ class Tracer:
         if not binds or (scope.owner and name in scope.owner.parameters):
             found += self._on_entry(name, scope)
         found = [UNKNOWN if _is_edited(each, name, scope) else each for each in found]
-        return _as_rivals(found)
+        return _as_alternatives(found)
 
     def _bound(self, bind: Bind) -> Iterable[Origin]:
         if bind.value is None or bind.place is None:
@@ -184,7 +186,7 @@ class Tracer:
 
     def _each(self, iterable: ast.expr, place: Place) -> list[Origin]:
         """A loop's variable, which the loop may test before it uses it."""
-        return [*_under(Origin(has_rivals=True), self.items(iterable, place))] or [UNKNOWN]
+        return [*_under(Origin(has_alternatives=True), self.items(iterable, place))] or [UNKNOWN]
 
     def _entered(self, origin: Origin) -> Origin:
         """The standard library's pools and files give themselves. The project's own may not."""
@@ -231,7 +233,7 @@ class Tracer:
             found += (each for each in self._named(member.symbol) if not _is_function(each))
         elif member and not found:
             found.append(Origin(node, place, member.symbol, owner=owner))
-        return _as_rivals(found) or [UNKNOWN]
+        return _as_alternatives(found) or [UNKNOWN]
 
     def _stored(self, method: Function, field: str) -> list[Origin]:
         cls = method.body.enclosing_class
@@ -266,18 +268,18 @@ class Tracer:
         kind = ast.Yield if is_manager else ast.Return
         given = ((node.value, place) for node, place in nodes if isinstance(node, kind))
         found = [each for value, place in given if value for each in self.trace(value, place)]
-        return _as_rivals(found) or [UNKNOWN]
+        return _as_alternatives(found) or [UNKNOWN]
 
 
 def _under(outer: Origin, origins: Iterable[Origin]) -> Iterator[Origin]:
     """The origins, on the conditions of another as well."""
     for each in origins:
-        has_rivals = each.has_rivals or outer.has_rivals
-        yield each._replace(tests=each.tests | outer.tests, has_rivals=has_rivals)
+        has_alternatives = each.has_alternatives or outer.has_alternatives
+        yield each._replace(tests=each.tests | outer.tests, has_alternatives=has_alternatives)
 
 
-def _as_rivals(origins: list[Origin]) -> list[Origin]:
-    return list(_under(Origin(has_rivals=len(origins) > 1), origins))
+def _as_alternatives(origins: list[Origin]) -> list[Origin]:
+    return list(_under(Origin(has_alternatives=len(origins) > 1), origins))
 
 
 def _declared(part: ast.AST) -> list[str]:
@@ -334,4 +336,4 @@ def _is_lock(maker: Symbol) -> bool:
 
 def _is_standard(function: Function) -> bool:
     """When the standard library is itself checked, its functions are still known by name."""
-    return function.qualified_name in value_models.NATURES
+    return function.qualified_name in value_models.VALUE_MODELS

@@ -98,16 +98,16 @@ class _Round:
         patches = self._kept + [patch for change in changes for patch in change.patches]
         wanted, cured = _tally([change.finding for change in changes]), None
         try:
-            trial = self._examine(self._document.patched(patches))
+            result = self._examine(self._document.patched(patches))
         except Refused as refusal:
             why = str(refusal)
         else:
-            if trial.improves_on(self.result, wanted):
-                self.result, self._kept = trial, patches
+            if result.improves_on(self.result, wanted):
+                self.result, self._kept = result, patches
                 return
-            cured = bool(wanted & (_tally(self.result.findings) - _tally(trial.findings)))
+            cured = bool(wanted & (_tally(self.result.findings) - _tally(result.findings)))
             new = sorted(
-                {code for code, *_ in _tally(trial.failures) - _tally(self.result.failures)}
+                {code for code, *_ in _tally(result.failures) - _tally(self.result.failures)}
             )
             why = f"it would bring about {', '.join(new)}" if new else "it would not be cured"
         if len(changes) == 1 or cured is False:

@@ -77,7 +77,7 @@ class Plugin:
         outcome = check.outcome(source.path, None if is_saved else source.text)
         if outcome.error:
             raise _Failed(outcome.error)
-        if not outcome.verdict.findings:
+        if not outcome.result.findings:
             return []  # before the baseline is read
         check.add_file(source.path)
         return check.conclude([outcome]).findings

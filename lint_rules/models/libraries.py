@@ -20,7 +20,7 @@ class DeclaredBase(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
-class Facts:
+class ClassModel:
     """What is known of one class's own body. docs/architecture.md explains each entry."""
 
     def __init__(self, entry: dict[str, Any], release: str = "") -> None:
@@ -41,7 +41,7 @@ class Facts:
         self.until: dict[str, str] = entry.get("until", {})
 
 
-NO_FACTS = Facts({})
+NO_MODEL = ClassModel({})
 
 
 class Frameworks:
@@ -65,26 +65,26 @@ class Frameworks:
         return name in self._declared and name != "builtins.object"
 
     def derives_from_itself(self, name: str) -> bool:
-        ancestors = list(self._declared[name].bases) if name in self._declared else []
-        for base in map(self.class_name, ancestors):  # which grows
-            ancestors += [each for each in self.facts(base).bases if each not in ancestors]
-        return name in map(self.class_name, ancestors)
+        bases = list(self._declared[name].bases) if name in self._declared else []
+        for base in map(self.class_name, bases):  # which grows
+            bases += [each for each in self.model(base).bases if each not in bases]
+        return name in map(self.class_name, bases)
 
     def is_shipped(self, name: str) -> bool:
         return name in _shipped(name).get("classes", ())
 
-    def facts(self, name: str) -> Facts:
-        facts = shipped_facts(name)
+    def model(self, name: str) -> ClassModel:
+        model = shipped_model(name)
         if declared := self._declared.get(name):
-            facts.bases = facts.bases or list(declared.bases)
-            facts.hooks = [*facts.hooks, *declared.hooks]
-            facts.members = dict.fromkeys(declared.hooks, "ends") | facts.members
-        return facts
+            model.bases = model.bases or list(declared.bases)
+            model.hooks = [*model.hooks, *declared.hooks]
+            model.members = dict.fromkeys(declared.hooks, "ends") | model.members
+        return model
 
 
-def shipped_facts(name: str) -> Facts:
+def shipped_model(name: str) -> ClassModel:
     shipped = _shipped(name)
-    return Facts(shipped.get("classes", {}).get(name, {}), shipped.get("release", ""))
+    return ClassModel(shipped.get("classes", {}).get(name, {}), shipped.get("release", ""))
 
 
 def as_published(name: str, spelling: str) -> str:

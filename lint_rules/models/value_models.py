@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Nature(NamedTuple):
+class ValueModel(NamedTuple):
     noun: str
     error: str = ""  # what pickle says of it; empty if it can be pickled
     is_copied: bool = False  # `copy.deepcopy` hands it on as it is, without complaint
@@ -16,11 +16,11 @@ class Nature(NamedTuple):
         return "pickle" if "pickle" in self.error else "inheritance"
 
 
-def _refused(noun: str, kind: str) -> Nature:
-    return Nature(noun, f"TypeError: cannot pickle '{kind}' object")
+def _refused(noun: str, kind: str) -> ValueModel:
+    return ValueModel(noun, f"TypeError: cannot pickle '{kind}' object")
 
 
-LAMBDA = Nature("a lambda", "AttributeError: Can't pickle local object", is_copied=True)
+LAMBDA = ValueModel("a lambda", "AttributeError: Can't pickle local object", is_copied=True)
 LOCAL_FUNCTION = LAMBDA._replace(noun="a local function")
 LOCAL_CLASS = LAMBDA._replace(noun="a local class")
 LOCAL_INSTANCE = LAMBDA._replace(noun="an instance of a local class")
@@ -32,7 +32,7 @@ _FILE = _refused("an open file", "_io.TextIOWrapper")
 _LOCK = _refused("a lock", "_thread.lock")
 _WEAK = _refused("a weak reference", "weakref.ReferenceType")._replace(is_copied=True)
 _SHARED = "RuntimeError: it should only be shared between processes through inheritance"
-PROCESS_LOCK = Nature("a lock or a queue of `multiprocessing`", _SHARED)
+PROCESS_LOCK = ValueModel("a lock or a queue of `multiprocessing`", _SHARED)
 
 _MADE_BY = {
     _LOCK: "threading.Lock threading.Condition threading.Event threading.Semaphore "
@@ -47,16 +47,17 @@ _MADE_BY = {
     _refused("a connection", "sqlite3.Connection"): "sqlite3.connect",
     _refused("a pool", "_queue.SimpleQueue"): "concurrent.futures.ThreadPoolExecutor "
     "concurrent.futures.ProcessPoolExecutor",
-    Nature("a pool", "NotImplementedError: pool objects cannot be pickled"): "multiprocessing.Pool "
-    "multiprocessing.pool.Pool multiprocessing.pool.ThreadPool",
+    ValueModel(
+        "a pool", "NotImplementedError: pool objects cannot be pickled"
+    ): "multiprocessing.Pool multiprocessing.pool.Pool multiprocessing.pool.ThreadPool",
     PROCESS_LOCK: "multiprocessing.Lock multiprocessing.RLock multiprocessing.Event "
     "multiprocessing.Queue multiprocessing.Semaphore multiprocessing.Condition",
     _WEAK: "weakref.ref",
     WEAK_DICTIONARY: "weakref.WeakValueDictionary weakref.WeakKeyDictionary",
     MODULE: "importlib.import_module builtins.__import__",
-    Nature("a buffer"): "io.StringIO io.BytesIO builtins.bytearray collections.deque",
+    ValueModel("a buffer"): "io.StringIO io.BytesIO builtins.bytearray collections.deque",
 }
-NATURES = {maker: nature for nature, makers in _MADE_BY.items() for maker in makers.split()}
+VALUE_MODELS = {maker: model for model, makers in _MADE_BY.items() for maker in makers.split()}
 """By the name of what is called to make one."""
 
 OPENERS = {"builtins.open", "io.open", "codecs.open", "gzip.open", "bz2.open", "lzma.open"}

@@ -9,7 +9,7 @@ from lint_rules.finding import ORIGINAL, Action, Edit, Fix, Premise
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.trees import walk
@@ -102,7 +102,7 @@ def _is_built_in(scope: Scope, name: str) -> bool:
     return _binding_scopes(scope.module, name).isdisjoint(_outwards(scope))
 
 
-@noted
+@memoised
 def _binding_scopes(module: Module, name: str) -> set[Scope]:
     nodes = (
         (at, node)

@@ -18,7 +18,7 @@ _HOOKS = {*HOOKS, "__setitem__"}
 _HOOK = re.compile(rf" (?:{'|'.join(sorted(_HOOKS))})(?:\(| = )")
 
 
-class Verdict(NamedTuple):
+class FileResult(NamedTuple):
     findings: list[Finding]
     gave_up: list[str]  # a line for each path that was given up
 
@@ -30,9 +30,9 @@ def is_relevant(text: str) -> bool:
     return "def __" in text and bool(_HOOK.search(text))  # of a class whose header is broken
 
 
-def check_source(project: "Project", source: Source, codes: frozenset[str]) -> Verdict:
+def check_source(project: "Project", source: Source, codes: frozenset[str]) -> FileResult:
     if not project.plain and not is_relevant(source.text):
-        return Verdict([], [])
+        return FileResult([], [])
     from lint_rules.rules.dispatch import review  # which most of flake8's files never need
 
     findings: list[Finding] = []
@@ -46,7 +46,7 @@ def check_source(project: "Project", source: Source, codes: frozenset[str]) -> V
     except Unreadable as error:
         findings.append(unreadable(error))
     findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]
-    return Verdict(
+    return FileResult(
         sorted(findings, key=lambda each: (each.span.row, each.span.column, each.code)), gave_up
     )
 

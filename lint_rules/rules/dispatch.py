@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 from lint_rules.finding import Finding
 from lint_rules.rules.catalogue import HOOKS, RULES, Rule
 from lint_rules.rules.rule import ITEM_HOOK, Problem
-from lint_rules.rules.triggers import ITEM_HOOKS, marks
+from lint_rules.rules.triggers import ITEM_HOOKS, triggers
 from lint_rules.semantic import conventions, kin, patches
 from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
 from lint_rules.semantic.project import Project
 from lint_rules.semantic.scope import Definition, Module
-from lint_rules.syntax.blocks import Misread
+from lint_rules.syntax.blocks import OutlineError
 from lint_rules.syntax.text import Source, has_word
 
 T = TypeVar("T")
@@ -43,8 +43,8 @@ def review(
         try:
             cases, stops = _review(project.open(source), codes, only)
             return list(map(tell, cases)), stops
-        except Misread as error:
-            project = project.doubting(error.path)
+        except OutlineError as error:
+            project = project.reparsing(error.path)
 
 
 def _review(
@@ -55,7 +55,7 @@ def _review(
     for cls in (each for each in classes_in(module) if only in (None, each.symbol)):
         try:
             cases += _review_class(cls, codes)
-            reasons = list(cls.notes.get("stops", ()))
+            reasons = list(cls.memo.get("stops", ()))
             reasons += [f"more than {MAX_ORDER} classes in its order"] * cls.family().is_too_long
         except RecursionError:
             reasons = ["its code or its ancestry is nested too deeply"]
@@ -81,14 +81,14 @@ def _may_hold(module: Module, word: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _concerned(codes: frozenset[str], marked: frozenset[str]) -> list[Rule]:
-    return [RULES[code] for code in sorted(codes) if not marked.isdisjoint(RULES[code].when)]
+def _concerned(codes: frozenset[str], triggered: frozenset[str]) -> list[Rule]:
+    return [RULES[code] for code in sorted(codes) if not triggered.isdisjoint(RULES[code].when)]
 
 
 def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
-    marked = marks(cls)
-    is_double = marked and _is_in_test(cls)  # often broken on purpose, and never copied
-    for rule in _concerned(codes, frozenset(marked)) if marked else ():
+    triggered = triggers(cls)
+    is_double = triggered and _is_in_test(cls)  # often broken on purpose, and never copied
+    for rule in _concerned(codes, frozenset(triggered)) if triggered else ():
         if (rule.in_tests or not is_double) and (found := _problems(rule, cls)):
             if patches.has_other_bases(cls):
                 return
@@ -100,7 +100,7 @@ def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
 
 def _problems(rule: Rule, cls: SourceClass) -> list[Problem]:
     """What a rule finds in a class, whether or not the rule is selected."""
-    if marks(cls).isdisjoint(rule.when):
+    if triggers(cls).isdisjoint(rule.when):
         return []
     hooks = ITEM_HOOKS if ITEM_HOOK in rule.when else HOOKS.intersection(rule.when)
     found = kin.shared(cls, rule.code, lambda each: _check(rule, "check", each), hooks, _is_clean)

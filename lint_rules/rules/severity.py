@@ -12,7 +12,7 @@ from lint_rules.rules.catalogue import Rule
 from lint_rules.rules.rule import Problem
 from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import SourceClass, classes_in
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Module
 
@@ -90,7 +90,7 @@ def _kind(cls: SourceClass) -> str:
     return "value type" if cls.is_record else ""
 
 
-@noted
+@memoised
 def _meant_to_be_copied(module: Module) -> list[SourceClass]:
     return [cls for cls in classes_in(module) if _copied_in_sight(cls) or next(_signs(cls), None)]
 

@@ -15,14 +15,14 @@ from lint_rules.rules.rule import (
     UNREADABLE_BASE,
 )
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 
 ITEM_HOOKS = {"__setitem__": "builtins.dict", "extend": "builtins.list", "append": "builtins.list"}
 
 
-@noted
-def marks(cls: SourceClass) -> set[str]:
+@memoised
+def triggers(cls: SourceClass) -> set[str]:
     found = set(_hooks(cls))
     is_joined = len(cls.bases) > 1
     if is_joined:
@@ -49,13 +49,13 @@ def marks(cls: SourceClass) -> set[str]:
     return found
 
 
-@noted
+@memoised
 def _hooks(cls: SourceClass) -> set[str]:
     own = set(filter(cls.own, _hooks_in(cls.module)))
     return own.union(*(_hooks(base) for base in cls.bases if isinstance(base, SourceClass)))
 
 
-@noted
+@memoised
 def _hooks_in(module: Module) -> list[str]:
     return list(filter(module.may_hold, HOOKS))
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
-from lint_rules.symbolic.traces import Trail
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.trees import dotted_name
 
@@ -21,16 +20,16 @@ def rings(cls: SourceClass) -> Iterator[tuple[SourceClass, Use]]:
     """The accessors of its own that a chain of uses comes back to, in it or in a subclass."""
     for use, accessor in _accessors(cls).items():
         names = _names_behind(cls, accessor.block)  # which rules most out with nothing parsed
-        heirs = (each for each in cls.subclasses if _may_hold(names, *_functions(each)))
-        for host in cls, *heirs:
+        subclasses = (each for each in cls.subclasses if _may_hold(names, *_functions(each)))
+        for host in cls, *subclasses:
             behind = names if host is cls else _names_behind(host, accessor.block)
             is_same = _may_hold(behind, use[0]) and _function(host, use) is accessor
             if is_same and use in _reach(host, use) and (host is cls or _alters(host, cls, use)):
                 yield host, use
 
 
-def _alters(heir: SourceClass, cls: SourceClass, start: Use) -> bool:
-    return any(name in _functions(heir) for name, _ in _reach(cls, start) if name != start[0])
+def _alters(subclass: SourceClass, cls: SourceClass, start: Use) -> bool:
+    return any(name in _functions(subclass) for name, _ in _reach(cls, start) if name != start[0])
 
 
 def _may_hold(names: set[str] | None, *wanted: str) -> bool:
@@ -59,7 +58,7 @@ def _nearest(cls: SourceClass, name: str) -> list[Block]:
     return []
 
 
-@noted
+@memoised
 def _functions(cls: SourceClass) -> dict[str, list[Block]]:
     """For the names that it defines, the functions that a use may run."""
     found: dict[str, list[Block]] = {}
@@ -75,7 +74,7 @@ def _running(cls: SourceClass) -> Iterator[Block]:
     return (block for block, branch in cls.body.blocks if not branch or branch.runs is not False)
 
 
-@noted
+@memoised
 def _accessors(cls: SourceClass) -> dict[Use, Function]:
     found: dict[Use, Function] = {}
     for block in _running(cls):
@@ -113,7 +112,7 @@ def _reach(cls: SourceClass, start: Use) -> set[Use]:
     return reached
 
 
-@noted
+@memoised
 def _function(cls: SourceClass, use: Use) -> Function | None:
     """What the use runs."""
     name, is_store = use
@@ -135,5 +134,3 @@ def _used(function: Function) -> set[Use]:
             case ast.Call(ast.Name("getattr" | "hasattr"), [_, ast.Constant(str(name)), *_]):
                 found.add((name, False))
     return found
-
-

@@ -2,8 +2,8 @@
 
 import ast
 
-from lint_rules.models.libraries import Facts
-from lint_rules.semantic.classes import Class, DescribedClass, SourceClass, UnknownClass, builtin
+from lint_rules.models.libraries import ClassModel
+from lint_rules.semantic.classes import Class, ModelledClass, SourceClass, UnknownClass, builtin
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.semantic.symbols import External, Symbol, name_of
@@ -38,7 +38,7 @@ def _classes(symbol: Symbol, spelling: str, scope: Scope) -> list[Class]:
     if isinstance(settled, Assigned) and isinstance(settled.value, ast.Call):
         _, call, home, row = settled  # one class, however many derive from it
         return home.module.solver.solve(
-            home.module.notes, call, lambda: _classes_of(call, home, row), unknown
+            home.module.memo, call, lambda: _classes_of(call, home, row), unknown
         )
     return unknown
 
@@ -59,7 +59,7 @@ def _made_by(call: ast.Call, scope: Scope, row: int) -> list[Class] | None:
             names = [key.value for key in keys if isinstance(key, ast.Constant)]
             if len(names) == len(keys):
                 title = str(getattr(named, "value", "type(...)"))
-                return [DescribedClass(title, Facts({"attributes": names}), classes(bases))]
+                return [ModelledClass(title, ClassModel({"attributes": names}), classes(bases))]
     if isinstance(maker, Function) and not maker.module.is_library:
         from lint_rules.semantic.inference import infer_class  # which few runs need
 
@@ -80,4 +80,4 @@ def _named_tuple(title: str, fields: ast.expr) -> Class:
         "ends": ["__new__", "__getnewargs__", "__repr__", "_asdict", "_make", "_replace"],
         "traits": ["no-dict"],
     }
-    return DescribedClass(title, Facts(entry), parents)
+    return ModelledClass(title, ClassModel(entry), parents)

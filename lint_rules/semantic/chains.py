@@ -78,11 +78,11 @@ def next_definition(order: tuple[Class, ...], name: str) -> Class | None:
 def handovers(member: Member, subject: Class) -> list[Handover]:
     owner, symbol = member.owner, member.symbol
     if not isinstance(owner, SourceClass):
-        switch = subject.find(owner.facts.init_switch) if member.name == "__init__" else None
+        switch = subject.find(owner.model.init_switch) if member.name == "__init__" else None
         switched_on = switch is not None and switch.owner is not owner
         return (
             [Handover(owner)]
-            if switched_on or owner.facts.members[member.name] == "cooperates"
+            if switched_on or owner.model.members[member.name] == "cooperates"
             else []
         )
     if isinstance(symbol, Function):
@@ -161,7 +161,7 @@ def calls_next(node: ast.AST, name: str) -> bool:
 def is_stub(member: Member) -> bool:
     if member.function:
         return member.function.is_stub
-    return member.owner.facts.members.get(member.name) == "stubs"
+    return member.owner.model.members.get(member.name) == "stubs"
 
 
 def does_something(member: Member) -> bool:

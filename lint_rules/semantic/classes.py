@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple, cast
 
 from lint_rules.finding import Span
-from lint_rules.models.libraries import NO_FACTS, Facts, shipped_facts
+from lint_rules.models.libraries import NO_MODEL, ClassModel, shipped_model
 from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.order import linearize
@@ -50,12 +50,12 @@ class Family(NamedTuple):
 class Class:
     name: str
     qualified_name: str
-    facts: Facts = NO_FACTS
+    model: ClassModel = NO_MODEL
     _family: Family
 
     def __init__(self) -> None:
         self.asked: set[Hashable] = set()  # what the analysis in progress has wanted to know
-        self.notes: dict[Any, Any] = {}  # what has been worked out about it
+        self.memo: dict[Any, Any] = {}  # what has been worked out about it
         self._found: dict[str, Member | None] = {}
         self._tested: dict[Hashable, bool] = {}
 
@@ -80,10 +80,10 @@ class Class:
     @lazy
     def member_names(self) -> Mapping[str, object]:
         """The methods and attributes of its own body. A few other words may be among them."""
-        return self.facts.members
+        return self.model.members
 
     def own(self, name: str) -> Member | None:
-        return Member(self, name) if name in self.facts.members else None
+        return Member(self, name) if name in self.model.members else None
 
     def own_method(self, name: str) -> Function | None:
         """A `def` in its own body, which a fix can edit."""
@@ -112,7 +112,7 @@ class Class:
         member = self.find(name)
         return member if member and isinstance(member.owner, SourceClass) else None
 
-    def any_ancestor(self, test: Callable[..., object], *arguments: Hashable) -> bool:
+    def any_base(self, test: Callable[..., object], *arguments: Hashable) -> bool:
         """Whether the test holds for itself or for an ancestor in source."""
         self.asked.add(question := (test, *arguments))
         if (answer := self._tested.get(question)) is None:
@@ -135,11 +135,11 @@ class Class:
         return {cls.qualified_name for cls in self.mro}
 
     def has_trait(self, trait: str) -> bool:
-        return trait in self.facts.traits or trait in self._ancestry._traits
+        return trait in self.model.traits or trait in self._ancestry._traits
 
     @lazy
     def _traits(self) -> set[str]:
-        return {trait for cls in self.mro for trait in cls.facts.traits}
+        return {trait for cls in self.mro for trait in cls.model.traits}
 
     @lazy
     def unknown_bases(self) -> list[UnknownClass]:
@@ -160,13 +160,13 @@ class Class:
     @lazy
     def is_plain(self) -> bool:
         """Whether it is ordinary source all the way up, with no framework or built-in behind it."""
-        others = (cls for cls in self.mro if not isinstance(cls, SourceClass) or cls.facts.members)
+        others = (cls for cls in self.mro if not isinstance(cls, SourceClass) or cls.model.members)
         return all(cls.qualified_name in ("builtins.object", "abc.ABC") for cls in others)
 
     @property
     def brings_dict(self) -> bool:
         """Whether this class alone would give instances a `__dict__`."""
-        return "no-dict" not in self.facts.traits
+        return "no-dict" not in self.model.traits
 
     @lazy
     def all_slots(self) -> dict[str, None]:
@@ -174,7 +174,7 @@ class Class:
 
     @property
     def has_dict(self) -> bool:
-        return self._inherits_dict or self.any_ancestor(_brings_dict)
+        return self._inherits_dict or self.any_base(_brings_dict)
 
     @lazy
     def _inherits_dict(self) -> bool:
@@ -192,28 +192,28 @@ def _brings_dict(cls: Class) -> bool:
     return cls.brings_dict
 
 
-class DescribedClass(Class):
-    def __init__(self, qualified_name: str, facts: Facts, bases: Sequence[Class] = ()) -> None:
+class ModelledClass(Class):
+    def __init__(self, qualified_name: str, model: ClassModel, bases: Sequence[Class] = ()) -> None:
         super().__init__()
         self.qualified_name = qualified_name
         self.name = qualified_name.rpartition(".")[2]
-        self.facts = facts
+        self.model = model
         is_root = bases or qualified_name == "builtins.object"
         self._family = self._descend_from(bases if is_root else [builtin("object")])
 
 
-class UnknownClass(DescribedClass):
+class UnknownClass(ModelledClass):
     def __init__(self, spelling: str, imported: External | None = None) -> None:
-        super().__init__(imported.qualified_name if imported else spelling, NO_FACTS)
+        super().__init__(imported.qualified_name if imported else spelling, NO_MODEL)
         self.name = spelling
         self.error = imported.error if imported else None
 
 
 @cache
 def builtin(name: str) -> Class:
-    facts = shipped_facts(f"builtins.{name}")
-    bases = [builtin(base.rpartition(".")[2]) for base in facts.bases]
-    return DescribedClass(f"builtins.{name}", facts, bases)
+    model = shipped_model(f"builtins.{name}")
+    bases = [builtin(base.rpartition(".")[2]) for base in model.bases]
+    return ModelledClass(f"builtins.{name}", model, bases)
 
 
 class SourceClass(Definition, Class):
@@ -230,14 +230,14 @@ class SourceClass(Definition, Class):
     attribute = Class.attribute
 
     def family(self) -> Family:
-        if known := self.notes.get("family"):
+        if known := self.memo.get("family"):
             return cast(Family, known)
 
         def descend() -> Family:
             return self._descend_from(self._find_bases(self) or [builtin("object")])
 
         alone = Family([], (self,))  # to a class that derives from itself
-        return self.module.solver.solve(self.notes, "family", descend, alone)
+        return self.module.solver.solve(self.memo, "family", descend, alone)
 
     @property
     def head(self) -> ast.ClassDef:
@@ -413,13 +413,13 @@ class SourceClass(Definition, Class):
     def subclasses(self) -> list[SourceClass]:
         """Those in its own file."""
         self.asked.add(ITSELF)
-        if "subclasses" not in self.module.notes:
+        if "subclasses" not in self.module.memo:
             found: dict[Class, list[SourceClass]] = {}
             for cls in classes_in(self.module):
-                for ancestor in cls.lineage[1:]:
-                    found.setdefault(ancestor, []).append(cls)
-            self.module.notes["subclasses"] = found
-        return list(self.module.notes["subclasses"].get(self, ()))
+                for base in cls.lineage[1:]:
+                    found.setdefault(base, []).append(cls)
+            self.module.memo["subclasses"] = found
+        return list(self.module.memo["subclasses"].get(self, ()))
 
 
 def classes_in(module: Module) -> list[SourceClass]:

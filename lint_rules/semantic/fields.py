@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import ITSELF, Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.syntax.trees import unmangle, walk
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
@@ -34,12 +34,12 @@ def stores(cls: Class, name: str) -> list[Store]:
     return _stores(cls, name)
 
 
-@noted
+@memoised
 def _stores(cls: Class, name: str) -> list[Store]:
-    return [store for ancestor in cls.lineage for store in own_stores(ancestor, name)]
+    return [store for base in cls.lineage for store in own_stores(base, name)]
 
 
-@noted
+@memoised
 def own_stores(cls: SourceClass, name: str) -> list[Store]:
     spelling = unmangle(name, cls.name)
     methods = cls.methods if name and cls.block.mentions(spelling, usage.STORED) else ()
@@ -64,16 +64,16 @@ def _on_self(method: Function, assignments: Iterable[usage.Assignment]) -> Itera
 
 def is_field(cls: Class, name: str) -> bool:
     """Whether the class's own code, or the facts, give instances this field."""
-    if stores(cls, name) or any(name in ancestor.facts.fields for ancestor in cls.mro):
+    if stores(cls, name) or any(name in base.model.fields for base in cls.mro):
         return True
-    return is_slot(cls, name) or cls.any_ancestor(_is_record_field, name)
+    return is_slot(cls, name) or cls.any_base(_is_record_field, name)
 
 
 def _is_record_field(cls: SourceClass, name: str) -> bool:
     if not cls.mentions(name):
         return False
     is_model = any(
-        each.facts.state == "envelope" for each in cls.mro
+        each.model.state == "envelope" for each in cls.mro
     )  # it has fields like a record's
     return (cls.is_record or is_model) and name in cls.declarations
 
@@ -82,7 +82,7 @@ def cannot_have(cls: Class, name: str) -> bool:
     """Whether no other code could give instances the field: it is private, or there is no room."""
     if name == "__dict__":
         return not cls.has_dict
-    is_private = "__" in name and cls.any_ancestor(_is_private, name)
+    is_private = "__" in name and cls.any_base(_is_private, name)
     return is_private and not is_field(cls, name) and not has_computed_fields(cls)
 
 
@@ -115,7 +115,7 @@ def constructed_fields(cls: Class, helpers: bool = False) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-@noted
+@memoised
 def _constructed_by(cls: SourceClass, helpers: bool) -> list[str]:
     methods = list(filter(None, map(cls.own_method, CONSTRUCTORS)))
     called = (name for method in methods if helpers for name in method.own_attributes)
@@ -124,7 +124,7 @@ def _constructed_by(cls: SourceClass, helpers: bool) -> list[str]:
     return [*(cls.declarations if cls.is_record else ()), *stored]
 
 
-@noted
+@memoised
 def computes_fields(cls: SourceClass, aside: str = "") -> bool:
     """Whether its own body sets fields whose names the code does not show, one method aside."""
     words = filter(cls.mentions, ("setattr", "__dict__", "vars"))
@@ -139,18 +139,18 @@ def sets_computed_fields(method: Function) -> bool:
 
 
 def has_computed_fields(cls: Class) -> bool:
-    return bool(cls.unknown_bases) or cls.any_ancestor(computes_fields)
+    return bool(cls.unknown_bases) or cls.any_base(computes_fields)
 
 
 def may_be_set_unseen(cls: SourceClass, name: str) -> bool:
     """Whether code that does not spell `self.name` may give a new instance the field."""
-    is_computed = cls.any_ancestor(computes_fields, "__setstate__")
+    is_computed = cls.any_base(computes_fields, "__setstate__")
     return is_computed or bool(cls.unknown_bases or usage.sets_on_others(cls.module, name))
 
 
 def is_never_set(cls: Class, name: str) -> bool:
     may_be_set = is_field(cls, name) or has_computed_fields(cls)
-    return not may_be_set and not cls.any_ancestor(_is_set_nearby, name)
+    return not may_be_set and not cls.any_base(_is_set_nearby, name)
 
 
 def _is_set_nearby(cls: SourceClass, name: str) -> bool:

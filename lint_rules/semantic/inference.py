@@ -10,8 +10,8 @@ import copy
 from collections.abc import Container
 from typing import Any
 
-from lint_rules.models.libraries import Facts
-from lint_rules.semantic.classes import Class, DescribedClass, SourceClass, UnknownClass
+from lint_rules.models.libraries import ClassModel
+from lint_rules.semantic.classes import Class, ModelledClass, SourceClass, UnknownClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.trees import dotted_name, walk
@@ -90,7 +90,7 @@ class _Snippet(ast.NodeTransformer):
                 bases = [self.to_class(parent) or UnknownClass("...") for parent in parents]
                 if isinstance(made, SourceClass):
                     return SourceClass(made.block, made.scope, lambda _: bases)
-                return DescribedClass(made.name, made.facts, bases)
+                return ModelledClass(made.name, made.model, bases)
         return None
 
     def _rewrite(self, node: ast.AST, scope: Scope, row: int, local_names: Container[str]) -> str:
@@ -122,8 +122,8 @@ class _Snippet(ast.NodeTransformer):
             case "type", [_, bases, ast.Dict(keys=keys)] if all(
                 isinstance(key, ast.Constant) for key in keys
             ):
-                facts = Facts({"attributes": [getattr(key, "value", "") for key in keys]})
-                made = DescribedClass(f"{self._factory.name}(...)", facts)
+                model = ClassModel({"attributes": [getattr(key, "value", "") for key in keys]})
+                made = ModelledClass(f"{self._factory.name}(...)", model)
                 return ast.Tuple([self._number(made), ast.Starred(self.visit(bases))])
         return ast.Name("unknown")
 

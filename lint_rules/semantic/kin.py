@@ -5,7 +5,7 @@ from itertools import filterfalse
 from typing import Any, TypeVar
 
 from lint_rules.semantic.classes import ITSELF, Class, SourceClass
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 
 T = TypeVar("T")
 Asked = tuple[Hashable, ...]  # which takes a tenth of the memory of a set
@@ -34,13 +34,13 @@ def _recall(
     hooks: Collection[str],
     fits: Callable[[T], bool],
 ) -> tuple[T, Asked]:
-    if key not in cls.notes and (kin := _kin(cls)) and kin.only_inherits(hooks):
+    if key not in cls.memo and (kin := _kin(cls)) and kin.only_inherits(hooks):
         result, asked = _recall(kin.base, key, analyse, hooks, fits)
         if fits(result) and not kin.changes(asked):
-            cls.notes[key] = result, asked
-    if key not in cls.notes:
-        cls.notes[key] = tracked(cls, lambda: analyse(cls))
-    known: tuple[T, Asked] = cls.notes[key]
+            cls.memo[key] = result, asked
+    if key not in cls.memo:
+        cls.memo[key] = tracked(cls, lambda: analyse(cls))
+    known: tuple[T, Asked] = cls.memo[key]
     return known
 
 
@@ -77,14 +77,14 @@ class _Kin:
         return False
 
 
-@noted
+@memoised
 def _kin(cls: SourceClass) -> _Kin | None:
     base = max(cls.bases, key=lambda each: len(each.mro))
     if not cls.module.takes_shortcuts or not isinstance(base, SourceClass):
         return None
     newcomers = [each for each in cls.mro if each not in base.mro]
     sources = [
-        each for each in newcomers if isinstance(each, SourceClass) and not each.facts.members
+        each for each in newcomers if isinstance(each, SourceClass) and not each.model.members
     ]
     is_whole = len(sources) + len(base.mro) == len(cls.mro) and sources == newcomers
     return _Kin(base, sources) if is_whole else None

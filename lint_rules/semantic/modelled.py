@@ -4,14 +4,14 @@ import contextlib
 import os
 import re
 
-from lint_rules.models.libraries import Facts, Frameworks, as_published
-from lint_rules.semantic.classes import Class, DescribedClass, UnknownClass, builtin
+from lint_rules.models.libraries import ClassModel, Frameworks, as_published
+from lint_rules.semantic.classes import Class, ModelledClass, UnknownClass, builtin
 from lint_rules.semantic.files import version_key
 from lint_rules.semantic.layout import Layout
 from lint_rules.syntax.text import Unreadable, read_source
 
 
-class Described:
+class ModelledClasses:
     def __init__(self, layout: Layout) -> None:
         self.frameworks = Frameworks(layout.environment.frameworks)
         self._layout = layout
@@ -27,17 +27,17 @@ class Described:
         key = f"\0facts\0{published}"  # a node of the dependency graph
         self._layout.note(asker, key)
         if published not in self._classes:
-            facts = self.frameworks.facts(name)
-            if facts.distribution not in ("", "python"):
-                self._match_installed_release(published, facts, key)
-            bases = [] if self.frameworks.derives_from_itself(name) else facts.bases
+            model = self.frameworks.model(name)
+            if model.distribution not in ("", "python"):
+                self._match_installed_release(published, model, key)
+            bases = [] if self.frameworks.derives_from_itself(name) else model.bases
             parents = [
                 self.get(as_published(base, spelling), key) or UnknownClass(base) for base in bases
             ]
-            self._classes[published] = DescribedClass(name, facts, parents)
+            self._classes[published] = ModelledClass(name, model, parents)
         return self._classes[published]
 
-    def _match_installed_release(self, name: str, facts: Facts, key: str) -> None:
+    def _match_installed_release(self, name: str, model: ClassModel, key: str) -> None:
         *module, class_name = name.split(".")
         layout = self._layout
         homes = (
@@ -45,11 +45,11 @@ class Described:
         )
         if (folder := next(homes, None)) is None:
             return
-        if facts.until:
-            layout.note(key, version_key(folder, facts.distribution))
-            installed = _version(layout.disk.version(folder, facts.distribution))
-            ended = {trait for trait, end in facts.until.items() if installed >= _version(end)}
-            facts.traits -= ended
+        if model.until:
+            layout.note(key, version_key(folder, model.distribution))
+            installed = _version(layout.disk.version(folder, model.distribution))
+            ended = {trait for trait, end in model.until.items() if installed >= _version(end)}
+            model.traits -= ended
         layout.note(key, path := f"{os.path.join(folder, *module)}.py")
         with contextlib.suppress(Unreadable):
             from lint_rules.syntax.lexing import COMMENT, STRING
@@ -58,10 +58,10 @@ class Described:
             if f"class {class_name}" in code:
                 kept = (
                     each
-                    for each in facts.members.items()
+                    for each in model.members.items()
                     if each[0] in code or each[1] == "attributes"
                 )
-                facts.members = dict(kept)
+                model.members = dict(kept)
 
 
 def _version(text: str) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.cycles import Solver
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.layout import Layout
-from lint_rules.semantic.modelled import Described
+from lint_rules.semantic.modelled import ModelledClasses
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import External, Symbol, attribute_of
 from lint_rules.syntax.blocks import Block
@@ -25,7 +25,7 @@ class World:
         self.layout = layout
         self.plain = plain
         self.load = load  # a file, on behalf of another
-        self.described = Described(layout)
+        self.described = ModelledClasses(layout)
         self.solver = Solver()
 
 
@@ -42,7 +42,7 @@ class LoadedModule(Module):
         self.environment = world.layout.environment
         self.takes_shortcuts = not world.plain
         self.solver = world.solver
-        self.notes = {}
+        self.memo = {}
         self.scope = Scope(self, blocks, None)
         self.is_package = os.path.basename(self.path) == "__init__.py"
         self._may_be_described = world.described.frameworks.covers(self.qualified_name)
@@ -58,7 +58,7 @@ class LoadedModule(Module):
             return Function(block, scope)
         cls, frameworks = SourceClass(block, scope, resolve_bases), self._world.described.frameworks
         if self._may_be_described and (name := frameworks.class_name(cls.qualified_name)):
-            cls.facts = frameworks.facts(name)
+            cls.model = frameworks.model(name)
         return cls
 
     def attribute(self, name: str) -> Symbol:
@@ -131,7 +131,7 @@ class LoadedModule(Module):
             return found if is_found else described.get(name, self.path) or symbol
 
         cut: Symbol = symbol
-        return self.solver.solve(self.notes, name, search, cut)
+        return self.solver.solve(self.memo, name, search, cut)
 
     def _in_libraries(self, name: str) -> Symbol:
         top, *rest = name.split(".")

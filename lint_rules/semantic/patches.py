@@ -4,7 +4,7 @@ import ast
 
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import ITSELF, Class, SourceClass, class_named
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.trees import dotted_name, unmangle
 
@@ -14,7 +14,7 @@ REDUCERS = ("__reduce__", "__reduce_ex__")
 
 def may_gain(cls: Class, name: str) -> bool:
     """Whether the class may have an attribute that no body along its order defines."""
-    return cls.any_ancestor(_gains, name)
+    return cls.any_base(_gains, name)
 
 
 def is_reduced_elsewhere(cls: Class) -> bool:
@@ -40,7 +40,7 @@ def _is_registered(cls: SourceClass) -> bool:
     return False
 
 
-@noted
+@memoised
 def _packages_with_reducers(module: Module) -> list[Module]:
     """Their `__init__.py` has run before anything can be imported from the module."""
     levels = range(1, module.qualified_name.count(".") + 1 + module.is_package)
@@ -48,7 +48,7 @@ def _packages_with_reducers(module: Module) -> list[Module]:
     return [each for each in packages if isinstance(each, Module) and usage.given_reducers(each)]
 
 
-@noted
+@memoised
 def metaclass(cls: SourceClass) -> Class | None:
     """The one that its own header names."""
     if cls.block.plain_bases is not None:
@@ -60,7 +60,7 @@ def metaclass(cls: SourceClass) -> Class | None:
     return class_named(named[0], cls.scope, cls.block.row) if named else None
 
 
-@noted
+@memoised
 def _gains(cls: SourceClass, name: str) -> bool:
     options = (cls.record_options or {}) if name in _STATE_HOOKS else {}
     if options.get("slots") and ("attrs" in options or "frozen" in options):
@@ -72,12 +72,12 @@ def _gains(cls: SourceClass, name: str) -> bool:
     return any(_may_assign(code, name) for code in _shaping_code(cls))
 
 
-@noted
+@memoised
 def _shaping_code(cls: SourceClass) -> list[Definition]:
     """Whatever is handed the class as it is made."""
     code = [symbol for symbol in cls.decorators if isinstance(symbol, Definition)]
     if meta := metaclass(cls):
-        code += [ancestor for ancestor in meta.lineage if not ancestor.module.is_library]
+        code += [base for base in meta.lineage if not base.module.is_library]
     hook = cls.own("__init_subclass__")
     return [*code, hook.function] if hook and hook.function else code
 

@@ -11,7 +11,7 @@ from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.module import LoadedModule, World
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import External, Symbol
-from lint_rules.syntax.blocks import Block, Misread, parsed_blocks
+from lint_rules.syntax.blocks import Block, OutlineError, parsed_blocks
 from lint_rules.syntax.text import Source, Unreadable, read_source
 
 MIN_OUTLINED_CHARACTERS = 1_200
@@ -20,7 +20,7 @@ MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
 _WEIGHED_EVERY = 400_000  # characters checked
 _BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 5
-_KEPT_DOUBTS = 4
+_KEPT_REPARSED = 4
 
 
 class Project:
@@ -39,8 +39,8 @@ class Project:
         self.plain = plain
         self.is_full = False  # it is going to forget, before it opens another file
         self.overlay = {} if overlay is None else overlay  # texts that stand for files
-        self._misread: frozenset[str] = frozenset()  # the files that have to be parsed whole
-        self._doubting: dict[str, Project] = {}
+        self._unoutlined: frozenset[str] = frozenset()  # the files that have to be parsed whole
+        self._reparsing: dict[str, Project] = {}
         self._layout = layout or Layout(environment, self.overlay)
         self.dependencies = self._layout.dependencies
         self.stamps = self._layout.stamps
@@ -52,28 +52,28 @@ class Project:
         self._unweighed = self._kept_characters = 0
         self._objects_before = sys.getallocatedblocks()
 
-    def doubting(self, path: str) -> "Project":
+    def reparsing(self, path: str) -> "Project":
         """Another, in which the file is parsed whole.
 
         This one stays as it is, so that what a file is told does not depend on the files before it.
         """
-        if path not in self._doubting:
-            if len(self._doubting) == _KEPT_DOUBTS:
-                self._doubting.pop(next(iter(self._doubting))).forget()
+        if path not in self._reparsing:
+            if len(self._reparsing) == _KEPT_REPARSED:
+                self._reparsing.pop(next(iter(self._reparsing))).forget()
             other = Project(self._layout.environment, layout=self._layout, overlay=self.overlay)
-            other._misread, self._doubting[path] = self._misread | {path}, other
-        return self._doubting[path]
+            other._unoutlined, self._reparsing[path] = self._unoutlined | {path}, other
+        return self._reparsing[path]
 
     def forget(self) -> None:
-        self._forget_doubts()
+        self._forget_reparsed()
         for module in self._modules.values():
             if isinstance(module, LoadedModule):
                 module.dispose()
         self._modules, self._recent, self._kept_characters = {}, [], 0
 
-    def _forget_doubts(self) -> None:
-        while self._doubting:
-            self._doubting.popitem()[1].forget()
+    def _forget_reparsed(self) -> None:
+        while self._reparsing:
+            self._reparsing.popitem()[1].forget()
 
     def names_of(self, path: str) -> list[str]:
         """Those under which it has read a file: its own, and links to it."""
@@ -89,7 +89,7 @@ class Project:
                 self._kept_characters -= module.is_imported * len(module.source.text)
                 module.dispose()
         self._layout.forget(path)
-        self._forget_doubts()
+        self._forget_reparsed()
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""
@@ -106,7 +106,7 @@ class Project:
         return module
 
     def note_unreadable(self, error: Unreadable) -> None:
-        """No verdict that rests on a passing error is kept."""
+        """No result that rests on a passing error is kept."""
         if error.may_pass:
             self.stamps[error.path] = "unread"
 
@@ -164,11 +164,11 @@ class Project:
     def _read(self, source: Source) -> LoadedModule:
         try:
             return LoadedModule(self._world, source, self._blocks(source))
-        except Misread:
+        except OutlineError:
             return LoadedModule(self._world, source, parsed_blocks(source))
 
     def _blocks(self, source: Source) -> list[Block]:
-        if self.plain or source.path in self._misread:
+        if self.plain or source.path in self._unoutlined:
             return parsed_blocks(source, self.plain)
         if len(source.text) < MIN_OUTLINED_CHARACTERS:
             with contextlib.suppress(Unreadable):  # the outline may get past what does not matter

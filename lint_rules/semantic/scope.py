@@ -37,7 +37,7 @@ class Module:
     takes_shortcuts: bool
     scope: Scope
     solver: Solver
-    notes: dict[Any, Any]  # what has been worked out about it
+    memo: dict[Any, Any]  # what has been worked out about it
 
     def attribute(self, name: str) -> Symbol:
         raise NotImplementedError
@@ -66,11 +66,11 @@ class Module:
 
     def note_stop(self, reason: str) -> None:
         """For `--verbose`: an analysis that is about no class has given up."""
-        self.notes.setdefault(Module.note_stop, {})[reason] = None
+        self.memo.setdefault(Module.note_stop, {})[reason] = None
 
     @property
     def stops(self) -> list[str]:
-        return list(self.notes.get(Module.note_stop, ()))
+        return list(self.memo.get(Module.note_stop, ()))
 
     def may_hold(self, word: str) -> bool:
         """False if its code surely lacks the word."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Definition, Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.blocks import WORD_START, Block, Context, occurs
@@ -116,7 +116,7 @@ def calls(function: Function, *names: str) -> bool:
     return any(name in names for name in spelled)
 
 
-@noted
+@memoised
 def may_hold(module: Module, *words: str) -> bool:
     return any(map(module.may_hold, words))
 
@@ -215,7 +215,7 @@ def _unmangled(name: str, code: Definition) -> str:
     return name.removeprefix(f"_{cls.name.lstrip('_')}") if cls else name
 
 
-@noted
+@memoised
 def assignments_in(
     module: Module, name: str, on_others: bool = False
 ) -> list[tuple[Scope, Assignment]]:
@@ -267,7 +267,7 @@ def reads_on_class(code: Definition, name: str) -> bool:
     return any(node.attr == name and is_own_class(node.value, code.body) for node in used)
 
 
-@noted
+@memoised
 def is_rebound(module: Module, name: str) -> bool:
     """Whether a function declares the variable `global` or `nonlocal`."""
     words = [word for word in ("global", "nonlocal") if may_hold(module, word)]
@@ -279,7 +279,7 @@ def _declaration() -> Context:
     return re.compile(r"(?<![\w.])\w+[\s\\]+\w+\s*[,;#\\\n]")
 
 
-@noted
+@memoised
 def grows(module: Module, name: str) -> bool:
     """Whether it adds to a container of that name."""
     for node in nodes_with(module, name, _GROWN):
@@ -295,7 +295,7 @@ def grows(module: Module, name: str) -> bool:
     return False
 
 
-@noted
+@memoised
 def given_reducers(module: Module) -> list[tuple[Scope, ast.expr]]:
     """What it registers a way of pickling for, with `copyreg` or in a pickler's own table."""
     found: list[tuple[Scope, ast.expr]] = []

@@ -1,4 +1,4 @@
-"""The interpreter, with what one step of a scene hands to the next."""
+"""The interpreter, with what one step of a scenario hands to the next."""
 
 from collections.abc import Hashable
 
@@ -8,7 +8,7 @@ from lint_rules.symbolic.interpreter.objects.run import Missed, Question, Raised
 from lint_rules.symbolic.interpreter.objects.values import ASKED, Const, Instance, Value, is_none
 from lint_rules.symbolic.results import (
     KNOWN_NAME,
-    Act,
+    Action,
     Called,
     Event,
     Failure,
@@ -22,7 +22,7 @@ class Events(tuple[Event, ...]):
     """No plain tuple, so that a fork shares it."""
 
 
-class Stage(Interpreter):
+class ExecutionState(Interpreter):
     phase: Phase = "build"
     saved: Value | None = None  # what `__reduce_ex__` gave
     is_over = False  # there is nothing left for another step to work on
@@ -40,10 +40,10 @@ class Stage(Interpreter):
         """Which fields the instance has, and which of them are None or more than data."""
         stores = (self.subject.fields, self.subject.slots) if self.subject else ()
         held = (item for each in stores for item in each.entries.items())
-        return frozenset((name, is_none(value), value.nature) for name, value in held if value)
+        return frozenset((name, is_none(value), value.model) for name, value in held if value)
 
     def ask(self, name: str) -> Const:
-        """Make a name the one that the scene asks for."""
+        """Make a name the one that the scenario asks for."""
         self.question = Question(name, is_unheld(name), may_be_data=KNOWN_NAME in name)
         self.was_name_sought = False
         return Const(name, ASKED)
@@ -51,15 +51,15 @@ class Stage(Interpreter):
     def tell(self, *events: Event) -> None:
         self.events = Events((*self.events, *events))
 
-    def outcome(self, error: Raised | None, recipe: tuple[Act, ...]) -> Path:
+    def outcome(self, error: Raised | None, recipe: tuple[Action, ...]) -> Path:
         failure = self.failure = self._failure(error, recipe) if error else None
-        choices = frozenset(self.choices), self.doubts, self.was_name_sought
-        return Path(self.phase, self.question.name, failure, self.events, *choices)
+        path_condition = frozenset(self.path_condition), self.guesses, self.was_name_sought
+        return Path(self.phase, self.question.name, failure, self.events, *path_condition)
 
-    def _failure(self, error: Raised, recipe: tuple[Act, ...]) -> Failure:
-        trail, cls = error.trail, self.cls
+    def _failure(self, error: Raised, recipe: tuple[Action, ...]) -> Failure:
+        trace, cls = error.trace, self.cls
         if error.hook:
-            asked = [hop.asked for hop in trail if hop.hook == error.hook and hop.asked][1:]
+            asked = [frame.asked for frame in trace if frame.hook == error.hook and frame.asked][1:]
             lacked = (
                 name
                 for name in reversed([*asked, error.attribute])
@@ -67,13 +67,13 @@ class Stage(Interpreter):
             )
             missing = next(lacked, error.attribute)
         else:
-            is_from_hook = trail.hooks or (error.is_a("AttributeError") and not error.is_explicit)
+            is_from_hook = trace.hooks or (error.is_a("AttributeError") and not error.is_explicit)
             missed = [entry.name for entry in self.entries(Missed)]
             missing = error.attribute or "".join(missed[-1:] if is_from_hook else ())
         return Failure(
             error.kind,
             self.phase,
-            trail,
+            trace,
             recipe,
             error.reason,
             asked=self.question.name,

@@ -1,13 +1,13 @@
-"""What a rehearsal comes to, as plain data."""
+"""What a simulation comes to, as plain data."""
 
 import ast
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from lint_rules.finding import Step
-from lint_rules.models.value_models import Nature
+from lint_rules.models.value_models import ValueModel
 from lint_rules.semantic.classes import Class
-from lint_rules.symbolic.traces import Hop, Trail
+from lint_rules.symbolic.traces import CallTrace, TraceFrame
 from lint_rules.syntax.lazy import lazy
 
 UNKNOWN_NAME = "unknown_name"  # which nothing holds
@@ -17,12 +17,12 @@ _ASKED_ON_COPY = ("__deepcopy__", "__getstate__", "__setstate__")
 Phase = Literal[
     "build", "finalize", "lookup", "save", "write", "remake", "refill", "restore", "use"
 ]
-Choice = tuple[Hashable, bool]
+Decision = tuple[Hashable, bool]
 E = TypeVar("E")
 
 
-class Act(NamedTuple):
-    """One step of a scene. `play` is handed the stage, the arguments, and a variant if any."""
+class Action(NamedTuple):
+    """One step of a scenario. `play` is handed the stage, the arguments, and a variant if any."""
 
     phase: Phase
     play: Callable[..., None]
@@ -44,10 +44,10 @@ class Failure(NamedTuple):
 
     kind: Class | None  # None if it cannot be told
     phase: Phase
-    trail: Trail
-    recipe: tuple[Act, ...]  # the steps that lead to it
+    trace: CallTrace
+    recipe: tuple[Action, ...]  # the steps that lead to it
     reason: str
-    asked: str  # the name that the scene asked for
+    asked: str  # the name that the scenario asked for
     missing: str  # the field that was looked for in vain
     key: str  # the one that a mapping lacks
     recursing: str  # the hook or the accessor that re-enters itself
@@ -71,13 +71,13 @@ class Failure(NamedTuple):
     @property
     def needs_copy(self) -> bool:
         """Whether only copy or pickle would bring it about."""
-        return self.asked in _ASKED_ON_COPY or any(act.phase == "save" for act in self.recipe)
+        return self.asked in _ASKED_ON_COPY or any(action.phase == "save" for action in self.recipe)
 
     @property
     def steps(self) -> list[Step]:
-        if self.is_explicit and self.trail and isinstance(self.trail[-1].at, ast.Raise):
-            return self.trail.steps()
-        return self.trail.steps(self.summary)
+        if self.is_explicit and self.trace and isinstance(self.trace[-1].at, ast.Raise):
+            return self.trace.steps()
+        return self.trace.steps(self.summary)
 
     @property
     def summary(self) -> str:
@@ -85,7 +85,7 @@ class Failure(NamedTuple):
 
 
 def is_unheld(name: str) -> bool:
-    """Whether a scene asks for the name as one that no data holds."""
+    """Whether a scenario asks for the name as one that no data holds."""
     return not name or UNKNOWN_NAME in name or name in _ASKED_ON_COPY
 
 
@@ -108,7 +108,7 @@ class Invented(NamedTuple):
     name: str
     answer: str  # "self", a constant as code, or empty
     kind: str  # the name of the answer's type, if it is a constant
-    trail: Trail
+    trace: CallTrace
     is_forwarded: bool = False  # it is the method of an object that this one wraps
     gives_lookalike: bool = False  # calling it gives an instance of the class
 
@@ -116,7 +116,7 @@ class Invented(NamedTuple):
 class Wrote(NamedTuple):
     """Saving changed the original, if only for a while."""
 
-    trail: Trail
+    trace: CallTrace
 
 
 class Dropped(NamedTuple):
@@ -127,35 +127,35 @@ class Dropped(NamedTuple):
     label: str = ""  # such as `self.options["handler"]`
     is_nested: bool = False
     key: Hashable = None  # within the field; None if it cannot be told
-    trail: Trail = Trail()
+    trace: CallTrace = CallTrace()
 
 
 class Exposed(NamedTuple):
     """The state is the original's own dict."""
 
-    reads: tuple[Trail, ...]  # where the dict was handed out
-    returned: Hop | None
+    reads: tuple[CallTrace, ...]  # where the dict was handed out
+    returned: TraceFrame | None
 
 
 class Held(NamedTuple):
-    """What is saved holds the text of source code, which was fetched at `trail`."""
+    """What is saved holds the text of source code, which was fetched at `trace`."""
 
-    trail: Trail
+    trace: CallTrace
 
 
 class Unpicklable(NamedTuple):
-    """What is saved holds something that pickle refuses, which was made at `trail`."""
+    """What is saved holds something that pickle refuses, which was made at `trace`."""
 
     field: str
-    nature: Nature
-    trail: Trail
+    model: ValueModel
+    trace: CallTrace
 
 
 class Reduced(NamedTuple):
-    """It is to be rebuilt with so many arguments. An exception's were set at `trail`."""
+    """It is to be rebuilt with so many arguments. An exception's were set at `trace`."""
 
     length: int
-    trail: Trail
+    trace: CallTrace
 
 
 class Lacks(NamedTuple):
@@ -182,7 +182,7 @@ class Refused(NamedTuple):
 class Shared(NamedTuple):
     """The copy has the original's dict for its own."""
 
-    trail: Trail
+    trace: CallTrace
 
 
 class Filled(NamedTuple):
@@ -197,26 +197,26 @@ Event = tuple[Any, ...]
 
 
 class Path(NamedTuple):
-    """One way through a scene."""
+    """One way through a scenario."""
 
     phase: Phase  # the last that it came to
     asked: str
     failure: Failure | None
     events: tuple[Event, ...]
-    choices: frozenset[Choice]  # in its last step
-    guesses: frozenset[Choice]  # the choices that hung on a name, and so on nothing known
+    path_condition: frozenset[Decision]  # in its last step
+    guesses: frozenset[Decision]  # the choices that hung on a name, and so on nothing known
     was_name_sought: bool  # the asked name was looked for among unknown data
 
     @property
     def is_refused(self) -> bool:
         """Whether it ends in an error that is raised on purpose, outside any attribute hook."""
-        return bool(self.failure and self.failure.is_explicit and not self.failure.trail.hooks)
+        return bool(self.failure and self.failure.is_explicit and not self.failure.trace.hooks)
 
     def events_of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
 
 
-class Trial:
+class SimulationResult:
     def __init__(self, paths: Sequence[Path], stops: Sequence[str], is_cut: bool) -> None:
         self.paths = paths
         self.stops = stops  # for each path that was given up, the reason

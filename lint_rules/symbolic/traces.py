@@ -10,7 +10,7 @@ from lint_rules.semantic.functions import Function, FunctionNode
 from lint_rules.semantic.scope import Scope
 
 
-class Hop(NamedTuple):
+class TraceFrame(NamedTuple):
     """A call in progress, and the operation that it has come to."""
 
     scope: Scope  # in which the function is defined
@@ -38,17 +38,17 @@ class Hop(NamedTuple):
         return forms.get(type(getattr(self.at, "ctx", None)), text)
 
 
-class Trail(tuple[Hop, ...]):
+class CallTrace(tuple[TraceFrame, ...]):
     __slots__ = ()
 
-    def own_hop(self, cls: SourceClass) -> Hop | None:
+    def own_frame(self, cls: SourceClass) -> TraceFrame | None:
         """The last step inside the class's own body."""
-        return next((hop for hop in reversed(self) if hop.scope.enclosing_class is cls), None)
+        return next((frame for frame in reversed(self) if frame.scope.enclosing_class is cls), None)
 
     def place(self, cls: SourceClass, otherwise: str = "") -> Span:
-        """Where a finding stands. With no trail, that is at the member named `otherwise`."""
-        if hop := self.own_hop(cls):
-            return hop.span
+        """Where a finding stands. With no trace, that is at the member named `otherwise`."""
+        if frame := self.own_frame(cls):
+            return frame.span
         return cls.place_of(otherwise) if otherwise and not self else cls.span
 
     @property
@@ -58,22 +58,22 @@ class Trail(tuple[Hop, ...]):
 
     @property
     def hooks(self) -> set[str]:
-        return {hop.hook for hop in self if hop.hook}
+        return {frame.hook for frame in self if frame.hook}
 
     def innermost(self, hook: str) -> ast.AST | None:
         """The last definition of a hook that it enters."""
-        return next((hop.node for hop in reversed(self) if hop.hook == hook), None)
+        return next((frame.node for frame in reversed(self) if frame.hook == hook), None)
 
     def inspects(self, name: str) -> bool:
         """Whether code on the way looks at a class attribute, as to see if it was replaced."""
-        return any(usage.reads_on_class(hop.function, name) for hop in self if hop.function)
+        return any(usage.reads_on_class(frame.function, name) for frame in self if frame.function)
 
     def steps(self, ending: str = "") -> list[Step]:
         steps: list[Step] = []
-        for hop in self:
-            if hop.asked or not steps:
-                title = f'{hop.hook}("{hop.asked}")' if hop.asked else f"{hop.name}()"
-                steps.append(Step(title, hop.scope.module.header(hop.node), hop=True))
-            if hop.at is not None:
-                steps.append(Step(hop.snippet, hop.span, hop=True))
+        for frame in self:
+            if frame.asked or not steps:
+                title = f'{frame.hook}("{frame.asked}")' if frame.asked else f"{frame.name}()"
+                steps.append(Step(title, frame.scope.module.header(frame.node), hop=True))
+            if frame.at is not None:
+                steps.append(Step(frame.snippet, frame.span, hop=True))
         return [*steps, Step(ending, hop=True)] if ending else steps

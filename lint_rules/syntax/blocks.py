@@ -12,7 +12,7 @@ Context = re.Pattern[str] | None
 WORD_START = re.compile(r"(?<!\w)")
 
 
-class Misread(Exception):
+class OutlineError(Exception):
     """The outline of a file is in doubt, so the file has to be parsed whole."""
 
     def __init__(self, path: str = "") -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from lint_rules.syntax.blocks import Misread
+from lint_rules.syntax.blocks import OutlineError
 from lint_rules.syntax.lexing import COMMENT, SHORT_STRING, tokens
 
 _COMMENT_OR_STRING = re.compile(rf"{COMMENT}|\"\"\"|'''|{SHORT_STRING}")
@@ -61,4 +61,4 @@ def _end_of_long_string(text: str, start: int) -> int:
             escape -= 1
         if (end - escape) % 2 == 0:
             return end + 3
-    raise Misread
+    raise OutlineError

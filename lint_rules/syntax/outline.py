@@ -1,6 +1,6 @@
 """The outline: blocks found by indentation, each parsed only when someone asks for its tree.
 
-Whatever does not add up raises `Misread`, and the caller then starts over with a full parse.
+Whatever does not add up raises `OutlineError`, and the caller then starts over with a full parse.
 """
 
 import ast
@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from functools import cache, lru_cache
 
-from lint_rules.syntax.blocks import Block, Context, Misread, occurs
+from lint_rules.syntax.blocks import Block, Context, OutlineError, occurs
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.lexing import SHORT_STRING
 from lint_rules.syntax.masking import mask_long_strings, open_brackets
@@ -53,13 +53,13 @@ class Outline:
         narrow = self.text if self.text.isascii() else self.text.encode("ascii", "replace").decode()
         self.masked = masked = mask_long_strings(f"\n{narrow}")
         if "\f" in masked and masked.count("\f") != masked.count("\f\n"):
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         if "\n<<<<<<<" in masked:  # a merge conflict ends whatever block it stands in
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         if "\\" in masked and any(
             line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]
         ):
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         words = (found.start() for found in _CLASS_WORD.finditer(masked))
         self.indented_classes = [start for start in words if masked[start - 1] in " \t"]
 
@@ -83,7 +83,7 @@ class Outline:
             if depth > 0 and may_be_in_brackets:
                 continue
             if depth:
-                raise Misread(self.path)
+                raise OutlineError(self.path)
             offset = line + len(indent)
             if last is None or last.keyword != "@":
                 row += self.newlines(start, line)
@@ -96,7 +96,7 @@ class Outline:
             if kind == "name":
                 last.keyword, last.name = found["definition"], found["name"]
                 if "?" in last.name:
-                    raise Misread(self.path)  # a name beyond ASCII, which Python normalizes
+                    raise OutlineError(self.path)  # a name beyond ASCII, which Python normalizes
             elif kind == "clause":
                 last.keyword = found[kind]
             elif kind in ("import", "maybe_import"):
@@ -106,7 +106,7 @@ class Outline:
             elif masked.startswith("match", offset) and last.is_match_statement():
                 last.keyword = "match"
         if last is not None and last.keyword == "@":
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         return blocks
 
     def slice(self, start: int, end: int) -> str:
@@ -122,7 +122,7 @@ class Outline:
     def _is_continued(self, line: int) -> bool:
         """Whether the backslash before this line joins the two. In a comment it does not."""
         if "#" in self.masked[self.masked.rfind("\n", 0, line - 1) + 1 : line]:
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         return True
 
     def _last_def(self, start: int, end: int) -> int:
@@ -135,25 +135,25 @@ class Outline:
     ) -> list[ast.stmt]:
         """The trees of a stretch of the text, at the places that they have in the file."""
         if (start, end) in self._unparsable:  # each user of a broken base comes here
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         margin = self.margin(start)
         if margin.strip():
             margin = " " * len(margin.encode())
         code = f"{margin}{before}{self.slice(start, end)}{after}"
         if len(code) > MAX_PARSED_CHARACTERS:
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         if margin:
             code, row = f"if 1:\n{code}", row - 1
         try:
             tree = parse(code, row)
         except (SyntaxError, ValueError, RecursionError) as error:
             self._unparsable.add((start, end))
-            raise Misread(self.path) from error
+            raise OutlineError(self.path) from error
         if not margin:
             return tree.body
         wrapper, *others = tree.body
         if others or not isinstance(wrapper, ast.If):
-            raise Misread(self.path)
+            raise OutlineError(self.path)
         return wrapper.body
 
 
@@ -277,13 +277,13 @@ class OutlinedBlock(Block):
         row = self.row + outline.newlines(self.start, colon)
         if inline := self._rest_of_line(colon):
             if inline.startswith("\\"):
-                raise Misread(self.outline.path)
+                raise OutlineError(self.outline.path)
             only = OutlinedBlock(outline, outline.masked.index(inline, colon + 1), self.end, row)
             only.keyword = "import" if re.match(r"(?:from|import)\b", inline) else ""
             return [only]
         first = _FIRST_LINE.search(outline.masked, colon + 1, self.end)
         if first is None:
-            raise Misread(self.outline.path)
+            raise OutlineError(self.outline.path)
         blocks = outline.split(colon, self.end, first[1], row)
         if self.keyword == "match":
             for case in blocks:
@@ -300,7 +300,7 @@ class OutlinedBlock(Block):
         if not self._header_end:
             self._header_end = self._find_colon()
         if self._header_end < 0:
-            raise Misread(self.outline.path)
+            raise OutlineError(self.outline.path)
         return self._header_end
 
     def _find_colon(self) -> int:

@@ -1,7 +1,7 @@
-"""Verdicts from earlier runs, each kept for as long as nothing that it depended on changes.
+"""Results from earlier runs, each kept for as long as nothing that it depended on changes.
 
 The cache is a graph with one node a line: a key, its stamp, the lines that it depended on and, for
-a checked file, the verdict. A run only appends, so a verdict always leads to the stamps that held
+a checked file, the result. A run only appends, so a result always leads to the stamps that held
 when it was reached. Lines are parsed on demand, so a small run pays little for a large cache.
 """
 
@@ -11,7 +11,7 @@ from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
 
 from lint_rules.finding import Edit, Finding, Fix, Premise, Span, Step
-from lint_rules.rules.checking import Verdict
+from lint_rules.rules.checking import FileResult
 from lint_rules.semantic.files import Disk, stamp
 from lint_rules.semantic.graph import leading_to, reachable
 from lint_rules.workspace.cache_file import CacheFile
@@ -28,7 +28,7 @@ class _Node(NamedTuple):
     key: str
     stamp: str | None  # None matches nothing: what was read is not known for sure
     edges: list[int]
-    verdict: Any
+    result: Any
 
 
 class Cache:
@@ -38,7 +38,7 @@ class Cache:
         self._started = time.time_ns()
         self._file = CacheFile(root, fingerprint)
         self._lines = self._file.read()
-        self._index: dict[str, int]  # the line of each file's latest verdict
+        self._index: dict[str, int]  # the line of each file's latest result
         self._live: int  # about how many lines are still needed
         self._index, self._live = json.loads(self._lines.pop()) if self._lines else ({}, 0)
 
@@ -46,20 +46,20 @@ class Cache:
         self._nodes: dict[int, _Node] = {}
         self._outdated: set[int] = set()
 
-        self._verdicts: dict[str, Verdict] = {}
+        self._results: dict[str, FileResult] = {}
         self._dependencies: dict[str, set[str]] = {}
         self._stamps: dict[str, str | None] = {}
 
-    def get(self, path: str) -> Verdict | None:
+    def get(self, path: str) -> FileResult | None:
         line = self._index.get(path)
         if line is None or not self._holds(line):
             return None
-        findings, gave_up = self._nodes[line].verdict
-        return Verdict(findings and list(map(_finding, findings)), gave_up)
+        findings, gave_up = self._nodes[line].result
+        return FileResult(findings and list(map(_finding, findings)), gave_up)
 
-    def put(self, path: str, own_stamp: str, verdict: Verdict) -> None:
+    def put(self, path: str, own_stamp: str, result: FileResult) -> None:
         """`own_stamp` was taken before the file was read. Its dependencies go to `learn`."""
-        self._verdicts[path] = verdict
+        self._results[path] = result
         self.learn({}, {path: own_stamp})
 
     def learn(self, dependencies: Mapping[str, Set[str]], stamps: Mapping[str, str]) -> None:
@@ -72,9 +72,9 @@ class Cache:
 
     def save(self) -> None:
         """Call it once, last."""
-        if not self._verdicts:
+        if not self._results:
             return
-        keys = reachable(self._verdicts, lambda key: self._dependencies.get(key, ()))
+        keys = reachable(self._results, lambda key: self._dependencies.get(key, ()))
         live = max(self._live, len(keys))
         if len(self._lines) + len(keys) > 2 * live + _SLACK:
             self._sweep()
@@ -101,8 +101,8 @@ class Cache:
         return start not in self._outdated
 
     def _sweep(self) -> None:
-        """Drops the lines that no current verdict leads to."""
-        older = (item for item in self._index.items() if item[0] not in self._verdicts)
+        """Drops the lines that no current result leads to."""
+        older = (item for item in self._index.items() if item[0] not in self._results)
         index = {path: line for path, line in older if self._holds(line)}
         kept = reachable(index.values(), lambda line: self._nodes[line].edges)
         numbers = {line: number for number, line in enumerate(kept)}
@@ -118,9 +118,9 @@ class Cache:
             seen = self._stamps.get(key)
             edges = [numbers[other] for other in self._dependencies.get(key, ())]
             trusted = seen if seen is None or _is_settled(seen, self._started, now) else None
-            node = _Node(key, trusted, edges, self._verdicts.get(key))
+            node = _Node(key, trusted, edges, self._results.get(key))
             self._lines.append(_encode(node).encode())
-        self._index |= {path: numbers[path] for path in self._verdicts}
+        self._index |= {path: numbers[path] for path in self._results}
 
 
 def _is_settled(seen: str, started: int, now: int) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from lint_rules.finding import UNREADABLE, Finding
@@ -94,14 +95,14 @@ class Check:
         result = Result()
         result.errors += sorted(set(self.refused))
         by_baseline: dict[str | None, dict[str, list[Finding]]] = {}
-        for path, verdict, _, error in sorted(outcomes, key=lambda outcome: outcome.path):
-            if verdict.gave_up:
-                result.gave_up[path] = verdict.gave_up
+        for path, (findings, gave_up), _, error in sorted(outcomes, key=attrgetter("path")):
+            if gave_up:
+                result.gave_up[path] = gave_up
             baseline = self.files[path].baseline
             if error:
                 result.errors.append(f"{shown(path)}: {error}")
-            elif verdict.findings or baseline:
-                by_baseline.setdefault(baseline, {})[path] = verdict.findings
+            elif findings or baseline:
+                by_baseline.setdefault(baseline, {})[path] = findings
         for baseline, found in by_baseline.items():
             self._gather(found, baseline, result)
         result.findings.sort(key=_place)
@@ -131,26 +132,27 @@ class Check:
         """Counts the entries whose findings are surely gone, or on an update drops them."""
         baseline = self._baselines[file]
         unmatched = baseline.unmatched(findings, checked)
-        kept = set(self._in_doubt(baseline, unmatched, result)) if unmatched else set()
+        kept = set(self._maybe_unfixed(baseline, unmatched, result)) if unmatched else set()
         if self.options.update_baseline:
             self._baselines[file] = baseline.record(findings, checked, kept)
         else:
             result.stale += sum(count for entry, count in unmatched.items() if entry not in kept)
 
-    def _in_doubt(
+    def _maybe_unfixed(
         self, baseline: "Baseline", entries: Iterable["Entry"], result: Result
     ) -> Iterator["Entry"]:
         """Those whose finding may be there still, though it is not reported."""
-        from lint_rules.workspace.stale import Doubts
+        from lint_rules.workspace.stale import StaleCheck
 
-        doubts, paths = Doubts(self.contents), {baseline.name_of(each): each for each in self.files}
+        stale_check = StaleCheck(self.contents)
+        paths = {baseline.name_of(path): path for path in self.files}
         warnings = {}
         for entry in sorted(each for each in entries if each.file in paths):
             path = paths[entry.file]
             task = task_for(path, self.files[path], self.options)
-            if doubt := doubts.about(task, entry.code, entry.symbol):
+            if obstacle := stale_check.obstacle(task, entry.code, entry.symbol):
                 kept = f"{shown(path)} was not fully checked, and keeps its baseline entries"
-                warnings[path] = f"{kept}: {doubt}"
+                warnings[path] = f"{kept}: {obstacle}"
                 yield entry
         result.warnings += warnings.values()
 

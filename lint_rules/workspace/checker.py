@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import UNREADABLE, UNUSED_SUPPRESSION, Finding, Span, severity_step
 from lint_rules.rules.catalogue import RULES
-from lint_rules.rules.checking import Verdict, check_source, is_relevant, unreadable
+from lint_rules.rules.checking import FileResult, check_source, is_relevant, unreadable
 from lint_rules.semantic.environment import Environment
 from lint_rules.syntax.generated import is_generated
 from lint_rules.syntax.suppression import apply_suppressions
@@ -25,7 +25,7 @@ class Task(NamedTuple):
     honour_comments: bool = True
 
 
-def check_file(project: "Project", task: Task, content: bytes | str | None) -> Verdict:
+def check_file(project: "Project", task: Task, content: bytes | str | None) -> FileResult:
     """Checks `content`, or else what is on disk. Whatever this raises is an internal error."""
     try:
         if task.path.endswith(".ipynb") and not os.path.isdir(task.path):
@@ -33,21 +33,21 @@ def check_file(project: "Project", task: Task, content: bytes | str | None) -> V
         source = read_source(task.path, content)
     except Unreadable as error:
         project.note_unreadable(error)
-        return Verdict([unreadable(error)] if UNREADABLE in task.codes else [], [])
+        return FileResult([unreadable(error)] if UNREADABLE in task.codes else [], [])
     return _check_text(project, task, source, [])
 
 
-def _check_notebook(project: "Project", task: Task, content: bytes | str | None) -> Verdict:
+def _check_notebook(project: "Project", task: Task, content: bytes | str | None) -> FileResult:
     from lint_rules.syntax.notebook import parse_notebook
 
     notebook = parse_notebook(task.path, content)
     cells = notebook.broken_cells if UNREADABLE in task.codes else []
     broken = [unreadable(cell.error) for cell in cells if is_relevant(cell.text)]
     findings, gave_up = _check_text(project, task, notebook, broken)
-    return Verdict([notebook.locate(finding) for finding in findings], gave_up)
+    return FileResult([notebook.locate(finding) for finding in findings], gave_up)
 
 
-def _check_text(project: "Project", task: Task, source: Source, known: list[Finding]) -> Verdict:
+def _check_text(project: "Project", task: Task, source: Source, known: list[Finding]) -> FileResult:
     findings, gave_up = check_source(project, source, task.codes | task.counted)
     findings = known + findings
     if any(each.fix for each in findings) and is_generated(source.text):
@@ -55,7 +55,7 @@ def _check_text(project: "Project", task: Task, source: Source, known: list[Find
     if task.honour_comments:
         findings, unused = apply_suppressions(source, findings, task.codes)
         findings += [_unused_suppression(source, span, code) for span, code in unused]
-    return Verdict(findings, gave_up)
+    return FileResult(findings, gave_up)
 
 
 def _unused_suppression(source: Source, span: Span, code: str) -> Finding:

@@ -7,7 +7,7 @@ from lint_rules.rules.checking import is_relevant
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
-from lint_rules.syntax.blocks import Misread
+from lint_rules.syntax.blocks import OutlineError
 from lint_rules.syntax.notebook import read_code
 from lint_rules.syntax.text import Source, Unreadable
 from lint_rules.workspace.settings.errors import suggestion
@@ -21,25 +21,25 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
         if settings.environment.frameworks:
             declared.setdefault(settings.environment, []).append(path)
     entries = {base.name: base for each in declared for base in each.frameworks}
-    ancestors: set[str] = set()
+    bases: set[str] = set()
     for environment, paths in declared.items():
         project = Project(environment)
         for path in paths:
             with suppress(Unreadable, RecursionError):  # the check has told of these
-                ancestors |= _ancestors_in(path, project, environment)
+                bases |= _bases_in(path, project, environment)
     for name, base in entries.items():
-        if ancestors.isdisjoint([name, *base.aliases]):
-            yield f"frameworks: no checked class derives from `{name}`{suggestion(name, ancestors)}"
+        if bases.isdisjoint([name, *base.aliases]):
+            yield f"frameworks: no checked class derives from `{name}`{suggestion(name, bases)}"
 
 
-def _ancestors_in(path: str, project: Project, environment: Environment) -> set[str]:
+def _bases_in(path: str, project: Project, environment: Environment) -> set[str]:
     source = read_code(path)
     try:
-        return _ancestors(project, source) if is_relevant(source.text) else set()
-    except Misread:
+        return _bases(project, source) if is_relevant(source.text) else set()
+    except OutlineError:
         project.forget()
-        return _ancestors(Project(environment, plain=True), source)
+        return _bases(Project(environment, plain=True), source)
 
 
-def _ancestors(project: Project, source: Source) -> set[str]:
+def _bases(project: Project, source: Source) -> set[str]:
     return {base.qualified_name for cls in classes_in(project.open(source)) for base in cls.mro[1:]}

@@ -98,7 +98,7 @@ class Repair:
             task = Task(path, task.environment, task.codes | _FAILURES, honour_comments=False)
             self._auditor.set_text(path, candidate)
             try:
-                return _sound(self._auditor.check(task)).verdict.findings
+                return _sound(self._auditor.check(task)).result.findings
             finally:
                 self._auditor.set_text(path, None)
 

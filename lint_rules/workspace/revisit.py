@@ -1,4 +1,4 @@
-"""A second look at reported findings, for what no verdict keeps: the class and the rehearsal."""
+"""A second look at reported findings, for what no result keeps: the class and the simulation."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

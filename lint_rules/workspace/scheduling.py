@@ -1,4 +1,4 @@
-"""Getting each verdict the cheapest way: from the cache, in this process, or from workers."""
+"""Getting each result the cheapest way: from the cache, in this process, or from workers."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -29,8 +29,8 @@ def check_files(
         caches = {each: Cache(each.project, each.fingerprint()) for each in set(files.values())}
     known, tasks = [], []
     for path, settings in files.items():
-        if caches and (verdict := caches[settings].get(path)):
-            known.append(Outcome(path, verdict))
+        if caches and (result := caches[settings].get(path)):
+            known.append(Outcome(path, result))
         else:
             tasks.append(task_for(path, settings, options))
     if not tasks:
@@ -39,9 +39,9 @@ def check_files(
     with progress(len(tasks)) if progress else nullcontext(lambda count: None) as advance:
         outcomes, traces = _run(tasks, options, advance)
 
-    for path, verdict, stamp, _ in outcomes:
+    for path, result, stamp, _ in outcomes:
         if caches and stamp is not None:
-            caches[files[path]].put(path, stamp, verdict)
+            caches[files[path]].put(path, stamp, result)
     for settings, cache in caches.items():
         for trace in traces:
             if trace.environment == settings.environment:

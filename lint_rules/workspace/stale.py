@@ -19,23 +19,23 @@ from lint_rules.workspace.settings.folders import shown
 from lint_rules.workspace.workspace import Workspace
 
 
-class Doubts:
+class StaleCheck:
     """`contents` stand for files, as stdin does."""
 
     def __init__(self, contents: Mapping[str, bytes | str]) -> None:
         self._contents = contents
         self._workspace = Workspace(watching=False)
         self._flaws: dict[str, str] = {}  # in a file itself
-        self._verdicts: dict[str, str] = {}  # in it or in what its verdict rests on
+        self._results: dict[str, str] = {}  # in it or in what its result rests on
         for path, content in contents.items():
             self._workspace.set_text(path, content)
 
-    def about(self, task: Task, code: str, symbol: str) -> str:
+    def obstacle(self, task: Task, code: str, symbol: str) -> str:
         """Why a finding on that class or function may have been missed. Empty if it is gone."""
-        if task.path not in self._verdicts:
-            flaws = chain([self._flaw(task.path)], self._in_grounds(task))
-            self._verdicts[task.path] = next(filter(None, flaws), "")
-        return self._verdicts[task.path] or self._missing_package(task, code, symbol)
+        if task.path not in self._results:
+            flaws = chain([self._flaw(task.path)], self._in_dependencies(task))
+            self._results[task.path] = next(filter(None, flaws), "")
+        return self._results[task.path] or self._missing_package(task, code, symbol)
 
     def _missing_package(self, task: Task, code: str, symbol: str) -> str:
         if code not in RULES or not self._workspace.missing_packages(task.environment):
@@ -47,11 +47,13 @@ class Doubts:
             return f"`{symbol}` rests on `{package}`, which cannot be found"
         return ""
 
-    def _in_grounds(self, task: Task) -> Iterator[str]:
+    def _in_dependencies(self, task: Task) -> Iterator[str]:
         yield self._workspace.check(task).error or ""
         installed = (os.path.dirname(os.__file__), *task.environment.site_packages)
         libraries = tuple(os.path.join(folder, "") for folder in installed)
-        keys = {key for trace in self._workspace.traces() for key in trace.grounds(task.path)}
+        keys = {
+            key for trace in self._workspace.traces() for key in trace.dependencies_of(task.path)
+        }
         for key in sorted(keys - {task.path}):
             if "\0" not in key and not key.startswith(libraries) and os.path.lexists(key):
                 yield self._flaw(key)

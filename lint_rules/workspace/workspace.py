@@ -6,7 +6,7 @@ from contextlib import suppress
 from os.path import split, splitext
 from typing import TYPE_CHECKING, NamedTuple
 
-from lint_rules.rules.checking import Verdict
+from lint_rules.rules.checking import FileResult
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.files import Disk, probe_key, stamp
 from lint_rules.semantic.graph import reachable
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     """What became of one file."""
 
     path: str
-    verdict: Verdict = Verdict([], [])
+    result: FileResult = FileResult([], [])
     stamp: str | None = None  # the file's, before it was read; None if it may not be cached
     error: str | None = None
 
@@ -36,8 +36,8 @@ class Trace(NamedTuple):
     dependencies: dict[str, set[str]]
     stamps: dict[str, str]
 
-    def grounds(self, path: str) -> set[str]:
-        """The keys on which the verdict on a file rests."""
+    def dependencies_of(self, path: str) -> set[str]:
+        """The keys on which the result on a file rests."""
         return reachable([path], lambda key: self.dependencies.get(key, ()))
 
 
@@ -52,7 +52,7 @@ class Workspace:
         self._overlay: dict[str, Source] = {}
         self._disk = _WatchedDisk(self._overlay) if watching else None
         self._projects: dict[Environment, Project] = {}  # the most recently used last
-        self._traces: dict[str, Trace] = {}  # behind each checked file's latest verdict
+        self._traces: dict[str, Trace] = {}  # behind each checked file's latest result
 
     def set_text(self, path: str, text: bytes | str | None) -> None:
         """Lets `text` stand for the file, also for those that import it. None withdraws it."""
@@ -70,7 +70,7 @@ class Workspace:
                 self._overlay[path] = read_source(path, text)
 
     def close(self, path: str) -> None:
-        """Withdraws the file's text, and forgets what its verdict rested on."""
+        """Withdraws the file's text, and forgets what its result rested on."""
         self.set_text(path, None)
         self._traces.pop(path, None)
 
@@ -84,7 +84,7 @@ class Workspace:
     def check(self, task: Task) -> Outcome:
         """An internal error is an outcome too."""
         if project := self._projects.get(task.environment):
-            # What a verdict rests on is known only once it has been reached.
+            # What a result rests on is known only once it has been reached.
             outcome = self._check(project, task)
             if not self.changed_under(task.path):
                 return outcome
@@ -93,18 +93,18 @@ class Workspace:
         return self._check(Project(task.environment, overlay=self._overlay), task)
 
     def dependents(self, path: str) -> set[str]:
-        """The other checked files whose latest verdict rests on the file, or on its absence."""
+        """The other checked files whose latest result rests on the file, or on its absence."""
         folder, name = split(splitext(path)[0])
         keys = {path, probe_key(*split(folder) if name == "__init__" else (folder, name))}
         keys.update(link for each in self._projects.values() for link in each.names_of(path))
         traces = self._traces.items()
-        return {file for file, trace in traces if keys & trace.grounds(file)} - {path}
+        return {file for file, trace in traces if keys & trace.dependencies_of(file)} - {path}
 
     def changed_under(self, path: str) -> list[str]:
-        """The keys on which the file's latest verdict rests that have since changed on disk."""
+        """The keys on which the file's latest result rests that have since changed on disk."""
         if not (self._disk and (trace := self._traces.get(path))):
             return []
-        keys = trace.grounds(path) & trace.stamps.keys()
+        keys = trace.dependencies_of(path) & trace.stamps.keys()
         return [key for key in keys if trace.stamps[key] != stamp(key, self._disk)]
 
     def missing_packages(self, environment: Environment) -> set[str]:
@@ -125,13 +125,13 @@ class Workspace:
         self._traces[path] = Trace(environment, project.dependencies, project.stamps)
         project.stamps.setdefault(path, own_stamp := stamp(path))
         try:
-            verdict = check_file(project, task, self.texts.get(path))
+            result = check_file(project, task, self.texts.get(path))
         except Exception as error:  # the project is dropped: it may hold a half-built module
             return Outcome(path, error=describe_failure(error))
         self._projects[environment] = project
         if len(self._projects) > _LIVE_PROJECTS:
             self._projects.pop(next(iter(self._projects))).forget()
-        return Outcome(path, verdict, own_stamp)
+        return Outcome(path, result, own_stamp)
 
 
 class _WatchedDisk(Disk):

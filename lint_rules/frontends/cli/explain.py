@@ -66,7 +66,7 @@ def _explanations(traceback: Traceback, arguments: Namespace) -> list[Finding]:
     for path in suspects(traceback, settings.environment):
         check.files.setdefault(path, settings)
     outcomes = sorted(check_files(check.files, check.options, None), key=lambda each: each.path)
-    found = [finding for outcome in outcomes for finding in outcome.verdict.findings]
+    found = [finding for outcome in outcomes for finding in outcome.result.findings]
     fits = list(revisit(check, found, lambda case: fit(case, traceback)))
     best = max((each or Fit.NONE for _, each in fits), default=Fit.NONE)
     return [finding for finding, each in fits if best and each == best]

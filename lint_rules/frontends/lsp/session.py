@@ -86,7 +86,7 @@ class Session:
         """The project around the file. It reads each file once, so keep it for one request."""
         from lint_rules.workspace.users import Users
 
-        return Users(self._trial(file))
+        return Users(self._result(file))
 
     def _report(self, file: OpenFile, check: Check) -> Report:
         if is_excluded(file.path, check.finder):
@@ -96,7 +96,7 @@ class Session:
         )
         if outcome.error:
             return Report(file, [], failure=f"{file.path}: {outcome.error}")
-        if not outcome.verdict.findings:
+        if not outcome.result.findings:
             return Report(file, [])  # before the baseline is read
         check.add_file(file.path)
         findings = check.conclude([outcome]).findings
@@ -120,7 +120,7 @@ class Session:
         text = self.files[culprit.path].content
         return len(text) <= MAX_PARSED_CHARACTERS and text.count("\n") <= MAX_LINES
 
-    def _trial(self, file: OpenFile) -> Check:
+    def _result(self, file: OpenFile) -> Check:
         """A check of the file in which changes can be tried."""
         _enter(file.folder)
         check = Check(Options(), workspace=self._workspace.fork())
@@ -130,7 +130,7 @@ class Session:
     def _fix(self, file: OpenFile, finding: Finding | None) -> str:
         from lint_rules.workspace.repair import Repair
 
-        check = self._trial(file)
+        check = self._result(file)
         encoding = encoding_of(file.content.encode()).removesuffix("-sig")
         before = file.content.encode(encoding)
         repair = Repair(check, unsafe=finding is not None, only=finding)

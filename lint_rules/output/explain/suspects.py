@@ -9,7 +9,7 @@ from lint_rules.output.explain.traceback import Traceback
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
-from lint_rules.syntax.blocks import Misread
+from lint_rules.syntax.blocks import OutlineError
 from lint_rules.syntax.text import Unreadable, read_source
 
 MAX_FILES = 200
@@ -37,7 +37,7 @@ def _homes(names: set[str], paths: list[str], environment: Environment) -> Itera
     """A class that pickle fails to rebuild has no frame of its own."""
     project = Project(environment)
     for path in paths if names else ():
-        with suppress(Unreadable, Misread):
+        with suppress(Unreadable, OutlineError):
             module = project.open(read_source(path))
             for name in sorted(names):
                 spellings = re.findall(rf"(?<![\w.])(?:\w++\.)*{name}\b", module.source.text)

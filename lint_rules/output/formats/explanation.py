@@ -36,10 +36,10 @@ def _describe(step: Step, home: Span) -> str:
     return step.message
 
 
-def _chain(hops: list[str]) -> list[str]:
+def _chain(frames: list[str]) -> list[str]:
     """`a -> b -> c`, broken before an arrow where it grows too wide."""
-    lines = hops[:1]
-    for hop in hops[1:]:
+    lines = frames[:1]
+    for hop in frames[1:]:
         if width(joined := f"{lines[-1]} -> {hop}") <= _WIDTH:
             lines[-1] = joined
         else:

@@ -1,6 +1,6 @@
 """Whether a constructor or a method may act on anything outside its object.
 
-A rehearsal follows some paths. A test that is to call the code needs the opposite: every branch,
+A simulation follows some paths. A test that is to call the code needs the opposite: every branch,
 and a doubt for all that is not known to be harmless.
 """
 
@@ -11,7 +11,7 @@ from lint_rules.output.proof.harmless import DECORATORS, VALUE_METHODS, is_harml
 from lint_rules.semantic import conventions, fields, patches
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Definition, Scope
 from lint_rules.semantic.symbols import External, Symbol, name_of
 from lint_rules.syntax.trees import dotted_name, is_dunder, walk
@@ -19,7 +19,7 @@ from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 _FACTORIES = ("default_factory", "factory", "converter", "validator")
 
 
-@noted
+@memoised
 def of_constructor(cls: SourceClass) -> str:
     """What a call of the class may do, in words. Empty if it only makes the object."""
     effects = _Effects()

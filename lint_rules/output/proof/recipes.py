@@ -1,4 +1,4 @@
-"""The test that does to a real object what a rehearsal did to its model."""
+"""The test that does to a real object what a simulation did to its model."""
 
 from lint_rules.rules.dispatch import Case
 from lint_rules.rules.rule import Proof, SourceClass
@@ -11,7 +11,7 @@ from lint_rules.symbolic.scenarios import (
     FIT_COPY,
     KNOWN_NAME,
     RAISE,
-    Act,
+    Action,
     Failure,
     assign,
     probe,
@@ -76,7 +76,7 @@ def _copying(failure: Failure, cls: SourceClass) -> list[str]:
     return [_ROUTES[route] for route in rebuilding_routes(cls) or ["pickle"]]
 
 
-def _using(act: Act, failure: Failure, subject: str, values: dict[str, object]) -> str:
+def _using(act: Action, failure: Failure, subject: str, values: dict[str, object]) -> str:
     first = act.arguments[0]
     if isinstance(first, Function):
         name = first.scope.mangle(first.name)

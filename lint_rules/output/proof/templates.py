@@ -89,5 +89,5 @@ class _Filler:
         """An abstract class is met as one of its subclasses."""
         if (cls := self._case.cls) is None:
             raise Unprovable("it is not about a class that a test could make")
-        heirs = (each for each in cls.subclasses if not each.is_abstract and not each.is_local)
-        return next(heirs, cls) if cls.is_abstract else cls
+        subclasses = (each for each in cls.subclasses if not each.is_abstract and not each.is_local)
+        return next(subclasses, cls) if cls.is_abstract else cls

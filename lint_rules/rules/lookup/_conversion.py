@@ -32,9 +32,9 @@ def convert(cls: SourceClass, hook: str, failures: list[Failure]) -> Fix | None:
 
 def _edits(cls: SourceClass, method: Function, failure: Failure) -> list[Edit | None]:
     kind, scope = failure.kind, method.body
-    if kind is None or not failure.trail or failure.trail[0].function is not method:
+    if kind is None or not failure.trace or failure.trace[0].function is not method:
         return [None]
-    at = failure.trail[0].at
+    at = failure.trace[0].at
     if failure.is_a("TypeError") and not failure.is_explicit:
         return [_without_second_self(method, at)]
     raised = getattr(at.exc, "func", at.exc) if isinstance(at, ast.Raise) else None
@@ -114,7 +114,7 @@ def _define(cls: SourceClass, kind: Class, old: str, both: str) -> Edit | None:
         last = max(last, _outermost(kind), key=lambda each: each.block.row)
     is_bound = module.settle(module.scope.resolve_name(old, last.block.row + 1)) is kind
     below = (each for each in kind.mro if each not in builtin("Exception").mro)
-    has_own_layout = any("attributes" in each.facts.members.values() for each in below)
+    has_own_layout = any("attributes" in each.model.members.values() for each in below)
     if not is_bound or has_own_layout or kind.unknown_bases or is_caught_sooner(module, kind):
         return None
     if kind in builtin("Exception").mro:  # which cannot stand before AttributeError

@@ -8,16 +8,16 @@ from lint_rules.semantic import fields
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import UNKNOWN_NAME, Failure
-from lint_rules.symbolic.traces import Hop
+from lint_rules.symbolic.traces import TraceFrame
 from lint_rules.syntax.trees import dotted_name, walk
 
 _HAS_HOOK = 'hasattr($base, "__getattr__")'
 _STORE = "    super().__setattr__($name, $value)\n    return"
 
 
-def allow_for_no_base_hook(hop: Hop) -> Fix | None:
+def allow_for_no_base_hook(frame: TraceFrame) -> Fix | None:
     """The call stays, for a class that is mixed in after this one may have the hook."""
-    method, at = hop.function, hop.at
+    method, at = frame.function, frame.at
     if method is None or not isinstance(at, ast.Attribute):
         return None
     statement, base = statement_around(method, at), ast.unparse(at.value)
@@ -35,7 +35,7 @@ def store_past_hook(cls: SourceClass, failures: list[Failure]) -> Fix | None:
     method = cls.own_method("__setattr__")
     if method is None or not all(_stays_in(method, each) for each in failures):
         return None
-    edits = [_store(cls, method, each.trail[-1].at) for each in failures]
+    edits = [_store(cls, method, each.trace[-1].at) for each in failures]
     return fix_of("store the value with `super().__setattr__`", edits)
 
 
@@ -64,7 +64,7 @@ def _store(cls: SourceClass, method: Function, at: ast.AST | None) -> Edit | Non
 def let_field_in(cls: SourceClass, failure: Failure) -> Fix | None:
     """For a hook that reads the very field whose first assignment it is handed."""
     method, field = cls.own_method("__setattr__"), failure.missing
-    asked = next((hop.asked for hop in failure.trail if hop.hook == "__setattr__"), "")
+    asked = next((frame.asked for frame in failure.trace if frame.hook == "__setattr__"), "")
     if method is None or asked != field or failure.phase != "build":
         return None
     if any(each.own(field) for each in cls.subclasses):
@@ -83,7 +83,7 @@ def read_past_hook(cls: SourceClass, failures: list[Failure]) -> Fix | None:
     method = cls.own_method("__getattribute__")
     if method is None or not all(_stays_in(method, each) for each in failures):
         return None
-    places = {hop.at for each in failures for hop in each.trail}
+    places = {frame.at for each in failures for frame in each.trace}
     names = {getattr(at, "attr", None) for at in places}
     is_always = any(UNKNOWN_NAME in each.asked for each in failures)
     reads = [
@@ -119,8 +119,8 @@ def _read(cls: SourceClass, method: Function, node: ast.Attribute) -> Edit | Non
 
 
 def _stays_in(method: Function, failure: Failure) -> bool:
-    hops = [hop for hop in failure.trail if hop.hook or hop is not failure.trail[0]]
-    return bool(method.positional) and all(hop.function is method for hop in hops)
+    frames = [frame for frame in failure.trace if frame.hook or frame is not failure.trace[0]]
+    return bool(method.positional) and all(frame.function is method for frame in frames)
 
 
 def _is_in_inner_scope(method: Function, node: ast.AST) -> bool:

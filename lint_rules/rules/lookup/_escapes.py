@@ -9,10 +9,10 @@ from lint_rules.symbolic.scenarios import (
     PICKLE,
     UNKNOWN_NAME,
     Failure,
-    Trial,
+    SimulationResult,
     has_state,
     probe,
-    rehearse,
+    simulate,
 )
 
 ONLY_ATTRIBUTE_ERROR = Step(
@@ -22,27 +22,27 @@ ONLY_ATTRIBUTE_ERROR = Step(
 
 def escapes(cls: SourceClass, hook: str) -> list[Failure]:
     """The ways in which a lookup surely ends in the wrong error, other than a placeholder's."""
-    trial = rehearse(cls, BUILT, probe(hook))
-    meant = placeholders(trial)
+    result = simulate(cls, BUILT, probe(hook))
+    meant = placeholders(result)
     wrong = [
         each
-        for each in trial.failures
+        for each in result.failures
         if is_foreign(each) and _is_unexpected(each, hook) and each not in meant
     ]
     if wrong:
         return wrong
-    on_blank = rehearse(cls, BLANK, probe(hook, is_blank=True)).paths
+    on_blank = simulate(cls, BLANK, probe(hook, is_blank=True)).paths
     if not any(path.failure and is_foreign(path.failure, surely=False) for path in on_blank):
         return []
-    loading = _too_early(rehearse(cls, BUILT, PICKLE), hook) if has_state(cls) else []
-    return loading or _too_early(rehearse(cls, CONSTRUCT, FINALIZE), hook)
+    loading = _too_early(simulate(cls, BUILT, PICKLE), hook) if has_state(cls) else []
+    return loading or _too_early(simulate(cls, CONSTRUCT, FINALIZE), hook)
 
 
-def _too_early(trial: Trial, hook: str) -> list[Failure]:
+def _too_early(result: SimulationResult, hook: str) -> list[Failure]:
     """Where the hook trips over an object that does not have its fields yet."""
-    failures = (each for each in trial.failures if each.phase in ("build", "finalize", "restore"))
+    failures = (each for each in result.failures if each.phase in ("build", "finalize", "restore"))
     slips = (each for each in failures if is_foreign(each) and not each.is_explicit)
-    return [each for each in slips if each.trail.hooks & {hook, "__setattr__"} == {hook}]
+    return [each for each in slips if each.trace.hooks & {hook, "__setattr__"} == {hook}]
 
 
 def is_foreign(failure: Failure, surely: bool = True) -> bool:
@@ -50,7 +50,7 @@ def is_foreign(failure: Failure, surely: bool = True) -> bool:
     if failure.kind is None or failure.kind.unknown_bases or failure.recursing:
         return False
     # A helper that was not handed the name may only reject data about which nothing is known.
-    is_incidental = any(hop.has_forked and not hop.is_given_name for hop in failure.trail[1:])
+    is_incidental = any(frame.has_forked and not frame.is_given_name for frame in failure.trace[1:])
     return not failure.is_a("AttributeError") and not (surely and is_incidental)
 
 
@@ -63,15 +63,15 @@ def _is_unexpected(failure: Failure, hook: str) -> bool:
     return failure.is_for_unheld_name or failure.asked == "__class__"
 
 
-def placeholders(trial: Trial) -> list[Failure]:
+def placeholders(result: SimulationResult) -> list[Failure]:
     """Where the hook refuses every public name on purpose, without looking for it."""
-    answers = [path for path in trial.paths if not path.failure and not path.asked.startswith("_")]
+    answers = [path for path in result.paths if not path.failure and not path.asked.startswith("_")]
     refusals = []
-    for path in (each for each in trial.paths if not each.was_name_sought):
+    for path in (each for each in result.paths if not each.was_name_sought):
         if (failure := path.failure) and failure.is_explicit and not failure.is_a("TypeError"):
-            in_other_state = {(place, not way) for place, way in path.choices}
+            in_other_state = {(place, not way) for place, way in path.path_condition}
             if failure.is_a("ImportError") or all(
-                in_other_state & each.choices for each in answers
+                in_other_state & each.path_condition for each in answers
             ):
                 refusals.append(failure)
     return refusals

@@ -10,7 +10,7 @@ from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
-    Act,
+    Action,
     Failure,
     Invented,
     SingledOut,
@@ -18,13 +18,13 @@ from lint_rules.symbolic.scenarios import (
     guard,
     probe,
     rebuilding_routes,
-    rehearse,
+    simulate,
     thoroughly,
 )
 from lint_rules.syntax.trees import is_dunder, walk
 
 HOOK = "__getattr__"
-Scene = tuple[Act, ...]
+Scene = tuple[Action, ...]
 _MAX_ROUNDS = 4
 _FORWARDERS = ("getattr", "attrgetter", "__getattribute__", HOOK)
 _BASE_FIRST = "try:\n    return super().__getattr__($name)\nexcept AttributeError:\n    pass"
@@ -57,7 +57,9 @@ def turn_away_safely(cls: SourceClass, guarded: list[str]) -> Fix | None:
 
 def _holds_more(cls: SourceClass) -> bool:
     """Whether it may hold anything but plain data, besides the one object that it wraps."""
-    methods = (each for heir in _family(cls) for owner in heir.lineage for each in owner.methods)
+    methods = (
+        each for subclass in _family(cls) for owner in subclass.lineage for each in owner.methods
+    )
     stores = (store for method in methods for store in fields.stored_by(method))
     names = {store.name for store in stores if not _is_literal(store.value)}
     names.update(name for each in _family(cls) if each.is_record for name in each.declarations)
@@ -81,44 +83,44 @@ def against_invention(cls: SourceClass) -> list[str]:
     return hooks if cls.find("__deepcopy__") or _can_deep_copy(cls) else []
 
 
-def against_recursion(cls: SourceClass, scene: Scene) -> list[str]:
-    """Those with which the scene goes through, if any do, and the copy is then whole."""
+def against_recursion(cls: SourceClass, scenario: Scene) -> list[str]:
+    """Those with which the scenario goes through, if any do, and the copy is then whole."""
     if _may_recurse_when_whole(cls):
         return []  # a guard would end the finding, and not the recursion
     may_be_served = any(_has_further_hook(each, cls) for each in _family(cls))
-    if may_be_served and not _failures(cls, scene, "__setstate__"):
+    if may_be_served and not _failures(cls, scenario, "__setstate__"):
         return ["__setstate__", *_forwarded_hooks(cls)]
     if may_be_served and any(each.find(HOOK, after=_owner(cls)) for each in _family(cls)):
         return []
-    if not (needed := _needed(cls, scene)):
+    if not (needed := _needed(cls, scenario)):
         return []
     others = (name for name in _fields_in_sight(cls) if _recurses_without(cls, name))
-    invented = (each.name for each in rehearse(cls, guard(*needed), *scene).events(Invented))
+    invented = (each.name for each in simulate(cls, guard(*needed), *scenario).events(Invented))
     return list(dict.fromkeys([*needed, *others, *_forwarded_hooks(cls), *invented]))
 
 
 def _may_recurse_when_whole(cls: SourceClass) -> bool:
-    failures = (path.failure for path in rehearse(cls, BUILT, probe(HOOK)).paths)
+    failures = (path.failure for path in simulate(cls, BUILT, probe(HOOK)).paths)
     return any(each and each.recursing and each.repeated == each.asked for each in failures)
 
 
-def _needed(cls: SourceClass, scene: Scene) -> list[str]:
+def _needed(cls: SourceClass, scenario: Scene) -> list[str]:
     guarded: dict[str, None] = {}
     for _ in range(_MAX_ROUNDS):
-        if not (left := _failures(cls, scene, *guarded)):
+        if not (left := _failures(cls, scenario, *guarded)):
             return list(guarded)
         for failure in left:
             if not failure.recursing:
                 return []
-            asked = [hop.asked for hop in failure.trail if hop.hook == HOOK and hop.asked]
+            asked = [frame.asked for frame in failure.trace if frame.hook == HOOK and frame.asked]
             names = [*asked[1:], failure.repeated]
             guarded |= dict.fromkeys(name for name in names if not _is_served(cls, name))
-    is_enough = not _failures(cls, scene, "__setstate__")
+    is_enough = not _failures(cls, scenario, "__setstate__")
     return ["__setstate__"] * is_enough
 
 
-def _failures(cls: SourceClass, scene: Scene, *names: str) -> list[Failure]:
-    paths = rehearse(cls, guard(*names), *scene).paths
+def _failures(cls: SourceClass, scenario: Scene, *names: str) -> list[Failure]:
+    paths = simulate(cls, guard(*names), *scenario).paths
     found = (
         path.failure
         for path in paths
@@ -137,29 +139,31 @@ def _owner(cls: SourceClass) -> Class:
     return next(each for each in cls.mro if each.own(HOOK))
 
 
-def _has_further_hook(heir: SourceClass, cls: SourceClass) -> bool:
+def _has_further_hook(subclass: SourceClass, cls: SourceClass) -> bool:
     """Whether a base may serve the field: one of a subclass, or one that is mixed in later."""
     method = cls.own_method(HOOK)
     asks_base = method and any(getattr(node, "id", "") == "super" for node in method.nodes)
     is_open = asks_base and method and usage.uses(method, HOOK)
-    return bool(is_open or heir.unknown_bases or heir.find(HOOK, after=_owner(cls)))
+    return bool(is_open or subclass.unknown_bases or subclass.find(HOOK, after=_owner(cls)))
 
 
 def _is_served(cls: SourceClass, name: str) -> bool:
     """Whether the hook itself makes the field, or finds it elsewhere, when it is missing."""
-    heirs = (each for each in _family(cls) if each.find(HOOK) == cls.find(HOOK))
+    subclasses = (each for each in _family(cls) if each.find(HOOK) == cls.find(HOOK))
     if cls.find(name) and not fields.is_slot(cls, name):
         return False  # a property, which the hook is only asked for once it has failed
     if not any(fields.is_field(each, name) for each in _family(cls)) or _is_put_away(cls, name):
         return True  # it may be among the data in which the hook looks
-    trials = [thoroughly(each, BUILT, fetch(name)) for each in heirs]
-    return any(trial.is_cut or not all(path.failure for path in trial.paths) for trial in trials)
+    results = [thoroughly(each, BUILT, fetch(name)) for each in subclasses]
+    return any(
+        result.is_cut or not all(path.failure for path in result.paths) for result in results
+    )
 
 
 def _is_put_away(cls: SourceClass, name: str) -> bool:
     """Whether it is assigned through a `__setattr__`, which may keep it anywhere."""
-    heirs = (each for each in _family(cls) if each.find_source("__setattr__"))
-    return any(store.is_direct for each in heirs for store in fields.stores(each, name))
+    subclasses = (each for each in _family(cls) if each.find_source("__setattr__"))
+    return any(store.is_direct for each in subclasses for store in fields.stores(each, name))
 
 
 def _fields_in_sight(cls: SourceClass) -> list[str]:
@@ -172,7 +176,7 @@ def _fields_in_sight(cls: SourceClass) -> list[str]:
 
 
 def _recurses_without(cls: SourceClass, name: str) -> bool:
-    failures = rehearse(cls, BUILT, fetch(name)).failures
+    failures = simulate(cls, BUILT, fetch(name)).failures
     return any(each.repeated == name for each in failures) and not _is_served(cls, name)
 
 
@@ -185,23 +189,23 @@ def _forwarded_hooks(cls: SourceClass) -> list[str]:
 
 def _open_hooks(cls: SourceClass, *hooks: str) -> list[str]:
     """Those that the class neither defines nor answers by name, on purpose."""
-    paths = rehearse(cls, BUILT, probe(HOOK)).paths
+    paths = simulate(cls, BUILT, probe(HOOK)).paths
     deliberate = {each.name for path in paths for each in path.events_of(SingledOut)}
     return [name for name in hooks if name not in deliberate and not cls.find_source(name)]
 
 
 def _may_answer(cls: SourceClass, name: str) -> bool:
-    if any(not path.failure for path in rehearse(cls, BUILT, fetch(name)).paths):
+    if any(not path.failure for path in simulate(cls, BUILT, fetch(name)).paths):
         return True
-    trails = (each.trail for each in rehearse(cls, BLANK, fetch(name)).failures if each.recursing)
-    functions = {hop.function for trail in trails for hop in trail if hop.function}
+    traces = (each.trace for each in simulate(cls, BLANK, fetch(name)).failures if each.recursing)
+    functions = {frame.function for trace in traces for frame in trace if frame.function}
     return any(usage.calls(function, *_FORWARDERS) for function in functions)
 
 
 def _can_deep_copy(cls: SourceClass) -> bool:
     """With a lock, say, `deepcopy` only works for as long as the hook answers for it."""
-    heirs = (each for each in _family(cls) if not each.find("__deepcopy__"))
-    return all("deepcopy" in rebuilding_routes(each) for each in heirs)
+    subclasses = (each for each in _family(cls) if not each.find("__deepcopy__"))
+    return all("deepcopy" in rebuilding_routes(each) for each in subclasses)
 
 
 def changes_class(cls: SourceClass) -> bool:

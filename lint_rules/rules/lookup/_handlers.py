@@ -3,7 +3,7 @@
 import ast
 
 from lint_rules.semantic.classes import Class, builtin
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Module, Scope
 from lint_rules.syntax.text import Unreadable
 from lint_rules.syntax.trees import dotted_name, parse_source, walk
@@ -29,7 +29,7 @@ def is_caught_sooner(module: Module, kind: Class) -> bool:
     return False
 
 
-@noted
+@memoised
 def _handlers(module: Module) -> list[list[Clause]]:
     try:
         nodes = walk(parse_source(module.source))

@@ -64,28 +64,28 @@ from lint_rules.symbolic.scenarios import (
     Failure,
     Refused,
     default,
-    rehearse,
+    simulate,
 )
 
 
 @rule("LW108", "del-reads-unset-field", when=["__del__"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    trial = rehearse(cls, CONSTRUCT_IN_TROUBLE, FINALIZE)
-    for path in trial.paths:
-        if (failure := path.failure) and failure in trial.failures and _is_unset(cls, failure):
+    result = simulate(cls, CONSTRUCT_IN_TROUBLE, FINALIZE)
+    for path in result.paths:
+        if (failure := path.failure) and failure in result.failures and _is_unset(cls, failure):
             (refusal,), field = path.events_of(Refused)[0], spelling(cls, failure.missing)
-            raiser = refusal.trail[-1].function
+            raiser = refusal.trace[-1].function
             if raiser and raiser.scope.is_class and raiser.scope.owner not in cls.lineage:
                 continue  # the state of another object decides that
             yield Problem(
                 f"`__del__` reads `{field}`, which is not set when `__init__` raises "
                 f"{refusal.error}",
-                (failure.trail if failure.trail.own_hop(cls) else refusal.trail).place(cls),
+                (failure.trace if failure.trace.own_frame(cls) else refusal.trace).place(cls),
                 [*refusal.steps, Step("`__del__` runs on the half-made object"), *failure.steps],
                 advice=f"give `{field[5:]}` a default of None on the class, and test for that",
                 fix=_add_default(cls, failure.missing),
                 subject=failure.missing,
-                cause=(failure.trail[-1].span, refusal.trail[-1].span),
+                cause=(failure.trace[-1].span, refusal.trace[-1].span),
                 proof=failure,
                 shows_on="cosmetic",
             )
@@ -93,7 +93,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _is_unset(cls: SourceClass, failure: Failure) -> bool:
-    is_plain_read = failure.is_a("AttributeError") and not failure.trail.hooks
+    is_plain_read = failure.is_a("AttributeError") and not failure.trace.hooks
     return failure.phase == "finalize" and is_plain_read and fields.is_field(cls, failure.missing)
 
 
@@ -106,7 +106,7 @@ def _add_default(cls: SourceClass, field: str) -> Fix | None:
         each.declares(field) for each in family
     ):
         return None
-    paths = rehearse(cls, default(field), CONSTRUCT_IN_TROUBLE, FINALIZE).paths
+    paths = simulate(cls, default(field), CONSTRUCT_IN_TROUBLE, FINALIZE).paths
     if any(path.failure for path in paths if path.phase == "finalize"):
         return None
     edit = Edit("prepend", cls.span, f"{spelling(cls, field)[5:]} = None")

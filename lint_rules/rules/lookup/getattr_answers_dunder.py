@@ -65,12 +65,12 @@ from lint_rules.symbolic.scenarios import (
     BUILT,
     DEEPCOPY,
     PICKLE,
-    Act,
+    Action,
     Invented,
     SingledOut,
     has_state,
     probe,
-    rehearse,
+    simulate,
 )
 
 _WHY = {
@@ -87,13 +87,13 @@ _WHY = {
 def check(cls: SourceClass) -> Iterator[Problem]:
     if _guards.changes_class(cls):
         return  # it turns into another class, whose hooks then answer
-    paths = rehearse(cls, BUILT, probe("__getattr__")).paths
+    paths = simulate(cls, BUILT, probe("__getattr__")).paths
     deliberate = {each.name for path in paths for each in path.events_of(SingledOut)}
-    scenes: list[tuple[Act, ...]] = (
+    scenes: list[tuple[Action, ...]] = (
         [(DEEPCOPY,)] if any(path.events_of(Invented) for path in paths) else []
     )
-    for scene in (*scenes, PICKLE):
-        for invented in rehearse(cls, BUILT, scene).events(Invented):
+    for scenario in (*scenes, PICKLE):
+        for invented in simulate(cls, BUILT, scenario).events(Invented):
             needs_state = invented.gives_lookalike or invented.name == "__setstate__"
             if invented.name not in deliberate and (not needs_state or has_state(cls)):
                 yield _problem(cls, invented)
@@ -108,10 +108,10 @@ def _problem(cls: SourceClass, invented: Invented) -> Problem:
     test = _guards.condition(name, guarded or [invented.name], is_one_line=True)
     return Problem(
         f"`__getattr__` answers `{invented.name}` with {what}, so a copy fails or comes out wrong",
-        invented.trail.place(cls, "__getattr__"),
+        invented.trace.place(cls, "__getattr__"),
         [
             Step(_WHY[invented.name]),
-            *invented.trail.steps(ending if invented.kind else "which is then called"),
+            *invented.trace.steps(ending if invented.kind else "which is then called"),
         ],
         advice=f"begin with `if {test}: raise AttributeError({name})`",
         fix=_guards.turn_away(cls, guarded),

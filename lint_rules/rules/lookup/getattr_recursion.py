@@ -79,17 +79,17 @@ from lint_rules.symbolic.scenarios import (
     FINALIZE,
     PICKLE,
     UNKNOWN_NAME,
-    Act,
+    Action,
     Failure,
     always,
     ask,
     probe,
     rebuilding_routes,
-    rehearse,
+    simulate,
 )
 
 HOOK = "__getattr__"
-Scene = tuple[Act, ...]
+Scene = tuple[Action, ...]
 _LOADING = BUILT, *PICKLE
 _MADE = {"copy": "copied", "deepcopy": "deep-copied", "pickle": "unpickled"}
 _ALWAYS = (
@@ -139,15 +139,15 @@ def _on_copy(cls: SourceClass) -> Problem | None:
             return None
         if not _is_assigned(cls, failure.missing) and not fields.has_computed_fields(cls):
             is_misspelt = bool(fields.constructed_fields(cls))  # and a guard would only hide that
-            scene = () if is_misspelt else _LOADING
-            problem = _early_read(cls, failure, "nothing assigns, and recurses", _ALWAYS, scene)
+            scenario = () if is_misspelt else _LOADING
+            problem = _early_read(cls, failure, "nothing assigns, and recurses", _ALWAYS, scenario)
             return problem._replace(shows_on="use")
         names = ["copy" if "copy" in routes else "deepcopy"] * (routes != ["pickle"]) + [
             "pickle"
         ] * ("pickle" in routes)
         who, s = " and ".join(names), "s" * (len(names) == 1)
         why = f"{who} skip{s} `__init__`, and this runs before the state is back"
-        if failure.trail[0].asked == "__setstate__":
+        if failure.trace[0].asked == "__setstate__":
             why = f"{who} skip{s} `__init__`, then ask{s} the blank object for `__setstate__`"
         lack = f"{' or '.join(_MADE[each] for each in names)} object does not have yet"
         lack = f"{'an' if names == ['pickle'] else 'a'} {lack}"
@@ -157,7 +157,7 @@ def _on_copy(cls: SourceClass) -> Problem | None:
 
 def _during_construction(cls: SourceClass) -> Problem | None:
     for failure in _real(cls, CONSTRUCT, FINALIZE):
-        if "__setattr__" not in failure.trail.hooks:  # that is LW104
+        if "__setattr__" not in failure.trace.hooks:  # that is LW104
             why = "the object is asked for a name before `__init__` has set the field"
             if failure.phase == "finalize":
                 why = "`__del__` also runs when `__init__` has raised"
@@ -179,26 +179,28 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
     return None
 
 
-def _always(cls: SourceClass, *scene: Act) -> Failure | None:
-    """The recursion, if whatever the scene leaves fails when it is asked for a missing name."""
-    scene = *scene, ask(UNKNOWN_NAME)
-    failure = next((each for each in _real(cls, *scene) if each.phase == "lookup"), None)
-    is_sure = failure and always(cls, lambda path: path.failure or path.phase != "lookup", *scene)
+def _always(cls: SourceClass, *scenario: Action) -> Failure | None:
+    """The recursion, if whatever the scenario leaves fails when it is asked for a missing name."""
+    scenario = *scenario, ask(UNKNOWN_NAME)
+    failure = next((each for each in _real(cls, *scenario) if each.phase == "lookup"), None)
+    is_sure = failure and always(
+        cls, lambda path: path.failure or path.phase != "lookup", *scenario
+    )
     return failure if is_sure else None
 
 
-def _recursions(cls: SourceClass, *scene: Act) -> list[Failure]:
-    failures = rehearse(cls, *scene).failures
+def _recursions(cls: SourceClass, *scenario: Action) -> list[Failure]:
+    failures = simulate(cls, *scenario).failures
     return [each for each in failures if each.recursing == HOOK and each.phase != "refill"]
 
 
-def _real(cls: SourceClass, *scene: Act) -> list[Failure]:
+def _real(cls: SourceClass, *scenario: Action) -> list[Failure]:
     """The recursions whose field is surely no class attribute of a subclass or an unknown base."""
-    return [each for each in _recursions(cls, *scene) if _is_own(cls, each.missing)]
+    return [each for each in _recursions(cls, *scenario) if _is_own(cls, each.missing)]
 
 
 def _is_own(cls: SourceClass, field: str) -> bool:
-    if cls.any_ancestor(usage.reads_on_class, field):
+    if cls.any_base(usage.reads_on_class, field):
         return False
     if fields.is_field(cls, field):
         return True
@@ -223,19 +225,19 @@ def _is_cured_by_every_subclass(cls: SourceClass, field: str) -> bool:
     is_abstract = (
         is_supplied
         or cls.is_mixin_by_name
-        or all(path.is_refused for path in rehearse(cls, CONSTRUCT).paths)
+        or all(path.is_refused for path in simulate(cls, CONSTRUCT).paths)
     )
     return is_abstract and not any(map(_first_problem, cls.subclasses))
 
 
 def _early_read(
-    cls: SourceClass, failure: Failure, lack: str, why: str, scene: Scene = ()
+    cls: SourceClass, failure: Failure, lack: str, why: str, scenario: Scene = ()
 ) -> Problem:
     field = spelling(cls, failure.missing)
-    guarded = _guards.against_recursion(cls, scene) if scene else []
+    guarded = _guards.against_recursion(cls, scenario) if scenario else []
     name = name_parameter(cls, HOOK) or "name"
     test = _guards.condition(name, guarded or [failure.missing], is_one_line=True)
-    can_guard = guarded or (scene and failure.trail[0].asked == "__setstate__")
+    can_guard = guarded or (scenario and failure.trace[0].asked == "__setstate__")
     advice = f"begin with `if {test}: raise AttributeError({name})`"
     advice = advice if can_guard else f"set `{field}` before it is read"
     problem = _problem(cls, failure, f"reads `{field}`, which {lack}", why, advice)
@@ -244,6 +246,6 @@ def _early_read(
 
 def _problem(cls: SourceClass, failure: Failure, message: str, why: str, advice: str) -> Problem:
     steps = [Step(why), *failure.steps]
-    place, cause = failure.trail.place(cls), failure.trail.innermost(HOOK)
+    place, cause = failure.trace.place(cls), failure.trace.innermost(HOOK)
     message = f"`__getattr__` {message}"
     return Problem(message, place, steps, advice, subject=HOOK, cause=cause, proof=failure)

@@ -76,11 +76,11 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         yield Problem(
             f"`__getattr__` raises {failure.error} for {which}, where callers expect "
             "AttributeError",
-            failure.trail.place(cls, HOOK),
+            failure.trace.place(cls, HOOK),
             [Step(why), *failure.steps],
             advice,
             fix=convert(cls, HOOK, failures),
             subject=HOOK,
-            cause=failure.trail.innermost(HOOK) or cls.find(HOOK),
+            cause=failure.trace.innermost(HOOK) or cls.find(HOOK),
             proof=failure,
         )

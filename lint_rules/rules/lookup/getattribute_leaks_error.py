@@ -91,11 +91,11 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             advice = "correct the operation, and raise AttributeError for a name that is missing"
         yield Problem(
             f"`{HOOK}` lets {error} escape for {which}, where callers expect AttributeError",
-            failure.trail.place(cls, HOOK),
+            failure.trace.place(cls, HOOK),
             steps,
             advice,
             fix=convert(cls, HOOK, failures),
             subject=HOOK,
-            cause=failure.trail.innermost(HOOK) or cls.find(HOOK),
+            cause=failure.trace.innermost(HOOK) or cls.find(HOOK),
             proof=failure,
         )

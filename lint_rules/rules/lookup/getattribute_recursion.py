@@ -57,11 +57,11 @@ from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
     PICKLE,
-    Act,
+    Action,
     Failure,
     probe,
     rebuilding_routes,
-    rehearse,
+    simulate,
 )
 
 HOOK = "__getattribute__"
@@ -77,19 +77,19 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         if not failures and rebuilding_routes(cls):
             failures = _recursions(cls, BUILT, *PICKLE)
     for failure in failures[:1]:
-        read = (failure.trail.own_hop(cls) or failure.trail[-1]).snippet
+        read = (failure.trace.own_frame(cls) or failure.trace[-1]).snippet
         when = [] if failure.phase == "lookup" else [_ON_BLANK]
         yield Problem(
             f"`{read}` calls `__getattribute__` from inside itself, and recurses for ever",
-            failure.trail.place(cls),
+            failure.trace.place(cls),
             [_WHY, *when, *failure.steps],
             advice="read it with `super().__getattribute__(...)`",
             fix=read_past_hook(cls, failures),
             subject=HOOK,
-            cause=failure.trail.innermost(HOOK),
+            cause=failure.trace.innermost(HOOK),
             proof=failure,
         )
 
 
-def _recursions(cls: SourceClass, *scene: Act) -> list[Failure]:
-    return [each for each in rehearse(cls, *scene).failures if each.recursing == HOOK]
+def _recursions(cls: SourceClass, *scenario: Action) -> list[Failure]:
+    return [each for each in simulate(cls, *scenario).failures if each.recursing == HOOK]

@@ -69,7 +69,7 @@ from lint_rules.semantic.scope import Assigned, Module
 from lint_rules.syntax.trees import is_dunder
 
 if TYPE_CHECKING:
-    from lint_rules.symbolic.scenarios import Failure, Trial
+    from lint_rules.symbolic.scenarios import Failure, SimulationResult
 
 HOOK = "__getattr__"
 
@@ -80,15 +80,15 @@ def check_module(module: Module) -> Iterator[Problem]:
     if not isinstance(hook, Function | Assigned) or hook.scope is not module.scope:
         return
     from lint_rules.rules.lookup._escapes import is_foreign
-    from lint_rules.symbolic.scenarios import probe_module, rehearse_in
+    from lint_rules.symbolic.scenarios import probe_module, simulate_in
 
-    trial = rehearse_in(module.scope, probe_module(hook))
-    for stop in trial.stops:
+    result = simulate_in(module.scope, probe_module(hook))
+    for stop in result.stops:
         module.note_stop(f"the module's `{HOOK}`: {stop}")
-    wrong = [each for each in trial.failures if is_foreign(each)]
-    wrong = [each for each in wrong if not _is_meant(each, trial, module)]
+    wrong = [each for each in result.failures if is_foreign(each)]
+    wrong = [each for each in wrong if not _is_meant(each, result, module)]
     for failure in wrong[:1] if not usage.replaces_itself(module) else ():
-        places = [hop.span for hop in failure.trail if hop.scope.module is module]
+        places = [frame.span for frame in failure.trace if frame.scope.module is module]
         yield Problem(
             f"the module's `__getattr__` raises {failure.error} for an unknown name, where "
             "`hasattr` expects AttributeError",
@@ -113,17 +113,17 @@ def _definition(hook: Function | Assigned) -> ast.expr | ast.stmt:
     return hook.node if isinstance(hook, Function) else hook.value
 
 
-def _is_meant(failure: Failure, trial: Trial, module: Module) -> bool:
+def _is_meant(failure: Failure, result: SimulationResult, module: Module) -> bool:
     """Whether it tells of a dependency that is missing or broken, rather than of the name."""
     from lint_rules.symbolic.scenarios import SingledOut
 
-    is_always = not trial.stops and all(
-        path.failure and not path.failure.is_a("AttributeError") for path in trial.paths
+    is_always = not result.stops and all(
+        path.failure and not path.failure.is_a("AttributeError") for path in result.paths
     )
     if not is_always:
         return failure.is_explicit or failure.is_a("ImportError")
-    looks_for_name = any(path.was_name_sought for path in trial.paths) or any(
-        not is_dunder(each.name) for each in trial.events(SingledOut)
+    looks_for_name = any(path.was_name_sought for path in result.paths) or any(
+        not is_dunder(each.name) for each in result.events(SingledOut)
     )
     is_conditional = all(branch and not branch.runs for _, branch in module.scope.index[HOOK])
     stands_in = is_conditional or failure.is_a("ImportError")

@@ -70,7 +70,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     told: set[ast.AST] = set()
     for host, use in accessors.rings(cls):
         for failure in _rings(host, use):
-            ring = {hop.node for hop in failure.trail}
+            ring = {frame.node for frame in failure.trace}
             if told.isdisjoint(ring) and not _is_left_to_subclasses(host, use, failure):
                 told |= ring
                 yield _problem(cls, host, use, failure)
@@ -81,19 +81,19 @@ def _rings(cls: SourceClass, use: accessors.Use) -> list[Failure]:
         BUILT,
         assign,
         read,
-        rehearse,
+        simulate,
     )
 
     name, is_store = use
-    failures = rehearse(cls, BUILT, assign(name) if is_store else read(name)).failures
-    rings = [each for each in failures if each.recursing == each.trail.entry != ""]
-    return [each for each in rings if not each.trail.inspects(name)]
+    failures = simulate(cls, BUILT, assign(name) if is_store else read(name)).failures
+    rings = [each for each in failures if each.recursing == each.trace.entry != ""]
+    return [each for each in rings if not each.trace.inspects(name)]
 
 
 def _is_left_to_subclasses(cls: SourceClass, use: accessors.Use, failure: Failure) -> bool:
     """Defaults that refer to each other are meant to have one of them replaced."""
     if not cls.subclasses:
-        return len(failure.trail) > 1 and cls.is_template
+        return len(failure.trace) > 1 and cls.is_template
     return not cls.is_called and not any(_rings(each, use) for each in cls.subclasses)
 
 
@@ -102,13 +102,13 @@ def _problem(cls: SourceClass, host: SourceClass, use: accessors.Use, failure: F
     verb, noun = ("assigning", "setter") if is_setter else ("reading", "getter")
     return Problem(
         f"the {noun} of `{name}` comes back to itself{where}, so {verb} it ends in RecursionError",
-        failure.trail.place(cls),
+        failure.trace.place(cls),
         [
             Step(f"{verb} `self.{name}` calls the {noun}, also from inside the {noun}"),
             *failure.steps,
         ],
         advice=f"keep the value in a field with another name, such as `self._{name}`",
         subject=name,
-        cause=failure.trail[0].node,
+        cause=failure.trace[0].node,
         proof=failure,
     )

@@ -68,7 +68,7 @@ from lint_rules.symbolic.scenarios import (
     always,
     probe,
     rebuilding_routes,
-    rehearse,
+    simulate,
 )
 
 HOOK = "__setattr__"
@@ -80,7 +80,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     owner = next(each for each in cls.mro if each.own(HOOK))
     if not isinstance(owner, SourceClass):
         return
-    assignments = rehearse(cls, BUILT, probe(HOOK)).failures if owner is cls else []
+    assignments = simulate(cls, BUILT, probe(HOOK)).failures if owner is cls else []
     failures = [each for each in assignments if each.recursing == HOOK]
     if not failures and _may_trip(cls, owner):
         failures = _on_construction(cls) or _on_copy(cls)
@@ -102,30 +102,30 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             advice = "restore the fields with `object.__setattr__`, in a `__setstate__`"
         yield Problem(
             f"`__setattr__` {message}",
-            failure.trail.place(cls),
+            failure.trace.place(cls),
             [_WHY, *failure.steps],
             advice,
             fix=store_past_hook(cls, failures)
             if failure.recursing == HOOK
             else let_field_in(cls, failure),
             subject=subject,
-            cause=failure.trail.innermost(HOOK),
+            cause=failure.trace.innermost(HOOK),
             proof=failure,
         )
 
 
 def _on_construction(cls: SourceClass) -> list[Failure]:
     """Not where that hangs on the kind of an argument, which may never be of that kind."""
-    failures = [each for each in rehearse(cls, CONSTRUCT).failures if _is_in_hook(cls, each)]
+    failures = [each for each in simulate(cls, CONSTRUCT).failures if _is_in_hook(cls, each)]
     is_always = failures and always(cls, lambda path: path.failure, CONSTRUCT)
-    return [each for each in failures if is_always or not any(h.has_forked for h in each.trail[1:])]
+    return [each for each in failures if is_always or not any(h.has_forked for h in each.trace[1:])]
 
 
 def _on_copy(cls: SourceClass) -> list[Failure]:
-    restoring = [each for each in rehearse(cls, BUILT, PICKLE).failures if each.phase == "restore"]
+    restoring = [each for each in simulate(cls, BUILT, PICKLE).failures if each.phase == "restore"]
     restoring = restoring if restoring and rebuilding_routes(cls) else []
     for hook, step in ("__copy__", COPY), ("__deepcopy__", DEEPCOPY):
-        restoring += rehearse(cls, BUILT, step).failures if cls.find_source(hook) else ()
+        restoring += simulate(cls, BUILT, step).failures if cls.find_source(hook) else ()
     return [
         each for each in restoring if each.recursing != "__getattr__" and _is_in_hook(cls, each)
     ]
@@ -133,14 +133,14 @@ def _on_copy(cls: SourceClass) -> list[Failure]:
 
 def _may_trip(cls: SourceClass, owner: SourceClass) -> bool:
     """Whether the hook fails on an instance without fields, for a name that the class may set."""
-    failures = (path.failure for path in rehearse(owner, BLANK, probe(HOOK, is_blank=True)).paths)
+    failures = (path.failure for path in simulate(owner, BLANK, probe(HOOK, is_blank=True)).paths)
     names = {each.asked for each in failures if each and (each.missing or not each.is_explicit)}
     is_for_any = owner is cls or any(UNKNOWN_NAME in name for name in names)
     return any(is_for_any or is_field(cls, name) for name in names)
 
 
 def _is_in_hook(cls: SourceClass, failure: Failure) -> bool:
-    hooks = failure.trail.hooks
+    hooks = failure.trace.hooks
     if HOOK not in hooks or (failure.is_explicit and "__getattr__" not in hooks):
         return False
     return failure.recursing == HOOK or is_field(cls, failure.missing)

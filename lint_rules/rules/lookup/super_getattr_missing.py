@@ -51,7 +51,7 @@ from collections.abc import Iterator
 
 from lint_rules.rules.lookup._detours import allow_for_no_base_hook
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
-from lint_rules.symbolic.scenarios import BUILT, probe, rehearse
+from lint_rules.symbolic.scenarios import BUILT, probe, simulate
 
 HOOK = "__getattr__"
 _ERROR = "AttributeError: 'super' object has no attribute '__getattr__'"
@@ -66,20 +66,20 @@ _PROOF = Proof(
 
 @rule("LW105", "super-getattr-missing", when=[HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    failures = rehearse(cls, BUILT, probe(HOOK)).failures
+    failures = simulate(cls, BUILT, probe(HOOK)).failures
     failure = next((each for each in failures if each.is_on_super and each.missing == HOOK), None)
-    if not failure or not (trail := failure.trail) or cls.unknown_bases or _is_mixin(cls):
+    if not failure or not (trace := failure.trace) or cls.unknown_bases or _is_mixin(cls):
         return
-    is_own = trail[-1] is trail.own_hop(cls)
+    is_own = trace[-1] is trace.own_frame(cls)
     order = " -> ".join(each.name for each in cls.mro[1:])
     yield Problem(
         f"no base of `{cls.name}` has `__getattr__`, so the error hides the name that was missing",
-        trail.place(cls),
-        [Step(f"`super()` looks in {order}"), *trail.steps(_ERROR)],
+        trace.place(cls),
+        [Step(f"`super()` looks in {order}"), *trace.steps(_ERROR)],
         advice="raise AttributeError yourself, or call `super().__getattribute__`",
-        fix=allow_for_no_base_hook(trail[-1]) if is_own else None,
+        fix=allow_for_no_base_hook(trace[-1]) if is_own else None,
         subject=HOOK,
-        cause=trail.innermost(HOOK),
+        cause=trace.innermost(HOOK),
         proof=_PROOF._replace(values={"name": failure.asked}),
         shows_on="cosmetic",
     )

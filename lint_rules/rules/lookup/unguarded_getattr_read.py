@@ -59,24 +59,24 @@ from collections.abc import Iterator
 from lint_rules.dataflow import field_types
 from lint_rules.rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
 from lint_rules.semantic import usage
-from lint_rules.symbolic.scenarios import BLANK, probe, rehearse
+from lint_rules.symbolic.scenarios import BLANK, probe, simulate
 
 HOOK = "__getattr__"
 
 
 @rule("LW901", "unguarded-getattr-read", when=[HOOK], yields_to=["LW101"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    for failure in rehearse(cls, BLANK, probe(HOOK, is_blank=True)).failures:
+    for failure in simulate(cls, BLANK, probe(HOOK, is_blank=True)).failures:
         if failure.recursing == HOOK and not _may_be_served_by_base(cls, failure.missing):
             field, name = failure.missing, name_parameter(cls, HOOK) or "name"
             read = spelling(cls, field)
             yield Problem(
                 f"`__getattr__` reads `{read}` with no guard, and would recurse were it unset",
-                failure.trail.place(cls),
+                failure.trace.place(cls),
                 [Step(f"on an instance that does not have `{field}` yet"), *failure.steps],
                 advice=f'begin with `if {name} == "{field}": raise AttributeError({name})`',
                 subject=field,
-                cause=failure.trail.innermost(HOOK),
+                cause=failure.trace.innermost(HOOK),
                 proof=failure,
             )
             return
@@ -87,4 +87,4 @@ def _may_be_served_by_base(cls: SourceClass, field: str) -> bool:
     hook = cls.own_method(HOOK)
     asks_unknown_base = cls.unknown_bases and hook and usage.calls(hook, HOOK)
     may_keep = asks_unknown_base or cls.has_trait("keeps-children-apart")
-    return bool(may_keep) and not field_types.shape_of(cls, field).kind
+    return bool(may_keep) and not field_types.field_type(cls, field).kind

@@ -54,7 +54,7 @@ from collections.abc import Iterator
 
 from lint_rules.rules.lookup._escapes import ONLY_ATTRIBUTE_ERROR, placeholders
 from lint_rules.rules.rule import Problem, SourceClass, rule
-from lint_rules.symbolic.scenarios import BUILT, probe, rehearse
+from lint_rules.symbolic.scenarios import BUILT, probe, simulate
 
 HOOK = "__getattribute__"
 
@@ -63,13 +63,13 @@ HOOK = "__getattribute__"
 def check(cls: SourceClass) -> Iterator[Problem]:
     if (method := cls.own_method(HOOK)) is None:
         return
-    refusals = placeholders(rehearse(cls, BUILT, probe(HOOK)))
+    refusals = placeholders(simulate(cls, BUILT, probe(HOOK)))
     steps, place = [ONLY_ATTRIBUTE_ERROR], cls.place_of(HOOK)
     message = "has no handler for TypeError, so one raised during a lookup would escape"
     advice = "catch TypeError, and raise AttributeError from it"
     if wrong := [each for each in refusals if each.kind and not each.is_a("AttributeError")]:
         error = wrong[0].error
-        steps, place = [*steps, *wrong[0].steps], wrong[0].trail.place(cls)
+        steps, place = [*steps, *wrong[0].steps], wrong[0].trace.place(cls)
         message = f"refuses every name with {error}, where callers expect AttributeError"
         advice = f"raise an error that derives from both {error} and AttributeError"
         advice += ", or refuse in `__call__`"

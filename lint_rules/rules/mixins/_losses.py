@@ -32,7 +32,7 @@ def missing_fields(cls: SourceClass, mixin: Class, init: Function) -> list[str]:
 def is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
     strangers = [each for each in cls.mro if each not in mixin.mro]
     sources = _others(cls, mixin)
-    if cls.find(field) or any(field in each.facts.fields for each in strangers):
+    if cls.find(field) or any(field in each.model.fields for each in strangers):
         return True
     if any(
         each.declares(field) or fields.own_stores(each, field) or each.own(field)
@@ -55,7 +55,7 @@ def _others(cls: SourceClass, mixin: Class) -> list[SourceClass]:
 
 
 def _is_run_elsewhere(cls: SourceClass, mixin: Class, method: str) -> bool:
-    hooks = (name for each in cls.mro if each not in mixin.mro for name in each.facts.hooks)
+    hooks = (name for each in cls.mro if each not in mixin.mro for name in each.model.hooks)
     is_hook = method == "__post_init__" or method in hooks
     return is_hook or any(usage.uses(each, method) for each in _others(cls, mixin))
 

@@ -48,10 +48,12 @@ def _would_hide_init(cls: SourceClass, base: Class) -> bool:
 def _suits_subclasses(cls: SourceClass, order: Order) -> bool:
     """One that also has the two bases the other way round could no longer be made."""
     orders: dict[Class, Order] = {cls: order}
-    for heir in cls.subclasses:
-        if (new := linearize(heir, [orders.get(each, each.mro) for each in heir.bases])) is None:
+    for subclass in cls.subclasses:
+        if (
+            new := linearize(subclass, [orders.get(each, each.mro) for each in subclass.bases])
+        ) is None:
             return False
-        orders[heir] = new
+        orders[subclass] = new
     return True
 
 

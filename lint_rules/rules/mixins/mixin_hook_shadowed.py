@@ -81,7 +81,7 @@ from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, SourceClass, Step
 from lint_rules.semantic import chains, usage
 from lint_rules.semantic.classes import Class, Member, class_named
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.symbols import name_of
 
 _GUARDS = {"hasattr", "getattr", "isinstance", "AttributeError", "Exception", "suppress"}
@@ -97,8 +97,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         if any(each in order[:position] for each in cls.unknown_bases):
             contested, find_ender = set(_needing_a_follower(mixin)), _unreadable_ender
         else:
-            rivals = [each.member_names for each in order[1:position] if mixin not in each.mro]
-            contested = {name for names in rivals for name in names.keys() & mixin.member_names}
+            alternatives = [
+                each.member_names for each in order[1:position] if mixin not in each.mro
+            ]
+            contested = {
+                name for names in alternatives for name in names.keys() & mixin.member_names
+            }
             contested, find_ender = contested - {"__init__", "__new__"}, _ender
         lost = {name: ender for name in contested if (ender := find_ender(cls, mixin, name))}
         if lost and all(_order.bringer(cls, each) for each in (mixin, *lost.values())):
@@ -114,7 +118,7 @@ def _in_order(mixin: Class, names: Iterable[str]) -> list[str]:
 def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     """The class that keeps the mixin's method from running, if that is surely an accident."""
     method = mixin.own(name)
-    if method is None or not _is_method(method) or name in mixin.facts.harmless:
+    if method is None or not _is_method(method) or name in mixin.model.harmless:
         return None
     earlier = cls.mro[: cls.mro.index(mixin)]
     if not _may_matter(method, earlier):
@@ -172,14 +176,14 @@ def _work_of(method: Function) -> set[Hashable]:
 
 
 def _is_placeholder(method: Member) -> bool:
-    return chains.is_stub(method) or method.name in method.owner.facts.hooks
+    return chains.is_stub(method) or method.name in method.owner.model.hooks
 
 
-@noted
+@memoised
 def _needing_a_follower(mixin: Class) -> list[str]:
     """Its methods that count on a `super()` method which its own bases lack."""
     if not isinstance(mixin, SourceClass):
-        names = [name for name, kind in mixin.facts.members.items() if kind == "cooperates"]
+        names = [name for name, kind in mixin.model.members.items() if kind == "cooperates"]
     elif mixin.block.mentions("super"):
         methods = (each for each in mixin.methods if each.block.mentions("super"))
         unbacked = (each for each in methods if not mixin.find(each.name, after=mixin))
@@ -203,7 +207,7 @@ def _unreadable_ender(cls: SourceClass, mixin: Class, name: str) -> Class | None
     method = mixin.own(name)
     if method is None or not chains.calls_super(method) or not chains.does_something(method):
         return None
-    if cls.is_mixin_by_name or name in mixin.facts.harmless:
+    if cls.is_mixin_by_name or name in mixin.model.harmless:
         return None
     for each in cls, *cls.subclasses:
         following = each.mro[each.mro.index(mixin) + 1 :]
@@ -220,7 +224,7 @@ def _unreadable_ender(cls: SourceClass, mixin: Class, name: str) -> Class | None
 def _may_matter(method: Member, earlier: tuple[Class, ...]) -> bool:
     """What `_was_meant_to_run` needs, as far as that can be told without parsing."""
     mixin = method.owner
-    if mixin.is_mixin_by_name or any(method.name in each.facts.hooks for each in earlier):
+    if mixin.is_mixin_by_name or any(method.name in each.model.hooks for each in earlier):
         return True
     may_call_super = method.function is None or method.function.block.mentions("super")
     return may_call_super and not mixin.find(method.name, after=mixin)
@@ -229,7 +233,7 @@ def _may_matter(method: Member, earlier: tuple[Class, ...]) -> bool:
 def _is_method(member: Member) -> bool:
     if isinstance(member.owner, SourceClass):
         return member.function is not None
-    return member.owner.facts.members[member.name] != "attributes"
+    return member.owner.model.members[member.name] != "attributes"
 
 
 def _was_meant_to_run(method: Member, hider: Member) -> bool:
@@ -240,9 +244,9 @@ def _was_meant_to_run(method: Member, hider: Member) -> bool:
         and chains.calls_super(method)
     ):
         return mixin.is_mixin_by_name or not _share_a_root(mixin, ender)
-    if mixin.facts.members and ender.facts.members and ender.is_mixin_by_name:
+    if mixin.model.members and ender.model.members and ender.is_mixin_by_name:
         return False  # a framework's own mixins are made to override each other
-    if method.name in ender.facts.hooks:
+    if method.name in ender.model.hooks:
         return mixin.is_mixin_by_name or mixin.is_plain
     return mixin.is_mixin_by_name and chains.is_stub(hider)
 

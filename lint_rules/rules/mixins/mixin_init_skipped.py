@@ -174,7 +174,7 @@ def _is_cut_off(cls: SourceClass, earlier: list[Class], mixin: Class) -> bool:
 
 
 def _constructs_computed_fields(cls: SourceClass, earlier: list[Class]) -> bool:
-    if not cls.any_ancestor(fields.computes_fields):
+    if not cls.any_base(fields.computes_fields):
         return False
     others = [name for name in (*fields.CONSTRUCTORS, "setup") if name != INIT]
     methods = [each.own_method(name) for each in cls.lineage for name in others]
@@ -187,9 +187,9 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
     """A field that is never set, and the steps to a read of it."""
     words = "`self.{}` is missing when it is read".format
     if not isinstance(mixin, SourceClass):
-        needed = [name for name in mixin.facts.fields if not name.startswith("_")]
+        needed = [name for name in mixin.model.fields if not name.startswith("_")]
         missing = [name for name in needed if not _losses.is_supplied(cls, mixin, name)]
-        is_harmed = missing and "needs-init" in mixin.facts.traits
+        is_harmed = missing and "needs-init" in mixin.model.traits
         return _Harm(words(missing[0]), [], missing[0]) if is_harmed else None
     if (init := mixin.own_method(INIT)) is None:
         return None
@@ -197,15 +197,15 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
         BUILT,
         Dropped,
         lose,
-        rehearse,
+        simulate,
         use,
     )
 
     missing = _losses.missing_fields(cls, mixin, init)
     for field in (name for name in missing if not _losses.is_fallback(init, name)):
         for method in fields.readers(cls, field):
-            scene = BUILT, lose(*map(Dropped, missing)), use(method, missing[0])
-            for failure in rehearse(cls, *scene).failures:
+            scenario = BUILT, lose(*map(Dropped, missing)), use(method, missing[0])
+            for failure in simulate(cls, *scenario).failures:
                 if failure.missing == field and failure.is_a("AttributeError"):
                     only = Step(f"only `{mixin.name}.__init__` sets `self.{field}`")
                     return _Harm(words(field), [only, *failure.steps], field)

@@ -16,10 +16,10 @@ from lint_rules.symbolic.scenarios import (
     Dropped,
     Exposed,
     Wrote,
-    rehearse,
+    simulate,
     thoroughly,
 )
-from lint_rules.symbolic.traces import Hop, Trail
+from lint_rules.symbolic.traces import CallTrace, TraceFrame
 from lint_rules.syntax.trees import dotted_name, unmangle, walk
 
 _COPY = f"{ORIGINAL}.copy()"
@@ -31,25 +31,25 @@ def copy_before_editing(cls: SourceClass) -> Fix | None:
     edits: list[Edit | None] = []
     covered: set[ast.AST | None] = set()
     is_safe = True
-    for path in rehearse(cls, BUILT, GET_STATE).paths:
-        reads = [trail for each in path.events_of(Exposed) for trail in each.reads]
-        for trail in (writes := [each.trail for each in path.events_of(Wrote)]):
-            holders = _containers(cls, trail)
-            if holders is None or any(_is_on(trail, each.own_hop(cls)) for each in reads):
+    for path in simulate(cls, BUILT, GET_STATE).paths:
+        reads = [trace for each in path.events_of(Exposed) for trace in each.reads]
+        for trace in (writes := [each.trace for each in path.events_of(Wrote)]):
+            holders = _containers(cls, trace)
+            if holders is None or any(_is_on(trace, each.own_frame(cls)) for each in reads):
                 return None
-            if holders and not reads and _may_be_live(trail[-1], holders[0].value):
+            if holders and not reads and _may_be_live(trace[-1], holders[0].value):
                 return None
             if holders:
-                covered.add(trail[-1].at)
-                edits.append(_copy_containers(trail[-1], holders))
+                covered.add(trace[-1].at)
+                edits.append(_copy_containers(trace[-1], holders))
             elif len(reads) != 1:
                 return None
         if writes and reads:
-            if len(reads) != 1 or (hop := reads[0].own_hop(cls)) is None:
+            if len(reads) != 1 or (frame := reads[0].own_frame(cls)) is None:
                 return None
-            edits.append(Edit("replace", hop.span, _COPY))
+            edits.append(Edit("replace", frame.span, _COPY))
             # `object.__getstate__` gives None for an empty dict, which a test may allow for.
-            is_safe &= not (path.choices and _is_inherited(hop.at))
+            is_safe &= not (path.path_condition and _is_inherited(frame.at))
     if not edits or _shares_on_purpose(cls) or not covered.issuperset(_edits_inside(cls)):
         return None
     fix = fix_of("copy the dict first", edits)
@@ -72,21 +72,21 @@ def _safe_for_callers(fix: Fix | None, cls: SourceClass, *more: Premise) -> Fix 
     So each has to remove or clear a field, and no code may be ready to find it so.
     """
     premises = [Premise("hook", "__getstate__"), *more]
-    for heir in cls, *cls.subclasses:
-        trial = thoroughly(heir, BUILT, GET_STATE)
-        for path in trial.paths:
-            losses = {each.trail: each for each in path.events_of(Dropped)}
-            if any(write.trail not in losses for write in path.events_of(Wrote)):
+    for subclass in cls, *cls.subclasses:
+        result = thoroughly(subclass, BUILT, GET_STATE)
+        for path in result.paths:
+            losses = {each.trace: each for each in path.events_of(Dropped)}
+            if any(write.trace not in losses for write in path.events_of(Wrote)):
                 return fix
             for loss in path.events_of(Dropped):
                 name = loss.key if loss.is_nested else loss.field
                 is_named = isinstance(name, str) and name != "..."
-                if loss.left not in ("", "None") or not is_named or _has_fallback(heir, loss):
+                if loss.left not in ("", "None") or not is_named or _has_fallback(subclass, loss):
                     return fix
                 premises.append(Premise("field", unmangle(str(name), cls.name)))
-        if trial.is_cut:
+        if result.is_cut:
             return fix
-        premises += [Premise("dict")] if fields.stores(heir, "__dict__") else []
+        premises += [Premise("dict")] if fields.stores(subclass, "__dict__") else []
     return safe_if(fix, cls, premises)
 
 
@@ -99,9 +99,9 @@ def _has_fallback(cls: SourceClass, loss: Dropped) -> bool:
 def live_returns(cls: SourceClass) -> dict[Span, bool]:
     """Where its own `__getstate__` returns the dict itself, and whether that is all it can give."""
     returns = {}
-    for path in rehearse(cls, BUILT, GET_STATE).paths if cls.own("__getstate__") else ():
+    for path in simulate(cls, BUILT, GET_STATE).paths if cls.own("__getstate__") else ():
         for reads, returned in path.events_of(Exposed):
-            own = (trail[-1].at for trail in reads if trail and trail[-1] is trail.own_hop(cls))
+            own = (trace[-1].at for trace in reads if trace and trace[-1] is trace.own_frame(cls))
             is_direct = not all(map(_is_inherited, own))
             if is_direct and returned and returned.scope.enclosing_class is cls:
                 is_plain = isinstance(returned.at, ast.Name | ast.Attribute | ast.Call)
@@ -109,14 +109,14 @@ def live_returns(cls: SourceClass) -> dict[Span, bool]:
     return returns
 
 
-def adopt_copy(cls: SourceClass, trail: Trail) -> Fix | None:
+def adopt_copy(cls: SourceClass, trace: CallTrace) -> Fix | None:
     """The state is copied before its first use, so that what is done to it reaches the copy."""
-    hop = trail[-1]
-    if hop is not trail.own_hop(cls) or hop.function is None or _shares_on_purpose(cls):
+    frame = trace[-1]
+    if frame is not trace.own_frame(cls) or frame.function is None or _shares_on_purpose(cls):
         return None
-    if _is_used_after_call(cls, hop.function.name):
+    if _is_used_after_call(cls, frame.function.name):
         return None
-    edits = [_adoption(hop.function, hop.at)]
+    edits = [_adoption(frame.function, frame.at)]
     message = "adopt a copy of the state"
     premises = Premise("hook", "__setstate__"), Premise("dict")
     if not live_returns(cls):
@@ -235,15 +235,17 @@ def _is_written_through(cls: SourceClass) -> bool:
 
 def _shares_on_purpose(cls: SourceClass) -> bool:
     """Whether several objects may have one dict, which a pickle of them keeps as one."""
-    stores = [each for heir in (cls, *cls.subclasses) for each in fields.stores(heir, "__dict__")]
+    stores = [
+        each for subclass in (cls, *cls.subclasses) for each in fields.stores(subclass, "__dict__")
+    ]
     is_adopted = any(each.method.name == "__setstate__" for each in stores)
     is_given = any(each.method.name != "__setstate__" for each in stores)
     return is_adopted and (is_given or bool(usage.sets_on_others(cls.module, "__dict__")))
 
 
-def _containers(cls: SourceClass, trail: Trail) -> list[ast.Subscript] | None:
+def _containers(cls: SourceClass, trace: CallTrace) -> list[ast.Subscript] | None:
     """The entries of the state that a write goes through. None if a copy would not divert it."""
-    match hop := trail[-1], hop.at:
+    match frame := trace[-1], frame.at:
         case _, ast.Subscript(holder) | ast.AugAssign(ast.Subscript(holder) | holder):
             pass
         case _, ast.Call(func=function) if not _last_word(function).endswith("attr"):
@@ -254,23 +256,25 @@ def _containers(cls: SourceClass, trail: Trail) -> list[ast.Subscript] | None:
         return []
     match holder:
         case ast.Subscript(ast.Name(), ast.Constant(str(key))):
-            is_known = key == "__dict__" or field_types.shape_of(cls, key).kind
-            return [holder] if is_known and hop.function is cls.own_method("__getstate__") else None
+            is_known = key == "__dict__" or field_types.field_type(cls, key).kind
+            return (
+                [holder] if is_known and frame.function is cls.own_method("__getstate__") else None
+            )
     return None
 
 
-def _copy_containers(hop: Hop, holders: list[ast.Subscript]) -> Edit | None:
-    statement = hop.function and statement_around(hop.function, hop.at)
-    if not hop.function or not statement or hasattr(statement, "body"):
+def _copy_containers(frame: TraceFrame, holders: list[ast.Subscript]) -> Edit | None:
+    statement = frame.function and statement_around(frame.function, frame.at)
+    if not frame.function or not statement or hasattr(statement, "body"):
         return None
     entry = f'{ast.unparse(holders[0].value)}["{ast.literal_eval(holders[0].slice)}"]'
     template = f"$entry = $entry.copy()\n{ORIGINAL}"
-    return write(hop.function.body, "wrap", statement, template, entry=entry)
+    return write(frame.function.body, "wrap", statement, template, entry=entry)
 
 
-def _may_be_live(hop: Hop, state: ast.expr) -> bool:
+def _may_be_live(frame: TraceFrame, state: ast.expr) -> bool:
     """Whether a variable is ever given the object's dict itself."""
-    for node in hop.function.nodes if hop.function else ():
+    for node in frame.function.nodes if frame.function else ():
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             source = _last_word(getattr(node.value, "func", node.value))
@@ -280,8 +284,8 @@ def _may_be_live(hop: Hop, state: ast.expr) -> bool:
     return False
 
 
-def _is_on(trail: Trail, hop: Hop | None) -> bool:
-    return hop is not None and any(each.at is hop.at for each in trail)
+def _is_on(trace: CallTrace, frame: TraceFrame | None) -> bool:
+    return frame is not None and any(each.at is frame.at for each in trace)
 
 
 def _last_word(function: ast.expr) -> str:

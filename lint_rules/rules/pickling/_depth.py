@@ -1,6 +1,6 @@
 """What code may change inside a state, where a shallow copy of the state does not protect.
 
-A rehearsal sees the edits that are sure. A fix needs the opposite: all that cannot be ruled out,
+A simulation sees the edits that are sure. A fix needs the opposite: all that cannot be ruled out,
 such as those of a helper that walks through values of which nothing is known.
 """
 

@@ -38,27 +38,27 @@ def _native_fields(cls: SourceClass) -> list[str]:
     """Those that live in C. `OSError.__new__` leaves even `args` to `__init__`."""
     below = (each for each in cls.mro if each not in builtin("BaseException").mro)
     described = (each for each in below if not isinstance(each, SourceClass))
-    members = (member for each in described for member in each.facts.members.items())
+    members = (member for each in described for member in each.model.members.items())
     names = [name for name, kind in members if kind == "attributes" and name not in _NOT_SAVED]
     chain = [name for name in _CHAIN if fields.stores(cls, name)]
     return ["args"] * cls.derives_from("builtins.OSError") + names + chain
 
 
-def _can_inherit(heir: SourceClass, cls: SourceClass, kept: list[str]) -> bool:
+def _can_inherit(subclass: SourceClass, cls: SourceClass, kept: list[str]) -> bool:
     """Whether a blank instance can be made and filled, and no other reducer is disturbed."""
-    if heir.unknown_bases or heir.derives_from("builtins.BaseExceptionGroup"):
+    if subclass.unknown_bases or subclass.derives_from("builtins.BaseExceptionGroup"):
         return False
-    if any(map(heir.find_source, _IN_THE_WAY)) or heir.find_source("__reduce_ex__"):
+    if any(map(subclass.find_source, _IN_THE_WAY)) or subclass.find_source("__reduce_ex__"):
         return False
-    if any((each.record_options or {}).get("frozen") for each in heir.lineage):
+    if any((each.record_options or {}).get("frozen") for each in subclass.lineage):
         return False
-    members = filter(None, map(heir.find, kept))
+    members = filter(None, map(subclass.find, kept))
     if any(each.function or not _is_ours_or_built_in(each.owner) for each in members):
         return False  # it may be read-only
-    reducer = heir.find_source("__reduce__")
-    if heir is cls or reducer is None:
+    reducer = subclass.find_source("__reduce__")
+    if subclass is cls or reducer is None:
         return True
-    comes_first = heir.mro.index(reducer.owner) < heir.mro.index(cls)
+    comes_first = subclass.mro.index(reducer.owner) < subclass.mro.index(cls)
     return comes_first and not (reducer.function and usage.calls(reducer.function, "__reduce__"))
 
 

@@ -16,9 +16,9 @@ def let_items_in(cls: SourceClass, hook: str, field: str) -> Fix | None:
     method, following = cls.own_method(hook), cls.find(hook, after=cls)
     if not method or hook not in _GIVEN or not following:
         return None
-    for heir in cls, *cls.subclasses:
-        is_next = heir.find(hook, after=cls) == following
-        if not is_next or heir.find("__getattr__") or not _is_set_at_once(heir, field):
+    for subclass in cls, *cls.subclasses:
+        is_next = subclass.find(hook, after=cls) == following
+        if not is_next or subclass.find("__getattr__") or not _is_set_at_once(subclass, field):
             return None
     test = f'if not hasattr($self, "{field}"):  # it is being unpickled\n'
     edit = begin(method, f"{test}    super().{hook}({_GIVEN[hook]})\n    return")

@@ -72,31 +72,31 @@ from lint_rules.symbolic.scenarios import (
     DEEPCOPY,
     DUMP,
     PICKLE,
-    Act,
+    Action,
     Failure,
     Made,
     always,
-    is_heir,
-    rehearse,
+    inherits_hooks,
+    simulate,
     thoroughly,
 )
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
-Scene = tuple[Act, ...]
+Scene = tuple[Action, ...]
 
 
 @rule("LW408", "copy-hook-fails", when=[*_HOOKS, "__copy__", "__deepcopy__"], yields_to=["LW407"])
 def check(cls: SourceClass) -> Iterator[Problem]:
     told: set[Hashable] = set()
-    for what, scene in _scenes(cls):
-        is_new = not is_heir(cls) or _completes_mixin(cls)
-        is_suspect = is_new or _slips(cls, BUILT, *scene)  # which heirs mostly share
-        slips = _slips(cls, CONSTRUCT, *scene) if is_suspect else ()
-        if failure := next((each for each in slips if _is_sure(cls, each, scene)), None):
+    for what, scenario in _scenes(cls):
+        is_new = not inherits_hooks(cls) or _completes_mixin(cls)
+        is_suspect = is_new or _slips(cls, BUILT, *scenario)  # which subclasses mostly share
+        slips = _slips(cls, CONSTRUCT, *scenario) if is_suspect else ()
+        if failure := next((each for each in slips if _is_sure(cls, each, scenario)), None):
             problem = _problem(cls, what, failure)
-            if told.isdisjoint(marks := (problem.cause, problem.subject)):
+            if told.isdisjoint(triggers := (problem.cause, problem.subject)):
                 yield problem
-            told.update(marks)
+            told.update(triggers)
 
 
 def _completes_mixin(cls: SourceClass) -> bool:
@@ -117,21 +117,22 @@ def _scenes(cls: SourceClass) -> Iterator[tuple[str, Scene]]:
         yield "`copy.deepcopy` of a", (DEEPCOPY,)
 
 
-def _slips(cls: SourceClass, *scene: Act) -> list[Failure]:
+def _slips(cls: SourceClass, *scenario: Action) -> list[Failure]:
     """Errors of the hooks themselves, that are not raised on purpose."""
     failures = (
-        each for each in rehearse(cls, *scene).failures if each.phase in ("save", "restore")
+        each for each in simulate(cls, *scenario).failures if each.phase in ("save", "restore")
     )
-    return [each for each in failures if not each.is_explicit and not each.trail.hooks]
+    return [each for each in failures if not each.is_explicit and not each.trace.hooks]
 
 
-def _is_sure(cls: SourceClass, failure: Failure, scene: Scene) -> bool:
+def _is_sure(cls: SourceClass, failure: Failure, scenario: Scene) -> bool:
     """Whether nothing that may happen to a new instance, or be added to its class, averts it."""
     name = failure.missing or failure.key
     if failure.phase == "save" and "None" in failure.reason:
         return False  # a field that is filled in later, or a hook that is switched off
     if any(
-        hop.has_forked and hop.scope.enclosing_class not in cls.lineage for hop in failure.trail
+        frame.has_forked and frame.scope.enclosing_class not in cls.lineage
+        for frame in failure.trace
     ):
         return False  # code from elsewhere, on a branch that its arguments may rule out
     if failure.is_a("KeyError") and not name:
@@ -147,25 +148,25 @@ def _is_sure(cls: SourceClass, failure: Failure, scene: Scene) -> bool:
         if failure.phase == "save" and not fields.is_field(cls, name) and is_open:
             return False  # whatever sets it may do so for a copy too
         # An instance that is told from its class may have any field.
-        if is_open and name not in (each.key for each in _slips(cls, BUILT, *scene)):
+        if is_open and name not in (each.key for each in _slips(cls, BUILT, *scenario)):
             return False
     made = thoroughly(cls, CONSTRUCT).events(Made)
     is_optional = len({name in each.fields for each in made}) > 1  # and may come with another
     if failure.phase == "restore" and not is_optional:
         return True
-    return always(cls, lambda path: path.failure or path.phase == "build", CONSTRUCT, *scene)
+    return always(cls, lambda path: path.failure or path.phase == "build", CONSTRUCT, *scenario)
 
 
 def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
-    trail, name = failure.trail, failure.missing or failure.key
-    hook = trail.entry or ("__getstate__" if failure.phase == "restore" else "__reduce__")
-    hook = failure.reason.split("`")[1] if failure.is_bad_call and not trail else hook
+    trace, name = failure.trace, failure.missing or failure.key
+    hook = trace.entry or ("__getstate__" if failure.phase == "restore" else "__reduce__")
+    hook = failure.reason.split("`")[1] if failure.is_bad_call and not trace else hook
     is_on_copy = failure.recipe.count(DUMP) > 1
     lack = f", as there is no `{name}`" if name and not failure.recursing else ""
     why, advice = "copy and pickle call the hook on the original", "make it fit what it is given"
     if failure.recursing:
         why, advice = "copying `self` calls this very hook", "copy the fields, and not `self`"
-    elif failure.is_bad_call and not trail:
+    elif failure.is_bad_call and not trace:
         advice = "give it the parameters that Python calls it with"
     elif failure.phase == "restore":
         why = "the new object has not been through `__init__`, and gets what was saved"
@@ -174,11 +175,11 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
         advice = f"allow for an object that does not have `{name}`"
     return Problem(
         f"{what} `{cls.name}` raises {failure.error} in `{hook}`{lack}",
-        trail.place(cls, hook),
+        trace.place(cls, hook),
         [Step(why), *failure.steps],
         advice,
         subject=hook,
-        cause=trail[-1].span if trail else cls.find(hook),
+        cause=trace[-1].span if trace else cls.find(hook),
         yields=is_on_copy and (bool(name) or "None" in failure.reason),
         proof=failure,
     )

@@ -54,7 +54,7 @@ from lint_rules.symbolic.scenarios import (
     Called,
     Garbled,
     Reduced,
-    rehearse,
+    simulate,
 )
 
 
@@ -62,14 +62,14 @@ from lint_rules.symbolic.scenarios import (
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases or cls.find_source("__reduce__") or cls.find_source("__reduce_ex__"):
         return
-    for path in rehearse(cls, RAISE, DUMP, LOAD_AND_READ).paths:
-        if path.events_of(Garbled) and not path.choices and not path.guesses:
-            (_, trail), *_ = path.events_of(Reduced)
+    for path in simulate(cls, RAISE, DUMP, LOAD_AND_READ).paths:
+        if path.events_of(Garbled) and not path.path_condition and not path.guesses:
+            (_, trace), *_ = path.events_of(Reduced)
             yield Problem(
                 f"the message of a copied or unpickled `{cls.name}` is formatted twice",
-                trail.place(cls, "__init__"),
+                trace.place(cls, "__init__"),
                 [
-                    *trail.steps("`args` holds the finished message"),
+                    *trace.steps("`args` holds the finished message"),
                     Step(f"unpickling calls `{cls.name}(*args)`, which takes it for its argument"),
                 ],
                 advice="pass its own arguments to `super().__init__` and build the message in "

@@ -56,25 +56,26 @@ from collections.abc import Iterator
 
 from lint_rules.rules.pickling._reduce import add_reduce
 from lint_rules.rules.rule import EXCEPTION, Problem, SourceClass, Step, initializer, rule
-from lint_rules.symbolic.scenarios import PICKLE, RAISE, Path, Reduced, rehearse
+from lint_rules.symbolic.scenarios import PICKLE, RAISE, Path, Reduced, simulate
 
 
 @rule("LW403", "exception-unpicklable", when=[EXCEPTION])
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases:
         return
-    trial = rehearse(cls, RAISE, PICKLE)
+    result = simulate(cls, RAISE, PICKLE)
     path = next(
-        (each for each in trial.paths if each.failure in trial.failures and _is_misfit(each)), None
+        (each for each in result.paths if each.failure in result.failures and _is_misfit(each)),
+        None,
     )
     if path is None or (failure := path.failure) is None:
         return
     reducer = cls.find_source("__reduce__") or cls.find_source("__reduce_ex__")
-    for length, trail in path.events_of(Reduced):
+    for length, trace in path.events_of(Reduced):
         values = f"{length or 'no'} value{'s' * (length > 1)}"
         held, what = f"`args` holds {values}", "its `args` do not"
-        steps = trail.steps(held) if trail else [Step(held)]
-        place = trail.place(cls, "__init__")
+        steps = trace.steps(held) if trace else [Step(held)]
+        place = trace.place(cls, "__init__")
         advice = (
             "pass its own arguments to `super().__init__` and build the message in `__str__`, "
             "or add a `__reduce__`"
@@ -102,7 +103,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 def _is_misfit(path: Path) -> bool:
     """Whether the saved arguments do not bind, or make the constructor fail whatever they are."""
-    if path.failure is None or path.phase != "remake" or path.failure.trail.hooks:
+    if path.failure is None or path.phase != "remake" or path.failure.trace.hooks:
         return False
-    is_in_constructor = all(hop.name in ("__init__", "__new__") for hop in path.failure.trail)
-    return is_in_constructor if path.failure.is_bad_call else not path.choices
+    is_in_constructor = all(frame.name in ("__init__", "__new__") for frame in path.failure.trace)
+    return is_in_constructor if path.failure.is_bad_call else not path.path_condition

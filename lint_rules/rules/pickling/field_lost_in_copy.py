@@ -84,14 +84,14 @@ from lint_rules.symbolic.scenarios import (
     COPY,
     DEEPCOPY,
     PICKLE,
-    Act,
+    Action,
     Failure,
     Lacks,
     Made,
     Path,
     always,
-    is_heir,
-    rehearse,
+    inherits_hooks,
+    simulate,
     thoroughly,
     use,
 )
@@ -121,7 +121,7 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
     if hook in _COPIERS:
         done, why, advice = "copied", f"`{hook}` leaves it out", f"set the field in `{hook}`"
     return Problem(
-        f"a {done} `{cls.name}` {has}, and `{failure.trail.entry}` raises {failure.error} on it",
+        f"a {done} `{cls.name}` {has}, and `{failure.trace.entry}` raises {failure.error} on it",
         cls.place_of(hook),
         [Step(f"`__init__` sets `{field}`, and {why}"), *failure.steps],
         advice,
@@ -131,16 +131,16 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
     )
 
 
-def _failures(cls: SourceClass, scene: tuple[Act, ...]) -> Iterator[tuple[Lacks, Failure]]:
+def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[Lacks, Failure]]:
     """Most classes lose nothing, which is told without running a constructor."""
-    suspected = rehearse(cls, BUILT, scene).events(Lacks)
+    suspected = simulate(cls, BUILT, scenario).events(Lacks)
     suspected = [each for each in suspected if fields.is_field(cls, each.field)]
-    if suspected and is_heir(cls) and len(cls.bases) == 1:  # the rest is told of its base
+    if suspected and inherits_hooks(cls) and len(cls.bases) == 1:  # the rest is told of its base
         suspected = [each for each in suspected if usage.uses(cls, spelling(cls, each.field)[5:])]
-    lost = rehearse(cls, CONSTRUCT, scene).events(Lacks) if suspected else []
+    lost = simulate(cls, CONSTRUCT, scenario).events(Lacks) if suspected else []
     for lack in (each for each in dict.fromkeys(suspected) if each in lost):
         for method in _users(cls, lack.field) if _is_always_set(cls, lack) else ():
-            for failure in rehearse(cls, CONSTRUCT, scene, use(method, lack.field)).failures:
+            for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
                 if (
                     failure.phase == "use"
                     and _trips_over(failure, lack)
@@ -154,7 +154,7 @@ def _is_always_set(cls: SourceClass, lack: Lacks) -> bool:
         return False
     others = (each for each in fields.stores(cls, lack.field) if each.method.name not in _HOOKS)
     may_be_none = any(getattr(each.value, "value", True) is None for each in others)
-    may_be_none = may_be_none or field_types.shape_of(cls, lack.field).may_be_none
+    may_be_none = may_be_none or field_types.field_type(cls, lack.field).may_be_none
 
     def sets_it(path: Path) -> bool:
         return all(lack.field in each.fields for each in path.events_of(Made))
@@ -178,13 +178,13 @@ def _is_private(method: Function) -> bool:
 
 
 def _trips_over(failure: Failure, lack: Lacks) -> bool:
-    if failure.is_explicit or failure.trail.hooks or not failure.trail:
+    if failure.is_explicit or failure.trace.hooks or not failure.trace:
         return False
     if not lack.is_none:
         return failure.missing == lack.field
-    at = failure.trail[-1].at
+    at = failure.trace[-1].at
     used = [at, *ast.iter_child_nodes(at)] if at else []
-    names = (failure.trail[-1].scope.mangle(getattr(node, "attr", "")) for node in used)
+    names = (failure.trace[-1].scope.mangle(getattr(node, "attr", "")) for node in used)
     return "None" in failure.reason and lack.field in names
 
 

@@ -66,10 +66,10 @@ with contextlib.suppress(type(original)), passing_through():
 def check(cls: SourceClass) -> Iterator[Problem]:
     if not cls.derives_from("builtins.BaseException") or cls.unknown_bases:
         return
-    trial = thoroughly(cls, CONSTRUCT, assign("__traceback__"))
-    failures = [path.failure for path in trial.paths if path.phase == "use"]
+    result = thoroughly(cls, CONSTRUCT, assign("__traceback__"))
+    failures = [path.failure for path in result.paths if path.phase == "use"]
     if (
-        trial.is_cut
+        result.is_cut
         or not failures
         or not all(each and each.is_explicit for each in failures)
         or not (failure := failures[0])
@@ -78,16 +78,16 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     is_only_a_base = (
         cls.subclasses and not any(each.is_frozen for each in cls.subclasses) and not cls.is_called
     )
-    if failure.trail or not is_only_a_base:  # a frozen dataclass does not bind plain subclasses
+    if failure.trace or not is_only_a_base:  # a frozen dataclass does not bind plain subclasses
         yield Problem(
             f"`{cls.name}` refuses `__traceback__`, so inside any `@contextmanager` it turns "
             f"into {failure.error}",
-            failure.trail.place(cls),
+            failure.trace.place(cls),
             [_WHY, *failure.steps],
             advice="let dunder names through in `__setattr__`"
-            if failure.trail
+            if failure.trace
             else "leave out `frozen=True`",
             subject="__setattr__",
-            cause=cls.find("__setattr__") if failure.trail else cls,
+            cause=cls.find("__setattr__") if failure.trace else cls,
             proof=Proof("passes_through_a_context_manager", _RAISING, error=failure.error),
         )

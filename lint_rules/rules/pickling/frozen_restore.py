@@ -64,7 +64,7 @@ from lint_rules.symbolic.scenarios import (
     Refilled,
     always,
     call,
-    rehearse,
+    simulate,
 )
 
 _REDUCE = """\
@@ -90,7 +90,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     yield Problem(
         f"`{cls.name}` cannot be {done}, because its {what} come back through `{hook}`, "
         "which refuses",
-        failure.trail.place(cls, hook),
+        failure.trace.place(cls, hook),
         [
             Step(
                 f"the new object is made empty, and gets its {what} as any other code "
@@ -103,32 +103,34 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         else "add a `__setstate__` that fills the slots with `object.__setattr__`",
         fix=_add_hook(cls, is_items),
         subject=hook,
-        cause=cls.find(hook) if failure.trail else cls,
+        cause=cls.find(hook) if failure.trace else cls,
         proof=failure,
     )
 
 
 def _refused_items(cls: SourceClass) -> Failure | None:
-    for hook, count, scene in (
+    for hook, count, scenario in (
         ("__setitem__", 2, PICKLE),
         ("__setitem__", 2, (COPY,)),  # which restores the fields first, and so any flag
         ("extend", 1, PICKLE),
         ("append", 1, (COPY,)),
     ):
-        paths = rehearse(cls, BUILT, call(hook, count)).paths if cls.find_source(hook) else []
+        paths = simulate(cls, BUILT, call(hook, count)).paths if cls.find_source(hook) else []
         refused = [path.is_refused or _does_not_bind(path.failure) for path in paths]
         if any(refused):
-            failures = rehearse(cls, CONSTRUCT, scene).failures
+            failures = simulate(cls, CONSTRUCT, scenario).failures
             is_always = all(refused)  # though it may trip before it says so
             refilling = (each for each in failures if each.phase == "refill")
             first = next((each for each in refilling if each.is_explicit or is_always), None)
-            if first and always(cls, lambda path: not path.events_of(Refilled), CONSTRUCT, scene):
-                return None if first.trail.hooks else first
+            if first and always(
+                cls, lambda path: not path.events_of(Refilled), CONSTRUCT, scenario
+            ):
+                return None if first.trace.hooks else first
     return None
 
 
 def _does_not_bind(failure: Failure | None) -> bool:
-    return failure is not None and failure.is_bad_call and len(failure.trail) <= 1
+    return failure is not None and failure.is_bad_call and len(failure.trace) <= 1
 
 
 def _refused_slots(cls: SourceClass) -> Failure | None:
@@ -141,8 +143,8 @@ def _refused_slots(cls: SourceClass) -> Failure | None:
         or not always(cls, is_refused, BUILT, PICKLE)
     ):
         return None
-    failures = (path.failure for path in rehearse(cls, BUILT, PICKLE).paths)
-    return next((each for each in failures if each and each.trail.hooks <= {"__setattr__"}), None)
+    failures = (path.failure for path in simulate(cls, BUILT, PICKLE).paths)
+    return next((each for each in failures if each and each.trace.hooks <= {"__setattr__"}), None)
 
 
 def _item_hook(cls: SourceClass, failure: Failure) -> str:

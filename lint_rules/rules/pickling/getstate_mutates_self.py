@@ -88,7 +88,7 @@ from lint_rules.symbolic.scenarios import (
     Filled,
     Path,
     lose,
-    rehearse,
+    simulate,
     thoroughly,
     use,
 )
@@ -115,12 +115,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         advice = f"put a copy of `self.{first.field}` into the state, and edit that"
     yield Problem(
         f"copying or pickling `{cls.name}` {effect} {labels} on the original object",
-        first.trail.place(cls),
-        [Step(why), *first.trail.steps("the original is damaged")],
+        first.trace.place(cls),
+        [Step(why), *first.trace.steps("the original is damaged")],
         advice,
         fix=copy_before_editing(cls),
         subject="__getstate__",
-        cause=first.trail[0].node,
+        cause=first.trace[0].node,
         proof=_proof(first),
         shows_on="copy",
     )
@@ -129,13 +129,15 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 def _harmful(cls: SourceClass) -> list[Dropped]:
     """The losses that can be seen, less those in a method that an ancestor is told of."""
     first: dict[str, tuple[Dropped, list[Dropped]]] = {}
-    for path in rehearse(cls, BUILT, GET_STATE).paths:
+    for path in simulate(cls, BUILT, GET_STATE).paths:
         losses = [] if path.guesses else path.events_of(Dropped)
         first |= {loss.label: (loss, losses) for loss in losses if loss.label not in first}
     savers = (each for each in cls.lineage[1:] if first and each.own("__getstate__"))
     told = {each.own_method("__getstate__") for each in savers if _harmful(each)} - {None}
     new = (
-        pair for pair in first.values() if told.isdisjoint(hop.function for hop in pair[0].trail)
+        pair
+        for pair in first.values()
+        if told.isdisjoint(frame.function for frame in pair[0].trace)
     )
     return [loss for loss, losses in new if not _is_refilled(cls, loss, losses)]
 
@@ -150,11 +152,11 @@ def _is_refilled(cls: SourceClass, loss: Dropped, losses: list[Dropped]) -> bool
     lost, is_refilled = {each.field for each in losses}, False
     for method in fields.readers(cls, loss.field):
         if not _only_tidies(method, loss.field):
-            trial = thoroughly(cls, BUILT, lose(*losses), use(method, losses[0].field))
-            paths = trial.paths
+            result = thoroughly(cls, BUILT, lose(*losses), use(method, losses[0].field))
+            paths = result.paths
             fills = (each for path in paths for each in path.events_of(Filled))
             refills = any(each.field == loss.field and each.reads & lost for each in fills)
-            refills |= trial.is_cut and bool(fields.stored_by(method))  # on a path not played
+            refills |= result.is_cut and bool(fields.stored_by(method))  # on a path not played
             is_entry = not method.name.startswith("_") or method.name.endswith("__")
             falls_back = paths and not refills and _would_use(method, loss)
             if is_entry and (falls_back or any(map(_trips, paths))):

@@ -59,31 +59,31 @@ from collections.abc import Iterator
 
 from lint_rules.rules.pickling._refill import let_items_in
 from lint_rules.rules.rule import ITEM_HOOK, Problem, SourceClass, Step, is_field, rule
-from lint_rules.symbolic.scenarios import BUILT, PICKLE, rebuilding_routes, rehearse
+from lint_rules.symbolic.scenarios import BUILT, PICKLE, rebuilding_routes, simulate
 
 _WHY = Step("pickle skips `__init__`, and puts the items back before the fields")
 
 
 @rule("LW404", "items-before-state", when=[ITEM_HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    for failure in () if cls.unknown_bases else rehearse(cls, BUILT, PICKLE).failures:
-        field, trail = failure.missing, failure.trail
+    for failure in () if cls.unknown_bases else simulate(cls, BUILT, PICKLE).failures:
+        field, trace = failure.missing, failure.trace
         if (
             failure.phase == "refill"
-            and trail
+            and trace
             and is_field(cls, field)
             and "pickle" in rebuilding_routes(cls)
         ):
             yield Problem(
-                f"`{trail.entry}` reads `self.{field}`, which unpickling restores only "
+                f"`{trace.entry}` reads `self.{field}`, which unpickling restores only "
                 "after the items",
-                trail.place(cls),
+                trace.place(cls),
                 [_WHY, *failure.steps],
                 advice=f"give `{field}` a default on the class, set it in `__new__`, or add a "
                 "`__reduce__` that calls the class",
-                fix=let_items_in(cls, trail.entry, field),
+                fix=let_items_in(cls, trace.entry, field),
                 subject=field,
-                cause=trail[0].node,
+                cause=trace[0].node,
                 proof=failure,
             )
             return

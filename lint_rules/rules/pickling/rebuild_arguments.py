@@ -66,7 +66,7 @@ from lint_rules.symbolic.scenarios import (
     Failure,
     Reduced,
     rebuilding_routes,
-    rehearse,
+    simulate,
 )
 
 _HOOKS = "__new__", "__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"
@@ -78,11 +78,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return
     is_set_up = cls.derives_from("collections.defaultdict", "collections.deque")
     start = CONSTRUCT if is_set_up else BUILT  # what those are rebuilt with hangs on their set-up
-    saving = rehearse(cls, start, DUMP)
+    saving = simulate(cls, start, DUMP)
     is_told = [bool(path.events_of(Reduced)) for path in saving.paths if not path.failure]
     if any(is_told) and (is_set_up or (all(is_told) and not saving.stops)):
-        trials = (rehearse(cls, start, DUMP, fit) for fit in (FIT, FIT_COPY)[: 1 + is_set_up])
-        failures = [each for trial in trials for each in trial.failures if each.phase == "remake"]
+        results = (simulate(cls, start, DUMP, fit) for fit in (FIT, FIT_COPY)[: 1 + is_set_up])
+        failures = [
+            each for result in results for each in result.failures if each.phase == "remake"
+        ]
         is_sure = failures and not _may_be_altered(cls, _constructor(failures[0]))
         if is_sure and _has_instances(cls) and rebuilding_routes(cls):
             yield _problem(cls, failures[0])

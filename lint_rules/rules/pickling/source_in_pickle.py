@@ -60,10 +60,10 @@ from lint_rules.symbolic.scenarios import (
     BUILT,
     GET_STATE,
     Held,
-    Trial,
-    rehearse,
-    rehearse_in,
+    SimulationResult,
     save_with,
+    simulate,
+    simulate_in,
 )
 
 _HOOKS = ("__getstate__", "__reduce__", "__reduce_ex__")
@@ -80,8 +80,8 @@ def check(cls: SourceClass, hooks: Iterable[str] = _HOOKS) -> Iterator[Problem]:
     for hook in hooks:
         if (member := cls.find(hook)) and member.function:
             saving = GET_STATE if hook == "__getstate__" else save_with(member.function)
-            for held in _held(rehearse(cls, BUILT, saving)):
-                yield _problem(hook, held, cls.symbol)._replace(span=held.trail.place(cls))
+            for held in _held(simulate(cls, BUILT, saving)):
+                yield _problem(hook, held, cls.symbol)._replace(span=held.trace.place(cls))
                 return
 
 
@@ -91,27 +91,27 @@ def check_module(module: Module) -> Iterator[Problem]:
     for hook in _PICKLER_HOOKS:
         for scope, (_, _, value, _) in usage.assignments_in(module, hook):
             if value and isinstance(function := scope.resolve(value), Function):
-                for held in _held(rehearse_in(function.scope, save_with(function))):
+                for held in _held(simulate_in(function.scope, save_with(function))):
                     problem = _problem(hook, held, function.symbol)
                     is_here = function.module is module
                     yield problem if is_here else problem._replace(span=module.span(value))
 
 
-def _held(trial: Trial) -> list[Held]:
-    return [each for path in trial.paths for each in path.events_of(Held)][:1]
+def _held(result: SimulationResult) -> list[Held]:
+    return [each for path in result.paths for each in path.events_of(Held)][:1]
 
 
 def _problem(hook: str, held: Held, symbol: str) -> Problem:
     return Problem(
         f"`{hook}` puts source code, comments and docstrings included, into every pickle",
-        held.trail[0].span,
+        held.trace[0].span,
         [
             Step(f"pickle stores whatever `{hook}` returns"),
-            *held.trail.steps(f"the result of `{hook}`"),
+            *held.trace.steps(f"the result of `{hook}`"),
         ],
         advice="store a hash of the source, or a version number",
         subject=hook,
-        cause=held.trail[-1].span,
+        cause=held.trace[-1].span,
         symbol=symbol,
         proof=_PROOF if hook in _HOOKS else None,
         shows_on="copy",

@@ -54,7 +54,7 @@ from collections.abc import Iterator
 from lint_rules.rules.pickling._copies import adopt_copy
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
 from lint_rules.semantic import fields, usage
-from lint_rules.symbolic.scenarios import BUILT, COPY, Shared, rehearse
+from lint_rules.symbolic.scenarios import BUILT, COPY, Shared, simulate
 
 _WHY = Step("the state is the original's own dict, and `copy.copy` passes it on as it is")
 _PROOF = Proof(
@@ -66,20 +66,20 @@ _PROOF = Proof(
 
 @rule("LW402", "state-shared-with-copy", when=["__setstate__"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    if not cls.any_ancestor(_may_replace_dict) or cls.unknown_bases:
+    if not cls.any_base(_may_replace_dict) or cls.unknown_bases:
         return
     if any(each.is_in_constructor for each in fields.stores(cls, "__dict__")):  # shared on purpose
         return
-    for (trail,) in rehearse(cls, BUILT, COPY).events(Shared)[:1]:
+    for (trace,) in simulate(cls, BUILT, COPY).events(Shared)[:1]:
         yield Problem(
             f"`copy.copy` gives two `{cls.name}` objects one `__dict__`, so a change to one "
             "changes both",
-            trail.place(cls),
-            [_WHY, *trail.steps("two objects, one dict")],
+            trace.place(cls),
+            [_WHY, *trace.steps("two objects, one dict")],
             advice="write `self.__dict__.update(state)`",
-            fix=adopt_copy(cls, trail),
+            fix=adopt_copy(cls, trace),
             subject="__setstate__",
-            cause=trail[-1].at,
+            cause=trace[-1].at,
             proof=_PROOF,
             shows_on="copy",
         )

@@ -63,7 +63,7 @@ from typing import TYPE_CHECKING
 from lint_rules.dataflow import pickling
 from lint_rules.models import value_models
 from lint_rules.rules.rule import PICKLED, Problem, Proof, SourceClass, Step, rule, spelling
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 
 if TYPE_CHECKING:
     from lint_rules.symbolic.scenarios import Unpicklable
@@ -79,26 +79,26 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if not (why := _expectation(cls)) or cls.has_trait("wraps-methods") or cls.is_local:
         return
     is_module = cls.has_trait("keeps-children-apart")  # which is mostly saved by `state_dict`
-    for field, nature, trail in _held(cls)[:1]:
+    for field, model, trace in _held(cls)[:1]:
         advice = "leave it out in `__getstate__`, and make it anew in `__setstate__`"
-        if nature.error == value_models.LAMBDA.error and nature is not value_models.WEAK_DICTIONARY:
+        if model.error == value_models.LAMBDA.error and model is not value_models.WEAK_DICTIONARY:
             advice = "define it at the top of a module, and give it values with `functools.partial`"
         held = f"in `{spelling(cls, field)}`" if field else "in its state"
         yield Problem(
-            f"`{cls.name}` cannot be pickled, because it holds {nature.noun} {held}",
-            trail.place(cls),
-            [why, *trail.steps(nature.error)],
+            f"`{cls.name}` cannot be pickled, because it holds {model.noun} {held}",
+            trace.place(cls),
+            [why, *trace.steps(model.error)],
             advice,
             subject=field,
-            cause=trail[-1].span if trail else cls,
-            proof=_proof(cls, nature, trail.entry),
+            cause=trace[-1].span if trace else cls,
+            proof=_proof(cls, model, trace.entry),
             shows_on="rare"
             if is_module and not any(map(cls.find_source, pickling.HOOKS))
             else "copy",
         )
 
 
-@noted
+@memoised
 def _is_expected(cls: SourceClass) -> bool:
     return _expectation(cls) is not None
 
@@ -114,26 +114,26 @@ def _expectation(cls: SourceClass) -> Step | None:
 
 
 def _held(cls: SourceClass) -> list[Unpicklable]:
-    from lint_rules.symbolic.scenarios import CONSTRUCT, DUMP, WRITE, Unpicklable, rehearse, use
+    from lint_rules.symbolic.scenarios import CONSTRUCT, DUMP, WRITE, Unpicklable, simulate, use
 
     fit = cls.find("fit") if cls.derives_from("sklearn.base.BaseEstimator") else None
-    held = rehearse(cls, CONSTRUCT, DUMP, WRITE).events(Unpicklable)
+    held = simulate(cls, CONSTRUCT, DUMP, WRITE).events(Unpicklable)
     if fit and fit.function and not held:
-        held = rehearse(cls, CONSTRUCT, use(fit.function, ""), DUMP, WRITE).events(Unpicklable)
+        held = simulate(cls, CONSTRUCT, use(fit.function, ""), DUMP, WRITE).events(Unpicklable)
     held = [
-        each for each in held if each.nature is not value_models.PROCESS_LOCK
+        each for each in held if each.model is not value_models.PROCESS_LOCK
     ]  # a child inherits it
     is_lenient = held and any(pickling.is_lenient(each.module) for each in cls.lineage)
     return [each for each in held if not is_lenient]
 
 
-def _proof(cls: SourceClass, nature: value_models.Nature, maker: str) -> Proof:
+def _proof(cls: SourceClass, model: value_models.ValueModel, maker: str) -> Proof:
     fit = member.function if maker == "fit" and (member := cls.find("fit")) else None
     return Proof(
         "can_be_pickled",
         prepare="original = $new" + "\noriginal.fit($fit)" * bool(fit),
         act="pickle.dumps(original)",
         error="Exception",
-        text=nature.sign,
+        text=model.sign,
         values={"fit": fit, "member": fit and "fit"},
     )

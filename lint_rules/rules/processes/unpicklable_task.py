@@ -77,7 +77,7 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from lint_rules.dataflow import sinks
-from lint_rules.dataflow.sinks import Sending
+from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.rules.rule import Problem, Proof, Step, rule
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.trees import walk
@@ -90,55 +90,55 @@ _EXPECTING = {"raises", "assertRaises", "assertRaisesRegex"}
 @rule("LW601", "unpicklable-task", words=sinks.WORDS)
 def check_module(module: Module) -> Iterator[Problem]:
     told = set()
-    for sending in sinks.sendings(module):
-        problem = _problem(sending)
-        if problem is None or problem.cause in told or _is_expected(sending):
+    for sink_call in sinks.sink_calls(module):
+        problem = _problem(sink_call)
+        if problem is None or problem.cause in told or _is_expected(sink_call):
             continue
-        if sending.method != sinks.DEFAULT or not sinks.may_force_fork(module):
+        if sink_call.method != sinks.DEFAULT or not sinks.may_force_fork(module):
             told.add(problem.cause)
             yield problem
 
 
-def _problem(sending: Sending) -> Problem | None:
-    from lint_rules.rules.processes._cargo import Cargo
+def _problem(sink_call: SinkCall) -> Problem | None:
+    from lint_rules.rules.processes._payload import Payload
 
-    call, place, sender, sent, method, _ = sending
+    call, place, sink, sent, method, _ = sink_call
     module, owner = place.scope.module, place.scope.owner
     for node, at, only_items in sent:
-        cargo = Cargo(sending)
-        if (refusal := cargo.refusal(node, at, only_items)) is None:
-            if cargo.limit:
-                module.note_stop(f"line {call.lineno}: `{sender.title}`: {cargo.limit}")
+        payload = Payload(sink_call)
+        if (refusal := payload.refusal(node, at, only_items)) is None:
+            if payload.limit:
+                module.note_stop(f"line {call.lineno}: `{sink.title}`: {payload.limit}")
             continue
-        nature, steps, holder = refusal
+        model, steps, holder = refusal
         when, why = "", "a pool pickles each task and its arguments, under every start method"
         if method:
             when = " under spawn and forkserver" if method == sinks.DEFAULT else f" under {method}"
             why = _DEFAULTS if method == sinks.DEFAULT else f"its context is that of {method}"
             why = f"only a forked process gets it without pickle; {why}"
-        what = f"an object, and {holder}" if holder else nature.noun
+        what = f"an object, and {holder}" if holder else model.noun
         advice = "define it at the top of a module, and give it values with `functools.partial`"
-        if not nature.is_copied:
+        if not model.is_copied:
             advice = "make it in the worker, and send only plain data"
             advice += ", or leave it out in `__getstate__`" * bool(holder)
         shown = node if node in walk(call) else call
-        error = nature.error.partition(":")[0]
+        error = model.error.partition(":")[0]
         return Problem(
-            f"`{sender.title}` has to pickle {what}, so {sender.moment} raises {error}{when}",
+            f"`{sink.title}` has to pickle {what}, so {sink.moment} raises {error}{when}",
             module.span(shown),
-            [Step(why, module.span(call.func)), *steps, Step(nature.error, hop=True)],
+            [Step(why, module.span(call.func)), *steps, Step(model.error, hop=True)],
             advice,
-            subject=sender.title,
+            subject=sink.title,
             cause=(owner, steps[-1:]),
             symbol=owner.symbol if owner else "",
-            proof=Proof("", error="Exception", text=nature.sign, skips=_NO_TEST),
+            proof=Proof("", error="Exception", text=model.sign, skips=_NO_TEST),
         )
     return None
 
 
-def _is_expected(sending: Sending) -> bool:
+def _is_expected(sink_call: SinkCall) -> bool:
     """Whether the code around it is there to see it fail."""
-    place = sending.place
+    place = sink_call.place
     headers = (part for each in place.clauses if each.keyword == "with" for part in each.parts)
     around = (node for part in headers for node in walk(part))
     within = getattr(place.scope.owner, "nodes", ())

@@ -21,32 +21,32 @@ class Interpreter(Run, Mutable):
             return definitions.member_value(self, symbol)
         return definitions.value_of(self, symbol)
 
-    def fork(self, script: tuple[bool, ...]) -> Self:
+    def fork(self, replay: tuple[bool, ...]) -> Self:
         """A path that goes on from here with a heap of its own."""
-        self.begin(script)
-        twin: Self = _clone(self, {})
-        return twin
+        self.begin(replay)
+        copy: Self = _clone(self, {})
+        return copy
 
 
-def _clone(thing: Any, twins: dict[int, Any]) -> Any:
+def _clone(thing: Any, copies: dict[int, Any]) -> Any:
     """As `copy.deepcopy`, but many times faster, since it knows what never changes."""
     kind, mutable = type(thing), Mutable.kinds
     if kind is dict:
         return {
-            _clone(key, twins) if type(key) in mutable else key: (
-                _clone(value, twins) if type(value) in mutable else value
+            _clone(key, copies) if type(key) in mutable else key: (
+                _clone(value, copies) if type(value) in mutable else value
             )
             for key, value in thing.items()
         }
     if kind is Statics:
-        own = {key: _clone(each, twins) for key, each in thing.items() if type(each) in mutable}
+        own = {key: _clone(each, copies) for key, each in thing.items() if type(each) in mutable}
         return Statics(thing | own)
     if kind is list or kind is tuple:
-        return kind([_clone(item, twins) if type(item) in mutable else item for item in thing])
-    if (twin := twins.get(id(thing))) is None:
-        twin = twins[id(thing)] = object.__new__(kind)
-        twin.__dict__ = fields = thing.__dict__.copy()
+        return kind([_clone(item, copies) if type(item) in mutable else item for item in thing])
+    if (copy := copies.get(id(thing))) is None:
+        copy = copies[id(thing)] = object.__new__(kind)
+        copy.__dict__ = fields = thing.__dict__.copy()
         for name, value in fields.items():
             if type(value) in mutable:
-                fields[name] = _clone(value, twins) if value else type(value)()
-    return twin
+                fields[name] = _clone(value, copies) if value else type(value)()
+    return copy

@@ -1,15 +1,15 @@
 """What rules ask of the interpreter: steps that compose, and the plain data that they come to.
 
-trial = rehearse(cls, CONSTRUCT, PICKLE, ask("name"))
+result = simulate(cls, CONSTRUCT, PICKLE, ask("name"))
 """
 
 # mypy: implicit-reexport
 # ruff: noqa: F401
-from lint_rules.symbolic.explorer import always, is_heir, rehearse, rehearse_in, thoroughly
+from lint_rules.symbolic.explorer import always, inherits_hooks, simulate, simulate_in, thoroughly
 from lint_rules.symbolic.results import (
     KNOWN_NAME,
     UNKNOWN_NAME,
-    Act,
+    Action,
     Called,
     Dropped,
     Exposed,
@@ -25,8 +25,8 @@ from lint_rules.symbolic.results import (
     Refilled,
     Refused,
     Shared,
+    SimulationResult,
     SingledOut,
-    Trial,
     Unpicklable,
     Wrote,
 )

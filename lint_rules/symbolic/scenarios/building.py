@@ -7,60 +7,60 @@ from lint_rules.models import value_models
 from lint_rules.semantic import records, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import defaults_of
-from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes, instances
 from lint_rules.symbolic.interpreter.objects.run import GaveUp
 from lint_rules.symbolic.interpreter.objects.values import NONE, Arguments, Instance, Unknown
-from lint_rules.symbolic.results import Act, Called, Made, Path, Refused
+from lint_rules.symbolic.results import Action, Called, Made, Path, Refused
 
 MAX_EXTRA_ARGUMENTS = 5  # tried for a `*args` that is passed on to a stricter base
 _ANY = Arguments(more_positional=True, more_keywords=True)
 
 
-def _built(stage: Stage) -> None:
-    stage.subject = instances.built(stage.cls)
+def _built(execution: ExecutionState) -> None:
+    execution.subject = instances.built(execution.cls)
 
 
-def _blank(stage: Stage, arguments: Arguments = _ANY) -> None:
-    if stage.cls.derives_from("builtins.type"):
+def _blank(execution: ExecutionState, arguments: Arguments = _ANY) -> None:
+    if execution.cls.derives_from("builtins.type"):
         raise GaveUp("its instances are classes")
-    instance = attributes.allocate(stage, stage.cls, arguments)
-    if not isinstance(instance, Instance) or instance.cls is not stage.cls:
+    instance = attributes.allocate(execution, execution.cls, arguments)
+    if not isinstance(instance, Instance) or instance.cls is not execution.cls:
         raise GaveUp("`__new__` may give something of another class")
-    stage.subject = instance
+    execution.subject = instance
 
 
-def construct(stage: Stage, arguments: Arguments = _ANY) -> None:
-    _blank(stage, arguments)
-    attributes.initialize(stage, stage.instance, arguments)
-    stores = stage.instance.fields, stage.instance.slots
+def construct(execution: ExecutionState, arguments: Arguments = _ANY) -> None:
+    _blank(execution, arguments)
+    attributes.initialize(execution, execution.instance, arguments)
+    stores = execution.instance.fields, execution.instance.slots
     names = frozenset(name for each in stores for name, value in each.entries.items() if value)
-    stage.tell(Made(bool(names) or any(each.origin for each in stores), names))
+    execution.tell(Made(bool(names) or any(each.origin for each in stores), names))
 
 
-def _construct_by_default(stage: Stage) -> None:
-    stage.takes_defaults = True
-    construct(stage)
+def _construct_by_default(execution: ExecutionState) -> None:
+    execution.takes_defaults = True
+    construct(execution)
 
 
-def _construct_in_trouble(stage: Stage) -> None:
-    stage.failing = value_models.OPENERS
-    construct(stage)
+def _construct_in_trouble(execution: ExecutionState) -> None:
+    execution.failing = value_models.OPENERS
+    construct(execution)
 
 
-def _finalize(stage: Stage) -> None:
-    if stage.subject and stage.failure:
-        stage.tell(Refused(stage.failure))
-        attributes.special(stage, stage.subject, "__del__")
+def _finalize(execution: ExecutionState) -> None:
+    if execution.subject and execution.failure:
+        execution.tell(Refused(execution.failure))
+        attributes.special(execution, execution.subject, "__del__")
 
 
-def default(name: str) -> Act:
+def default(name: str) -> Action:
     """From here on the class has None for that name."""
-    return Act("build", _default, (name,))
+    return Action("build", _default, (name,))
 
 
-def _default(stage: Stage, name: str) -> None:
-    stage.statics[stage.cls, name] = NONE
+def _default(execution: ExecutionState, name: str) -> None:
+    execution.statics[execution.cls, name] = NONE
 
 
 def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[int, tuple[str, ...]]]:
@@ -81,24 +81,24 @@ def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[int, tuple[str, ...]
             yield most + extra, keywords
 
 
-def _call(stage: Stage, shape: tuple[int, tuple[str, ...]]) -> None:
+def _call(execution: ExecutionState, shape: tuple[int, tuple[str, ...]]) -> None:
     count, keywords = shape
-    stage.tell(Called(count, keywords))
+    execution.tell(Called(count, keywords))
     given = tuple(Unknown() for _ in range(count)), tuple((name, Unknown()) for name in keywords)
-    construct(stage, Arguments(*given))
+    construct(execution, Arguments(*given))
 
 
-BUILT = Act("build", _built)
+BUILT = Action("build", _built)
 """An instance in working order, told from its class without running a constructor."""
-BLANK = Act("build", _blank)
+BLANK = Action("build", _blank)
 """What `__new__` alone leaves."""
-CONSTRUCT = Act("build", construct)
+CONSTRUCT = Action("build", construct)
 """Call the class with arguments of which nothing is known."""
-CONSTRUCT_BY_DEFAULT = Act("build", _construct_by_default)
+CONSTRUCT_BY_DEFAULT = Action("build", _construct_by_default)
 """The same, without the arguments that have a default."""
-CONSTRUCT_IN_TROUBLE = Act("build", _construct_in_trouble)
+CONSTRUCT_IN_TROUBLE = Action("build", _construct_in_trouble)
 """The same, where opening a file may fail."""
-RAISE = Act("build", _call, variants=_calls)
+RAISE = Action("build", _call, variants=_calls)
 """Call the class with as few arguments as it takes, with as many, and as its own file does."""
-FINALIZE = Act("finalize", _finalize)
+FINALIZE = Action("finalize", _finalize)
 """Drop an instance whose constructor has refused its arguments."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from lint_rules.models import value_models
-from lint_rules.models.value_models import Nature
+from lint_rules.models.value_models import ValueModel
 from lint_rules.semantic import conventions, fields, usage
 from lint_rules.semantic.scope import Module
 from lint_rules.symbolic.interpreter.library import registry
@@ -19,10 +19,10 @@ from lint_rules.symbolic.interpreter.objects.values import (
     is_none,
 )
 from lint_rules.symbolic.results import Lacks
-from lint_rules.symbolic.traces import Trail
+from lint_rules.symbolic.traces import CallTrace
 
 
-def unpicklable(run: Run, saved: Value) -> Iterator[tuple[str, Nature, Trail]]:
+def unpicklable(run: Run, saved: Value) -> Iterator[tuple[str, ValueModel, CallTrace]]:
     """For each, the field that holds it, what it is, and where it was made."""
     original = run.subject
     assert original is not None
@@ -37,18 +37,18 @@ def unpicklable(run: Run, saved: Value) -> Iterator[tuple[str, Nature, Trail]]:
         if value is not None and value not in seen:
             seen.add(value)
             field = field or names.get(id(value), "")
-            if (nature := _nature(run, value)) and nature.error:
-                yield field, nature, value.made or original.set_at.get(field, Trail())
+            if (model := _value_model(run, value)) and model.error:
+                yield field, model, value.made or original.set_at.get(field, CallTrace())
             else:
                 pending += ((field, part) for part in _parts(value))
 
 
-def _nature(run: Run, value: Value) -> Nature | None:
+def _value_model(run: Run, value: Value) -> ValueModel | None:
     if isinstance(value, Ref) and _may_name_module(value.symbol.qualified_name):
         module = run.frame.scope.module.settle(value.symbol)
         if isinstance(module, Module) and not usage.replaces_itself(module):
             return value_models.MODULE
-    return value.nature
+    return value.model
 
 
 def _may_name_module(name: str) -> bool:
@@ -68,18 +68,18 @@ def _parts(value: Value) -> Iterable[Value | None]:
     return ()
 
 
-def lacking(original: Instance, twin: Instance) -> Iterator[Lacks]:
-    stores = [(twin.fields, original.fields), (twin.slots, original.slots)]
-    if not twin.is_tracked or (
-        instances.is_told(twin) and twin.fields.origin is not original.fields.origin
+def lacking(original: Instance, copy: Instance) -> Iterator[Lacks]:
+    stores = [(copy.fields, original.fields), (copy.slots, original.slots)]
+    if not copy.is_tracked or (
+        instances.is_told(copy) and copy.fields.origin is not original.fields.origin
     ):
         return
-    for ours, theirs in stores if fields.slots(twin.cls) else stores[:1]:
+    for ours, theirs in stores if fields.slots(copy.cls) else stores[:1]:
         names = [*ours.entries]
         if ours.origin is None or ours.origin is not theirs.origin:  # it was filled key by key
-            is_slots = ours is twin.slots
-            built = fields.constructed_fields(twin.cls, helpers=True)
-            names += [name for name in built if fields.is_slot(twin.cls, name) == is_slots]
+            is_slots = ours is copy.slots
+            built = fields.constructed_fields(copy.cls, helpers=True)
+            names += [name for name in built if fields.is_slot(copy.cls, name) == is_slots]
         for name in dict.fromkeys(each for each in names if isinstance(each, str)):
             value = ours.entries.get(name)
             if value is None or (is_none(value) and value is not theirs.entries.get(name)):

@@ -4,7 +4,7 @@ from lint_rules.dataflow import field_types
 from lint_rules.models import value_models
 from lint_rules.semantic import fields, patches, records
 from lint_rules.semantic.classes import Class
-from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import (
     assignment,
     attributes,
@@ -31,116 +31,126 @@ from lint_rules.symbolic.interpreter.objects.values import (
     kind_of,
     opaque,
 )
-from lint_rules.symbolic.results import Act, Garbled, Reduced, Refilled, Shared, Unpicklable
+from lint_rules.symbolic.results import Action, Garbled, Reduced, Refilled, Shared, Unpicklable
 from lint_rules.symbolic.scenarios import building, contents, lookup
-from lint_rules.symbolic.traces import Trail
+from lint_rules.symbolic.traces import CallTrace
 
 
-def _reduce(stage: Stage) -> None:
-    cls, original = stage.cls, stage.instance
+def _reduce(execution: ExecutionState) -> None:
+    cls, original = execution.cls, execution.instance
     if patches.is_reduced_elsewhere(cls):
         raise GaveUp("code outside the class says how to pickle it")
     if any(store.is_in_constructor for store in fields.stores(cls, "__class__")):
         raise GaveUp("a finished instance is of some other class")
-    if not attributes.find(stage, cls, "__getstate__"):
-        _ask_for_state(stage)
+    if not attributes.find(execution, cls, "__getstate__"):
+        _ask_for_state(execution)
     instances.watch(original)
-    stage.saved = attributes.special(stage, original, "__reduce_ex__", Const(4))
-    match stage.saved:
+    execution.saved = attributes.special(execution, original, "__reduce_ex__", Const(4))
+    match execution.saved:
         case Seq(kind="tuple", items=[_, Seq(kind="tuple") as given, *_]):
             if not given.is_open:
-                stage.tell(Reduced(len(given.items), original.set_at.get("args", Trail())))
+                execution.tell(Reduced(len(given.items), original.set_at.get("args", CallTrace())))
         case Seq(kind="tuple", items=[_, given, *_]) if kind_of(given) in ("", "tuple"):
             raise GaveUp("the arguments that it is rebuilt with cannot be told")
         case Seq(is_open=False) | Map() | Const(value=None):
-            stage.fail("TypeError", "a reducer must return a tuple of a callable and a tuple")
+            execution.fail("TypeError", "a reducer must return a tuple of a callable and a tuple")
         case _:
             raise GaveUp("what it is reduced to cannot be told")
 
 
-def _ask_for_state(stage: Stage) -> None:
+def _ask_for_state(execution: ExecutionState) -> None:
     """Where `object` has no `__getstate__`, Python asks `__getattr__` for one."""
-    cls, absent = stage.cls, Unknown()
+    cls, absent = execution.cls, Unknown()
     is_default = not any(member.owner.bases for member in map(cls.find, patches.REDUCERS) if member)
     if is_default and not patches.may_gain(cls, "__getstate__"):
-        answer = attributes.get_or(stage, stage.instance, stage.ask("__getstate__"), absent)
-        if answer is not absent and (invented := lookup.invention(stage, answer)):
-            stage.tell(invented)
-            stage.is_over = True
+        answer = attributes.get_or(
+            execution, execution.instance, execution.ask("__getstate__"), absent
+        )
+        if answer is not absent and (invented := lookup.invention(execution, answer)):
+            execution.tell(invented)
+            execution.is_over = True
 
 
-def _write(stage: Stage) -> None:
+def _write(execution: ExecutionState) -> None:
     """Go through what is saved, as the pickler does."""
-    assert stage.saved is not None
-    for field, nature, trail in contents.unpicklable(stage, stage.saved):
-        stage.tell(Unpicklable(field, nature, trail))
-        stage.is_over = True
+    assert execution.saved is not None
+    for field, model, trace in contents.unpicklable(execution, execution.saved):
+        execution.tell(Unpicklable(field, model, trace))
+        execution.is_over = True
 
 
-def _recipe(stage: Stage) -> tuple[Value, Arguments, list[Value]]:
+def _recipe(execution: ExecutionState) -> tuple[Value, Arguments, list[Value]]:
     """What is to be called and with what, and then the state and the two kinds of items."""
-    assert isinstance(stage.saved, Seq)
-    maker, given, *rest = stage.saved.items
+    assert isinstance(execution.saved, Seq)
+    maker, given, *rest = execution.saved.items
     assert isinstance(given, Seq)
     return maker, Arguments(tuple(given.items), (), given.is_open), [*rest, NONE, NONE, NONE][:3]
 
 
-def _class_called(stage: Stage, maker: Value) -> Class | None:
+def _class_called(execution: ExecutionState, maker: Value) -> Class | None:
     """Spares reading `copyreg`, whose functions remake most objects."""
     is_usual = isinstance(maker, Ref) and maker.symbol.qualified_name.startswith("copyreg.")
-    return None if is_usual else stage.class_of(maker)
+    return None if is_usual else execution.class_of(maker)
 
 
-def _fit(stage: Stage) -> None:
+def _fit(execution: ExecutionState) -> None:
     """Bind the arguments to the constructor's parameters, without running it."""
-    maker, arguments, _ = _recipe(stage)
+    maker, arguments, _ = _recipe(execution)
     name = maker.symbol.qualified_name if isinstance(maker, Ref) else ""
-    cls, hooks = _class_called(stage, maker), ["__new__", "__init__"]
+    cls, hooks = _class_called(execution, maker), ["__new__", "__init__"]
     if name in ("copyreg.__newobj__", "copyreg.__newobj_ex__") and arguments.positional:
         arguments = signatures.spread(arguments) if name.endswith("ex__") else arguments
-        cls, hooks, arguments = stage.class_of(arguments.positional[0]), hooks[:1], arguments.rest()
+        cls, hooks, arguments = (
+            execution.class_of(arguments.positional[0]),
+            hooks[:1],
+            arguments.rest(),
+        )
     if isinstance(maker, Func) and maker.symbol and not maker.symbol.decorators:
-        signatures.bind(stage, maker.name, maker.node.args, arguments, {})
+        signatures.bind(execution, maker.name, maker.node.args, arguments, {})
     for hook in hooks if cls and not cls.unknown_bases and instances.is_ordinary(cls) else ():
         if cls and (signature := records.constructor_signature(cls, hook)):
-            signatures.bind(stage, hook, signature, arguments.after(Unknown()), {})
+            signatures.bind(execution, hook, signature, arguments.after(Unknown()), {})
 
 
-def _fit_copy(stage: Stage) -> None:
+def _fit_copy(execution: ExecutionState) -> None:
     """The same, for a built-in `__copy__` that calls the class."""
-    hook, (_, reduced, _) = stage.cls.find("__copy__"), _recipe(stage)
+    hook, (_, reduced, _) = execution.cls.find("__copy__"), _recipe(execution)
     if hook and (least := value_models.COPIED_WITH.get(hook.owner.qualified_name)):
         given = Seq("tuple", (Unknown() for _ in range(max(least, len(reduced.positional)))))
         given.is_open = reduced.more_positional
-        stage.saved = Seq("tuple", [Ref(stage.cls), given])
-        _fit(stage)
+        execution.saved = Seq("tuple", [Ref(execution.cls), given])
+        _fit(execution)
 
 
-def _remake(stage: Stage) -> list[Value]:
+def _remake(execution: ExecutionState) -> list[Value]:
     """Put the new instance on the stage, and return the state and the two kinds of items."""
-    maker, arguments, rest = _recipe(stage)
-    stage.phase, original = "remake", stage.instance
-    if stage.is_heir and arguments.more_positional and stage.cls.find_source("__getnewargs__"):
+    maker, arguments, rest = _recipe(execution)
+    execution.phase, original = "remake", execution.instance
+    if (
+        execution.is_heir
+        and arguments.more_positional
+        and execution.cls.find_source("__getnewargs__")
+    ):
         raise GaveUp("its `__new__` is given arguments that cannot be told")
-    if _class_called(stage, maker) is stage.cls and not instances.is_told(original):
-        building.construct(stage, arguments)
+    if _class_called(execution, maker) is execution.cls and not instances.is_told(original):
+        building.construct(execution, arguments)
     else:
-        twin = stage.call(maker, arguments)
-        if not isinstance(twin, Instance) or twin.cls is not stage.cls or twin is original:
+        copy = execution.call(maker, arguments)
+        if not isinstance(copy, Instance) or copy.cls is not execution.cls or copy is original:
             raise GaveUp("it is rebuilt by code that cannot be followed")
-        stage.subject = twin
+        execution.subject = copy
     return rest
 
 
-def _refill(stage: Stage, original: Instance, items: list[Value], adder: str) -> None:
-    stage.phase, twin, held = "refill", stage.instance, original.contents
+def _refill(execution: ExecutionState, original: Instance, items: list[Value], adder: str) -> None:
+    execution.phase, copy, held = "refill", execution.instance, original.contents
     method, saved = ("__setitem__", items[1]) if isinstance(held, Map) else (adder, items[0])
-    is_container = stage.cls.derives_from("builtins.dict", "builtins.list")
+    is_container = execution.cls.derives_from("builtins.dict", "builtins.list")
     if (
         not is_container
         or is_none(saved)
-        or not stage.cls.find_source(method)
-        or instances.is_told(twin)
+        or not execution.cls.find_source(method)
+        or instances.is_told(copy)
     ):
         return
     if isinstance(held, Map | Seq) and not instances.is_told(original):
@@ -148,115 +158,117 @@ def _refill(stage: Stage, original: Instance, items: list[Value], adder: str) ->
             held.origin or held.entries if isinstance(held, Map) else held.items or held.is_open
         )
     else:
-        is_empty = instances.is_told(original) and stage.choose()
+        is_empty = instances.is_told(original) and execution.choose()
     if not is_empty:  # it holds what the class itself has let in
         item: Value = Seq("list", [opaque()], is_open=True) if method == "extend" else opaque()
-        attributes.special(stage, twin, method, *[opaque()] * isinstance(held, Map), item)
-        stage.tell(Refilled())
+        attributes.special(execution, copy, method, *[opaque()] * isinstance(held, Map), item)
+        execution.tell(Refilled())
 
 
-def _restore(stage: Stage, state: Value) -> None:
-    stage.phase, twin, absent = "restore", stage.instance, Unknown()
-    if is_none(state) or (_may_be_none(stage, state) and not stage.choose()):
+def _restore(execution: ExecutionState, state: Value) -> None:
+    execution.phase, copy, absent = "restore", execution.instance, Unknown()
+    if is_none(state) or (_may_be_none(execution, state) and not execution.choose()):
         return
-    if stage.cls.unknown_bases and not stage.cls.find("__setstate__"):
+    if execution.cls.unknown_bases and not execution.cls.find("__setstate__"):
         raise GaveUp("a base that cannot be resolved may have a `__setstate__`")
-    setter = attributes.get_or(stage, twin, stage.ask("__setstate__"), absent)
+    setter = attributes.get_or(execution, copy, execution.ask("__setstate__"), absent)
     if setter is absent:
-        _set_state(stage, twin, state)
-    elif not stage.cls.find("__setstate__") and not patches.may_gain(stage.cls, "__setstate__"):
-        stage.tell(*filter(None, [lookup.invention(stage, setter)]))
-        stage.is_over = True
+        _set_state(execution, copy, state)
+    elif not execution.cls.find("__setstate__") and not patches.may_gain(
+        execution.cls, "__setstate__"
+    ):
+        execution.tell(*filter(None, [lookup.invention(execution, setter)]))
+        execution.is_over = True
     elif isinstance(setter, Unknown):
         raise GaveUp("its `__setstate__` cannot be followed")
     else:
-        stage.call(setter, Arguments((state,)))
+        execution.call(setter, Arguments((state,)))
 
 
-def _may_be_none(stage: Stage, state: Value) -> bool:
+def _may_be_none(execution: ExecutionState, state: Value) -> bool:
     home = state.home if isinstance(state, Unknown) and not state.kind else None
     is_field = home is not None and home.label == f"self.{home.field}"
-    return bool(home and is_field and field_types.may_hold_none(stage.cls, home.field))
+    return bool(home and is_field and field_types.may_hold_none(execution.cls, home.field))
 
 
-def _set_state(stage: Stage, twin: Instance, state: Value) -> None:
+def _set_state(execution: ExecutionState, copy: Instance, state: Value) -> None:
     """What Python does for a class without `__setstate__`."""
     state, slots = (
         state.items if isinstance(state, Seq) and len(state.items) == 2 else (state, NONE)
     )
     if kind_of(state) not in ("", "dict", "NoneType"):
-        stage.fail("TypeError", "without a `__setstate__`, the state has to be a dict")
+        execution.fail("TypeError", "without a `__setstate__`, the state has to be a dict")
     if not is_none(state):
-        mappings.merge(stage, twin.fields, operators.as_mapping(stage, state))
-    for name, value in mappings.pairs(stage, slots) if isinstance(slots, Map) else ():
-        assignment.assign(stage, twin, as_name(name), value)
+        mappings.merge(execution, copy.fields, operators.as_mapping(execution, state))
+    for name, value in mappings.pairs(execution, slots) if isinstance(slots, Map) else ():
+        assignment.assign(execution, copy, as_name(name), value)
 
 
-def _load(stage: Stage) -> None:
-    original = stage.instance
-    state, *items = _remake(stage)
-    _refill(stage, original, items, "extend")
-    _restore(stage, state)
-    stage.tell(*contents.lacking(original, stage.instance))
+def _load(execution: ExecutionState) -> None:
+    original = execution.instance
+    state, *items = _remake(execution)
+    _refill(execution, original, items, "extend")
+    _restore(execution, state)
+    execution.tell(*contents.lacking(original, execution.instance))
 
 
-def _load_and_read(stage: Stage) -> None:
-    before = strings.to_text(stage, stage.instance)
-    _load(stage)
-    if strings.is_longer(strings.to_text(stage, stage.instance), before):
-        stage.tell(Garbled())
+def _load_and_read(execution: ExecutionState) -> None:
+    before = strings.to_text(execution, execution.instance)
+    _load(execution)
+    if strings.is_longer(strings.to_text(execution, execution.instance), before):
+        execution.tell(Garbled())
 
 
-def _copy(stage: Stage) -> None:
-    original = stage.instance
-    if stage.cls.find("__copy__"):
-        _take(stage, attributes.special(stage, original, "__copy__"))
+def _copy(execution: ExecutionState) -> None:
+    original = execution.instance
+    if execution.cls.find("__copy__"):
+        _take(execution, attributes.special(execution, original, "__copy__"))
     else:
-        _reconstruct(stage)
-        if stage.instance.fields is original.fields:
-            stage.tell(Shared(stage.instance.set_at["__dict__"]))
+        _reconstruct(execution)
+        if execution.instance.fields is original.fields:
+            execution.tell(Shared(execution.instance.set_at["__dict__"]))
 
 
-def _reconstruct(stage: Stage) -> None:
-    original = stage.instance
-    _reduce(stage)
-    state, *items = _remake(stage)
-    _restore(stage, state)
-    _refill(stage, original, items, "append")
+def _reconstruct(execution: ExecutionState) -> None:
+    original = execution.instance
+    _reduce(execution)
+    state, *items = _remake(execution)
+    _restore(execution, state)
+    _refill(execution, original, items, "append")
 
 
-def _deep_copy(stage: Stage) -> None:
-    if stage.cls.derives_from("builtins.type"):
+def _deep_copy(execution: ExecutionState) -> None:
+    if execution.cls.derives_from("builtins.type"):
         raise GaveUp("its instances are classes")
-    hook = attributes.get_or(stage, stage.instance, stage.ask("__deepcopy__"), NONE)
+    hook = attributes.get_or(execution, execution.instance, execution.ask("__deepcopy__"), NONE)
     if is_none(hook):
-        return _reconstruct(stage)
-    invented = None if stage.cls.find("__deepcopy__") else lookup.invention(stage, hook)
-    twin = None
+        return _reconstruct(execution)
+    invented = None if execution.cls.find("__deepcopy__") else lookup.invention(execution, hook)
+    copy = None
     try:
-        twin = stage.call(hook, Arguments((Unknown(kind="dict"),)))
+        copy = execution.call(hook, Arguments((Unknown(kind="dict"),)))
     finally:
         if invented:
-            is_alike = isinstance(twin, Instance) and twin.cls is stage.cls
-            stage.tell(invented._replace(gives_lookalike=is_alike))
-    return _take(stage, twin)
+            is_alike = isinstance(copy, Instance) and copy.cls is execution.cls
+            execution.tell(invented._replace(gives_lookalike=is_alike))
+    return _take(execution, copy)
 
 
-def _take(stage: Stage, twin: Value | None) -> None:
+def _take(execution: ExecutionState, copy: Value | None) -> None:
     """Go on with what a hook of the class gave for the copy."""
-    stage.is_over = not isinstance(twin, Instance)
-    if isinstance(twin, Instance):
-        if twin.cls is stage.cls and twin is not stage.subject:
-            stage.tell(*contents.lacking(stage.instance, twin))
-        stage.subject = twin
+    execution.is_over = not isinstance(copy, Instance)
+    if isinstance(copy, Instance):
+        if copy.cls is execution.cls and copy is not execution.subject:
+            execution.tell(*contents.lacking(execution.instance, copy))
+        execution.subject = copy
 
 
-DUMP = Act("save", _reduce)
-LOAD = Act("remake", _load)
-LOAD_AND_READ = Act("remake", _load_and_read)
-FIT = Act("remake", _fit)
-FIT_COPY = Act("remake", _fit_copy)
-WRITE = Act("write", _write)
+DUMP = Action("save", _reduce)
+LOAD = Action("remake", _load)
+LOAD_AND_READ = Action("remake", _load_and_read)
+FIT = Action("remake", _fit)
+FIT_COPY = Action("remake", _fit_copy)
+WRITE = Action("write", _write)
 PICKLE = DUMP, LOAD
-COPY = Act("save", _copy)
-DEEPCOPY = Act("save", _deep_copy)
+COPY = Action("save", _copy)
+DEEPCOPY = Action("save", _deep_copy)

@@ -37,7 +37,7 @@ def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
             origin = write.target.origin
             field, label = home.child(write.key, attribute=bool(origin and origin.attributes))
             key = write.key if isinstance(write.key, str | int) else None
-            yield Dropped(field, _as_code(new), label, _is_nested(write), key, write.trail)
+            yield Dropped(field, _as_code(new), label, _is_nested(write), key, write.trace)
 
 
 def _is_nested(write: Write) -> bool:
@@ -56,7 +56,7 @@ def _as_code(value: Value | None) -> str:
 
 def _is_in_getter(write: Write) -> bool:
     """A property does on this read what it would do on any other."""
-    return any(hop.function and hop.function.is_getter for hop in write.trail)
+    return any(frame.function and frame.function.is_getter for frame in write.trace)
 
 
 def _is_empty(value: Value | None) -> bool:
@@ -71,7 +71,7 @@ def _is_empty(value: Value | None) -> bool:
 
 
 def _fills_lazily(run: Run, write: Write, new: Value | None) -> bool:
-    if _is_empty(new) or write.old is None or same(write.old, new) or not run.choices:
+    if _is_empty(new) or write.old is None or same(write.old, new) or not run.path_condition:
         return False
     if _is_empty(write.old):
         return True
@@ -91,7 +91,7 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
     was_there = new is None or same(new, NONE) or write.was_seen
     if _is_nested(write) or not isinstance(write.key, str):
         return was_there
-    savers = {hop.function for hop in write.trail}
+    savers = {frame.function for frame in write.trace}
     setters = {store.method for store in fields.stores(cls, write.key)}
     if setters - savers or (not setters and fields.is_field(cls, write.key)):
         return True

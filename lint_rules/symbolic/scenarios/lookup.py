@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from lint_rules.semantic import fields
 from lint_rules.semantic.classes import Class, SourceClass
-from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes
 from lint_rules.symbolic.interpreter.objects.run import Compared, Returned, Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -26,13 +26,13 @@ from lint_rules.symbolic.interpreter.objects.values import (
 from lint_rules.symbolic.results import (
     KNOWN_NAME,
     UNKNOWN_NAME,
-    Act,
+    Action,
     Invented,
     Path,
     SingledOut,
     is_unheld,
 )
-from lint_rules.symbolic.traces import Trail
+from lint_rules.symbolic.traces import CallTrace
 
 _PROBED = {
     "__getattr__": ["__deepcopy__"],
@@ -40,18 +40,18 @@ _PROBED = {
 }
 
 
-def ask(name: str) -> Act:
+def ask(name: str) -> Action:
     """`hasattr(instance, name)`."""
-    return Act("lookup", _ask, (name,))
+    return Action("lookup", _ask, (name,))
 
 
-def _ask(stage: Stage, name: str) -> None:
-    attributes.get_or(stage, stage.instance, stage.ask(name), NONE)
+def _ask(execution: ExecutionState, name: str) -> None:
+    attributes.get_or(execution, execution.instance, execution.ask(name), NONE)
 
 
-def probe(hook: str, is_blank: bool = False) -> Act:
+def probe(hook: str, is_blank: bool = False) -> Action:
     """Hand a hook a name that nothing has, and then each that the hook treats specially."""
-    return Act("lookup", _probe, (hook, is_blank), _names)
+    return Action("lookup", _probe, (hook, is_blank), _names)
 
 
 def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator[str]:
@@ -78,35 +78,39 @@ def _reaches(cls: Class, hook: str, name: str, is_blank: bool) -> bool:
     return not is_set and not cls.find(name)
 
 
-def _probe(stage: Stage, hook: str, is_blank: bool, name: str) -> None:
-    instance = stage.instance
+def _probe(execution: ExecutionState, hook: str, is_blank: bool, name: str) -> None:
+    instance = execution.instance
     # There any read, however deep, may be the one that comes back.
-    stage.follows_subject = hook == "__getattribute__" or (is_blank and hook == "__getattr__")
+    execution.follows_subject = hook == "__getattribute__" or (is_blank and hook == "__getattr__")
     is_in_code = name != KNOWN_NAME and (not is_unheld(name) or name.endswith("state__"))
-    if hook == "__getattr__" and is_in_code and fields.is_never_set(stage.cls, name):
+    if hook == "__getattr__" and is_in_code and fields.is_never_set(execution.cls, name):
         instance.fields.entries[name] = None
-    arguments = (stage.ask(name), Unknown()) if hook == "__setattr__" else (stage.ask(name),)
+    arguments = (
+        (execution.ask(name), Unknown()) if hook == "__setattr__" else (execution.ask(name),)
+    )
     try:
-        with _tables_blurred(stage, stage.is_heir and not (is_blank and hook == "__getattr__")):
-            answer = attributes.call_hook(stage, instance, hook, *arguments)
+        with _tables_blurred(
+            execution, execution.is_heir and not (is_blank and hook == "__getattr__")
+        ):
+            answer = attributes.call_hook(execution, instance, hook, *arguments)
     finally:
-        stage.tell(*(SingledOut(each.name) for each in stage.entries(Compared)))
-    if name == "__deepcopy__" and (invented := invention(stage, answer or NONE)):
-        stage.tell(invented)
+        execution.tell(*(SingledOut(each.name) for each in execution.entries(Compared)))
+    if name == "__deepcopy__" and (invented := invention(execution, answer or NONE)):
+        execution.tell(invented)
 
 
 @contextmanager
-def _tables_blurred(stage: Stage, blurs: bool) -> Iterator[None]:
+def _tables_blurred(execution: ExecutionState, blurs: bool) -> Iterator[None]:
     """To a hook that is only inherited, what the class's tables list is unknown, like any data.
 
-    So the many subclasses that differ in nothing else come to the same trial, and can share it.
+    So the many subclasses that differ in nothing else come to the same result, and can share it.
     """
-    cls = stage.cls
-    known, stage.blurred = set(cls.asked), set() if blurs else None
+    cls = execution.cls
+    known, execution.blurred = set(cls.asked), set() if blurs else None
     try:
         yield
     finally:
-        tables = stage.blurred or set()
+        tables = execution.blurred or set()
         cls.asked -= tables - known
         cls.asked |= {(_is_no_table, name) for name in tables}
 
@@ -116,38 +120,38 @@ def _is_no_table(cls: SourceClass, name: str) -> bool:
     return member is not None and not member.is_table
 
 
-def invention(stage: Stage, answer: Value) -> Invented | None:
+def invention(execution: ExecutionState, answer: Value) -> Invented | None:
     """The event, if what `__getattr__` has just answered is surely made up."""
-    held = (name for name, value in stage.instance.fields.entries.items() if value is answer)
-    is_field = any(name != stage.question.name for name in held)  # the same, whatever is asked
+    held = (name for name, value in execution.instance.fields.entries.items() if value is answer)
+    is_field = any(name != execution.question.name for name in held)  # the same, whatever is asked
     if (
         isinstance(answer, Unknown)
         and answer.kind != "str"
         and (not is_field or answer.may_be_none)
     ):
         return None
-    if isinstance(answer, Ref) or (is_none(answer) and stage.question.name == "__deepcopy__"):
+    if isinstance(answer, Ref) or (is_none(answer) and execution.question.name == "__deepcopy__"):
         return None
-    returns = (each for each in stage.entries(Returned) if each.value is answer)
-    hops = [each.frame.hop(each.at) for each in returns if each.frame.hook == "__getattr__"]
-    code, kind = "self" if answer is stage.subject else "", ""
+    returns = (each for each in execution.entries(Returned) if each.value is answer)
+    frames = [each.frame.snapshot(each.at) for each in returns if each.frame.hook == "__getattr__"]
+    code, kind = "self" if answer is execution.subject else "", ""
     if isinstance(answer, Const):
         code, kind = "" if answer.role else repr(answer.value), kind_of(answer)
-    is_foreign = isinstance(answer, Bound) and answer.leading[:1] != (stage.subject,)
+    is_foreign = isinstance(answer, Bound) and answer.leading[:1] != (execution.subject,)
     method = getattr(answer, "callee", None)
     is_forwarded = (
-        is_foreign and isinstance(method, Func | Native) and method.name == stage.question.name
+        is_foreign and isinstance(method, Func | Native) and method.name == execution.question.name
     )
-    return Invented(stage.question.name, code, kind, Trail(hops[-1:]), is_forwarded)
+    return Invented(execution.question.name, code, kind, CallTrace(frames[-1:]), is_forwarded)
 
 
-def guard(*names: str) -> Act:
+def guard(*names: str) -> Action:
     """From here on `__getattr__` turns these names away, as if it began with a test for them."""
-    return Act("build", _guard, names)
+    return Action("build", _guard, names)
 
 
-def _guard(stage: Stage, *names: str) -> None:
-    if member := stage.cls.find("__getattr__"):
+def _guard(execution: ExecutionState, *names: str) -> None:
+    if member := execution.cls.find("__getattr__"):
 
         def guarded(run: Run, arguments: Arguments) -> Value:
             instance, name = arguments.positional[:2]
@@ -155,4 +159,4 @@ def _guard(stage: Stage, *names: str) -> None:
                 raise run.no_attribute(text_of(name) or "", instance)
             return run.call(run.value_of(member.symbol), arguments, "__getattr__")
 
-        stage.statics[member.owner, member.name] = Builtin(guarded, binds=True)
+        execution.statics[member.owner, member.name] = Builtin(guarded, binds=True)

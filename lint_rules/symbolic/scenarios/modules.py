@@ -1,20 +1,20 @@
 """The step that asks a module for a name."""
 
 from lint_rules.semantic.symbols import Symbol
-from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects.run import Compared
 from lint_rules.symbolic.interpreter.objects.values import Arguments
-from lint_rules.symbolic.results import UNKNOWN_NAME, Act, SingledOut
+from lint_rules.symbolic.results import UNKNOWN_NAME, Action, SingledOut
 
 
-def probe_module(hook: Symbol) -> Act:
+def probe_module(hook: Symbol) -> Action:
     """Hand a module's `__getattr__` a name that nothing has."""
-    return Act("lookup", _probe, (hook,))
+    return Action("lookup", _probe, (hook,))
 
 
-def _probe(stage: Stage, hook: Symbol) -> None:
-    function = stage.value_of(hook)
+def _probe(execution: ExecutionState, hook: Symbol) -> None:
+    function = execution.value_of(hook)
     try:
-        stage.call(function, Arguments((stage.ask(UNKNOWN_NAME),)))
+        execution.call(function, Arguments((execution.ask(UNKNOWN_NAME),)))
     finally:
-        stage.tell(*(SingledOut(each.name) for each in stage.entries(Compared)))
+        execution.tell(*(SingledOut(each.name) for each in execution.entries(Compared)))

@@ -1,7 +1,7 @@
 """Which of copy, deepcopy and pickle get as far as to rebuild an instance."""
 
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.symbolic.explorer import rehearse
+from lint_rules.symbolic.explorer import simulate
 from lint_rules.symbolic.results import Unpicklable
 from lint_rules.symbolic.scenarios.building import CONSTRUCT
 from lint_rules.symbolic.scenarios.copying import DUMP, WRITE
@@ -9,10 +9,10 @@ from lint_rules.symbolic.scenarios.copying import DUMP, WRITE
 
 def rebuilding_routes(cls: SourceClass) -> list[str]:
     """A route is left out if the class has a hook for it, or always holds what it refuses."""
-    paths = rehearse(cls, CONSTRUCT, DUMP, WRITE).paths
+    paths = simulate(cls, CONSTRUCT, DUMP, WRITE).paths
     held = [path.events_of(Unpicklable) for path in paths if path.phase == "write"]
     is_refused = bool(held) and all(held)
-    is_uncopied = is_refused and all(any(not each.nature.is_copied for each in at) for at in held)
+    is_uncopied = is_refused and all(any(not each.model.is_copied for each in at) for at in held)
     is_closed = {
         "copy": cls.find("__copy__"),
         "deepcopy": is_uncopied or cls.find("__deepcopy__"),

@@ -3,7 +3,7 @@
 from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes, instances, mappings
 from lint_rules.symbolic.interpreter.objects.run import Opened, Returned, Write
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -14,42 +14,42 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Value,
     source_in,
 )
-from lint_rules.symbolic.results import Act, Exposed, Held, Wrote
+from lint_rules.symbolic.results import Action, Exposed, Held, Wrote
 from lint_rules.symbolic.scenarios import edits
 
 
-def _get_state(stage: Stage) -> None:
-    instance = stage.instance
+def _get_state(execution: ExecutionState) -> None:
+    instance = execution.instance
     instances.watch(instance)
-    state = attributes.special(stage, instance, "__getstate__") or NONE
-    stage.tell(*(Wrote(each.trail) for each in stage.entries(Write)))
-    stage.tell(*edits.lasting(stage, instance))
+    state = attributes.special(execution, instance, "__getstate__") or NONE
+    execution.tell(*(Wrote(each.trace) for each in execution.entries(Write)))
+    execution.tell(*edits.lasting(execution, instance))
     if state is instance.fields:
-        last = next(reversed(stage.entries(Returned)), None)
-        reads = tuple(each.trail for each in stage.entries(Opened))
-        stage.tell(Exposed(reads, last and last.frame.hop(last.at)))
-    _look_into(stage, state)
+        last = next(reversed(execution.entries(Returned)), None)
+        reads = tuple(each.trace for each in execution.entries(Opened))
+        execution.tell(Exposed(reads, last and last.frame.snapshot(last.at)))
+    _look_into(execution, state)
 
 
-def save_with(function: Function) -> Act:
+def save_with(function: Function) -> Action:
     """Call a hook of pickling: as a method, if there is an instance."""
-    return Act("save", _save_with, (function,))
+    return Action("save", _save_with, (function,))
 
 
-def _save_with(stage: Stage, function: Function) -> None:
-    if stage.subject:
-        instances.watch(stage.subject)
-    arguments = Arguments((stage.subject,) if stage.subject else (), more_positional=True)
-    _look_into(stage, stage.call(stage.value_of(function), arguments))
+def _save_with(execution: ExecutionState, function: Function) -> None:
+    if execution.subject:
+        instances.watch(execution.subject)
+    arguments = Arguments((execution.subject,) if execution.subject else (), more_positional=True)
+    _look_into(execution, execution.call(execution.value_of(function), arguments))
 
 
-def _look_into(stage: Stage, saved: Value) -> None:
-    if stage.cls.any_ancestor(_fetches_source):
+def _look_into(execution: ExecutionState, saved: Value) -> None:
+    if execution.cls.any_base(_fetches_source):
         for part in saved.items if isinstance(saved, Seq) else [saved]:
             if isinstance(part, Map):
-                mappings.pairs(stage, part)  # which brings the fields into view
-    if trail := source_in(saved):
-        stage.tell(Held(trail))
+                mappings.pairs(execution, part)  # which brings the fields into view
+    if trace := source_in(saved):
+        execution.tell(Held(trace))
 
 
 def _fetches_source(cls: SourceClass) -> bool:
@@ -61,4 +61,4 @@ def _fetches_source(cls: SourceClass) -> bool:
     return any(usage.calls(each, *instances.SOURCE_GETTERS) for each in constructors if each)
 
 
-GET_STATE = Act("save", _get_state)
+GET_STATE = Action("save", _get_state)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.semantic.functions import Function
-from lint_rules.symbolic.execution import Stage
+from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import assignment, attributes, instances, mappings
 from lint_rules.symbolic.interpreter.objects.run import Read, Write
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -18,82 +18,84 @@ from lint_rules.symbolic.interpreter.objects.values import (
     is_none,
     name_of,
 )
-from lint_rules.symbolic.results import Act, Dropped, Filled
-from lint_rules.symbolic.traces import Trail
+from lint_rules.symbolic.results import Action, Dropped, Filled
+from lint_rules.symbolic.traces import CallTrace
 
 
-def lose(*losses: Dropped) -> Act:
+def lose(*losses: Dropped) -> Action:
     """Leave the instance as these edits would."""
-    return Act("use", _lose, tuple(each._replace(label="", trail=Trail()) for each in losses))
+    return Action(
+        "use", _lose, tuple(each._replace(label="", trace=CallTrace()) for each in losses)
+    )
 
 
-def _lose(stage: Stage, *losses: Dropped) -> None:
-    instances.watch(stage.instance)
+def _lose(execution: ExecutionState, *losses: Dropped) -> None:
+    instances.watch(execution.instance)
     for field, left, _, is_nested, key, _ in losses:
-        store = attributes.storage(stage.instance, field)
+        store = attributes.storage(execution.instance, field)
         if (left == "{}" and not is_nested) or (is_nested and key is None):
             store.entries[field] = Map(home=store.home and store.home.child(field, True))
         elif not is_nested:
             is_known = left not in ("", "...")
             store.entries[field] = (
-                stage.evaluate(ast.parse(left, mode="eval").body)
+                execution.evaluate(ast.parse(left, mode="eval").body)
                 if is_known
                 else Unknown()
                 if left
                 else None
             )
-        elif isinstance(holder := mappings.get(stage, store, Const(field)), Unknown):
+        elif isinstance(holder := mappings.get(execution, store, Const(field)), Unknown):
             holder.items.entries[key] = holder.attributes.entries[key] = NONE if left else None
 
 
-def use(method: Function, field: str) -> Act:
+def use(method: Function, field: str) -> Action:
     """Call a method that reads the field. `__getattr__` is asked for it."""
-    return Act("use", _use, (method, field))
+    return Action("use", _use, (method, field))
 
 
-def _use(stage: Stage, method: Function, field: str) -> None:
-    instance = stage.instance
+def _use(execution: ExecutionState, method: Function, field: str) -> None:
+    instance = execution.instance
     instances.watch(instance)
     if method.name == "__getattr__":
-        result = attributes.get(stage, instance, name_of(field))
+        result = attributes.get(execution, instance, name_of(field))
     else:
-        result = attributes.get(stage, instance, Const(method.scope.mangle(method.name)))
+        result = attributes.get(execution, instance, Const(method.scope.mangle(method.name)))
         if not method.is_getter:
-            result = stage.call(result, Arguments(more_positional=True, more_keywords=True))
-    stage.tell(*_fills(stage, result))
+            result = execution.call(result, Arguments(more_positional=True, more_keywords=True))
+    execution.tell(*_fills(execution, result))
 
 
-def read(name: str) -> Act:
+def read(name: str) -> Action:
     """`instance.name`."""
-    return Act("use", _read, (name,))
+    return Action("use", _read, (name,))
 
 
-def _read(stage: Stage, name: str) -> None:
-    attributes.get(stage, stage.instance, name_of(name))
+def _read(execution: ExecutionState, name: str) -> None:
+    attributes.get(execution, execution.instance, name_of(name))
 
 
-def assign(name: str) -> Act:
+def assign(name: str) -> Action:
     """`instance.name = ...`."""
-    return Act("use", _assign, (name,))
+    return Action("use", _assign, (name,))
 
 
-def _assign(stage: Stage, name: str) -> None:
-    assignment.assign(stage, stage.instance, name_of(name), Unknown())
+def _assign(execution: ExecutionState, name: str) -> None:
+    assignment.assign(execution, execution.instance, name_of(name), Unknown())
 
 
-def call(name: str, count: int) -> Act:
+def call(name: str, count: int) -> Action:
     """Call a method of the class with so many arguments, and go on with the instance."""
-    return Act("use", _call, (name, count))
+    return Action("use", _call, (name, count))
 
 
-def _call(stage: Stage, name: str, count: int) -> None:
-    attributes.special(stage, stage.instance, name, *(Unknown() for _ in range(count)))
+def _call(execution: ExecutionState, name: str, count: int) -> None:
+    attributes.special(execution, execution.instance, name, *(Unknown() for _ in range(count)))
 
 
-def _fills(stage: Stage, result: Value) -> Iterator[Filled]:
-    reads = stage.entries(Read)
+def _fills(execution: ExecutionState, result: Value) -> Iterator[Filled]:
+    reads = execution.entries(Read)
     looked_at = frozenset(str(target.home.field or key) for target, key in reads if target.home)
-    for target, key, old, *_ in stage.entries(Write):
+    for target, key, old, *_ in execution.entries(Write):
         new, home = target.entries.get(key), target.home
         if new is None or is_none(new) or home is None:
             continue
@@ -110,4 +112,4 @@ def _is_live(value: Value) -> bool:
     is_empty = (isinstance(value, Seq) and not value.items and not value.is_open) or (
         isinstance(value, Map) and not value.entries and not value.origin
     )
-    return is_empty or (isinstance(value, Unknown) and value.nature is not None)
+    return is_empty or (isinstance(value, Unknown) and value.model is not None)

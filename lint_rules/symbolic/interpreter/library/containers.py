@@ -35,7 +35,7 @@ def call_method(run: Run, receiver: Value, name: str, arguments: Arguments) -> V
     elif result is None and isinstance(receiver, Const) and text_of(receiver) is not None:
         result = string_methods.call_method(run, receiver, name, arguments)
     if result is None:
-        result = instances.blind_call(run, arguments)
+        result = instances.opaque_call(run, arguments)
         result.is_opaque = isinstance(receiver, Unknown) and receiver.is_opaque
     return result
 
@@ -108,7 +108,7 @@ def _dict_method(run: Run, mapping: Map, name: str, arguments: Arguments) -> Val
             return mapping.shallow_copy()
         case "keys" | "values" | "items", []:
             view = View(mapping if name == "keys" else mapping.shallow_copy(), name)
-            view.made = run.trail
+            view.made = run.trace
             return view
     return None
 

@@ -91,7 +91,7 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
             return Unknown(kind="str")
     if owner.derives_from(*_CONTAINERS):
         return _container_method(run, receiver, name, given)
-    return instances.blind_call(
+    return instances.opaque_call(
         run, given if owner.qualified_name.startswith("builtins.") else arguments
     )
 
@@ -133,7 +133,7 @@ def _initialize(run: Run, owner: Class, instance: Instance, given: Arguments) ->
     instance.base_arguments = given
     if owner.derives_from("builtins.BaseException"):
         instances.set_exception_arguments(instance, given)
-        instance.set_at["args"] = run.trail
+        instance.set_at["args"] = run.trace
     elif owner.derives_from("collections.defaultdict") and isinstance(instance.contents, Map):
         instance.contents.factory = next(iter(given.positional), None)
     elif isinstance(instance.contents, Map):
@@ -147,7 +147,7 @@ def _initialize(run: Run, owner: Class, instance: Instance, given: Arguments) ->
         instances.lose_track(run, instance)
         if is_known and not given.more_keywords:
             instance.is_tracked, instance.fields.origin = True, instances.Inherited(instance.cls)
-        if owner.facts.members["__init__"] == "cooperates":
+        if owner.model.members["__init__"] == "cooperates":
             following = attributes.get(run, Super(owner, instance), Const("__init__"))
             run.call(following, Arguments(more_positional=True, more_keywords=True))
     return NONE
@@ -173,7 +173,7 @@ def _generated_init(run: Run, owner: Class, arguments: Arguments) -> Value:
         return NONE
     if not isinstance(owner, SourceClass) or (options := owner.record_options) is None:
         instance.fields.entries.pop("args", None)
-        return instances.blind_call(run, arguments)
+        return instances.opaque_call(run, arguments)
     if not arguments.more_positional and (signature := records.generated_signature(owner)):
         signatures.bind(run, "__init__", signature, arguments, {})
     set_field = assignment.store if options.get("frozen") else assignment.assign

@@ -122,11 +122,11 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
                 attributes.get_or(run, value, name_of("__class__"), NONE)
             return FALSE
     if isinstance(value, Unknown):
-        answer = run.assume(value, ("is a", key_of(wanted)), doubtful=value.is_opaque)
+        answer = run.assume(value, ("is a", key_of(wanted)), is_guess=value.is_opaque)
         if answer:
             value.assumed["is None"] = False
         return Const(answer)
-    return Const(run.choose(doubtful=bool(value.role)))
+    return Const(run.choose(is_guess=bool(value.role)))
 
 
 def _is_nominal(cls: Class) -> bool:
@@ -147,7 +147,7 @@ def _class_of_value(run: Run, value: Value) -> Class | None:
     is_exact = (
         kind in ("str", "bytes", "int", "bool", "float")
         or isinstance(value, Map)
-        or (isinstance(value, Seq) and (kind == "tuple" or not value.nature))
+        or (isinstance(value, Seq) and (kind == "tuple" or not value.model))
     )
     return builtin(kind) if is_exact else None
 
@@ -180,8 +180,8 @@ def _identity(run: Run, value: Value) -> Value:
 
 @plays("copy.copy")
 def _copy(run: Run, value: Value) -> Value:
-    if (twin := _through_hook(run, value, "__copy__")) is not None:
-        return twin
+    if (copy := _through_hook(run, value, "__copy__")) is not None:
+        return copy
     if isinstance(value, Map | Unknown):
         return value.shallow_copy()
     if isinstance(value, Seq):
@@ -191,17 +191,17 @@ def _copy(run: Run, value: Value) -> Value:
 
 @plays("copy.deepcopy")
 def _deep_copy(run: Run, value: Value, memo: Value = NONE) -> Value:
-    if value.nature and value.nature.error and not value.nature.is_copied:
-        run.fail("TypeError", f"{value.nature.noun} cannot be copied")
+    if value.model and value.model.error and not value.model.is_copied:
+        run.fail("TypeError", f"{value.model.noun} cannot be copied")
     if (own := _through_hook(run, value, "__deepcopy__", memo)) is not None:
         return own
-    twin = derived([value], kind_of(value))
-    twin.copy_of = value
-    return value if isinstance(value, Const) else twin
+    copy = derived([value], kind_of(value))
+    copy.copy_of = value
+    return value if isinstance(value, Const) else copy
 
 
 def _through_hook(run: Run, value: Value, hook: str, *given: Value) -> Value | None:
-    """Only the scene's own instance is copied for real, since that may lead back to its hooks."""
+    """Only the scenario's own instance is copied for real, as that may lead back to its hooks."""
     if not isinstance(value, Instance) or value is not run.subject:
         return None
     if value.cls.find_source(hook):

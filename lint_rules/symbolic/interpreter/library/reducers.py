@@ -22,12 +22,12 @@ from lint_rules.symbolic.interpreter.objects.values import (
 
 def state(run: Run, owner: Class, instance: Instance) -> Value:
     live = instance.fields
-    if owner.facts.state == "envelope":
+    if owner.model.state == "envelope":
         envelope = Unknown(kind="dict")
         envelope.items.entries["__dict__"] = live
         return envelope
-    if owner.facts.state != "live":
-        return live.shallow_copy() if owner.facts.state else Unknown()
+    if owner.model.state != "live":
+        return live.shallow_copy() if owner.model.state else Unknown()
     if instance.cls.unknown_bases:  # whose slots would make it a pair
         return Unknown()
     slots = Map()
@@ -35,7 +35,7 @@ def state(run: Run, owner: Class, instance: Instance) -> Value:
         slots.entries[name] = mappings.get(run, instance.slots, Const(name))
     if slots.entries:
         return Seq("tuple", [live.shallow_copy() if instance.cls.has_dict else NONE, slots])
-    run.journal.append(Opened(run.trail))
+    run.journal.append(Opened(run.trace))
     return live if instance.cls.has_dict else NONE
 
 
@@ -46,14 +46,14 @@ def reduce(run: Run, owner: Class, method: str, instance: Instance) -> Value:
         return run.call(attributes.bind(run, override, instance), Arguments())
     if cls.has_trait("uncopyable") or cls.derives_from("builtins.type"):
         raise GaveUp("its instances cannot be copied")
-    if owner.facts.rebuild == "other":
+    if owner.model.rebuild == "other":
         raise GaveUp(f"`{owner.name}` has its own way to rebuild it")
     if owner.derives_from("builtins.BaseException"):
         others = instance.fields.shallow_copy()
         others.entries.pop("args", None)  # which the model keeps among the fields
         kept = [others] if others.origin or any(others.entries.values()) else []
         return Seq("tuple", [Ref(cls), _exception_arguments(instance), *kept])
-    if owner.facts.rebuild == "init":
+    if owner.model.rebuild == "init":
         return _reduce_to_call(run, owner, instance)
     maker, given = "copyreg.__newobj__", Seq("tuple", [Ref(cls)])
     if not is_default:  # the old protocol, and a base's own way, go round the class's `__new__`
@@ -79,7 +79,7 @@ def new_arguments(owner: Class, instance: Instance) -> Value:
         record = next((each for each in instance.cls.lineage if owner in each.bases), None)
         count = len(record.declarations) if record else 0
     elif owner.own("_fields"):
-        count = sum(not name.startswith("_") for name in owner.facts.members)
+        count = sum(not name.startswith("_") for name in owner.model.members)
     return Seq("tuple", (Unknown() for _ in range(count)), is_open=not count)
 
 

@@ -31,7 +31,7 @@ def play(run: Run, name: str, arguments: Arguments) -> Value | None:
         arguments.more_positional
         or not most - len(player.__defaults__ or ()) <= len(arguments.positional) <= most
     ):
-        return instances.blind_call(run, arguments)
+        return instances.opaque_call(run, arguments)
     return player(run, *arguments.positional)
 
 

@@ -84,7 +84,9 @@ def match(method: str, pattern: Value, subject: Value) -> Value:
 
 def _is_quick(pattern: str) -> bool:
     """Whether no choice nests in a repeat, and there are too few of either to backtrack long."""
-    choices = sum(map(pattern.count, "*+?{")) + pattern.count("(") * ("|" in pattern)
+    path_condition = sum(map(pattern.count, "*+?{")) + pattern.count("(") * ("|" in pattern)
     return (
-        len(pattern) < 200 and choices <= 4 and not re.search(r"\)[*+{]|\(\?[a-z]*x|\d{3}", pattern)
+        len(pattern) < 200
+        and path_condition <= 4
+        and not re.search(r"\)[*+{]|\(\?[a-z]*x|\d{3}", pattern)
     )

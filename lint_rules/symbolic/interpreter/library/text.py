@@ -37,14 +37,14 @@ def _print(run: Run, arguments: Arguments) -> Value:
 @plays("inspect.getsource")
 def _source(run: Run, _: Value) -> Value:
     text = Unknown(kind="str")
-    text.source = run.trail
+    text.source = run.trace
     return text
 
 
 @plays("inspect.getsourcelines", "inspect.findsource")
 def _source_lines(run: Run, _: Value) -> Value:
     lines = Unknown(kind="list")
-    lines.source = run.trail
+    lines.source = run.trace
     return Seq("tuple", [lines, Unknown(kind="int")])
 
 

@@ -2,17 +2,17 @@
 
 import ast
 
-from lint_rules.models.libraries import NO_FACTS
+from lint_rules.models.libraries import NO_MODEL
 from lint_rules.semantic.classes import (
     ITSELF,
     Class,
-    DescribedClass,
     Member,
+    ModelledClass,
     SourceClass,
     UnknownClass,
     builtin,
 )
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.symbolic.interpreter.objects import attributes, instances, mappings, operators
 from lint_rules.symbolic.interpreter.objects.run import Raised, Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -52,20 +52,20 @@ def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
 
 def _refuse_if_frozen(run: Run, cls: Class, name: str) -> None:
     """A frozen dataclass guards every name of its own instances, and its fields in a subclass."""
-    if name and cls.any_ancestor(_is_frozen) and not cls.find_source("__setattr__"):
+    if name and cls.any_base(_is_frozen) and not cls.find_source("__setattr__"):
         cls.asked.add(ITSELF)
         if any(
             each.is_frozen and (each is cls or name in each.declarations) for each in cls.lineage
         ):
-            kind = DescribedClass(
-                "dataclasses.FrozenInstanceError", NO_FACTS, [builtin("AttributeError")]
+            kind = ModelledClass(
+                "dataclasses.FrozenInstanceError", NO_MODEL, [builtin("AttributeError")]
             )
-            error = Raised(kind, run.trail, f"cannot assign to field '{name}'")
+            error = Raised(kind, run.trace, f"cannot assign to field '{name}'")
             error.is_explicit = True
             raise error
 
 
-@noted
+@memoised
 def _is_frozen(cls: SourceClass) -> bool:
     return cls.is_frozen
 
@@ -73,7 +73,7 @@ def _is_frozen(cls: SourceClass) -> bool:
 def store(run: Run, instance: Instance, name: Value, value: Value | None) -> None:
     """`object.__setattr__`, or with None `object.__delattr__`."""
     text = text_of(name)
-    instance.set_at[text or ""] = run.trail
+    instance.set_at[text or ""] = run.trace
     if text is None:
         mappings.put(run, instance.fields, name, value)
         instances.lose_track(run, instance)
@@ -85,7 +85,7 @@ def store(run: Run, instance: Instance, name: Value, value: Value | None) -> Non
         instance.fields = operators.as_mapping(run, value)
     elif (descriptor := _data_descriptor(run, instance.cls.find(text))) is None:
         target = attributes.storage(instance, text)
-        has_room = instance.cls.has_dict or instance.cls.any_ancestor(_has_untold_slots)
+        has_room = instance.cls.has_dict or instance.cls.any_base(_has_untold_slots)
         if target is instance.fields and not has_room:
             raise run.no_attribute(text)
         if value is None and mappings.get(run, target, name) is None:

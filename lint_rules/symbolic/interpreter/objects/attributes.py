@@ -225,7 +225,7 @@ def instance_dict(run: Run, instance: Instance) -> Map:
     if fields.clashing_base(instance.cls):
         run.fail("TypeError", "this `__dict__` descriptor does not support the proxy")
     if instance.fields.home:
-        run.journal.append(Opened(run.trail))
+        run.journal.append(Opened(run.trace))
     return instance.fields
 
 
@@ -273,7 +273,7 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
         return _initializer(run, cls, cls.mro, None)
     if member := find(run, cls, text):
         return bind(run, member, Ref(cls))
-    has_metaclass = cls.any_ancestor(patches.metaclass)
+    has_metaclass = cls.any_base(patches.metaclass)
     may_exist = (
         cls.unknown_bases
         or has_metaclass

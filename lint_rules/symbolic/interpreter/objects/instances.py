@@ -7,7 +7,7 @@ from lint_rules.dataflow import field_types
 from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.classes import ITSELF, Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import noted
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.symbolic.interpreter.objects import mappings
 from lint_rules.symbolic.interpreter.objects.run import Raised, Run
@@ -79,7 +79,7 @@ def _field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
         if isinstance(node, ast.Dict) and (origin := value.items.origin):
             for key in (each.value for each in node.keys if isinstance(each, ast.Constant)):
                 value.items.entries[key] = origin.values.setdefault(key, origin.make(run, key))
-    shape = field_types.shape_of(cls, name)
+    shape = field_types.field_type(cls, name)
     is_made_once = (
         shape.is_exact and home is None and len(stores) == 1 and stores[0].is_in_constructor
     )
@@ -132,7 +132,7 @@ class Inherited(Origin):
 
     def _is_own(self, name: str) -> bool:
         is_described = any(
-            name in each.facts.fields or name in each.facts.members for each in self._cls.mro
+            name in each.model.fields or name in each.model.members for each in self._cls.mro
         )
         return not is_described and bool(fields.stores(self._cls, name))
 
@@ -198,7 +198,7 @@ def set_exception_arguments(instance: Instance, arguments: Arguments) -> None:
 
 def is_ordinary(cls: Class) -> bool:
     """Whether calling it surely gives an instance of it."""
-    return not cls.derives_from("builtins.type") and not cls.any_ancestor(_may_make_another)
+    return not cls.derives_from("builtins.type") and not cls.any_base(_may_make_another)
 
 
 def instantiate(cls: Class) -> Instance | None:
@@ -208,7 +208,7 @@ def instantiate(cls: Class) -> Instance | None:
     return built(cls) if cls.lineage and is_ordinary(cls) else None
 
 
-@noted
+@memoised
 def _may_make_another(cls: SourceClass) -> bool:
     """Whether its metaclass steps in, or its `__new__` may return something of another class."""
     if (meta := patches.metaclass(cls)) and any(each.own("__call__") for each in meta.lineage):
@@ -244,9 +244,9 @@ def _makes_own(cls: SourceClass, function: Function, depth: int) -> bool:
     return bool(returned) and all(map(is_own, returned))
 
 
-def blind_call(run: Run, arguments: Arguments, is_pure: bool = False) -> Unknown:
+def opaque_call(run: Run, arguments: Arguments, is_pure: bool = False) -> Unknown:
     """A call that is not followed. It may have changed whatever it was handed."""
-    run.blind_calls += 1
+    run.opaque_calls += 1
     run.effects += not is_pure
     for value in arguments.values:
         if isinstance(value, Instance):

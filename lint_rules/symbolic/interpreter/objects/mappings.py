@@ -39,10 +39,10 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
     if filed not in origin.values:
         if is_missing or _is_field_among_items(run, origin, key):
             return None
-        is_doubtful = key.role == NAME if origin.attributes else run.is_real_name(key)
-        is_guess = (testing or (is_doubtful and not origin.attributes)) and not origin.settles(key)
+        is_name = key.role == NAME if origin.attributes else run.is_real_name(key)
+        is_guess = (testing or (is_name and not origin.attributes)) and not origin.settles(key)
         origin.values[filed] = (
-            None if is_guess and not run.choose(is_doubtful) else origin.make(run, filed)
+            None if is_guess and not run.choose(is_name) else origin.make(run, filed)
         )
     mapping.entries[filed] = origin.values[filed]
     return origin.values[filed]
@@ -85,7 +85,7 @@ def put(run: Run, mapping: Map, key: Value, value: Value | None) -> None:
     if mapping.home:
         if not was_seen and mapping.origin:
             old = mapping.origin.values.setdefault(filed, mapping.origin.make(run, filed))
-        run.journal.append(Write(mapping, filed, old, was_seen, run.trail))
+        run.journal.append(Write(mapping, filed, old, was_seen, run.trace))
     if not same(old, value) and not (isinstance(old, Unknown) and isinstance(value, Unknown)):
         run.changes += 1
     mapping.entries[filed] = value

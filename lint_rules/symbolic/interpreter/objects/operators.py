@@ -138,14 +138,14 @@ def _may_be_anything(*values: Value) -> bool:
 
 
 def _guess(run: Run, left: Value, right: Value, question: object) -> bool:
-    doubtful = bool(left.role or right.role)
+    is_guess = bool(left.role or right.role)
     for one, other in (left, right), (right, left):
         if isinstance(one, Unknown):
             asked = question, one is left, constants_in(other) or key_of(other)
-            return run.assume(one, asked, doubtful)
+            return run.assume(one, asked, is_guess)
     if isinstance(left, Ref) and (isinstance(right, Const) or constants_in(right)):
         return _guess(run, as_data(run, left), right, question)  # such as `sys.platform`
-    return run.choose(doubtful)
+    return run.choose(is_guess)
 
 
 def contains(run: Run, container: Value, item: Value) -> bool:
@@ -170,7 +170,7 @@ def contains(run: Run, container: Value, item: Value) -> bool:
     if isinstance(container, Unknown):
         _refuse_none(run, container)
         if container.role or (container.is_opaque and item.role and not _is_invented(run, item)):
-            return run.assume(container, ("holds", key_of(item)), doubtful=True)
+            return run.assume(container, ("holds", key_of(item)), is_guess=True)
         container = container.items
     return (
         mappings.get(run, container, item, testing=True) is not None

@@ -1,4 +1,4 @@
-"""One path through a scene: its stack, its choices, and a journal of what happened."""
+"""One path through a scenario: its stack, its choices, and a journal of what happened."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import ast
 from collections.abc import Container, Hashable
 from typing import NamedTuple, NoReturn, TypeVar
 
-from lint_rules.models.value_models import LAMBDA, Nature
+from lint_rules.models.value_models import LAMBDA, ValueModel
 from lint_rules.semantic.classes import ITSELF, Class, Member, builtin
 from lint_rules.semantic.scope import Definition, Scope
 from lint_rules.semantic.symbols import Symbol
@@ -24,7 +24,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Value,
     is_none,
 )
-from lint_rules.symbolic.traces import Trail
+from lint_rules.symbolic.traces import CallTrace
 
 MAX_STEPS = 5_000  # statements and calls on one path
 MAX_DEPTH = 24  # nested calls
@@ -34,7 +34,7 @@ IS_NONE = "it is `None`"
 
 T = TypeVar("T")
 V = TypeVar("V", bound=Value)
-Choice = tuple[Hashable, bool]  # a branch, and the way that it was taken
+Decision = tuple[Hashable, bool]  # a branch, and the way that it was taken
 
 
 class Raised(Exception):
@@ -48,10 +48,10 @@ class Raised(Exception):
     key = ""  # the one that a mapping lacks
 
     def __init__(
-        self, kind: Class | None, trail: Trail, reason: str = "", value: Value | None = None
+        self, kind: Class | None, trace: CallTrace, reason: str = "", value: Value | None = None
     ) -> None:
         self.kind = kind
-        self.trail = trail
+        self.trace = trace
         self.reason = reason
         self.value = value or Unknown()
 
@@ -84,13 +84,13 @@ class Write(NamedTuple):
     key: Hashable
     old: Value | None
     was_seen: bool  # the path had read or tested the key before
-    trail: Trail
+    trace: CallTrace
 
 
 class Opened(NamedTuple):
     """A watched object's own dict was handed out."""
 
-    trail: Trail
+    trace: CallTrace
 
 
 class Returned(NamedTuple):
@@ -112,7 +112,7 @@ class Compared(NamedTuple):
 
 
 class Question(NamedTuple):
-    """The name that a scene asks an object for."""
+    """The name that a scenario asks an object for."""
 
     name: str = ""
     is_missing: bool = True  # no data holds it
@@ -126,7 +126,7 @@ class Test(NamedTuple):
     roots: frozenset[int]
     question: Hashable
     answer: bool
-    step: int  # of the scene
+    step: int  # of the scenario
 
     def is_comparable(self, term: int, question: Hashable) -> bool:
         """Whether it is known how this answer bears on that question."""
@@ -152,35 +152,35 @@ class Statics(dict[Hashable, Value], Mutable):
 
 
 class Run:
-    doubts: frozenset[Choice] = frozenset()  # the choices that were mere guesses
+    guesses: frozenset[Decision] = frozenset()  # the choices that were mere guesses
     question = Question()
     tests = Tests()
     step_number = 0
 
-    def __init__(self, cls: Class, scope: Scope, script: tuple[bool, ...]) -> None:
+    def __init__(self, cls: Class, scope: Scope, replay: tuple[bool, ...]) -> None:
         self.cls = cls
         self.target = cls.target if isinstance(cls, Definition) else scope.target
         self.stack = [Frame(scope)]
         self.frame = self.stack[0]
         self.statics = Statics()
-        self.subject: Instance | None = None  # the instance that the scene is about
-        self.begin(script)
+        self.subject: Instance | None = None  # the instance that the scenario is about
+        self.begin(replay)
 
-    def begin(self, script: tuple[bool, ...]) -> None:
+    def begin(self, replay: tuple[bool, ...]) -> None:
         """Start a stretch of the path, whose first branches go as the script says."""
         self.step_number += 1
         self.follows_subject = True  # into every call that it is handed to, however deep
         self.blurred: set[str] | None = None  # if a set, the class's tables count as unknown data
         self.journal: list[Read | Write | Opened | Returned | Missed | Compared] = []
-        self.choices: list[Choice] = []
+        self.path_condition: list[Decision] = []
         self.was_name_sought = False  # the asked name was looked for among unknown data
         self.steps = 0
         self.changes = 0  # to any state
-        self.blind_calls = 0  # of code that was not followed
+        self.opaque_calls = 0  # of code that was not followed
         self.effects = 0  # stores and calls that may have changed anything at all
         self.takes_defaults = False  # a constructor is given no argument that it can do without
         self.failing: Container[str] = ()  # the library functions that may raise
-        self._script = script
+        self._replay = replay
         self._visits: dict[Hashable, int] = {}
 
     # The protocol calls functions, which are syntax, and syntax calls the protocol. These three
@@ -196,12 +196,12 @@ class Run:
         raise NotImplementedError
 
     @property
-    def trail(self) -> Trail:
-        return Trail([frame.hop(frame.at) for frame in self.stack if frame.function])
+    def trace(self) -> CallTrace:
+        return CallTrace([frame.snapshot(frame.at) for frame in self.stack if frame.function])
 
     @property
     def progress(self) -> tuple[int, int, int]:
-        return self.changes, len(self.choices), self.blind_calls
+        return self.changes, len(self.path_condition), self.opaque_calls
 
     def entries(self, kind: type[T]) -> list[T]:
         return [entry for entry in self.journal if isinstance(entry, kind)]
@@ -227,28 +227,28 @@ class Run:
         self.stack.pop()
         self.frame = self.stack[-1]
 
-    def choose(self, doubtful: bool = False) -> bool:
-        frame, index = self.frame, len(self.choices)
+    def choose(self, is_guess: bool = False) -> bool:
+        frame, index = self.frame, len(self.path_condition)
         place = (self.stack[-2].at, frame.at) if len(self.stack) > 1 else (frame.at,)
         self._visits[place] = visit = self._visits.get(place, 0) + 1
-        choice = (place, visit), self._script[index] if index < len(self._script) else True
-        self.choices.append(choice)
+        decision = (place, visit), self._replay[index] if index < len(self._replay) else True
+        self.path_condition.append(decision)
         frame.has_forked = True
         # What `__getattribute__` makes of a field that the class reads is no matter of chance.
         is_own_read = frame.hook == "__getattribute__" and any(
             v.role == NAME for v in frame.arguments
         )
-        if doubtful or is_own_read:
-            self.doubts |= {choice}
-        return choice[1]
+        if is_guess or is_own_read:
+            self.guesses |= {decision}
+        return decision[1]
 
-    def assume(self, value: Unknown, question: Hashable, doubtful: bool = False) -> bool:
+    def assume(self, value: Unknown, question: Hashable, is_guess: bool = False) -> bool:
         if (answer := conditions.implied(value.assumed, question)) is None:
-            answer = self._decide(value, question, doubtful or value.role > 0)
+            answer = self._decide(value, question, is_guess or value.role > 0)
         value.assumed[question] = answer
         return answer
 
-    def _decide(self, value: Unknown, question: Hashable, doubtful: bool) -> bool:
+    def _decide(self, value: Unknown, question: Hashable, is_guess: bool) -> bool:
         """Two tests of the same data may hang together, so not every mix of answers is sure."""
         term, roots = value.term, value.roots
         related = [each for each in self.tests if not roots.isdisjoint(each.roots)]
@@ -260,15 +260,15 @@ class Run:
             each.step != self.step_number and not each.is_comparable(term, asked)
             for each in related
         )
-        answer = self.choose(doubtful or is_entangled)
+        answer = self.choose(is_guess or is_entangled)
         if expected not in (None, answer):
-            self.doubt()  # it has changed since, which can be neither seen nor ruled out
+            self.guess()  # it has changed since, which can be neither seen nor ruled out
         self.tests = Tests((*self.tests, Test(term, roots, asked, answer, self.step_number)))
         return answer
 
-    def doubt(self) -> None:
+    def guess(self) -> None:
         """Whatever goes wrong later on this path may have been prevented here."""
-        self.doubts |= {(self.frame.at, True)}
+        self.guesses |= {(self.frame.at, True)}
 
     def is_missing(self, key: Value, among_unknowns: bool = True) -> bool:
         """Note that a key is looked up, and tell whether it is the name that nothing holds."""
@@ -287,21 +287,21 @@ class Run:
         return symbol if isinstance(symbol, Class) else None
 
     def single_out(self, *values: Value) -> None:
-        """If one of these is the class under rehearsal, a subclass might fare otherwise."""
+        """If one of these is the class under simulation, a subclass might fare otherwise."""
         for value in values:
             if type(value) is Ref and value.symbol is self.cls:
                 self.cls.asked.add(ITSELF)
 
     def error(self, name: str, reason: str = "") -> Raised:
-        return Raised(builtin(name), self.trail, reason)
+        return Raised(builtin(name), self.trace, reason)
 
     def fail(self, name: str, reason: str = "") -> NoReturn:
         raise self.error(name, reason)
 
-    def local(self, value: V, nature: Nature) -> V:
+    def local(self, value: V, model: ValueModel) -> V:
         """Note that the value is made here, unless that is while a module or a class is defined."""
-        if all(frame.function for frame in self.stack[1:]) or nature is LAMBDA:
-            value.nature, value.made = nature, self.trail
+        if all(frame.function for frame in self.stack[1:]) or model is LAMBDA:
+            value.model, value.made = model, self.trace
         return value
 
     def no_attribute(self, name: str, owner: Value | None = None) -> Raised:

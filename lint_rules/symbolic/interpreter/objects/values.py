@@ -8,18 +8,18 @@ from itertools import count
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
-from lint_rules.models.value_models import VIEW, Nature
+from lint_rules.models.value_models import VIEW, ValueModel
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.functions import Function, FunctionNode
 from lint_rules.semantic.scope import END, Scope
 from lint_rules.semantic.symbols import Named, Symbol
-from lint_rules.symbolic.traces import Hop, Trail
+from lint_rules.symbolic.traces import CallTrace, TraceFrame
 from lint_rules.syntax.lazy import lazy
 
 # A value's role says how much it has to do with an attribute's name.
 PLAIN = 0
 NAME = 1  # made from the name of some attribute that is being looked up
-ASKED = 2  # made from the name that the scene asks for
+ASKED = 2  # made from the name that the scenario asks for
 
 
 _role = attrgetter("role")
@@ -53,8 +53,8 @@ class Mutable:
 class Value:
     role = PLAIN
     copy_of: Value | None = None
-    nature: Nature | None = None
-    made = Trail()  # where it came about, if it is more than plain data
+    model: ValueModel | None = None
+    made = CallTrace()  # where it came about, if it is more than plain data
 
 
 class Const(Value):
@@ -71,7 +71,7 @@ class Unknown(Value, Mutable):
 
     may_be_none = False  # the class's own code shows that it can be None
     is_opaque = False  # made by code that cannot be followed, so it need not act as plain data
-    source: Trail | None = None  # it holds text from `inspect.getsource`, fetched there
+    source: CallTrace | None = None  # it holds text from `inspect.getsource`, fetched there
     is_text = False  # it is surely a `str`, since the code has made it so
     maker: Symbol = None  # what was called to make it, or its class
     pieces: tuple[Value, ...] = ()  # the known text and the unknown values that a text is made of
@@ -113,17 +113,17 @@ class Unknown(Value, Mutable):
         return self._attributes
 
     def shallow_copy(self, kind: str = "") -> Unknown:
-        twin = Unknown(self.role, kind or self.kind)
-        twin._items, twin._attributes = self.items.shallow_copy(), self.attributes.shallow_copy()
-        twin.source, twin.is_opaque, twin.copy_of = self.source, self.is_opaque, self
-        return twin
+        copy = Unknown(self.role, kind or self.kind)
+        copy._items, copy._attributes = self.items.shallow_copy(), self.attributes.shallow_copy()
+        copy.source, copy.is_opaque, copy.copy_of = self.source, self.is_opaque, self
+        return copy
 
 
 class Origin(Mutable):
-    """What a partly known mapping held when the scene began. Its shallow copies share it."""
+    """What a partly known mapping held when the scenario began. Its shallow copies share it."""
 
     def __init__(
-        self, home: Home | None = None, attributes: bool = False, source: Trail | None = None
+        self, home: Home | None = None, attributes: bool = False, source: CallTrace | None = None
     ) -> None:
         self.home = home
         self.attributes = attributes
@@ -160,15 +160,15 @@ class Map(Value, Mutable):
         self.home = home
 
     def shallow_copy(self) -> Map:
-        twin = Map(self.origin)
-        twin.entries, twin.factory, twin.copy_of = dict(self.entries), self.factory, self
-        return twin
+        copy = Map(self.origin)
+        copy.entries, copy.factory, copy.copy_of = dict(self.entries), self.factory, self
+        return copy
 
 
 class View(Value, Mutable):
     """A dict's "keys", "values" or "items", which are not gone through until they are needed."""
 
-    nature = VIEW
+    model = VIEW
 
     def __init__(self, mapping: Map, part: str) -> None:
         self.mapping = mapping
@@ -193,7 +193,7 @@ class Instance(Value, Mutable):
         self.fields = fields  # its `__dict__`
         self.slots = Map(fields.origin, fields.home)
         self.contents = contents  # what a built-in base such as `dict` holds for it
-        self.set_at: dict[str, Trail] = {}  # where each attribute was last assigned
+        self.set_at: dict[str, CallTrace] = {}  # where each attribute was last assigned
 
 
 class Func(Value, Mutable):
@@ -305,10 +305,10 @@ class Frame(Mutable):
         self.is_given_name = any(map(_role, arguments))
         self.variables: dict[str, Value] = {}
 
-    def hop(self, at: ast.expr | ast.stmt | None) -> Hop:
+    def snapshot(self, at: ast.expr | ast.stmt | None) -> TraceFrame:
         assert self.function is not None
         node, symbol = self.function.node, self.function.symbol
-        return Hop(
+        return TraceFrame(
             self.scope, node, symbol, at, self.hook, self.asked, self.is_given_name, self.has_forked
         )
 
@@ -364,7 +364,7 @@ def text_of(value: Value | None) -> str | None:
     return value.value if type(value) is Const and type(value.value) is str else None
 
 
-def source_in(value: Value | None) -> Trail | None:
+def source_in(value: Value | None) -> CallTrace | None:
     """Where the source text that a value holds was fetched, if it holds any."""
     pending, seen = [value], set()
     while pending:

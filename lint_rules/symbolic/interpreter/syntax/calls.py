@@ -32,7 +32,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     text_of,
 )
 from lint_rules.symbolic.interpreter.syntax import statements
-from lint_rules.symbolic.traces import Trail
+from lint_rules.symbolic.traces import CallTrace
 
 _HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
 _COPY_HOOKS = {"__getstate__", "__copy__", "__deepcopy__"}
@@ -61,11 +61,11 @@ def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value
         case Instance(cls=cls) if not cls.unknown_bases:
             if member := cls.find("__call__"):
                 return call(run, attributes.bind(run, member, callee), arguments)
-            if not cls.any_ancestor(_is_decorated):
+            if not cls.any_base(_is_decorated):
                 run.fail("TypeError", f"`{cls.name}` objects are not callable")
     if kind := kind_of(callee):
         run.fail("TypeError", f"`{kind}` objects are not callable")
-    return instances.blind_call(run, arguments)
+    return instances.opaque_call(run, arguments)
 
 
 def _is_decorated(cls: SourceClass) -> bool:
@@ -80,18 +80,18 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
         error = run.error("OSError", "as when there is no such file")
         error.is_explicit = True
         raise error
-    if nature := value_models.NATURES.get(name):
-        made = instances.blind_call(run, arguments)
-        made.nature, made.made, made.is_opaque = nature, run.trail, True
+    if model := value_models.VALUE_MODELS.get(name):
+        made = instances.opaque_call(run, arguments)
+        made.model, made.made, made.is_opaque = model, run.trace, True
         made.assumed = {"is None": False}
         return made
     if callee.is_spelled:
         run.single_out(callee)
     is_class = isinstance(callee.symbol, Class) or conventions.may_name_class(name)
     if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
-        run.blind_calls += 1  # of its constructor
-        return run.local(instance, value_models.LOCAL_INSTANCE) if callee.nature else instance
-    result = instances.blind_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
+        run.opaque_calls += 1  # of its constructor
+        return run.local(instance, value_models.LOCAL_INSTANCE) if callee.model else instance
+    result = instances.opaque_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
     result.is_opaque = is_class and not name.startswith("builtins.")
     return result
 
@@ -102,7 +102,7 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
         _check_ring(run, function, arguments)
         hook, rounds = "", 2  # what the first round changes may be the same in the second
     if not hook and not _is_worth_following(run, function, arguments, rounds):
-        return instances.blind_call(run, arguments)
+        return instances.opaque_call(run, arguments)
     if hook and len(arguments.positional) > 1 and not arguments.positional[1].role:
         receiver, name, *rest = arguments.positional
         arguments = arguments._replace(positional=(receiver, as_name(name), *rest))
@@ -119,7 +119,7 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
         if _is_suspended(function):
             if function.name == "__iter__":  # whose caller is about to drain it
                 statements.execute(run, function.node.body)
-            run.blind_calls += 1
+            run.opaque_calls += 1
             made = Unknown(max((value.role for value in arguments.values), default=PLAIN))
             is_generator = (
                 isinstance(function.node, ast.FunctionDef) and not function.node.decorator_list
@@ -132,7 +132,7 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
 
 
 def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: int) -> bool:
-    """A call that is handed nothing of the scene is a bystander, and those are not nested."""
+    """A call that is handed nothing of the scenario is a bystander, and those are not nested."""
     if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
         return any(isinstance(value, Func) for value in arguments.values)  # only a decorator
     is_within_bystander = False
@@ -142,9 +142,9 @@ def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: 
         rounds -= frame.function is not None and frame.function.code is function.code
         if not rounds:
             return False
-        is_within_bystander |= bool(frame.function) and not _involves_scene(run, frame.arguments)
+        is_within_bystander |= bool(frame.function) and not _involves_scenario(run, frame.arguments)
     symbol = function.symbol
-    if not is_within_bystander or _involves_scene(run, arguments.values):
+    if not is_within_bystander or _involves_scenario(run, arguments.values):
         return symbol is None or not symbol.is_left_to_subclasses or _takes_back(symbol)
     return symbol is not None and usage.calls(symbol, *instances.SOURCE_GETTERS)
 
@@ -157,7 +157,7 @@ def _takes_back(method: Function) -> bool:
     return cls.find(method.name, after=cls) is not None and not cls.is_template
 
 
-def _involves_scene(run: Run, values: tuple[Value, ...]) -> bool:
+def _involves_scenario(run: Run, values: tuple[Value, ...]) -> bool:
     """Whether a call is handed the name, the object or a part of its live state."""
     for value in values:
         if value.role or (type(value) is Instance and value.cls is run.cls and run.follows_subject):
@@ -197,7 +197,7 @@ def _check_recursion(run: Run, frame: Frame) -> None:
     error = run.error("RecursionError")
     error.hook, error.attribute = frame.hook, name
     if len(repeats) != 1:  # one round tells the story
-        error.trail = Trail(error.trail[: calls.index(repeats[1] if repeats else earlier[-1])])
+        error.trace = CallTrace(error.trace[: calls.index(repeats[1] if repeats else earlier[-1])])
     raise error
 
 
@@ -219,5 +219,5 @@ def _check_ring(run: Run, function: Func, arguments: Arguments) -> None:
     if (is_straight and not is_second_round) or (is_alone and (is_straight or is_idle)):
         error = run.error("RecursionError")
         error.hook = error.attribute = function.name
-        error.trail = Trail(error.trail[: calls.index(last) if is_second_round else None])
+        error.trace = CallTrace(error.trace[: calls.index(last) if is_second_round else None])
         raise error

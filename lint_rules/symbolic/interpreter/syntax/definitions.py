@@ -73,7 +73,7 @@ def member_value(run: Run, member: Member) -> Value:
     if (owner, name) in run.statics:
         return run.statics[owner, name]
     if not isinstance(owner, SourceClass):
-        if owner.facts.members[name] != "attributes":
+        if owner.model.members[name] != "attributes":
             return Native(name, owner)
     elif run.blurred is not None and member.is_table and member == run.cls.find(name):
         run.blurred.add(name)
@@ -94,7 +94,7 @@ def _once(
         run.statics[key] = Unknown()  # what it is to itself, and if it fails
         frame = Frame(symbol.scope)
         frame.before = row
-        changes, blind_calls = run.changes, run.blind_calls
+        changes, opaque_calls = run.changes, run.opaque_calls
         run.push(frame)
         try:
             run.statics[key] = define(run, symbol)
@@ -102,7 +102,7 @@ def _once(
             pass
         finally:
             run.pop()
-            run.changes, run.blind_calls = changes, blind_calls  # it happened before the scene
+            run.changes, run.opaque_calls = changes, opaque_calls  # it happened before the scenario
     return run.statics[key]
 
 

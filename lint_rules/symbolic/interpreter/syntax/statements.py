@@ -75,13 +75,13 @@ def _delete(run: Run, node: ast.Delete) -> None:
 
 
 def _expression(run: Run, node: ast.Expr) -> None:
-    blind_calls = run.blind_calls
+    opaque_calls = run.opaque_calls
     result = expressions.evaluate(run, node.value)
-    if run.blind_calls > blind_calls and result.role and isinstance(node.value, ast.Call):
+    if run.opaque_calls > opaque_calls and result.role and isinstance(node.value, ast.Call):
         callee = run.frame.scope.module.unalias(dotted_name(node.value.func))
         only_reports = conventions.only_reports(callee or getattr(node.value.func, "attr", ""))
         if any(isinstance(each, ast.Name) for each in node.value.args) and not only_reports:
-            run.doubt()  # a bare call that is handed the name may be a check that raises
+            run.guess()  # a bare call that is handed the name may be a check that raises
 
 
 def _return(run: Run, node: ast.Return) -> Flow:
@@ -111,23 +111,23 @@ def _for(run: Run, node: ast.For) -> Flow:
 
 
 def _while(run: Run, node: ast.While) -> Flow:
-    blind_rounds, position = 0, _position(run, node.test)
-    while blind_rounds < _WHILE_ROUNDS:
-        choices = len(run.choices)
+    opaque_rounds, position = 0, _position(run, node.test)
+    while opaque_rounds < _WHILE_ROUNDS:
+        path_condition = len(run.path_condition)
         if not expressions.holds(run, node.test):
             return execute(run, node.orelse)
-        is_guess = len(run.choices) > choices
+        is_guess = len(run.path_condition) > path_condition
         if (
-            blind_rounds
+            opaque_rounds
             and not isinstance(node.test, ast.Constant)
-            and (is_guess or blind_rounds > 1)
+            and (is_guess or opaque_rounds > 1)
         ):
             return None  # it ends some time, and further rounds would show nothing new
         flow = execute(run, node.body)
         if flow is not None and flow is not Jump.CONTINUE:
             return None if flow is Jump.BREAK else flow
         before, position = position, _position(run, node.test)
-        blind_rounds += is_guess or before == position  # a counted loop goes on to its end
+        opaque_rounds += is_guess or before == position  # a counted loop goes on to its end
     raise GaveUp("a `while` loop does not end")
 
 
@@ -145,22 +145,22 @@ def _position(run: Run, test: ast.expr) -> list[object]:
 
 def _raise(run: Run, node: ast.Raise) -> None:
     if node.exc is None:
-        raise run.frame.handling or Raised(None, run.trail)
+        raise run.frame.handling or Raised(None, run.trace)
     value = expressions.evaluate(run, node.exc)
     if isinstance(caught := run.frame.handling, Raised) and caught.value is value:
         raise caught
     run.frame.at = node
     error = Raised(
-        value.cls if isinstance(value, Instance) else run.class_of(value), run.trail, value=value
+        value.cls if isinstance(value, Instance) else run.class_of(value), run.trace, value=value
     )
     error.is_explicit = True
     raise error
 
 
 def _assert(run: Run, node: ast.Assert) -> None:
-    choices = len(run.choices)
+    path_condition = len(run.path_condition)
     if not expressions.holds(run, node.test):
-        if len(run.choices) > choices:
+        if len(run.path_condition) > path_condition:
             raise GaveUp("an `assert` rules the path out")
         run.frame.at = node
         error = run.error("AssertionError")
@@ -179,7 +179,7 @@ def _try(run: Run, node: ast.Try) -> Flow:
 
 
 def _try_and_handle(run: Run, node: ast.Try) -> Flow:
-    blind_calls = run.blind_calls
+    opaque_calls = run.opaque_calls
     try:
         flow = execute(run, node.body)
     except Raised as error:
@@ -187,8 +187,8 @@ def _try_and_handle(run: Run, node: ast.Try) -> Flow:
             if handler.type is None or catches(run, expressions.evaluate(run, handler.type), error):
                 return _handle(run, handler, error)
         raise
-    if flow and node.handlers and run.blind_calls > blind_calls and run.frame.is_given_name:
-        run.doubt()  # the author expects code that was not followed to raise for some names
+    if flow and node.handlers and run.opaque_calls > opaque_calls and run.frame.is_given_name:
+        run.guess()  # the author expects code that was not followed to raise for some names
     return flow or execute(run, node.orelse)
 
 
@@ -216,7 +216,7 @@ def catches(run: Run, wanted: Value, error: Raised) -> bool:
             return False
     if error.hook and isinstance(wanted, Ref):  # a library's own error is no base of RecursionError
         return False
-    return run.choose(doubtful=True)
+    return run.choose(is_guess=True)
 
 
 def _with(run: Run, node: ast.With) -> Flow:
@@ -240,7 +240,7 @@ def _with(run: Run, node: ast.With) -> Flow:
         if catches(run, Seq("tuple", suppressed), error):
             return None
         if may_intercept and not error.hook:
-            run.doubt()
+            run.guess()
         raise
 
 
@@ -268,7 +268,7 @@ def _matches(run: Run, pattern: ast.pattern, subject: Value) -> bool:
     for node in ast.walk(pattern):
         if name := getattr(node, "name", None) or getattr(node, "rest", None):
             run.frame.variables[name] = Unknown()
-    return run.choose(doubtful=bool(subject.role))
+    return run.choose(is_guess=bool(subject.role))
 
 
 def _define(run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
