@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from lint_rules.semantic import conventions, fields, usage
-from lint_rules.semantic.classes import ITSELF, Class, SourceClass
+from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.fields import Store
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.memo import memoised
@@ -41,7 +41,6 @@ class _Maker(NamedTuple):
 
 
 def field_type(cls: Class, name: str) -> FieldType:
-    fields.stores(cls, name)  # on which it rests
     shape = _field_type(cls, name)
     is_declared_so = cls.any_base(_declares_default_dict, name)
     return shape._replace(supplies_missing_keys=True, is_object=False) if is_declared_so else shape
@@ -127,7 +126,6 @@ def is_kept_apart(cls: Class, name: str) -> bool:
         return cls.any_base(_registers_child, name)
     if keeper is None or any(usage.quotes(each.method, name) for each in stores):
         return False
-    cls.asked.add(ITSELF)
     maker = stores[0].method.module.settle(_field_type(cls, name).maker)
     if isinstance(maker, Class) and maker.name not in ("Any", "object", "Callable"):
         return maker.derives_from(keeper.qualified_name) or maker.name == "Parameter"

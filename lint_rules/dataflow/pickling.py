@@ -5,7 +5,7 @@ import re
 
 from lint_rules.models import value_models
 from lint_rules.semantic import usage
-from lint_rules.semantic.classes import ITSELF, SourceClass
+from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Module, Scope
@@ -32,7 +32,6 @@ def pickled_in(module: Module) -> dict[Symbol, ast.Call]:
 
 def call_that_pickles(cls: SourceClass) -> ast.Call | None:
     """The first in its own file."""
-    cls.asked.add(ITSELF)
     return pickled_in(cls.module).get(cls)
 
 

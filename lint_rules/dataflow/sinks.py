@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import reaching
+from lint_rules.dataflow import pickling, reaching
 from lint_rules.dataflow.reaching import Place
 from lint_rules.dataflow.sources import Origin, Tracer
 from lint_rules.semantic import chains, records, usage
@@ -293,3 +293,7 @@ def _before(module: Module) -> Iterator[Module]:
             symbols += (module.imported(place.part, alias) for alias in place.part.names)
     found = (getattr(each, "module", each) for each in symbols)
     return (each for each in found if isinstance(each, Module) and not each.is_library)
+
+
+def is_pickled_in_own_file(cls: SourceClass) -> bool:
+    return cls in pickling.pickled_in(cls.module)

@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from lint_rules.finding import Finding
-from lint_rules.rules.catalogue import HOOKS, RULES, Rule
-from lint_rules.rules.rule import ITEM_HOOK, Problem
-from lint_rules.rules.triggers import ITEM_HOOKS, triggers
-from lint_rules.semantic import conventions, kin, patches
+from lint_rules.rules.catalogue import RULES, Rule
+from lint_rules.rules.rule import Problem
+from lint_rules.rules.triggers import triggers
+from lint_rules.semantic import conventions, patches
 from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.project import Project
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.blocks import OutlineError
@@ -102,14 +103,14 @@ def _problems(rule: Rule, cls: SourceClass) -> list[Problem]:
     """What a rule finds in a class, whether or not the rule is selected."""
     if triggers(cls).isdisjoint(rule.when):
         return []
-    hooks = ITEM_HOOKS if ITEM_HOOK in rule.when else HOOKS.intersection(rule.when)
-    found = kin.shared(cls, rule.code, lambda each: _check(rule, "check", each), hooks, _is_clean)
+    found = _found(cls, rule)
     is_told = found and any(_problems(RULES[code], cls) for code in rule.yields_to)
     return [each for each in found if not (is_told and each.yields)]
 
 
-def _is_clean(problems: list[Problem]) -> bool:
-    return not problems
+@memoised
+def _found(cls: SourceClass, rule: Rule) -> list[Problem]:
+    return _check(rule, "check", cls)
 
 
 def _check(rule: Rule, function: str, subject: Module | SourceClass) -> list[Problem]:

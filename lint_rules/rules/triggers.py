@@ -1,6 +1,6 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
-from lint_rules.dataflow import pickling
+from lint_rules.dataflow import sinks
 from lint_rules.models import value_models
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
@@ -42,7 +42,7 @@ def triggers(cls: SourceClass) -> set[str]:
         found.add(FROZEN)
     if cls.derives_from(*value_models.REBUILT_WITH):
         found.add(CALLED_TO_REBUILD)
-    if cls.derives_from(*value_models.SENT_WHOLE) or cls in pickling.pickled_in(cls.module):
+    if cls.derives_from(*value_models.SENT_WHOLE) or sinks.is_pickled_in_own_file(cls):
         found.add(PICKLED)
     if any(base.error for base in cls.unknown_bases):
         found.add(UNREADABLE_BASE)

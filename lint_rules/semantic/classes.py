@@ -19,7 +19,6 @@ from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.trees import dotted_name, is_dunder, mangle, unmangle
 
 MAX_ORDER = 200  # classes in one method order
-ITSELF = "*"  # in `Class.asked`: an analysis has gone by which class it is
 
 
 class Member(NamedTuple):
@@ -32,13 +31,6 @@ class Member(NamedTuple):
     @property
     def function(self) -> Function | None:
         return self.symbol if isinstance(self.symbol, Function) else None
-
-    @property
-    def is_table(self) -> bool:
-        """Whether it is a collection that is spelled out, and none of Python's own."""
-        value = self.symbol.value if isinstance(self.symbol, Assigned) else None
-        is_display = isinstance(value, ast.Dict | ast.List | ast.Tuple | ast.Set)
-        return is_display and not self.name.endswith("__")
 
 
 class Family(NamedTuple):
@@ -54,7 +46,6 @@ class Class:
     _family: Family
 
     def __init__(self) -> None:
-        self.asked: set[Hashable] = set()  # what the analysis in progress has wanted to know
         self.memo: dict[Any, Any] = {}  # what has been worked out about it
         self._found: dict[str, Member | None] = {}
         self._tested: dict[Hashable, bool] = {}
@@ -100,7 +91,6 @@ class Class:
 
     def find(self, name: str, after: Class | None = None) -> Member | None:
         """The first known definition along the order, or along the part that follows `after`."""
-        self.asked.add(name)
         if after is not None and after in self.mro:
             return _first(self.mro[self.mro.index(after) + 1 :], name)
         if name not in self._found:
@@ -114,8 +104,7 @@ class Class:
 
     def any_base(self, test: Callable[..., object], *arguments: Hashable) -> bool:
         """Whether the test holds for itself or for an ancestor in source."""
-        self.asked.add(question := (test, *arguments))
-        if (answer := self._tested.get(question)) is None:
+        if (answer := self._tested.get(question := (test, *arguments))) is None:
             answer = self._tested[question] = any(test(cls, *arguments) for cls in self.lineage)
         return answer
 
@@ -154,7 +143,6 @@ class Class:
 
     @property
     def is_mixin_by_name(self) -> bool:
-        self.asked.add(ITSELF)
         return conventions.is_mixin(self.name)
 
     @lazy
@@ -172,12 +160,8 @@ class Class:
     def all_slots(self) -> dict[str, None]:
         return dict.fromkeys(name for cls in self.lineage for name in cls.slots or ())
 
-    @property
-    def has_dict(self) -> bool:
-        return self._inherits_dict or self.any_base(_brings_dict)
-
     @lazy
-    def _inherits_dict(self) -> bool:
+    def has_dict(self) -> bool:
         return any(cls.brings_dict for cls in self.mro)
 
 
@@ -186,10 +170,6 @@ def _first(order: Sequence[Class], name: str) -> Member | None:
         if member := cls.own(name):
             return member
     return None
-
-
-def _brings_dict(cls: Class) -> bool:
-    return cls.brings_dict
 
 
 class ModelledClass(Class):
@@ -397,7 +377,6 @@ class SourceClass(Definition, Class):
     @property
     def is_template(self) -> bool:
         """Whether it is meant to be completed by subclasses."""
-        self.asked.add(ITSELF)
         if conventions.is_base(self.name) or self.subclasses or usage.is_base_in_call(self):
             return True
         is_abc = any(base.qualified_name == "abc.ABC" for base in self.bases)
@@ -406,13 +385,11 @@ class SourceClass(Definition, Class):
     @property
     def is_called(self) -> bool:
         """Whether its own file makes an instance of it."""
-        self.asked.add(ITSELF)
         return bool(usage.calls_of(self))
 
     @property
     def subclasses(self) -> list[SourceClass]:
         """Those in its own file."""
-        self.asked.add(ITSELF)
         if "subclasses" not in self.module.memo:
             found: dict[Class, list[SourceClass]] = {}
             for cls in classes_in(self.module):

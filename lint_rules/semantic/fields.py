@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lint_rules.semantic import usage
-from lint_rules.semantic.classes import ITSELF, Class, SourceClass
+from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.syntax.trees import unmangle, walk
@@ -28,14 +28,9 @@ class Store(NamedTuple):
         return self.method.name in CONSTRUCTORS
 
 
+@memoised
 def stores(cls: Class, name: str) -> list[Store]:
     """Every assignment to the field in the methods of the class and its ancestors."""
-    cls.asked.add((own_stores, name))
-    return _stores(cls, name)
-
-
-@memoised
-def _stores(cls: Class, name: str) -> list[Store]:
     return [store for base in cls.lineage for store in own_stores(base, name)]
 
 
@@ -91,26 +86,15 @@ def _is_private(cls: SourceClass, name: str) -> bool:
 
 
 def is_slot(cls: Class, name: str) -> bool:
-    cls.asked.add((_has_slot, name))
     return name in cls.all_slots
 
 
-def _has_slot(cls: SourceClass, name: str) -> bool:
-    return cls.mentions(name) and name in (cls.slots or ())
-
-
 def slots(cls: Class) -> list[str]:
-    cls.asked.add((_has_slots,))
     return [name for name in cls.all_slots if name not in ("__dict__", "__weakref__")]
-
-
-def _has_slots(cls: SourceClass) -> bool:
-    return bool(cls.slots)
 
 
 def constructed_fields(cls: Class, helpers: bool = False) -> list[str]:
     """The fields that constructors assign, in order: directly, or in methods that they call."""
-    cls.asked.add((_constructed_by, helpers))
     names = (name for each in cls.lineage[::-1] for name in _constructed_by(each, helpers))
     return list(dict.fromkeys(names))
 
@@ -161,13 +145,11 @@ def clashing_base(cls: Class) -> Class | None:
     """The plain base whose `__dict__` descriptor does not work on the class's C proxy, if any."""
     if not cls.has_trait("c-proxy"):
         return None
-    cls.asked.add(ITSELF)
     return next((b for b in cls.mro[1:] if b.brings_dict and not b.has_trait("c-proxy")), None)
 
 
 def readers(cls: SourceClass, field: str) -> Iterator[Function]:
     """The methods that an instance really has and that use the field, its life cycle aside."""
-    cls.asked.add(ITSELF)
     for owner in cls.lineage:
         for method in owner.methods if owner.mentions(field) else ():
             if method.name not in _LIFE_CYCLE and usage.uses(method, unmangle(field, owner.name)):

@@ -3,7 +3,7 @@
 import ast
 
 from lint_rules.semantic import usage
-from lint_rules.semantic.classes import ITSELF, Class, SourceClass, class_named
+from lint_rules.semantic.classes import Class, SourceClass, class_named
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.trees import dotted_name, unmangle
@@ -19,12 +19,8 @@ def may_gain(cls: Class, name: str) -> bool:
 
 def is_reduced_elsewhere(cls: Class) -> bool:
     """Whether `copyreg`, a pickler's own table or a patch may say how to pickle it."""
-    if isinstance(cls, SourceClass):
-        cls.asked.add((_is_registered,))
-        if _is_registered(cls):
-            cls.asked.add(ITSELF)
-            return True
-    return any(may_gain(cls, name) for name in REDUCERS)
+    is_registered = isinstance(cls, SourceClass) and _is_registered(cls)
+    return is_registered or any(may_gain(cls, name) for name in REDUCERS)
 
 
 def _is_registered(cls: SourceClass) -> bool:

@@ -9,7 +9,6 @@ from lint_rules.syntax.trees import dotted_name
 
 def initializer(cls: Class) -> Class | None:
     """The class whose `__init__` is called first."""
-    cls.asked.add("__init__")
     return chains.next_definition(cls.mro, "__init__")
 
 

@@ -27,7 +27,6 @@ class ExecutionState(Interpreter):
     saved: Value | None = None  # what `__reduce_ex__` gave
     is_over = False  # there is nothing left for another step to work on
     failure: Failure | None = None  # with which the last step ended
-    is_heir = False  # the class has all its hooks from its bases
     events = Events()
 
     @property

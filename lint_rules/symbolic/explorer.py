@@ -1,15 +1,16 @@
-"""Playing a scenario along its paths.
+"""The path explorer: running a scenario along its paths.
 
-At a branch that the interpreter cannot decide, the step is played again for the other answer, on
-a fork of the stage as the steps before it left it.
+At a branch that the interpreter cannot decide, the step is run again for the other answer, on a
+fork of the execution state as the steps before it left it.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
+from typing import NamedTuple
 
 from lint_rules.models.libraries import NO_MODEL
-from lint_rules.semantic import kin, records
+from lint_rules.semantic import records
 from lint_rules.semantic.classes import Class, ModelledClass, SourceClass
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Scope
@@ -18,48 +19,58 @@ from lint_rules.symbolic.interpreter.objects.run import GaveUp, LimitReached, Ra
 from lint_rules.symbolic.results import Action, Decision, Path, SimulationResult
 from lint_rules.symbolic.scenarios.building import CONSTRUCT, CONSTRUCT_BY_DEFAULT
 
-MAX_PATHS = 40  # through one step
-MAX_CARRIED = 4  # paths that go on to the next step
+MAX_PATHS = 40
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
-EFFORT = 1_000  # statements and calls, after which a step begins no further path
-EFFORT_ONCE_BUILT = 250  # the same, for a constructor that has finished on some path
-EFFORT_FOR_HEIRS = 60  # the same, for a class that has all its hooks from its bases
-THOROUGH = 50_000  # the same, with ten times the paths, where a finding rests on every path
-_HOOKS = {"__getattr__", "__getattribute__", "__setattr__", "__getstate__", "__setstate__"}
-_HOOKS |= {"__reduce__", "__reduce_ex__", "__copy__", "__deepcopy__", "__getnewargs__"}
+
+Actions = tuple[Action, ...]
+Replay = tuple[bool, ...]  # the start of a path condition
 
 
-class _Scenario:
-    """The steps that have been played so far."""
+class Effort(NamedTuple):
+    """The limits on one step of a scenario."""
+
+    steps: int  # statements and calls, after which it begins no further path
+    steps_once_built: int  # the same, for a constructor that has finished on some path
+    paths: int
+    carried: int  # paths that go on to the next step
+
+
+USUAL = Effort(steps=1_000, steps_once_built=250, paths=MAX_PATHS, carried=4)
+THOROUGH = Effort(steps=50_000, steps_once_built=50_000, paths=10 * MAX_PATHS, carried=MAX_PATHS)
+
+
+class _Progress:
+    """The paths through the steps that have been run so far."""
 
     def __init__(self) -> None:
         self.ended: list[Path] = []
         self.going: list[tuple[Path, ExecutionState]] = []
         self.stops: list[str] = []
-        self.is_cut = False  # a limit has kept some path from being played
+        self.is_cut = False  # a limit has kept some path from being run
 
     def cut(self, phase: str, limit: str) -> None:
         self.stops.append(f"{phase}: {limit}")
         self.is_cut = True
 
+    @property
+    def result(self) -> SimulationResult:
+        paths = [*self.ended, *(path for path, _ in self.going)]
+        return SimulationResult(paths, list(dict.fromkeys(self.stops)), self.is_cut)
 
-def simulate(cls: SourceClass, *steps: Action | tuple[Action, ...]) -> SimulationResult:
-    """Play the steps one after another. A beginning that several scenarios share is played once."""
-    if inherits_hooks(cls):
-        return _simulate(cls, steps, EFFORT_FOR_HEIRS)
-    result = _simulate(cls, steps, EFFORT)
+
+def simulate(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:
+    """Run the steps one after another. A beginning that several scenarios share is run once."""
+    result = _simulate(cls, steps, USUAL)
     return _simulate(cls, steps, THOROUGH) if result.is_cut and _is_undecided(result) else result
 
 
 def _is_undecided(result: SimulationResult) -> bool:
-    """Whether every path ends in a slip, and one that was not played could make that sure."""
+    """Whether every path ends in a slip, and one that was not run could make that sure."""
     are_slips = all(path.failure and not path.failure.is_explicit for path in result.paths)
     return bool(result.paths) and are_slips and not result.failures
 
 
-def always(
-    cls: SourceClass, test: Callable[[Path], object], *steps: Action | tuple[Action, ...]
-) -> bool:
+def always(cls: SourceClass, test: Callable[[Path], object], *steps: Action | Actions) -> bool:
     """Whether there is a path, and the test holds on each. No limit on effort makes that true."""
     if not all(map(test, simulate(cls, *steps).paths)):
         return False
@@ -67,100 +78,61 @@ def always(
     return bool(result.paths) and not result.is_cut and all(map(test, result.paths))
 
 
-def thoroughly(cls: SourceClass, *steps: Action | tuple[Action, ...]) -> SimulationResult:
+def thoroughly(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:
     """As `simulate`, for a finding that rests on what no path shows."""
     result = simulate(cls, *steps)
     return _simulate(cls, steps, THOROUGH) if result.is_cut else result
 
 
+def simulate_in(scope: Scope, *actions: Action) -> SimulationResult:
+    """Run steps that need no instance."""
+    return _explore(ModelledClass("", NO_MODEL), scope, actions, USUAL).result
+
+
+@memoised
 def _simulate(
-    cls: SourceClass, steps: tuple[Action | tuple[Action, ...], ...], effort: int
+    cls: SourceClass, steps: tuple[Action | Actions, ...], effort: Effort
 ) -> SimulationResult:
-    actions = tuple(
-        action for step in steps for action in ((step,) if isinstance(step, Action) else step)
-    )
-    result = kin.shared(
-        cls, (actions, effort), lambda each: _result(each, each.scope, actions, effort), _HOOKS
-    )
+    actions = tuple(a for step in steps for a in ((step,) if isinstance(step, Action) else step))
+    result = _explore(cls, cls.scope, actions, effort).result
     cls.memo.setdefault("stops", {}).update(dict.fromkeys(result.stops))
     return result
 
 
-def simulate_in(scope: Scope, *actions: Action) -> SimulationResult:
-    """Play steps that need no instance."""
-    return _result(ModelledClass("", NO_MODEL), scope, actions, EFFORT)
-
-
-@memoised
-def inherits_hooks(cls: SourceClass) -> bool:
-    """Whether it has hooks, and all of them from its bases."""
-    return not _has_hooks(cls) and any(map(_has_hooks, cls.lineage))
-
-
-@memoised
-def _has_hooks(cls: SourceClass) -> bool:
-    return any(map(cls.own, _HOOKS))
-
-
-def _result(cls: Class, scope: Scope, actions: tuple[Action, ...], effort: int) -> SimulationResult:
-    scenario = _scenario(cls, scope, actions, effort)
-    paths = [*scenario.ended, *(path for path, _ in scenario.going)]
-    return SimulationResult(paths, list(dict.fromkeys(scenario.stops)), scenario.is_cut)
-
-
-def _scenario(cls: Class, scope: Scope, actions: tuple[Action, ...], effort: int) -> _Scenario:
-    scenario, asked = _played(cls, scope, actions, effort)
-    cls.asked.update(asked)
-    return scenario
-
-
-@lru_cache(maxsize=32)  # stages are bulky, and only those of the class in hand are needed again
-def _played(
-    cls: Class, scope: Scope, actions: tuple[Action, ...], effort: int
-) -> tuple[_Scenario, kin.Asked]:
-    return kin.tracked(cls, lambda: _play(cls, scope, actions, effort))
-
-
-def _play(cls: Class, scope: Scope, actions: tuple[Action, ...], effort: int) -> _Scenario:
-    scenario, action = _Scenario(), actions[-1]
-    starts = (
-        _carry(_scenario(cls, scope, actions[:-1], effort), scenario, action, effort)
-        if actions[1:]
-        else [None]
-    )
+@lru_cache(maxsize=32)  # states are bulky, and only those of the class in hand are needed again
+def _explore(cls: Class, scope: Scope, actions: Actions, effort: Effort) -> _Progress:
+    """Run the last step, from wherever the others lead."""
+    progress, earlier, action = _Progress(), actions[:-1], actions[-1]
+    starts: Sequence[ExecutionState | None] = [None]
+    if earlier:
+        starts = _carry(_explore(cls, scope, earlier, effort), progress, action, effort)
     paths: list[Path] = []
-    spent, most = 0, effort
-    most_paths = MAX_PATHS * (10 if effort == THOROUGH else 1)
-    spent_on_first_paths = 0  # which have an effort of their own, so that each name gets one
+    budget, spent = effort.steps, 0
+    spent_on_first_paths = 0  # which have a budget of their own, so that each name gets one
     for variant in action.variants(cls, paths, *action.arguments) if action.variants else [None]:
-        if (spent if effort == EFFORT_FOR_HEIRS else spent_on_first_paths) > effort:
-            scenario.cut(action.phase, f"more than {effort:,} steps for its names")
+        if spent_on_first_paths > effort.steps:
+            progress.cut(action.phase, f"more than {effort.steps:,} steps for its names")
             break
         search = _Search(starts)
-        for played, (start, replay) in enumerate(search):
-            if played == most_paths or (played and spent > most):
-                scenario.cut(action.phase, f"more than {most_paths} paths or {most:,} steps")
+        for number, (start, replay) in enumerate(search):
+            if number == effort.paths or (number and spent > budget):
+                progress.cut(action.phase, f"more than {effort.paths} paths or {budget:,} steps")
                 break
             execution = start.fork(replay) if start else ExecutionState(cls, scope, replay)
-            execution.is_heir = effort == EFFORT_FOR_HEIRS
-            try:
-                paths.append(_follow(execution, actions, variant))
-                scenario.going.append((paths[-1], execution))
-            except LimitReached as stop:
-                scenario.cut(execution.phase, stop.reason)
-            except GaveUp as stop:
-                scenario.stops.append(f"{execution.phase}: {stop.reason}")
+            if path := _follow(execution, actions, variant, progress):
+                paths.append(path)
             search.note(execution)
             spent += execution.steps
-            spent_on_first_paths += 0 if played else execution.steps
-            if action in (CONSTRUCT, CONSTRUCT_BY_DEFAULT) and paths and not paths[-1].failure:
-                most = most if effort == THOROUGH else min(most, EFFORT_ONCE_BUILT)
-                if action == CONSTRUCT_BY_DEFAULT:
-                    return scenario
-    if action == CONSTRUCT and (scenario.is_cut or len(paths) > MAX_CARRIED) and _has_options(cls):
-        by_default = _scenario(cls, scope, (*actions[:-1], CONSTRUCT_BY_DEFAULT), EFFORT).going
-        scenario.going[:0] = [each for each in by_default if not each[0].failure]
-    return scenario
+            spent_on_first_paths += 0 if number else execution.steps
+            if path and not path.failure and action == CONSTRUCT_BY_DEFAULT:
+                return progress
+            if path and not path.failure and action == CONSTRUCT:
+                budget = effort.steps_once_built
+    is_partial = progress.is_cut or len(paths) > USUAL.carried
+    if action == CONSTRUCT and is_partial and _has_options(cls):
+        by_default = _explore(cls, scope, (*earlier, CONSTRUCT_BY_DEFAULT), USUAL).going
+        progress.going[:0] = [(path, state) for path, state in by_default if not path.failure]
+    return progress
 
 
 def _has_options(cls: Class) -> bool:
@@ -169,56 +141,62 @@ def _has_options(cls: Class) -> bool:
 
 
 def _carry(
-    before: _Scenario, scenario: _Scenario, action: Action, effort: int
+    before: _Progress, progress: _Progress, action: Action, effort: Effort
 ) -> list[ExecutionState]:
-    """The stages from which a step goes on. Those that are unlike any before them come first."""
-    scenario.ended, scenario.stops, scenario.is_cut = (
-        [*before.ended],
-        [*before.stops],
-        before.is_cut,
-    )
+    """The states from which a step goes on. Those that are unlike any before them come first."""
+    progress.ended, progress.stops = [*before.ended], [*before.stops]
+    progress.is_cut = before.is_cut
     seen: set[Hashable] = set()
     unlike: list[ExecutionState] = []
     alike: list[ExecutionState] = []
     for path, execution in before.going:
         goes_on = path.is_refused if action.phase == "finalize" else not path.failure
         if not goes_on or execution.is_over:
-            scenario.ended.append(path)
+            progress.ended.append(path)
         else:
             (alike if (outline := execution.outline) in seen else unlike).append(execution)
             seen.add(outline)
-    is_each_a_case = action.phase == "finalize" or effort == THOROUGH
-    carried = MAX_PATHS if is_each_a_case else MAX_CARRIED
+    carried = MAX_PATHS if action.phase == "finalize" else effort.carried  # each is a case there
     if len(unlike) + len(alike) > carried:
-        scenario.cut(action.phase, f"more than {carried} paths lead up to it")
+        progress.cut(action.phase, f"more than {carried} paths lead up to it")
     return (unlike + alike)[:carried]
 
 
-def _follow(execution: ExecutionState, actions: tuple[Action, ...], variant: object) -> Path:
-    execution.phase, play, arguments, variants = actions[-1]
+def _follow(
+    execution: ExecutionState, actions: Actions, variant: object, progress: _Progress
+) -> Path | None:
+    """Run one path through the last step. None if it was given up."""
+    execution.phase, perform, arguments, variants = actions[-1]
+    raised = None
     try:
-        play(execution, *arguments, *([variant] if variants else []))
+        perform(execution, *arguments, *([variant] if variants else []))
     except Raised as error:
-        return execution.outcome(
-            error.with_traceback(None), actions
-        )  # which held the stage in a cycle
-    return execution.outcome(None, actions)
+        raised = error.with_traceback(None)  # which held the state in a cycle
+    except LimitReached as stop:
+        progress.cut(execution.phase, stop.reason)
+        return None
+    except GaveUp as stop:
+        progress.stops.append(f"{execution.phase}: {stop.reason}")
+        return None
+    path = execution.outcome(raised, actions)
+    progress.going.append((path, execution))
+    return path
 
 
 class _Search:
-    """Gives the start and the script of each path to play, the earliest untried branch first."""
+    """Gives the start of each path and what it replays, the earliest untried branch first."""
 
     def __init__(self, starts: Sequence[ExecutionState | None]) -> None:
         self._taken: set[Decision] = set()
-        self._waiting: list[tuple[Decision, ExecutionState | None, tuple[bool, ...]]] = [
+        self._waiting: list[tuple[Decision, ExecutionState | None, Replay]] = [
             ((start, True), start, ()) for start in starts
         ]
 
-    def __iter__(self) -> Iterator[tuple[ExecutionState | None, tuple[bool, ...]]]:
-        for played in count():
-            untried = (each for each in self._waiting if each[0] not in self._taken)
-            earliest = min(untried, key=lambda each: len(each[2]), default=None)
-            entry = earliest or next(iter(self._waiting if played < EVERY_PATH_UP_TO else ()), None)
+    def __iter__(self) -> Iterator[tuple[ExecutionState | None, Replay]]:
+        for number in count():
+            untried = (entry for entry in self._waiting if entry[0] not in self._taken)
+            earliest = min(untried, key=lambda entry: len(entry[2]), default=None)
+            entry = earliest or next(iter(self._waiting if number < EVERY_PATH_UP_TO else ()), None)
             if entry is None:
                 return
             self._waiting.remove(entry)

@@ -4,6 +4,7 @@ from lint_rules.dataflow import field_types
 from lint_rules.models import value_models
 from lint_rules.semantic import fields, patches, records
 from lint_rules.semantic.classes import Class
+from lint_rules.semantic.hooks import inherits_hooks
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import (
     assignment,
@@ -127,7 +128,7 @@ def _remake(execution: ExecutionState) -> list[Value]:
     maker, arguments, rest = _recipe(execution)
     execution.phase, original = "remake", execution.instance
     if (
-        execution.is_heir
+        inherits_hooks(execution.cls)
         and arguments.more_positional
         and execution.cls.find_source("__getnewargs__")
     ):

@@ -1,10 +1,9 @@
 """The steps that ask an instance for a name."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from lint_rules.semantic import fields
-from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.classes import Class
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes
 from lint_rules.symbolic.interpreter.objects.run import Compared, Returned, Run
@@ -89,35 +88,11 @@ def _probe(execution: ExecutionState, hook: str, is_blank: bool, name: str) -> N
         (execution.ask(name), Unknown()) if hook == "__setattr__" else (execution.ask(name),)
     )
     try:
-        with _tables_blurred(
-            execution, execution.is_heir and not (is_blank and hook == "__getattr__")
-        ):
-            answer = attributes.call_hook(execution, instance, hook, *arguments)
+        answer = attributes.call_hook(execution, instance, hook, *arguments)
     finally:
         execution.tell(*(SingledOut(each.name) for each in execution.entries(Compared)))
     if name == "__deepcopy__" and (invented := invention(execution, answer or NONE)):
         execution.tell(invented)
-
-
-@contextmanager
-def _tables_blurred(execution: ExecutionState, blurs: bool) -> Iterator[None]:
-    """To a hook that is only inherited, what the class's tables list is unknown, like any data.
-
-    So the many subclasses that differ in nothing else come to the same result, and can share it.
-    """
-    cls = execution.cls
-    known, execution.blurred = set(cls.asked), set() if blurs else None
-    try:
-        yield
-    finally:
-        tables = execution.blurred or set()
-        cls.asked -= tables - known
-        cls.asked |= {(_is_no_table, name) for name in tables}
-
-
-def _is_no_table(cls: SourceClass, name: str) -> bool:
-    member = cls.own(name)
-    return member is not None and not member.is_table
 
 
 def invention(execution: ExecutionState, answer: Value) -> Invented | None:

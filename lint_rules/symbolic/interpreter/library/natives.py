@@ -21,7 +21,6 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Instance,
     Map,
     Native,
-    Ref,
     Seq,
     Super,
     Unknown,
@@ -47,8 +46,6 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
     if not owner.own(name):
         return _generated_init(run, owner, arguments)
     if name == "__new__":
-        if isinstance(receiver, Ref) and receiver.is_spelled:
-            run.single_out(receiver)
         cls = run.class_of(receiver)
         return instances.blank(cls, given) if cls else Unknown()
     if (

@@ -110,7 +110,6 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
     classes = [cls for option in options if (cls := run.class_of(option))]
     actual = _class_of_value(run, value)
     if actual is not None:
-        actual.asked.update(cls.qualified_name for cls in classes)
         if any(actual.derives_from(cls.qualified_name) for cls in classes):
             return TRUE
         if (

@@ -4,7 +4,6 @@ import ast
 
 from lint_rules.models.libraries import NO_MODEL
 from lint_rules.semantic.classes import (
-    ITSELF,
     Class,
     Member,
     ModelledClass,
@@ -42,7 +41,6 @@ def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
         mappings.put(run, owner.attributes, name, value)
     elif isinstance(owner, Ref) and value is not None:
         run.changes += 1
-        run.single_out(owner)
         run.statics[owner.symbol, text_of(name)] = value
     elif isinstance(owner, Func):
         owner.attributes[text_of(name)] = value
@@ -52,17 +50,16 @@ def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
 
 def _refuse_if_frozen(run: Run, cls: Class, name: str) -> None:
     """A frozen dataclass guards every name of its own instances, and its fields in a subclass."""
-    if name and cls.any_base(_is_frozen) and not cls.find_source("__setattr__"):
-        cls.asked.add(ITSELF)
-        if any(
-            each.is_frozen and (each is cls or name in each.declarations) for each in cls.lineage
-        ):
-            kind = ModelledClass(
-                "dataclasses.FrozenInstanceError", NO_MODEL, [builtin("AttributeError")]
-            )
-            error = Raised(kind, run.trace, f"cannot assign to field '{name}'")
-            error.is_explicit = True
-            raise error
+    is_guarded = name and cls.any_base(_is_frozen) and not cls.find_source("__setattr__")
+    if is_guarded and any(
+        each.is_frozen and (each is cls or name in each.declarations) for each in cls.lineage
+    ):
+        kind = ModelledClass(
+            "dataclasses.FrozenInstanceError", NO_MODEL, [builtin("AttributeError")]
+        )
+        error = Raised(kind, run.trace, f"cannot assign to field '{name}'")
+        error.is_explicit = True
+        raise error
 
 
 @memoised

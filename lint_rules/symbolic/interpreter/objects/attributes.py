@@ -265,7 +265,6 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
     if text in ("__name__", "__qualname__"):
         return Unknown(kind="str")
     if text == "__module__" and isinstance(cls, SourceClass):
-        cls.asked.add((_is_outside, cls.module.qualified_name))
         return Const(cls.module.qualified_name)
     if text == "__dict__":
         return Map(instances.Namespace(cls))
@@ -283,10 +282,6 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
     if run.is_missing(name) or not (may_exist or find(run, builtin("type"), text)):
         raise run.no_attribute(text)
     return run.statics.setdefault((cls, text), Unknown())
-
-
-def _is_outside(cls: SourceClass, module: str) -> bool:
-    return cls.module.qualified_name != module
 
 
 def _of_super(run: Run, proxy: Super, name: str) -> Value:
@@ -313,7 +308,6 @@ def _of_super(run: Run, proxy: Super, name: str) -> Value:
 
 
 def _initializer(run: Run, cls: Class, order: tuple[Class, ...], receiver: Value | None) -> Value:
-    cls.asked.add("__init__")
     owner = chains.next_definition(order, "__init__")
     if owner is not None and (member := owner.own("__init__")):
         return bind(run, member, receiver or Ref(owner))

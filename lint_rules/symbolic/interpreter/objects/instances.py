@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 
 from lint_rules.dataflow import field_types
 from lint_rules.semantic import fields, patches, usage
-from lint_rules.semantic.classes import ITSELF, Class, SourceClass
+from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
@@ -147,7 +147,6 @@ class Namespace(Origin):
     def make(self, run: Run, key: Hashable) -> Value | None:
         if not isinstance(key, str) or key.endswith("__") or patches.may_gain(self._cls, key):
             return Unknown()
-        self._cls.asked.update((key, ITSELF))
         member = self._cls.own(key)
         return member and run.value_of(member)
 

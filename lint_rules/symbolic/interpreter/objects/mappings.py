@@ -28,8 +28,6 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
         note_names(run, key, [each for each, value in mapping.entries.items() if value is not None])
     if mapping.home:
         run.journal.append(Read(mapping, filed))
-    if filed is run.cls:
-        run.single_out(key)
     if filed in mapping.entries:
         return mapping.entries[filed]
     if origin is None:

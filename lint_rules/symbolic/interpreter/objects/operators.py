@@ -103,7 +103,6 @@ def identical(run: Run, left: Value, right: Value) -> bool:
 
 
 def _alike(run: Run, left: Value, right: Value) -> bool:
-    run.single_out(left, right)
     if same(left, right):
         return True
     for one, other in (left, right), (right, left):
@@ -185,7 +184,6 @@ def _is_invented(run: Run, name: Value) -> bool:
 
 
 def _in_sequence(run: Run, sequence: Seq, item: Value) -> bool:
-    run.single_out(item)
     has_unknowns = sequence.is_open or _may_be_anything(*sequence.items)
     is_missing = run.is_missing(item, has_unknowns)
     mappings.note_names(run, item, [key_of(each) for each in sequence.items])

@@ -7,7 +7,7 @@ from collections.abc import Container, Hashable
 from typing import NamedTuple, NoReturn, TypeVar
 
 from lint_rules.models.value_models import LAMBDA, ValueModel
-from lint_rules.semantic.classes import ITSELF, Class, Member, builtin
+from lint_rules.semantic.classes import Class, Member, builtin
 from lint_rules.semantic.scope import Definition, Scope
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.symbolic.interpreter.objects import conditions
@@ -170,7 +170,6 @@ class Run:
         """Start a stretch of the path, whose first branches go as the script says."""
         self.step_number += 1
         self.follows_subject = True  # into every call that it is handed to, however deep
-        self.blurred: set[str] | None = None  # if a set, the class's tables count as unknown data
         self.journal: list[Read | Write | Opened | Returned | Missed | Compared] = []
         self.path_condition: list[Decision] = []
         self.was_name_sought = False  # the asked name was looked for among unknown data
@@ -285,12 +284,6 @@ class Run:
         """The class that a value is, if it is one."""
         symbol = self.frame.scope.module.settle(value.symbol) if isinstance(value, Ref) else None
         return symbol if isinstance(symbol, Class) else None
-
-    def single_out(self, *values: Value) -> None:
-        """If one of these is the class under simulation, a subclass might fare otherwise."""
-        for value in values:
-            if type(value) is Ref and value.symbol is self.cls:
-                self.cls.asked.add(ITSELF)
 
     def error(self, name: str, reason: str = "") -> Raised:
         return Raised(builtin(name), self.trace, reason)

@@ -253,9 +253,8 @@ class Native(Value):
 class Ref(Value):
     """A class, a module, or something outside the project."""
 
-    def __init__(self, symbol: Named, is_spelled: bool = False) -> None:
+    def __init__(self, symbol: Named) -> None:
         self.symbol = symbol
-        self.is_spelled = is_spelled  # the code names it, and did not get it from an instance
 
 
 class Super(Value, Mutable):

@@ -85,8 +85,6 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
         made.model, made.made, made.is_opaque = model, run.trace, True
         made.assumed = {"is None": False}
         return made
-    if callee.is_spelled:
-        run.single_out(callee)
     is_class = isinstance(callee.symbol, Class) or conventions.may_name_class(name)
     if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
         run.opaque_calls += 1  # of its constructor

@@ -65,7 +65,7 @@ def value_of(run: Run, symbol: Symbol) -> Value:
             cls = run.class_of(Ref(External(owner)))
             if cls is not None and cls.find(name):
                 return attributes.get(run, Ref(cls), Const(name))
-    return Ref(symbol, is_spelled=True)
+    return Ref(symbol)
 
 
 def member_value(run: Run, member: Member) -> Value:
@@ -75,9 +75,6 @@ def member_value(run: Run, member: Member) -> Value:
     if not isinstance(owner, SourceClass):
         if owner.model.members[name] != "attributes":
             return Native(name, owner)
-    elif run.blurred is not None and member.is_table and member == run.cls.find(name):
-        run.blurred.add(name)
-        return run.statics.setdefault((owner, name), opaque())
     elif symbol is not None:
         value = value_of(run, symbol)
         if not isinstance(value, Const) or not patches.may_gain(owner, name):

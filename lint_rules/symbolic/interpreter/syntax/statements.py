@@ -209,7 +209,6 @@ def catches(run: Run, wanted: Value, error: Raised) -> bool:
         return any(catches(run, each, error) for each in wanted.items)
     cls = run.class_of(wanted)
     if cls is not None and error.kind is not None:
-        error.kind.asked.add(cls.qualified_name)
         if error.kind.derives_from(cls.qualified_name):
             return True
         if not error.kind.unknown_bases:
