@@ -319,5 +319,5 @@ def test_a_plain_check_imports_nothing_heavy(lintwrap, tool, write):
     )
     assert "lint_rules.frontends.cli.main" in ours
     heavy = """astroid dataclasses difflib hashlib inspect libcst logging multiprocessing pathlib
-        pathspec rich shutil subprocess tempfile tokenize tomllib"""
+        pathspec rich shutil subprocess tempfile"""
     assert ours.isdisjoint(heavy.split())

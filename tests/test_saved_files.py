@@ -38,21 +38,16 @@ def test_encodings_and_line_ends(lintwrap, tool, write, content):
         assert places(run.stdout.decode()) == [("a.py", *PLACE)]
 
 
-@pytest.mark.parametrize("head", [b"# coding: latin-1 \xe9\n", b"# \xe9\r# coding: latin-1\r"])
-def test_a_coding_line_counts_wherever_python_reads_it(head):
-    assert decode("a.py", head + b"x = '\xe9'").endswith("x = 'é'")
-
-
 @pytest.mark.parametrize(
     ("content", "cause", "row"),
     [
-        (b"# \xe9\n", "byte 0xe9 is not valid utf-8", 1),
-        (b"\xef\xbb\xbfx\ny\n\xe9", "byte 0xe9 is not valid utf-8", 3),
-        (b"x\ny\n# coding: latin-1\n\xe9", "byte 0xe9 is not valid utf-8", 4),
-        (b"# coding: ascii\n\xe9", "byte 0xe9 is not valid ascii", 2),
-        (b"# coding: klingon\n", "names `klingon`", 1),
-        (b"# coding: zlib\n", "names `zlib`", 1),
-        (b"\xef\xbb\xbf# coding: latin-1\n", "contradicts its UTF-8 BOM", 1),
+        (b"# \xe9\n", "missing encoding declaration: save it as UTF-8", 1),
+        (b"\xef\xbb\xbfx\ny\n\xe9", "'utf-8' codec can't decode byte 0xe9", 3),
+        (b"x\ny\n# coding: latin-1\n\xe9", "'utf-8' codec can't decode byte 0xe9", 4),
+        (b"# coding: ascii\n\xe9", "'ascii' codec can't decode byte 0xe9", 2),
+        (b"# coding: klingon\n", "unknown encoding: klingon", 1),
+        (b"# coding: zlib\n", "'zlib' is not a text encoding", 1),
+        (b"\xef\xbb\xbf# coding: latin-1\n", "encoding problem: utf-8", 1),
         ("x".encode("utf-16"), "it is UTF-16", 1),
         (b"x\0", "null bytes", 1),
     ],

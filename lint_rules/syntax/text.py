@@ -122,39 +122,22 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
 
 
 def encoding_of(content: bytes) -> str:
-    """Raises SyntaxError for a coding line that Python refuses."""
-    file = io.BytesIO(content)
-    head = file.readline() + file.readline()
-    if b"coding" not in head:  # spares importing tokenize, a twentieth of a short run
-        return "utf-8-sig"
-    from tokenize import detect_encoding
+    """Raises SyntaxError for first lines that Python refuses."""
+    from tokenize import detect_encoding  # a run that the cache answers decodes nothing
 
-    # Python itself takes any bytes and any line ends there, but tokenize does not.
-    lines = head.decode(errors="replace").encode().splitlines(keepends=True)
-    return detect_encoding(iter(lines).__next__)[0]
+    return detect_encoding(io.BytesIO(content).readline)[0]
 
 
 def decode(path: str, content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise Unreadable(path, "it is UTF-16, which Python cannot run: save it as UTF-8")
-    if b"\0" in content:
-        raise Unreadable(path, "it contains null bytes, so it is not Python source")
-    encoding = "utf-8"
+    if b"\0" in content:  # which Python refuses in any encoding
+        raise Unreadable(path, "it has null bytes, so it is UTF-16 or binary: save it as UTF-8")
     try:
-        encoding = encoding_of(content)
-        return content.decode(encoding)
-    except UnicodeDecodeError as error:
-        byte, row = error.object[error.start], error.object.count(b"\n", 0, error.start) + 1
-        cause = f"byte 0x{byte:02x} is not valid {encoding.removesuffix('-sig')}"
-        raise Unreadable(path, f"{cause}: save it as UTF-8, or add a coding line", row) from error
-    except SyntaxError as error:
-        if not (encoding := error.msg.partition("unknown encoding: ")[2]):
-            raise Unreadable(path, "its coding line contradicts its UTF-8 BOM") from error
-    except LookupError as error:  # from Python 3.14, tokenize tries the codec itself
-        encoding = found[1] if (found := re.match("'(.+?)'", str(error))) else encoding
-    except UnicodeError:
-        pass
-    raise Unreadable(path, f"its coding line names `{encoding}`, which cannot decode it")
+        return content.decode(encoding_of(content))
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        advice, row = "save it as UTF-8, or name its encoding in a coding line", 1
+        if isinstance(error, UnicodeDecodeError):
+            row += error.object.count(b"\n", 0, error.start)
+        raise Unreadable(path, f"{error}: {advice}", row) from error
 
 
 def has_word(text: str, word: str) -> bool:

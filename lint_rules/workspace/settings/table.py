@@ -1,6 +1,5 @@
 """Reading a settings file, and refusing whatever in it is misspelt or of the wrong type."""
 
-import codecs
 import functools
 import os
 import re
@@ -29,9 +28,12 @@ def read_table(path: str) -> Table | None:
 
 @functools.lru_cache(maxsize=32)  # flake8 asks again for each file
 def _parse(content: bytes, is_pyproject: bool) -> Table | None:
-    if is_pyproject and not re.search(rb"(?i)lint.?w", content.replace(b"\0", b"")):
-        return None  # spares importing and running the parser
-    document = parse_toml(content)
+    try:
+        document = parse_toml(content)
+    except UsageError:
+        if is_pyproject and b"lintwrap" not in content.replace(b"\0", b"").lower():
+            return None  # a template, or another tool's to complain of
+        raise
     if not is_pyproject:
         if "tool" in document or "lintwrap" in document:
             where = "the keys stand at the top, under no `[tool.lintwrap]`"
@@ -60,18 +62,16 @@ def _resembles_ours(name: str) -> bool:
     return letters in (sorted("lintwrap"), sorted("toollintwrap"))
 
 
+@functools.lru_cache(maxsize=1024)  # a manifest is asked for its settings, target and layout
 def parse_toml(content: bytes) -> Table:
     import tomllib
 
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content:
-        raise UsageError("it is UTF-16 or binary, and TOML is UTF-8: save it as UTF-8")
     try:
-        text = content.removeprefix(codecs.BOM_UTF8).decode()
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         row = error.object.count(b"\n", 0, error.start) + 1
         problem = f"line {row} is not UTF-8, which TOML has to be"
-        raise UsageError(f"{problem}: save it as UTF-8") from error
+        raise UsageError(f"{problem}: save it as UTF-8, not as UTF-16 or a code page") from error
     except (ValueError, RecursionError) as error:
         raise UsageError(f"it is not valid TOML: {error}") from error
 

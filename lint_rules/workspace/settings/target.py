@@ -1,6 +1,5 @@
 """The target version: the oldest Python that the checked code supports."""
 
-import functools
 import os
 import re
 
@@ -35,10 +34,7 @@ def _nearest_pyproject(root: str) -> str | None:
     return None
 
 
-@functools.lru_cache(maxsize=32)  # flake8 asks again for each file
 def _requirement(content: bytes) -> str:
-    if b"requires-python" not in content:
-        return ""  # spares importing and running the parser
     from lint_rules.workspace.settings.table import parse_toml
 
     match parse_toml(content):
