@@ -1,12 +1,22 @@
-"""What the standard library makes that is tied to one process, or is more than its value."""
+"""Values that are tied to one process, or are more than plain data: the rows of `values.json`."""
 
-from typing import NamedTuple
+import json
+import os
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+Transport = Literal["copy", "deepcopy", "pickle", "cloudpickle", "dill", "multiprocessing", "spawn"]
+"""How a value travels. "multiprocessing" is that package's own pickler. "spawn" is the same while
+it starts a process, so that under fork nothing is pickled."""
 
 
 class ValueModel(NamedTuple):
     noun: str
     error: str = ""  # what pickle says of it; empty if it can be pickled
-    is_copied: bool = False  # `copy.deepcopy` hands it on as it is, without complaint
+    taken_by: frozenset[Transport] = frozenset()  # in spite of that
+
+    def is_refused_by(self, transport: Transport) -> bool:
+        return bool(self.error) and transport != "copy" and transport not in self.taken_by
 
     @property
     def sign(self) -> str:
@@ -16,49 +26,36 @@ class ValueModel(NamedTuple):
         return "pickle" if "pickle" in self.error else "inheritance"
 
 
-def _refused(noun: str, kind: str) -> ValueModel:
-    return ValueModel(noun, f"TypeError: cannot pickle '{kind}' object")
+def read_rows(file_name: str) -> dict[str, dict[str, Any]]:
+    with open(os.path.join(os.path.dirname(__file__), file_name), "rb") as file:
+        rows: dict[str, dict[str, Any]] = json.load(file)
+    return rows
 
 
-LAMBDA = ValueModel("a lambda", "AttributeError: Can't pickle local object", is_copied=True)
-LOCAL_FUNCTION = LAMBDA._replace(noun="a local function")
-LOCAL_CLASS = LAMBDA._replace(noun="a local class")
-LOCAL_INSTANCE = LAMBDA._replace(noun="an instance of a local class")
-WEAK_DICTIONARY = LAMBDA._replace(noun="a weak dictionary")  # which holds a local function
-GENERATOR = _refused("a generator", "generator")
-VIEW = _refused("a view of a dict", "dict_keys")
-MODULE = _refused("a module", "module")
-_FILE = _refused("an open file", "_io.TextIOWrapper")
-_LOCK = _refused("a lock", "_thread.lock")
-_WEAK = _refused("a weak reference", "weakref.ReferenceType")._replace(is_copied=True)
-_SHARED = "RuntimeError: it should only be shared between processes through inheritance"
-PROCESS_LOCK = ValueModel("a lock or a queue of `multiprocessing`", _SHARED)
-
-_MADE_BY = {
-    _LOCK: "threading.Lock threading.Condition threading.Event threading.Semaphore "
-    "threading.BoundedSemaphore threading.Barrier _thread.allocate_lock",
-    _refused("a lock", "_thread.RLock"): "threading.RLock",
-    _LOCK._replace(noun="a queue"): "queue.Queue queue.LifoQueue queue.PriorityQueue",
-    _LOCK._replace(noun="a thread"): "threading.Thread threading.Timer",
-    _refused("a `threading.local`", "_thread._local"): "threading.local",
-    _FILE: "builtins.open io.open codecs.open gzip.open bz2.open lzma.open os.fdopen "
-    "tempfile.TemporaryFile tempfile.NamedTemporaryFile tarfile.open zipfile.ZipFile",
-    _refused("a socket", "socket"): "socket.socket socket.create_connection",
-    _refused("a connection", "sqlite3.Connection"): "sqlite3.connect",
-    _refused("a pool", "_queue.SimpleQueue"): "concurrent.futures.ThreadPoolExecutor "
-    "concurrent.futures.ProcessPoolExecutor",
-    ValueModel(
-        "a pool", "NotImplementedError: pool objects cannot be pickled"
-    ): "multiprocessing.Pool multiprocessing.pool.Pool multiprocessing.pool.ThreadPool",
-    PROCESS_LOCK: "multiprocessing.Lock multiprocessing.RLock multiprocessing.Event "
-    "multiprocessing.Queue multiprocessing.Semaphore multiprocessing.Condition",
-    _WEAK: "weakref.ref",
-    WEAK_DICTIONARY: "weakref.WeakValueDictionary weakref.WeakKeyDictionary",
-    MODULE: "importlib.import_module builtins.__import__",
-    ValueModel("a buffer"): "io.StringIO io.BytesIO builtins.bytearray collections.deque",
+_ROWS = read_rows("values.json")
+_MODELS = {
+    kind: ValueModel(row["noun"], row.get("error", ""), frozenset(row.get("taken_by", ())))
+    for kind, row in _ROWS.items()
 }
-VALUE_MODELS = {maker: model for model, makers in _MADE_BY.items() for maker in makers.split()}
+VALUE_MODELS = {
+    maker: _MODELS[kind] for kind, row in _ROWS.items() for maker in row.get("made_by", ())
+}
 """By the name of what is called to make one."""
+
+# Those that syntax makes, or that the interpreter makes itself.
+LAMBDA, GLOBAL_LAMBDA = _MODELS["lambda"], _MODELS["global lambda"]
+LOCAL_FUNCTION, LOCAL_CLASS = _MODELS["local function"], _MODELS["local class"]
+LOCAL_INSTANCE, GENERATOR = _MODELS["local instance"], _MODELS["generator"]
+VIEW, MODULE, WEAK_DICTIONARY = _MODELS["dict view"], _MODELS["module"], _MODELS["weak dictionary"]
+PROCESS_LOCK = _MODELS["process lock"]
+
+
+@cache
+def maker_words() -> tuple[str, ...]:
+    """The last names of the callables that make what pickle refuses."""
+    makers = (maker for maker, model in VALUE_MODELS.items() if model.error)
+    return tuple(dict.fromkeys(maker.rpartition(".")[2] for maker in makers))
+
 
 OPENERS = {"builtins.open", "io.open", "codecs.open", "gzip.open", "bz2.open", "lzma.open"}
 OPENERS |= {"tarfile.open", "zipfile.ZipFile", "sqlite3.connect", "socket.create_connection"}

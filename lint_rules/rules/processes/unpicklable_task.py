@@ -118,7 +118,7 @@ def _problem(sink_call: SinkCall) -> Problem | None:
             why = f"only a forked process gets it without pickle; {why}"
         what = f"an object, and {holder}" if holder else model.noun
         advice = "define it at the top of a module, and give it values with `functools.partial`"
-        if not model.is_copied:
+        if model.is_refused_by("deepcopy"):
             advice = "make it in the worker, and send only plain data"
             advice += ", or leave it out in `__getstate__`" * bool(holder)
         shown = node if node in walk(call) else call

@@ -12,7 +12,9 @@ def rebuilding_routes(cls: SourceClass) -> list[str]:
     paths = simulate(cls, CONSTRUCT, DUMP, WRITE).paths
     held = [path.events_of(Unpicklable) for path in paths if path.phase == "write"]
     is_refused = bool(held) and all(held)
-    is_uncopied = is_refused and all(any(not each.model.is_copied for each in at) for at in held)
+    is_uncopied = is_refused and all(
+        any(part.model.is_refused_by("deepcopy") for part in parts) for parts in held
+    )
     is_closed = {
         "copy": cls.find("__copy__"),
         "deepcopy": is_uncopied or cls.find("__deepcopy__"),

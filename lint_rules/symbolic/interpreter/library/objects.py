@@ -190,7 +190,7 @@ def _copy(run: Run, value: Value) -> Value:
 
 @plays("copy.deepcopy")
 def _deep_copy(run: Run, value: Value, memo: Value = NONE) -> Value:
-    if value.model and value.model.error and not value.model.is_copied:
+    if value.model and value.model.is_refused_by("deepcopy"):
         run.fail("TypeError", f"{value.model.noun} cannot be copied")
     if (own := _through_hook(run, value, "__deepcopy__", memo)) is not None:
         return own
