@@ -52,10 +52,10 @@ def fix_of(message: str, edits: Iterable[Edit | None]) -> Fix | None:
 
 def safe_if(fix: Fix | None, cls: SourceClass, premises: Iterable[Premise]) -> Fix | None:
     """The fix, as safe for the class and the subclasses in its file, and for no others."""
-    family = cls, *cls.subclasses
-    if any(each.unknown_bases for each in family):  # which may count on anything
+    classes = cls, *cls.subclasses
+    if any(subclass.unknown_bases for subclass in classes):  # which may count on anything
         return fix
-    known = (Premise("class", each.name) for each in family)
+    known = (Premise("class", subclass.name) for subclass in classes)
     return fix and fix._replace(safe=True, premises=tuple(dict.fromkeys([*known, *premises])))
 
 
@@ -69,20 +69,20 @@ def as_tuple(names: Iterable[str], indent: str = "") -> str:
     """Strings as a tuple: on one line, or on one each if they are many."""
     quoted = [f'"{name}"' for name in names]
     if len(line := ", ".join(quoted)) < _WIDTH - 24:
-        return f"({line}{',' * (len(quoted) == 1)})"
-    return "(\n" + "".join(f"{indent}    {each},\n" for each in quoted) + f"{indent})"
+        return f"({line},)" if len(quoted) == 1 else f"({line})"
+    return "(\n" + "".join(f"{indent}    {name},\n" for name in quoted) + f"{indent})"
 
 
 def statement_around(method: Function, node: ast.AST | None) -> ast.stmt | None:
     """The innermost statement of the method that holds the node."""
-    statements = (each for each in reversed(method.nodes) if isinstance(each, ast.stmt))
-    return next((each for each in statements if node and node in walk(each)), None)
+    statements = (inner for inner in reversed(method.nodes) if isinstance(inner, ast.stmt))
+    return next((statement for statement in statements if node and node in walk(statement)), None)
 
 
 def _free_names(tree: ast.AST) -> set[str]:
     nodes = list(walk(tree))
     annotations = (getattr(node, "returns", None) for node in nodes)
-    quoted = [each.value for each in annotations if isinstance(each, ast.Constant)]
+    quoted = [node.value for node in annotations if isinstance(node, ast.Constant)]
     nodes += (node for text in quoted if isinstance(text, str) for node in walk(ast.parse(text)))
     return {node.id for node in nodes if isinstance(node, ast.Name)} - set(map(_bound_by, nodes))
 
@@ -120,7 +120,7 @@ def _is_used(scope: Scope, name: str) -> bool:
     code = scope.owner or scope.module
     nodes = usage.nodes_with(code, name)
     is_named = any(name in (getattr(node, "id", None), _bound_by(node)) for node in nodes)
-    return is_named or any(each.own(name) for each in _outwards(scope))
+    return is_named or any(outer.own(name) for outer in _outwards(scope))
 
 
 def _outwards(scope: Scope) -> Iterator[Scope]:

@@ -48,29 +48,27 @@ from collections.abc import Iterator
 from lint_rules.finding import Span
 from lint_rules.rules.rule import UNREADABLE_BASE, Problem, SourceClass, Step, rule
 from lint_rules.semantic.classes import classes_in
+from lint_rules.semantic.scope import Module
+from lint_rules.syntax.text import Unreadable
 
 
 @rule("LW001", "unreadable-file", when=[UNREADABLE_BASE], in_tests=True)
 def check(cls: SourceClass) -> Iterator[Problem]:
     """The first class of a file to need an unreadable one. The engine reports that file itself."""
     for base in cls.unknown_bases:
-        users = (
-            each
-            for each in classes_in(cls.module)
-            for b in each.unknown_bases
-            if b.error is base.error
-        )
-        if (error := base.error) and next(users) is cls:
-            where = Span(error.path, error.row, 1, error.row, 1)
+        if (error := base.error) and _first_to_need(cls.module, error) is cls:
             file = os.path.basename(error.path)
-            message = (
-                f"`{cls.name}` cannot be fully checked, as `{file}` is unreadable: {error.cause}"
-            )
+            where = Span(error.path, error.row, 1, error.row, 1)
             yield Problem(
-                message,
+                f"`{cls.name}` cannot be fully checked, as `{file}` is unreadable: {error.cause}",
                 cls.span,
                 [Step(f"`{base.name}` is looked for here", where)],
                 advice="",
                 cause=cls,
             )
             return
+
+
+def _first_to_need(module: Module, error: Unreadable) -> SourceClass:
+    classes = classes_in(module)
+    return next(cls for cls in classes for base in cls.unknown_bases if base.error is error)

@@ -57,7 +57,7 @@ _WALKS = ("named_children", "_modules")
 
 @rule("LW501", "module-own-child", words=_WALKS)
 def check_module(module: Module) -> Iterator[Problem]:
-    for scope, loop in (each for word in _WALKS for each in usage.loops_over(module.scope, word)):
+    for scope, loop in (found for word in _WALKS for found in usage.loops_over(module.scope, word)):
         if not isinstance(loop, ast.For):
             continue
         target, pairs = loop.target, loop.iter
@@ -92,34 +92,26 @@ def _check_loop(
 ) -> Iterator[Problem]:
     module = scope.module
     for node in (node for statement in loop.body for node in walk(statement)):
-        if (
-            isinstance(node, ast.Name)
-            and isinstance(node.ctx, ast.Store)
-            and node.id in (name, child)
-        ):
-            return
-        if isinstance(node, ast.arg) and node.arg in (name, child):
-            return
-        attached = _attachment(node)
-        if attached is None or [dotted_name(part) for part in attached[:2]] != [child, name]:
+        match node:
+            case ast.Name(bound, ast.Store()) | ast.arg(bound) if bound in (name, child):
+                return
+        if (attachment := _attachment(node)) is None:
             continue
-        if (
-            isinstance(attached[2], ast.Constant | ast.JoinedStr)
-            or dotted_name(attached[2]) == name
-        ):
+        receiver, key, value = attachment
+        if dotted_name(receiver) != child or dotted_name(key) != name:
             continue
+        if isinstance(value, ast.Constant | ast.JoinedStr) or dotted_name(value) == name:
+            continue  # it is no module
         assert isinstance(node, ast.expr | ast.stmt)
         owner = module.quote(parent)
-        edit = Edit("replace", module.span(attached[0]), owner)
-        fix = Fix("name the parent", False, (edit,))
+        fix = Fix("name the parent", False, (Edit("replace", module.span(receiver), owner),))
+        why = f"`{name}` is the name that `{child}` has in `{owner}`"
         harm = f"so `{child}` comes to hold itself or its replacement"
         yield Problem(
             f"this attaches a module to `{child}` under its own name, where `{owner}` was meant",
             module.span(node),
             [
-                Step(
-                    f"`{name}` is the name that `{child}` has in `{owner}`", module.span(loop.iter)
-                ),
+                Step(why, module.span(loop.iter)),
                 Step(f"{harm}, and `{owner}` keeps the old module"),
             ],
             advice=f"set it on `{owner}`",
@@ -131,8 +123,8 @@ def _check_loop(
 
 def _rebinds(loop: ast.For, parent: str) -> bool:
     """Whether the parent's name may mean something else inside the loop."""
-    stored = (each for each in walk(loop) if isinstance(getattr(each, "ctx", None), ast.Store))
-    return any(f"{parent}.".startswith(f"{dotted_name(each)}.") for each in stored)
+    stored = (node for node in walk(loop) if isinstance(getattr(node, "ctx", None), ast.Store))
+    return any(f"{parent}.".startswith(f"{dotted_name(target)}.") for target in stored)
 
 
 def _attachment(node: ast.AST) -> tuple[ast.expr, ast.expr, ast.expr] | None:

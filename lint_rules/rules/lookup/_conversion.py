@@ -73,18 +73,16 @@ def _wrappable(method: Function, at: ast.AST | None) -> ast.stmt | None:
     """The outermost statement, if the innermost may be an `elif` or is within a handler's reach."""
     statement = statement_around(method, at)
     if statement and (hasattr(statement, "body") or _is_tried(method, at)):
-        return next(each for each in method.node.body if statement in walk(each))
+        return next(outer for outer in method.node.body if statement in walk(outer))
     return statement
 
 
 def _is_tried(method: Function, at: ast.AST | None) -> bool:
     """Whether the hook itself would catch an AttributeError that is raised there."""
     for node in method.nodes:
-        if isinstance(node, ast.Try) and any(at in list(walk(each)) for each in node.body):
-            named = (
-                each for handler in node.handlers if handler.type for each in walk(handler.type)
-            )
-            if "AttributeError" in map(dotted_name, named):
+        if isinstance(node, ast.Try) and any(at in list(walk(tried)) for tried in node.body):
+            caught = (handler.type for handler in node.handlers if handler.type)
+            if any("AttributeError" in map(dotted_name, walk(errors)) for errors in caught):
                 return True
     return False
 
@@ -102,8 +100,8 @@ def _has_other_uses(hook: Function) -> bool:
 def _looks_up_items_by_name(hook: Function) -> bool:
     """Whether an item of the class, or of a subclass, is fetched as an attribute."""
     cls = hook.scope.owner
-    family = [cls, *cls.subclasses] if isinstance(cls, SourceClass) else []
-    getters = (member.function for each in family if (member := each.find("__getitem__")))
+    classes = [cls, *cls.subclasses] if isinstance(cls, SourceClass) else []
+    getters = (member.function for subclass in classes if (member := subclass.find("__getitem__")))
     return any(getter and usage.calls(getter, "getattr") for getter in getters)
 
 
@@ -111,10 +109,10 @@ def _define(cls: SourceClass, kind: Class, old: str, both: str) -> Edit | None:
     """A class that is both errors, after the later of the hook's class and the old error."""
     module, last = cls.module, _outermost(cls)
     if isinstance(kind, SourceClass) and kind.module is module:
-        last = max(last, _outermost(kind), key=lambda each: each.block.row)
+        last = max(last, _outermost(kind), key=lambda definition: definition.block.row)
     is_bound = module.settle(module.scope.resolve_name(old, last.block.row + 1)) is kind
-    below = (each for each in kind.mro if each not in builtin("Exception").mro)
-    has_own_layout = any("attributes" in each.model.members.values() for each in below)
+    below = (base for base in kind.mro if base not in builtin("Exception").mro)
+    has_own_layout = any("attributes" in base.model.members.values() for base in below)
     if not is_bound or has_own_layout or kind.unknown_bases or is_caught_sooner(module, kind):
         return None
     if kind in builtin("Exception").mro:  # which cannot stand before AttributeError

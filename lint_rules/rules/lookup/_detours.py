@@ -33,14 +33,14 @@ def allow_for_no_base_hook(frame: TraceFrame) -> Fix | None:
 
 def store_past_hook(cls: SourceClass, failures: list[Failure]) -> Fix | None:
     method = cls.own_method("__setattr__")
-    if method is None or not all(_stays_in(method, each) for each in failures):
+    if method is None or not all(_stays_in(method, failure) for failure in failures):
         return None
-    edits = [_store(cls, method, each.trace[-1].at) for each in failures]
+    edits = [_store(cls, method, failure.trace[-1].at) for failure in failures]
     return fix_of("store the value with `super().__setattr__`", edits)
 
 
 def _store(cls: SourceClass, method: Function, at: ast.AST | None) -> Edit | None:
-    this, scope = method.positional[0], method.body
+    receiver, scope = method.positional[0], method.body
     match at, statement_around(method, at):
         case ast.Call(ast.Name("setattr"), [ast.Name(owner), name, value], []), _:
             pass
@@ -49,7 +49,7 @@ def _store(cls: SourceClass, method: Function, at: ast.AST | None) -> Edit | Non
         case ast.Attribute(ast.Name(owner), field), ast.Assign([_], value) as statement:
             # To a type checker, the assignment may be all that declares the field.
             is_declared = len(fields.stores(cls, field)) > 1 or cls.find(field)
-            if owner != this or (method.node.returns and not is_declared):
+            if owner != receiver or (method.node.returns and not is_declared):
                 return None
             given = f'"{scope.mangle(field)}", {ast.unparse(value)}'
             return write(scope, "wrap", statement, "super().__setattr__($given)", given=given)
@@ -58,16 +58,16 @@ def _store(cls: SourceClass, method: Function, at: ast.AST | None) -> Edit | Non
     assert isinstance(at, ast.Call)
     given = f"{ast.unparse(name)}, {ast.unparse(value)}"
     edit = write(scope, "replace", at, "super().__setattr__($given)", given=given)
-    return edit if owner == this and not _is_in_inner_scope(method, at) else None
+    return edit if owner == receiver and not _is_in_inner_scope(method, at) else None
 
 
-def let_field_in(cls: SourceClass, failure: Failure) -> Fix | None:
+def store_field_directly(cls: SourceClass, failure: Failure) -> Fix | None:
     """For a hook that reads the very field whose first assignment it is handed."""
     method, field = cls.own_method("__setattr__"), failure.missing
     asked = next((frame.asked for frame in failure.trace if frame.hook == "__setattr__"), "")
     if method is None or asked != field or failure.phase != "build":
         return None
-    if any(each.own(field) for each in cls.subclasses):
+    if any(subclass.own(field) for subclass in cls.subclasses):
         return None
     test = f'$name == "{field}"'
     if any(getattr(node, "attr", "") == "__setattr__" for node in method.nodes):
@@ -81,11 +81,11 @@ def let_field_in(cls: SourceClass, failure: Failure) -> Fix | None:
 
 def read_past_hook(cls: SourceClass, failures: list[Failure]) -> Fix | None:
     method = cls.own_method("__getattribute__")
-    if method is None or not all(_stays_in(method, each) for each in failures):
+    if method is None or not all(_stays_in(method, failure) for failure in failures):
         return None
-    places = {frame.at for each in failures for frame in each.trace}
+    places = {frame.at for failure in failures for frame in failure.trace}
     names = {getattr(at, "attr", None) for at in places}
-    is_always = any(UNKNOWN_NAME in each.asked for each in failures)
+    is_always = any(UNKNOWN_NAME in failure.asked for failure in failures)
     reads = [
         node
         for node in method.nodes
@@ -107,7 +107,7 @@ def _read(cls: SourceClass, method: Function, node: ast.Attribute) -> Edit | Non
     if not (member or name in ("__dict__", "__class__") or fields.is_field(cls, name)):
         return None
     is_in_text = any(
-        isinstance(each, ast.JoinedStr) and node in walk(each) for each in method.nodes
+        isinstance(outer, ast.JoinedStr) and node in walk(outer) for outer in method.nodes
     )
     if is_in_text:  # where a quote may end the string
         code = "type($self)" if name == "__class__" else ""
@@ -126,4 +126,4 @@ def _stays_in(method: Function, failure: Failure) -> bool:
 def _is_in_inner_scope(method: Function, node: ast.AST) -> bool:
     """There `super()` has no arguments to find."""
     kinds = ast.Lambda, ast.FunctionDef, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp
-    return any(isinstance(each, kinds) and node in walk(each) for each in method.nodes)
+    return any(isinstance(outer, kinds) and node in walk(outer) for outer in method.nodes)

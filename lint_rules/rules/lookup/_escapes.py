@@ -23,29 +23,33 @@ ONLY_ATTRIBUTE_ERROR = Step(
 def escapes(cls: SourceClass, hook: str) -> list[Failure]:
     """The ways in which a lookup surely ends in the wrong error, other than a placeholder's."""
     result = simulate(cls, BUILT, probe(hook))
-    meant = placeholders(result)
+    deliberate = placeholders(result)
     wrong = [
-        each
-        for each in result.failures
-        if is_foreign(each) and _is_unexpected(each, hook) and each not in meant
+        failure
+        for failure in result.failures
+        if is_wrong_error(failure) and _is_unexpected(failure, hook) and failure not in deliberate
     ]
     if wrong:
         return wrong
     on_blank = simulate(cls, BLANK, probe(hook, is_blank=True)).paths
-    if not any(path.failure and is_foreign(path.failure, surely=False) for path in on_blank):
+    if not any(path.failure and is_wrong_error(path.failure, surely=False) for path in on_blank):
         return []
     loading = _too_early(simulate(cls, BUILT, PICKLE), hook) if has_state(cls) else []
     return loading or _too_early(simulate(cls, CONSTRUCT, FINALIZE), hook)
 
 
 def _too_early(result: SimulationResult, hook: str) -> list[Failure]:
-    """Where the hook trips over an object that does not have its fields yet."""
-    failures = (each for each in result.failures if each.phase in ("build", "finalize", "restore"))
-    slips = (each for each in failures if is_foreign(each) and not each.is_explicit)
-    return [each for each in slips if each.trace.hooks & {hook, "__setattr__"} == {hook}]
+    """Where the hook fails on an object that does not have its fields yet."""
+    return [
+        failure
+        for failure in result.failures
+        if failure.phase in ("build", "finalize", "restore")
+        if is_wrong_error(failure) and not failure.is_explicit
+        if hook in failure.trace.hooks and "__setattr__" not in failure.trace.hooks
+    ]
 
 
-def is_foreign(failure: Failure, surely: bool = True) -> bool:
+def is_wrong_error(failure: Failure, surely: bool = True) -> bool:
     """Whether it is no AttributeError, nor a recursion, which has rules of its own."""
     if failure.kind is None or failure.kind.unknown_bases or failure.recursing:
         return False
@@ -55,7 +59,7 @@ def is_foreign(failure: Failure, surely: bool = True) -> bool:
 
 
 def _is_unexpected(failure: Failure, hook: str) -> bool:
-    """An error for a name that is singled out is meant, bar `__getattribute__`'s TypeError."""
+    """An error for a name that is singled out is deliberate, bar `__getattribute__`'s TypeError."""
     if hook == "__getattribute__" and failure.is_a("TypeError"):
         return True
     if failure.is_explicit:
@@ -67,11 +71,10 @@ def placeholders(result: SimulationResult) -> list[Failure]:
     """Where the hook refuses every public name on purpose, without looking for it."""
     answers = [path for path in result.paths if not path.failure and not path.asked.startswith("_")]
     refusals = []
-    for path in (each for each in result.paths if not each.was_name_sought):
+    for path in (path for path in result.paths if not path.was_name_sought):
         if (failure := path.failure) and failure.is_explicit and not failure.is_a("TypeError"):
-            in_other_state = {(place, not way) for place, way in path.path_condition}
-            if failure.is_a("ImportError") or all(
-                in_other_state & each.path_condition for each in answers
-            ):
+            opposite = {(place, not way) for place, way in path.path_condition}
+            depends_on_state = all(opposite & answer.path_condition for answer in answers)
+            if failure.is_a("ImportError") or depends_on_state:
                 refusals.append(failure)
     return refusals

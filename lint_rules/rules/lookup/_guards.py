@@ -1,4 +1,4 @@
-"""The names that a `__getattr__` has to turn away, and can without losing what it serves."""
+"""The names that a `__getattr__` must raise AttributeError for, and can without harm."""
 
 import ast
 
@@ -24,30 +24,30 @@ from lint_rules.symbolic.scenarios import (
 from lint_rules.syntax.trees import is_dunder, walk
 
 HOOK = "__getattr__"
-Scene = tuple[Action, ...]
+Scenario = tuple[Action, ...]
 _MAX_ROUNDS = 4
 _FORWARDERS = ("getattr", "attrgetter", "__getattribute__", HOOK)
 _BASE_FIRST = "try:\n    return super().__getattr__($name)\nexcept AttributeError:\n    pass"
 
 
 def condition(name: str, guarded: list[str], *, is_one_line: bool = False) -> str:
-    names = "(" + ", ".join(f'"{each}"' for each in guarded) + ")" if is_one_line else ""
-    if len(guarded) > 1:
-        return f"{name} in {names or as_tuple(guarded)}"
-    return f'{name} == "{guarded[0]}"'
+    quoted = ", ".join(f'"{attribute}"' for attribute in guarded)
+    if len(guarded) == 1:
+        return f"{name} == {quoted}"
+    return f"{name} in ({quoted})" if is_one_line else f"{name} in {as_tuple(guarded)}"
 
 
-def turn_away(cls: SourceClass, guarded: list[str]) -> Fix | None:
+def add_guard(cls: SourceClass, guarded: list[str]) -> Fix | None:
     if not guarded or not (method := cls.own_method(HOOK)):
         return None
     edit = begin(method, f"if {condition('$name', guarded)}:\n    raise AttributeError($name)")
-    return fix_of(f"turn away {listing(f'`{each}`' for each in guarded)}", [edit])
+    return fix_of(f"turn away {listing(f'`{name}`' for name in guarded)}", [edit])
 
 
-def turn_away_safely(cls: SourceClass, guarded: list[str]) -> Fix | None:
+def add_guard_safely(cls: SourceClass, guarded: list[str]) -> Fix | None:
     """For names that the hook cannot serve, and copy hooks that it only forwards by accident."""
-    fix = turn_away(cls, guarded)
-    if any(each.own(HOOK) for each in cls.subclasses):
+    fix = add_guard(cls, guarded)
+    if any(subclass.own(HOOK) for subclass in cls.subclasses):
         return fix  # what such a subclass has this hook serve is not followed
     premises = [Premise("hook", name) for name in guarded if is_dunder(name)]
     if "__deepcopy__" in guarded:  # a deep copy then takes in the fields that it used to leave out
@@ -57,17 +57,17 @@ def turn_away_safely(cls: SourceClass, guarded: list[str]) -> Fix | None:
 
 def _holds_more(cls: SourceClass) -> bool:
     """Whether it may hold anything but plain data, besides the one object that it wraps."""
-    methods = (
-        each for subclass in _family(cls) for owner in subclass.lineage for each in owner.methods
-    )
-    stores = (store for method in methods for store in fields.stored_by(method))
-    names = {store.name for store in stores if not _is_literal(store.value)}
-    names.update(name for each in _family(cls) if each.is_record for name in each.declarations)
+    names: set[str] = set()
+    for subclass in _with_subclasses(cls):
+        methods = (method for owner in subclass.lineage for method in owner.methods)
+        stores = (store for method in methods for store in fields.stored_by(method))
+        names.update(store.name for store in stores if not _is_literal(store.value))
+        names.update(subclass.declarations if subclass.is_record else ())
     return len(names) > 1 or not cls.is_plain
 
 
 def _is_literal(node: ast.expr | None) -> bool:
-    return node is not None and not any(isinstance(each, ast.Name) for each in walk(node))
+    return node is not None and not any(isinstance(part, ast.Name) for part in walk(node))
 
 
 def ask_base_first(cls: SourceClass) -> Fix | None:
@@ -83,28 +83,31 @@ def against_invention(cls: SourceClass) -> list[str]:
     return hooks if cls.find("__deepcopy__") or _can_deep_copy(cls) else []
 
 
-def against_recursion(cls: SourceClass, scenario: Scene) -> list[str]:
+def against_recursion(cls: SourceClass, scenario: Scenario) -> list[str]:
     """Those with which the scenario goes through, if any do, and the copy is then whole."""
     if _may_recurse_when_whole(cls):
         return []  # a guard would end the finding, and not the recursion
-    may_be_served = any(_has_further_hook(each, cls) for each in _family(cls))
+    classes = _with_subclasses(cls)
+    may_be_served = any(_has_further_hook(subclass, cls) for subclass in classes)
     if may_be_served and not _failures(cls, scenario, "__setstate__"):
         return ["__setstate__", *_forwarded_hooks(cls)]
-    if may_be_served and any(each.find(HOOK, after=_owner(cls)) for each in _family(cls)):
+    if may_be_served and any(subclass.find(HOOK, after=_owner(cls)) for subclass in classes):
         return []
     if not (needed := _needed(cls, scenario)):
         return []
-    others = (name for name in _fields_in_sight(cls) if _recurses_without(cls, name))
-    invented = (each.name for each in simulate(cls, guard(*needed), *scenario).events(Invented))
+    others = (name for name in _fields_a_copy_may_lack(cls) if _recurses_without(cls, name))
+    invented = (event.name for event in simulate(cls, guard(*needed), *scenario).events(Invented))
     return list(dict.fromkeys([*needed, *others, *_forwarded_hooks(cls), *invented]))
 
 
 def _may_recurse_when_whole(cls: SourceClass) -> bool:
     failures = (path.failure for path in simulate(cls, BUILT, probe(HOOK)).paths)
-    return any(each and each.recursing and each.repeated == each.asked for each in failures)
+    return any(
+        failure and failure.recursing and failure.repeated == failure.asked for failure in failures
+    )
 
 
-def _needed(cls: SourceClass, scenario: Scene) -> list[str]:
+def _needed(cls: SourceClass, scenario: Scenario) -> list[str]:
     guarded: dict[str, None] = {}
     for _ in range(_MAX_ROUNDS):
         if not (left := _failures(cls, scenario, *guarded)):
@@ -115,28 +118,24 @@ def _needed(cls: SourceClass, scenario: Scene) -> list[str]:
             asked = [frame.asked for frame in failure.trace if frame.hook == HOOK and frame.asked]
             names = [*asked[1:], failure.repeated]
             guarded |= dict.fromkeys(name for name in names if not _is_served(cls, name))
-    is_enough = not _failures(cls, scenario, "__setstate__")
-    return ["__setstate__"] * is_enough
+    return [] if _failures(cls, scenario, "__setstate__") else ["__setstate__"]
 
 
-def _failures(cls: SourceClass, scenario: Scene, *names: str) -> list[Failure]:
-    paths = simulate(cls, guard(*names), *scenario).paths
-    found = (
-        path.failure
-        for path in paths
-        if path.phase != "refill" and not (path.is_refused and path.phase == "build")
-    )
+def _failures(cls: SourceClass, scenario: Scenario, *guarded: str) -> list[Failure]:
     return [
-        each for each in found if each and (each.recursing or each.phase not in ("save", "remake"))
+        path.failure
+        for path in simulate(cls, guard(*guarded), *scenario).paths
+        if path.phase != "refill" and not (path.is_refused and path.phase == "build")
+        if path.failure and (path.failure.recursing or path.failure.phase not in ("save", "remake"))
     ]
 
 
-def _family(cls: SourceClass) -> list[SourceClass]:
+def _with_subclasses(cls: SourceClass) -> list[SourceClass]:
     return [cls, *cls.subclasses]
 
 
 def _owner(cls: SourceClass) -> Class:
-    return next(each for each in cls.mro if each.own(HOOK))
+    return next(owner for owner in cls.mro if owner.own(HOOK))
 
 
 def _has_further_hook(subclass: SourceClass, cls: SourceClass) -> bool:
@@ -149,25 +148,31 @@ def _has_further_hook(subclass: SourceClass, cls: SourceClass) -> bool:
 
 def _is_served(cls: SourceClass, name: str) -> bool:
     """Whether the hook itself makes the field, or finds it elsewhere, when it is missing."""
-    subclasses = (each for each in _family(cls) if each.find(HOOK) == cls.find(HOOK))
+    classes = _with_subclasses(cls)
     if cls.find(name) and not fields.is_slot(cls, name):
         return False  # a property, which the hook is only asked for once it has failed
-    if not any(fields.is_field(each, name) for each in _family(cls)) or _is_put_away(cls, name):
+    if not any(fields.is_field(subclass, name) for subclass in classes) or _is_set_through_hook(
+        cls, name
+    ):
         return True  # it may be among the data in which the hook looks
-    results = [thoroughly(each, BUILT, fetch(name)) for each in subclasses]
+    inheriting = (subclass for subclass in classes if subclass.find(HOOK) == cls.find(HOOK))
+    results = [thoroughly(subclass, BUILT, fetch(name)) for subclass in inheriting]
     return any(
         result.is_cut or not all(path.failure for path in result.paths) for result in results
     )
 
 
-def _is_put_away(cls: SourceClass, name: str) -> bool:
+def _is_set_through_hook(cls: SourceClass, name: str) -> bool:
     """Whether it is assigned through a `__setattr__`, which may keep it anywhere."""
-    subclasses = (each for each in _family(cls) if each.find_source("__setattr__"))
-    return any(store.is_direct for each in subclasses for store in fields.stores(each, name))
+    return any(
+        store.is_direct
+        for subclass in _with_subclasses(cls)
+        if subclass.find_source("__setattr__")
+        for store in fields.stores(subclass, name)
+    )
 
 
-def _fields_in_sight(cls: SourceClass) -> list[str]:
-    """Those that a copy may lack."""
+def _fields_a_copy_may_lack(cls: SourceClass) -> list[str]:
     method = cls.own_method(HOOK)
     if not method:
         return []
@@ -177,37 +182,41 @@ def _fields_in_sight(cls: SourceClass) -> list[str]:
 
 def _recurses_without(cls: SourceClass, name: str) -> bool:
     failures = simulate(cls, BUILT, fetch(name)).failures
-    return any(each.repeated == name for each in failures) and not _is_served(cls, name)
+    return any(failure.repeated == name for failure in failures) and not _is_served(cls, name)
 
 
 def _forwarded_hooks(cls: SourceClass) -> list[str]:
     """Those that the hook would fetch from what it wraps, so that a copy loses the wrapper."""
-    is_old = cls.target < (3, 11)
-    hooks = _open_hooks(cls, *["__deepcopy__"] * _can_deep_copy(cls), *["__getstate__"] * is_old)
-    return [name for name in hooks if _may_answer(cls, name)]
+    hooks = ["__deepcopy__"] if _can_deep_copy(cls) else []
+    if cls.target < (3, 11):
+        hooks.append("__getstate__")
+    return [name for name in _open_hooks(cls, *hooks) if _may_answer(cls, name)]
 
 
 def _open_hooks(cls: SourceClass, *hooks: str) -> list[str]:
     """Those that the class neither defines nor answers by name, on purpose."""
     paths = simulate(cls, BUILT, probe(HOOK)).paths
-    deliberate = {each.name for path in paths for each in path.events_of(SingledOut)}
+    deliberate = {event.name for path in paths for event in path.events_of(SingledOut)}
     return [name for name in hooks if name not in deliberate and not cls.find_source(name)]
 
 
 def _may_answer(cls: SourceClass, name: str) -> bool:
     if any(not path.failure for path in simulate(cls, BUILT, fetch(name)).paths):
         return True
-    traces = (each.trace for each in simulate(cls, BLANK, fetch(name)).failures if each.recursing)
+    failures = simulate(cls, BLANK, fetch(name)).failures
+    traces = (failure.trace for failure in failures if failure.recursing)
     functions = {frame.function for trace in traces for frame in trace if frame.function}
     return any(usage.calls(function, *_FORWARDERS) for function in functions)
 
 
 def _can_deep_copy(cls: SourceClass) -> bool:
     """With a lock, say, `deepcopy` only works for as long as the hook answers for it."""
-    subclasses = (each for each in _family(cls) if not each.find("__deepcopy__"))
-    return all("deepcopy" in rebuilding_routes(each) for each in subclasses)
+    return all(
+        subclass.find("__deepcopy__") or "deepcopy" in rebuilding_routes(subclass)
+        for subclass in _with_subclasses(cls)
+    )
 
 
 def changes_class(cls: SourceClass) -> bool:
     """Whether an instance in use may become one of another class."""
-    return any(each.method.name != "__setstate__" for each in fields.stores(cls, "__class__"))
+    return any(store.method.name != "__setstate__" for store in fields.stores(cls, "__class__"))

@@ -15,15 +15,15 @@ _MAX_ALIASES = 3
 
 def is_caught(module: Module, kind: Class) -> bool:
     """Whether a handler takes this error that would not take an AttributeError."""
-    telling = {None, *kind.mro} - {*builtin("AttributeError").mro}
-    return any(clause & telling for clauses in _handlers(module) for clause in clauses)
+    distinctive = {None, *kind.mro} - {*builtin("AttributeError").mro}
+    return any(clause & distinctive for clauses in _handlers(module) for clause in clauses)
 
 
 def is_caught_sooner(module: Module, kind: Class) -> bool:
     """Whether a handler of AttributeError stands before the one that takes this error now."""
-    telling = {*kind.mro} - {*builtin("AttributeError").mro}
+    distinctive = {*kind.mro} - {*builtin("AttributeError").mro}
     for clauses in _handlers(module):
-        first = next((at for at, clause in enumerate(clauses) if clause & telling), 0)
+        first = next((at for at, clause in enumerate(clauses) if clause & distinctive), 0)
         if any(builtin("AttributeError") in clause for clause in clauses[:first]):
             return True
     return False
@@ -36,14 +36,14 @@ def _handlers(module: Module) -> list[list[Clause]]:
     except Unreadable:
         return [[{None}]]
     found = filter(None, (_named_errors(module, node) for node in nodes))
-    return [[_classes(each, module.scope) for each in named] for named in found]
+    return [[_classes(errors, module.scope) for errors in clauses] for clauses in found]
 
 
 def _named_errors(module: Module, node: ast.AST) -> list[ast.expr]:
     match node:
         case ast.Try(body, handlers) | ast.TryStar(body, handlers):
-            tried = (each for statement in body for each in walk(statement))
-            if any(isinstance(each, ast.Attribute | ast.Call) for each in tried):
+            tried = (inner for statement in body for inner in walk(statement))
+            if any(isinstance(inner, ast.Attribute | ast.Call) for inner in tried):
                 return [handler.type for handler in handlers if handler.type]
         case ast.Call(func=function, args=[first, *_] as given):
             name = module.unalias(dotted_name(function)).rpartition(".")[2]
@@ -54,7 +54,7 @@ def _named_errors(module: Module, node: ast.AST) -> list[ast.expr]:
 
 def _classes(node: ast.expr, scope: Scope, depth: int = 0) -> Clause:
     if isinstance(node, ast.Tuple):
-        return {each for item in node.elts for each in _classes(item, scope, depth)}
+        return {kind for element in node.elts for kind in _classes(element, scope, depth)}
     symbol = scope.module.settle(scope.resolve(node))
     if isinstance(symbol, Assigned) and depth < _MAX_ALIASES:
         return _classes(symbol.value, symbol.scope, depth + 1)

@@ -73,7 +73,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     result = simulate(cls, CONSTRUCT_IN_TROUBLE, FINALIZE)
     for path in result.paths:
         if (failure := path.failure) and failure in result.failures and _is_unset(cls, failure):
-            (refusal,), field = path.events_of(Refused)[0], spelling(cls, failure.missing)
+            refusal, field = path.events_of(Refused)[0].failure, spelling(cls, failure.missing)
             raiser = refusal.trace[-1].function
             if raiser and raiser.scope.is_class and raiser.scope.owner not in cls.lineage:
                 continue  # the state of another object decides that
@@ -99,13 +99,11 @@ def _is_unset(cls: SourceClass, failure: Failure) -> bool:
 
 def _add_default(cls: SourceClass, field: str) -> Fix | None:
     """Only where `__del__` already tests the field, and nothing asks whether it exists."""
-    family = *cls.lineage, *cls.subclasses
-    if any(each.slots is not None or each.is_record or each.own("__getattr__") for each in family):
-        return None
-    if any(usage.quotes(each, field) for each in family) or any(
-        each.declares(field) for each in family
-    ):
-        return None
+    for related in *cls.lineage, *cls.subclasses:
+        if related.slots is not None or related.is_record or related.own("__getattr__"):
+            return None
+        if usage.quotes(related, field) or related.declares(field):
+            return None
     paths = simulate(cls, default(field), CONSTRUCT_IN_TROUBLE, FINALIZE).paths
     if any(path.failure for path in paths if path.phase == "finalize"):
         return None

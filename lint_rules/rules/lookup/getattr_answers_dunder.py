@@ -65,7 +65,6 @@ from lint_rules.symbolic.scenarios import (
     BUILT,
     DEEPCOPY,
     PICKLE,
-    Action,
     Invented,
     SingledOut,
     has_state,
@@ -88,11 +87,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if _guards.changes_class(cls):
         return  # it turns into another class, whose hooks then answer
     paths = simulate(cls, BUILT, probe("__getattr__")).paths
-    deliberate = {each.name for path in paths for each in path.events_of(SingledOut)}
-    scenes: list[tuple[Action, ...]] = (
-        [(DEEPCOPY,)] if any(path.events_of(Invented) for path in paths) else []
-    )
-    for scenario in (*scenes, PICKLE):
+    deliberate = {event.name for path in paths for event in path.events_of(SingledOut)}
+    invents_values = any(path.events_of(Invented) for path in paths)
+    for scenario in [(DEEPCOPY,), PICKLE] if invents_values else [PICKLE]:
         for invented in simulate(cls, BUILT, scenario).events(Invented):
             needs_state = invented.gives_lookalike or invented.name == "__setstate__"
             if invented.name not in deliberate and (not needs_state or has_state(cls)):
@@ -114,7 +111,7 @@ def _problem(cls: SourceClass, invented: Invented) -> Problem:
             *invented.trace.steps(ending if invented.kind else "which is then called"),
         ],
         advice=f"begin with `if {test}: raise AttributeError({name})`",
-        fix=_guards.turn_away(cls, guarded),
+        fix=_guards.add_guard(cls, guarded),
         subject="__getattr__",
         cause=cls.find("__getattr__"),
         proof=_proof(invented),
@@ -129,7 +126,7 @@ if sys.version_info >= (3, 11):
     pytest.skip("only an older Python asks `__getattr__` for `__getstate__`")"""
     return Proof(
         "can_be_copied",
-        prepare=only_old * (invented.name == "__getstate__"),
+        prepare=only_old if invented.name == "__getstate__" else "",
         act=f"twin = {copier}(original)",
         error="TypeError",
         text="not callable",

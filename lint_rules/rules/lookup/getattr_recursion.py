@@ -89,7 +89,7 @@ from lint_rules.symbolic.scenarios import (
 )
 
 HOOK = "__getattr__"
-Scene = tuple[Action, ...]
+Scenario = tuple[Action, ...]
 _LOADING = BUILT, *PICKLE
 _MADE = {"copy": "copied", "deepcopy": "deep-copied", "pickle": "unpickled"}
 _ALWAYS = (
@@ -100,7 +100,7 @@ _ALWAYS = (
 
 @rule("LW101", "getattr-recursion", when=[HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    if (problem := _first_problem(cls)) and not _is_cured_by_every_subclass(cls, problem.subject):
+    if (problem := _first_problem(cls)) and not _is_fixed_by_every_subclass(cls, problem.subject):
         yield problem
 
 
@@ -134,7 +134,7 @@ def _on_any_instance(cls: SourceClass) -> Problem | None:
 
 
 def _on_copy(cls: SourceClass) -> Problem | None:
-    for failure in _real(cls, *_LOADING):
+    for failure in _certain_recursions(cls, *_LOADING):
         if not (routes := rebuilding_routes(cls)):
             return None
         if not _is_assigned(cls, failure.missing) and not fields.has_computed_fields(cls):
@@ -142,21 +142,21 @@ def _on_copy(cls: SourceClass) -> Problem | None:
             scenario = () if is_misspelt else _LOADING
             problem = _early_read(cls, failure, "nothing assigns, and recurses", _ALWAYS, scenario)
             return problem._replace(shows_on="use")
-        names = ["copy" if "copy" in routes else "deepcopy"] * (routes != ["pickle"]) + [
-            "pickle"
-        ] * ("pickle" in routes)
-        who, s = " and ".join(names), "s" * (len(names) == 1)
+        names = [] if routes == ["pickle"] else ["copy" if "copy" in routes else "deepcopy"]
+        if "pickle" in routes:
+            names.append("pickle")
+        who, s = " and ".join(names), "s" if len(names) == 1 else ""
         why = f"{who} skip{s} `__init__`, and this runs before the state is back"
         if failure.trace[0].asked == "__setstate__":
             why = f"{who} skip{s} `__init__`, then ask{s} the blank object for `__setstate__`"
-        lack = f"{' or '.join(_MADE[each] for each in names)} object does not have yet"
-        lack = f"{'an' if names == ['pickle'] else 'a'} {lack}"
+        article = "an" if names == ["pickle"] else "a"
+        lack = f"{article} {' or '.join(_MADE[name] for name in names)} object does not have yet"
         return _early_read(cls, failure, lack, why, _LOADING)
     return None
 
 
 def _during_construction(cls: SourceClass) -> Problem | None:
-    for failure in _real(cls, CONSTRUCT, FINALIZE):
+    for failure in _certain_recursions(cls, CONSTRUCT, FINALIZE):
         if "__setattr__" not in failure.trace.hooks:  # that is LW104
             why = "the object is asked for a name before `__init__` has set the field"
             if failure.phase == "finalize":
@@ -182,21 +182,24 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
 def _always(cls: SourceClass, *scenario: Action) -> Failure | None:
     """The recursion, if whatever the scenario leaves fails when it is asked for a missing name."""
     scenario = *scenario, ask(UNKNOWN_NAME)
-    failure = next((each for each in _real(cls, *scenario) if each.phase == "lookup"), None)
-    is_sure = failure and always(
-        cls, lambda path: path.failure or path.phase != "lookup", *scenario
-    )
-    return failure if is_sure else None
+    for failure in _certain_recursions(cls, *scenario):
+        if failure.phase == "lookup":
+            is_sure = always(cls, lambda path: path.failure or path.phase != "lookup", *scenario)
+            return failure if is_sure else None
+    return None
 
 
 def _recursions(cls: SourceClass, *scenario: Action) -> list[Failure]:
     failures = simulate(cls, *scenario).failures
-    return [each for each in failures if each.recursing == HOOK and each.phase != "refill"]
+    return [
+        failure for failure in failures if failure.recursing == HOOK and failure.phase != "refill"
+    ]
 
 
-def _real(cls: SourceClass, *scenario: Action) -> list[Failure]:
+def _certain_recursions(cls: SourceClass, *scenario: Action) -> list[Failure]:
     """The recursions whose field is surely no class attribute of a subclass or an unknown base."""
-    return [each for each in _recursions(cls, *scenario) if _is_own(cls, each.missing)]
+    recursions = _recursions(cls, *scenario)
+    return [failure for failure in recursions if _is_own(cls, failure.missing)]
 
 
 def _is_own(cls: SourceClass, field: str) -> bool:
@@ -206,24 +209,22 @@ def _is_own(cls: SourceClass, field: str) -> bool:
         return True
     if any(subclass.own(field) for subclass in cls.subclasses) or cls.unknown_bases:
         return False
-    is_left_open = cls.is_template or any(each.declares(field) for each in cls.lineage)
+    is_left_open = cls.is_template or any(owner.declares(field) for owner in cls.lineage)
     return _is_assigned(cls, field) or not is_left_open
 
 
 def _is_assigned(cls: SourceClass, field: str) -> bool:
-    is_field = any(fields.is_field(each, field) for each in (cls, *cls.subclasses))
+    is_field = any(fields.is_field(subclass, field) for subclass in (cls, *cls.subclasses))
     return is_field or bool(usage.sets_on_others(cls.module, field))
 
 
-def _is_cured_by_every_subclass(cls: SourceClass, field: str) -> bool:
+def _is_fixed_by_every_subclass(cls: SourceClass, field: str) -> bool:
     """A mixin, or a base that is not or cannot be constructed, is only met as a subclass."""
     if not cls.is_template or not cls.subclasses:
         return False
-    is_supplied = (
-        all(each.find(field) != cls.find(field) for each in cls.subclasses) and not cls.is_called
-    )
+    is_supplied = all(subclass.find(field) != cls.find(field) for subclass in cls.subclasses)
     is_abstract = (
-        is_supplied
+        (is_supplied and not cls.is_called)
         or cls.is_mixin_by_name
         or all(path.is_refused for path in simulate(cls, CONSTRUCT).paths)
     )
@@ -231,7 +232,7 @@ def _is_cured_by_every_subclass(cls: SourceClass, field: str) -> bool:
 
 
 def _early_read(
-    cls: SourceClass, failure: Failure, lack: str, why: str, scenario: Scene = ()
+    cls: SourceClass, failure: Failure, lack: str, why: str, scenario: Scenario = ()
 ) -> Problem:
     field = spelling(cls, failure.missing)
     guarded = _guards.against_recursion(cls, scenario) if scenario else []
@@ -241,7 +242,7 @@ def _early_read(
     advice = f"begin with `if {test}: raise AttributeError({name})`"
     advice = advice if can_guard else f"set `{field}` before it is read"
     problem = _problem(cls, failure, f"reads `{field}`, which {lack}", why, advice)
-    return problem._replace(subject=failure.missing, fix=_guards.turn_away_safely(cls, guarded))
+    return problem._replace(subject=failure.missing, fix=_guards.add_guard_safely(cls, guarded))
 
 
 def _problem(cls: SourceClass, failure: Failure, message: str, why: str, advice: str) -> Problem:

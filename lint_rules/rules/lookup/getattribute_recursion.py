@@ -92,4 +92,4 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _recursions(cls: SourceClass, *scenario: Action) -> list[Failure]:
-    return [each for each in simulate(cls, *scenario).failures if each.recursing == HOOK]
+    return [failure for failure in simulate(cls, *scenario).failures if failure.recursing == HOOK]

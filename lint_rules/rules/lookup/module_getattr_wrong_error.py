@@ -79,14 +79,14 @@ def check_module(module: Module) -> Iterator[Problem]:
     hook = binding.symbol if (binding := module.scope.own(HOOK)) else None
     if not isinstance(hook, Function | Assigned) or hook.scope is not module.scope:
         return
-    from lint_rules.rules.lookup._escapes import is_foreign
+    from lint_rules.rules.lookup._escapes import is_wrong_error
     from lint_rules.symbolic.scenarios import probe_module, simulate_in
 
     result = simulate_in(module.scope, probe_module(hook))
     for stop in result.stops:
         module.note_stop(f"the module's `{HOOK}`: {stop}")
-    wrong = [each for each in result.failures if is_foreign(each)]
-    wrong = [each for each in wrong if not _is_meant(each, result, module)]
+    wrong = [failure for failure in result.failures if is_wrong_error(failure)]
+    wrong = [failure for failure in wrong if not _is_deliberate(failure, result, module)]
     for failure in wrong[:1] if not usage.replaces_itself(module) else ():
         places = [frame.span for frame in failure.trace if frame.scope.module is module]
         yield Problem(
@@ -113,7 +113,7 @@ def _definition(hook: Function | Assigned) -> ast.expr | ast.stmt:
     return hook.node if isinstance(hook, Function) else hook.value
 
 
-def _is_meant(failure: Failure, result: SimulationResult, module: Module) -> bool:
+def _is_deliberate(failure: Failure, result: SimulationResult, module: Module) -> bool:
     """Whether it tells of a dependency that is missing or broken, rather than of the name."""
     from lint_rules.symbolic.scenarios import SingledOut
 
@@ -123,7 +123,7 @@ def _is_meant(failure: Failure, result: SimulationResult, module: Module) -> boo
     if not is_always:
         return failure.is_explicit or failure.is_a("ImportError")
     looks_for_name = any(path.was_name_sought for path in result.paths) or any(
-        not is_dunder(each.name) for each in result.events(SingledOut)
+        not is_dunder(event.name) for event in result.events(SingledOut)
     )
     is_conditional = all(branch and not branch.runs for _, branch in module.scope.index[HOOK])
     stands_in = is_conditional or failure.is_a("ImportError")

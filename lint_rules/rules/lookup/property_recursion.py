@@ -45,7 +45,7 @@ class Kettle:
 ## What it leaves alone
 
 A getter that assigns, a setter that reads, `super().x`, the same property of another object, a
-second round that a changed field or value ends, and a ring that every subclass in use breaks.
+second round that a changed field or value ends, and a cycle that every subclass in use breaks.
 
 ## Fix
 
@@ -67,16 +67,16 @@ if TYPE_CHECKING:
 
 @rule("LW107", "property-recursion", when=[PROPERTY])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    told: set[ast.AST] = set()
+    reported: set[ast.AST] = set()
     for host, use in accessors.rings(cls):
-        for failure in _rings(host, use):
-            ring = {frame.node for frame in failure.trace}
-            if told.isdisjoint(ring) and not _is_left_to_subclasses(host, use, failure):
-                told |= ring
+        for failure in _recursions(host, use):
+            cycle = {frame.node for frame in failure.trace}
+            if reported.isdisjoint(cycle) and not _is_left_to_subclasses(host, use, failure):
+                reported |= cycle
                 yield _problem(cls, host, use, failure)
 
 
-def _rings(cls: SourceClass, use: accessors.Use) -> list[Failure]:
+def _recursions(cls: SourceClass, use: accessors.Use) -> list[Failure]:
     from lint_rules.symbolic.scenarios import (  # few classes come this far
         BUILT,
         assign,
@@ -86,19 +86,20 @@ def _rings(cls: SourceClass, use: accessors.Use) -> list[Failure]:
 
     name, is_store = use
     failures = simulate(cls, BUILT, assign(name) if is_store else read(name)).failures
-    rings = [each for each in failures if each.recursing == each.trace.entry != ""]
-    return [each for each in rings if not each.trace.inspects(name)]
+    cycles = (failure for failure in failures if failure.recursing == failure.trace.entry != "")
+    return [failure for failure in cycles if not failure.trace.inspects(name)]
 
 
 def _is_left_to_subclasses(cls: SourceClass, use: accessors.Use, failure: Failure) -> bool:
     """Defaults that refer to each other are meant to have one of them replaced."""
     if not cls.subclasses:
         return len(failure.trace) > 1 and cls.is_template
-    return not cls.is_called and not any(_rings(each, use) for each in cls.subclasses)
+    return not cls.is_called and not any(_recursions(subclass, use) for subclass in cls.subclasses)
 
 
 def _problem(cls: SourceClass, host: SourceClass, use: accessors.Use, failure: Failure) -> Problem:
-    (name, is_setter), where = use, f" in `{host.name}`" * (host is not cls)
+    name, is_setter = use
+    where = "" if host is cls else f" in `{host.name}`"
     verb, noun = ("assigning", "setter") if is_setter else ("reading", "getter")
     return Problem(
         f"the {noun} of `{name}` comes back to itself{where}, so {verb} it ends in RecursionError",

@@ -54,7 +54,7 @@ none for an assignment in a helper or a descriptor, or for a copy.
 
 from collections.abc import Iterator
 
-from lint_rules.rules.lookup._detours import let_field_in, store_past_hook
+from lint_rules.rules.lookup._detours import store_field_directly, store_past_hook
 from lint_rules.rules.rule import Problem, SourceClass, Step, is_field, rule
 from lint_rules.symbolic.scenarios import (
     BLANK,
@@ -77,37 +77,36 @@ _WHY = Step("every assignment to an attribute of `self` goes through `__setattr_
 
 @rule("LW104", "setattr-recursion", when=[HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    owner = next(each for each in cls.mro if each.own(HOOK))
+    owner = next(base for base in cls.mro if base.own(HOOK))
     if not isinstance(owner, SourceClass):
         return
     assignments = simulate(cls, BUILT, probe(HOOK)).failures if owner is cls else []
-    failures = [each for each in assignments if each.recursing == HOOK]
-    if not failures and _may_trip(cls, owner):
+    failures = [failure for failure in assignments if failure.recursing == HOOK]
+    if not failures and _may_fail_on_blank(cls, owner):
         failures = _on_construction(cls) or _on_copy(cls)
     for failure in failures[:1]:
-        subject, message = HOOK, "assigns through itself, and recurses for ever"
-        advice = "store the value with `super().__setattr__(...)`"
-        if failure.recursing != HOOK:
-            subject = failure.missing
-            message = (
-                f"reads `self.{subject}` before `__init__` has set it, so no "
-                f"`{cls.name}` can be made"
-            )
-            advice = f'set it first, with `object.__setattr__(self, "{subject}", ...)`'
-            advice += ", or give it a default on the class"
-        if failure.recursing != HOOK and failure.phase in ("save", "restore"):
+        is_recursion = failure.recursing == HOOK
+        subject = HOOK if is_recursion else failure.missing
+        if is_recursion:
+            message = "assigns through itself, and recurses for ever"
+            advice = "store the value with `super().__setattr__(...)`"
+        elif failure.phase in ("save", "restore"):
             message = (
                 f"reads `self.{subject}`, which a copied or unpickled object does not have yet"
             )
             advice = "restore the fields with `object.__setattr__`, in a `__setstate__`"
+        else:
+            message = f"reads `self.{subject}` before `__init__` has set it"
+            message += f", so no `{cls.name}` can be made"
+            advice = f'set it first, with `object.__setattr__(self, "{subject}", ...)`'
+            advice += ", or give it a default on the class"
+        fix = store_past_hook(cls, failures) if is_recursion else store_field_directly(cls, failure)
         yield Problem(
             f"`__setattr__` {message}",
             failure.trace.place(cls),
             [_WHY, *failure.steps],
             advice,
-            fix=store_past_hook(cls, failures)
-            if failure.recursing == HOOK
-            else let_field_in(cls, failure),
+            fix=fix,
             subject=subject,
             cause=failure.trace.innermost(HOOK),
             proof=failure,
@@ -115,26 +114,40 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _on_construction(cls: SourceClass) -> list[Failure]:
-    """Not where that hangs on the kind of an argument, which may never be of that kind."""
-    failures = [each for each in simulate(cls, CONSTRUCT).failures if _is_in_hook(cls, each)]
-    is_always = failures and always(cls, lambda path: path.failure, CONSTRUCT)
-    return [each for each in failures if is_always or not any(h.has_forked for h in each.trace[1:])]
-
-
-def _on_copy(cls: SourceClass) -> list[Failure]:
-    restoring = [each for each in simulate(cls, BUILT, PICKLE).failures if each.phase == "restore"]
-    restoring = restoring if restoring and rebuilding_routes(cls) else []
-    for hook, step in ("__copy__", COPY), ("__deepcopy__", DEEPCOPY):
-        restoring += simulate(cls, BUILT, step).failures if cls.find_source(hook) else ()
+    """Not where that depends on the type of an argument, which may never be of that type."""
+    failures = [
+        failure for failure in simulate(cls, CONSTRUCT).failures if _is_in_hook(cls, failure)
+    ]
+    if failures and always(cls, lambda path: path.failure, CONSTRUCT):
+        return failures
     return [
-        each for each in restoring if each.recursing != "__getattr__" and _is_in_hook(cls, each)
+        failure for failure in failures if not any(frame.has_forked for frame in failure.trace[1:])
     ]
 
 
-def _may_trip(cls: SourceClass, owner: SourceClass) -> bool:
+def _on_copy(cls: SourceClass) -> list[Failure]:
+    pickling = simulate(cls, BUILT, PICKLE).failures
+    failures = [failure for failure in pickling if failure.phase == "restore"]
+    if failures and not rebuilding_routes(cls):
+        failures = []
+    for hook, step in ("__copy__", COPY), ("__deepcopy__", DEEPCOPY):
+        if cls.find_source(hook):
+            failures += simulate(cls, BUILT, step).failures
+    return [
+        failure
+        for failure in failures
+        if failure.recursing != "__getattr__" and _is_in_hook(cls, failure)
+    ]
+
+
+def _may_fail_on_blank(cls: SourceClass, owner: SourceClass) -> bool:
     """Whether the hook fails on an instance without fields, for a name that the class may set."""
     failures = (path.failure for path in simulate(owner, BLANK, probe(HOOK, is_blank=True)).paths)
-    names = {each.asked for each in failures if each and (each.missing or not each.is_explicit)}
+    names = {
+        failure.asked
+        for failure in failures
+        if failure and (failure.missing or not failure.is_explicit)
+    }
     is_for_any = owner is cls or any(UNKNOWN_NAME in name for name in names)
     return any(is_for_any or is_field(cls, name) for name in names)
 

@@ -67,11 +67,12 @@ _PROOF = Proof(
 @rule("LW105", "super-getattr-missing", when=[HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
     failures = simulate(cls, BUILT, probe(HOOK)).failures
-    failure = next((each for each in failures if each.is_on_super and each.missing == HOOK), None)
+    on_super = (failure for failure in failures if failure.is_on_super and failure.missing == HOOK)
+    failure = next(on_super, None)
     if not failure or not (trace := failure.trace) or cls.unknown_bases or _is_mixin(cls):
         return
     is_own = trace[-1] is trace.own_frame(cls)
-    order = " -> ".join(each.name for each in cls.mro[1:])
+    order = " -> ".join(base.name for base in cls.mro[1:])
     yield Problem(
         f"no base of `{cls.name}` has `__getattr__`, so the error hides the name that was missing",
         trace.place(cls),
@@ -86,5 +87,6 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _is_mixin(cls: SourceClass) -> bool:
-    is_joined = any(each.unknown_bases or each.find(HOOK, after=cls) for each in cls.subclasses)
-    return is_joined or cls.is_mixin_by_name
+    return cls.is_mixin_by_name or any(
+        subclass.unknown_bases or subclass.find(HOOK, after=cls) for subclass in cls.subclasses
+    )

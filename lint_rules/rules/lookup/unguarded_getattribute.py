@@ -57,6 +57,7 @@ from lint_rules.rules.rule import Problem, SourceClass, rule
 from lint_rules.symbolic.scenarios import BUILT, probe, simulate
 
 HOOK = "__getattribute__"
+_SUPPRESS = ("suppress", "contextlib.suppress")
 
 
 @rule("LW902", "unguarded-getattribute", when=[HOOK], yields_to=["LW201"])
@@ -67,7 +68,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     steps, place = [ONLY_ATTRIBUTE_ERROR], cls.place_of(HOOK)
     message = "has no handler for TypeError, so one raised during a lookup would escape"
     advice = "catch TypeError, and raise AttributeError from it"
-    if wrong := [each for each in refusals if each.kind and not each.is_a("AttributeError")]:
+    if wrong := [
+        failure for failure in refusals if failure.kind and not failure.is_a("AttributeError")
+    ]:
         error = wrong[0].error
         steps, place = [*steps, *wrong[0].steps], wrong[0].trace.place(cls)
         message = f"refuses every name with {error}, where callers expect AttributeError"
@@ -84,10 +87,7 @@ def _handles_type_error(cls: SourceClass, nodes: list[ast.AST]) -> bool:
     for node in nodes:
         if isinstance(node, ast.ExceptHandler):
             caught.append(node.type or ast.Name("Exception"))
-        elif isinstance(node, ast.Call) and cls.module.unalias(ast.unparse(node.func)) in (
-            "suppress",
-            "contextlib.suppress",
-        ):
+        elif isinstance(node, ast.Call) and cls.module.unalias(ast.unparse(node.func)) in _SUPPRESS:
             caught += node.args
     names = {getattr(part, "id", "") for node in caught for part in ast.walk(node)}
     return not names.isdisjoint(("TypeError", "Exception", "BaseException"))

@@ -1,1 +1,1 @@
-"""Rules about what is lost along the method order."""
+"""Rules about what is lost along the MRO."""

@@ -1,7 +1,6 @@
 """What an instance goes without when a mixin's `__init__` does not run."""
 
 import ast
-from collections.abc import Iterator
 
 from lint_rules.rules.rule import SourceClass
 from lint_rules.semantic import chains, conventions, fields, usage
@@ -16,7 +15,7 @@ def with_helpers(cls: Class, methods: list[Function]) -> list[Function]:
     for method in found:
         members = (cls.find(method.scope.mangle(name)) for name in method.own_attributes)
         helpers = dict.fromkeys(member.function for member in members if member)
-        found += [each for each in helpers if each and each not in found]
+        found += [helper for helper in helpers if helper and helper not in found]
     return found
 
 
@@ -30,34 +29,31 @@ def missing_fields(cls: SourceClass, mixin: Class, init: Function) -> list[str]:
 
 
 def is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
-    strangers = [each for each in cls.mro if each not in mixin.mro]
-    sources = _others(cls, mixin)
-    if cls.find(field) or any(field in each.model.fields for each in strangers):
-        return True
-    if any(
-        each.declares(field) or fields.own_stores(each, field) or each.own(field)
-        for each in sources
+    if cls.find(field) or any(
+        field in base.model.fields for base in cls.mro if base not in mixin.mro
     ):
         return True
-    if any(each.is_record and each.declares(field) for each in mixin.lineage):
+    for other in other_classes(cls, mixin):
+        if other.declares(field) or fields.own_stores(other, field) or other.own(field):
+            return True
+    if any(base.is_record and base.declares(field) for base in mixin.lineage):
         return True
-    constructors = {
-        s.method.scope.owner for s in fields.stores(mixin, field) if s.is_in_constructor
-    }
+    stores = fields.stores(mixin, field)
+    constructors = {store.method.scope.owner for store in stores if store.is_in_constructor}
     if not constructors.isdisjoint(chains.follow(cls, "__init__").reached):
         return True  # by one of its bases, which is called past it
-    setters = {store.method.name for store in fields.stores(mixin, field)} - {"__init__"}
+    setters = {store.method.name for store in stores} - {"__init__"}
     return any(_is_run_elsewhere(cls, mixin, name) for name in setters)
 
 
-def _others(cls: SourceClass, mixin: Class) -> list[SourceClass]:
-    return [each for each in (*cls.lineage, *cls.subclasses) if each not in mixin.mro]
+def other_classes(cls: SourceClass, mixin: Class) -> list[SourceClass]:
+    return [other for other in (*cls.lineage, *cls.subclasses) if other not in mixin.mro]
 
 
 def _is_run_elsewhere(cls: SourceClass, mixin: Class, method: str) -> bool:
-    hooks = (name for each in cls.mro if each not in mixin.mro for name in each.model.hooks)
+    hooks = (name for base in cls.mro if base not in mixin.mro for name in base.model.hooks)
     is_hook = method == "__post_init__" or method in hooks
-    return is_hook or any(usage.uses(each, method) for each in _others(cls, mixin))
+    return is_hook or any(usage.uses(other, method) for other in other_classes(cls, mixin))
 
 
 def is_fallback(init: Function, field: str) -> bool:
@@ -71,17 +67,16 @@ def may_be_absent(cls: SourceClass, field: str) -> bool:
     """Whether the code is ready to do without the field, or has another way to come by it."""
     if cls.find_source("__getattr__") or cls.find_source("__getattribute__"):
         return True
-    if any(_catches_absence(each) for each in fields.readers(cls, field)):
+    if any(_catches_absence(reader) for reader in fields.readers(cls, field)):
         return True
-    if any(_is_presence_test(node, field) for each in cls.lineage for node in _near(each, field)):
+    nodes = (
+        node for base in cls.lineage for node in usage.nodes_with(base, unmangle(field, base.name))
+    )
+    if any(_is_presence_test(node, field) for node in nodes):
         return True
-    stores = fields.stores(cls, field)
-    is_set_late = any(each.method.name in ("__new__", "__enter__", "__aenter__") for each in stores)
+    setters = {store.method.name for store in fields.stores(cls, field)}
+    is_set_late = not setters.isdisjoint(("__new__", "__enter__", "__aenter__"))
     return is_set_late or bool(usage.sets_on_others(cls.module, field))
-
-
-def _near(cls: SourceClass, field: str) -> Iterator[ast.AST]:
-    return usage.nodes_with(cls, unmangle(field, cls.name))
 
 
 def _is_presence_test(node: ast.AST, field: str) -> bool:
@@ -103,32 +98,36 @@ def _catches_absence(method: Function) -> bool:
 
 def lost_effect(cls: SourceClass, mixin: Class, init: Function) -> ast.stmt | None:
     """A statement that acts on something besides the fields, and that no other class repeats."""
-    inits = filter(None, (each.own_method("__init__") for each in _others(cls, mixin)))
-    repeated = {ast.dump(node) for each in inits for node in each.statements}
+    inits = filter(None, (other.own_method("__init__") for other in other_classes(cls, mixin)))
+    repeated = {ast.dump(node) for method in inits for node in method.statements}
     acting = (node for node in init.statements if ast.dump(node) not in repeated)
-    return next((node for node in acting if _acts(cls, mixin, init, node)), None)
+    return next((node for node in acting if _has_side_effect(cls, mixin, init, node)), None)
 
 
-def _acts(cls: SourceClass, mixin: Class, init: Function, statement: ast.stmt) -> bool:
-    me = "".join(init.positional[:1])
+def _has_side_effect(cls: SourceClass, mixin: Class, init: Function, statement: ast.stmt) -> bool:
+    receiver = "".join(init.positional[:1])
     match statement:
         case ast.Expr(ast.Call(func=function) as call):
             name = dotted_name(function)
             owner, _, method = name.rpartition(".")
-            if owner == me:
+            if owner == receiver:
                 member = cls.find(init.scope.mangle(method))
                 helper = member.function if member else None
                 if helper is None or fields.stored_by(helper) or helper.is_stub:
                     return False
                 is_called = not _is_run_elsewhere(cls, mixin, method)
-                return is_called and not all(map(_only_talks, helper.statements))
-            given = (*call.args, *(each.value for each in call.keywords))
-            is_handed_on = any(dotted_name(each).partition(".")[0] == me for each in given)
+                return is_called and not all(map(_only_logs_or_checks, helper.statements))
+            given = (*call.args, *(keyword.value for keyword in call.keywords))
+            is_handed_on = any(
+                dotted_name(argument).partition(".")[0] == receiver for argument in given
+            )
             is_setter = method in ("setattr", "__setattr__", "__init__") or not name
-            is_idle = is_setter or _only_talks(statement) or chains.calls_next(call, "__init__")
+            is_idle = (
+                is_setter or _only_logs_or_checks(statement) or chains.calls_next(call, "__init__")
+            )
             return is_handed_on and not is_idle
         case ast.Assign(targets=[ast.Subscript(value=table)], value=value):
-            return dotted_name(value) == me and not _is_local(init, table)
+            return dotted_name(value) == receiver and not _is_local(init, table)
         case ast.AugAssign(target=ast.Attribute(value=owner)):
             return not _is_local(init, owner)
     return False
@@ -138,7 +137,7 @@ def _is_local(method: Function, node: ast.expr) -> bool:
     return isinstance(node, ast.Name) and method.body.own(node.id) is not None
 
 
-def _only_talks(statement: ast.stmt) -> bool:
+def _only_logs_or_checks(statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(ast.Call(func=function)):
             return conventions.only_logs(dotted_name(function))

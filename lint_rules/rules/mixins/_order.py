@@ -6,9 +6,9 @@ from lint_rules.rules.rule import Edit, Proof, SourceClass, Step
 from lint_rules.semantic.classes import Class, class_named
 
 
-def bringer(cls: SourceClass, ancestor: Class) -> Class | None:
-    """The first direct base through which the class has that ancestor."""
-    return next((base for base in cls.bases if ancestor in base.mro), None)
+def direct_base(cls: SourceClass, inherited: Class) -> Class | None:
+    """The first direct base through which the class inherits from that one."""
+    return next((base for base in cls.bases if inherited in base.mro), None)
 
 
 def base_node(cls: SourceClass, base: Class | None) -> ast.expr | None:
@@ -16,14 +16,13 @@ def base_node(cls: SourceClass, base: Class | None) -> ast.expr | None:
     nodes = cls.head.bases
     if any(isinstance(node, ast.Call | ast.Starred) for node in nodes):
         return None
-    return next(
-        (each for each in nodes if class_named(each, cls.scope, cls.block.row) is base), None
-    )
+    matching = (node for node in nodes if class_named(node, cls.scope, cls.block.row) is base)
+    return next(matching, None)
 
 
 def rebinding(cls: SourceClass, mixin: Class, names: list[str]) -> Edit | None:
     """`name = Mixin.name` in the class's body, for each name."""
-    base = bringer(cls, mixin)
+    base = direct_base(cls, mixin)
     if base is None or (node := base_node(cls, base)) is None:
         return None
     if any(cls.own(name) or base.find(name) != mixin.own(name) for name in names):
@@ -32,16 +31,16 @@ def rebinding(cls: SourceClass, mixin: Class, names: list[str]) -> Edit | None:
     return Edit("append", cls.span, "\n".join(f"{name} = {spelled}.{name}" for name in names))
 
 
-def steps(cls: SourceClass, ender: Class, lost: Class, method: str) -> list[Step]:
-    """The method order from the class to the lost mixin, leaving out what has no part in it."""
-    notes = {lost: f" (`{method}` is lost)", ender: " (ends the chain)"}
-    hops: list[Step] = []
-    for each in cls.mro[: cls.mro.index(lost) + 1]:
-        if each is cls or each in notes or each in cls.bases or each.own(method):
-            title = f"{'' if hops else 'method order: '}{each.name}{notes.get(each, '')}"
-            span = each.place_of(method) if isinstance(each, SourceClass) else None
-            hops.append(Step(title, span, hop=True))
-    return hops
+def steps(cls: SourceClass, blocker: Class, lost: Class, method: str) -> list[Step]:
+    """The MRO from the class to the lost mixin, leaving out what has no part in it."""
+    notes = {lost: f" (`{method}` is lost)", blocker: " (ends the chain)"}
+    chain: list[Step] = []
+    for base in cls.mro[: cls.mro.index(lost) + 1]:
+        if base is cls or base in notes or base in cls.bases or base.own(method):
+            title = f"{'' if chain else 'method order: '}{base.name}{notes.get(base, '')}"
+            span = base.place_of(method) if isinstance(base, SourceClass) else None
+            chain.append(Step(title, span, hop=True))
+    return chain
 
 
 def proof(mixin: Class, method: str) -> Proof:

@@ -10,32 +10,32 @@ from lint_rules.semantic.order import linearize
 
 Order = tuple[Class, ...]
 _NEEDED = ("__getattr__", "__setattr__")  # a framework finds its own fields through these
-_OWN_TO_EACH = {"__init__", "__doc__", "__module__", "__slots__", "__qualname__"}
+_PER_CLASS = {"__init__", "__doc__", "__module__", "__slots__", "__qualname__"}
 
 
 def promote(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> list[Edit | None]:
     """`lost` has the class that hides each method. A None among the edits means no fix."""
-    base = _order.bringer(cls, mixin)
-    fronts = filter(None, (_order.bringer(cls, ender) for ender in lost.values()))
+    base = _order.direct_base(cls, mixin)
+    fronts = filter(None, (_order.direct_base(cls, blocker) for blocker in lost.values()))
     position = min(map(cls.bases.index, fronts))
     node, target = _order.base_node(cls, base), _order.base_node(cls, cls.bases[position])
     if base is None or node is None or target is None or would_end_chains(cls, mixin, lost):
         return [None]
-    bases = [each for each in cls.bases if each is not base]
+    bases = [other for other in cls.bases if other is not base]
     bases.insert(position, base)
-    order = linearize(cls, [each.mro for each in bases])
+    order = linearize(cls, [other.mro for other in bases])
     if order is None or not _suits_subclasses(cls, order):
         return [None]
-    names = dict.fromkeys(name for each in base.mro[:-1] for name in each.member_names)
-    flipped = (_overtaken(cls, order, name) for name in names if name not in {*lost, *_OWN_TO_EACH})
-    kept = (_keep(cls, member) for member in flipped if member)
+    names = dict.fromkeys(name for owner in base.mro[:-1] for name in owner.member_names)
+    hidden = (_overtaken(cls, order, name) for name in names if name not in {*lost, *_PER_CLASS})
+    kept = (_keep(cls, member) for member in hidden if member)
     return [Edit("promote", cls.module.span(node), str(cls.head.bases.index(target))), *kept]
 
 
 def would_end_chains(cls: SourceClass, mixin: Class, lost: Iterable[str]) -> list[str]:
     """The methods that, moved to the front as they are, would hide one that runs today."""
     names = [f"{mixin.name}.{name}" for name in lost if _would_hide_work(cls, mixin, name)]
-    base = _order.bringer(cls, mixin)
+    base = _order.direct_base(cls, mixin)
     return [*names, f"{base.name}.__init__"] if base and _would_hide_init(cls, base) else names
 
 
@@ -49,9 +49,8 @@ def _suits_subclasses(cls: SourceClass, order: Order) -> bool:
     """One that also has the two bases the other way round could no longer be made."""
     orders: dict[Class, Order] = {cls: order}
     for subclass in cls.subclasses:
-        if (
-            new := linearize(subclass, [orders.get(each, each.mro) for each in subclass.bases])
-        ) is None:
+        new = linearize(subclass, [orders.get(base, base.mro) for base in subclass.bases])
+        if new is None:
             return False
         orders[subclass] = new
     return True
@@ -61,14 +60,16 @@ def _would_hide_work(cls: SourceClass, mixin: Class, name: str) -> bool:
     """Whether, in front, its method would end the chain before one that runs today."""
     if (method := mixin.own(name)) is None or chains.calls_super(method):
         return False
-    owners = chains.follow(cls, name).reached[: None if name in _NEEDED else -1]
-    reached = (each.own(name) for each in owners if each is not cls)
-    return any(chains.does_something(each) for each in reached if each)
+    owners = chains.follow(cls, name).reached
+    if name not in _NEEDED:
+        owners = owners[:-1]  # the last is the one that it is meant to replace
+    reached = (owner.own(name) for owner in owners if owner is not cls)
+    return any(chains.does_something(member) for member in reached if member)
 
 
 def _overtaken(cls: SourceClass, order: Order, name: str) -> Member | None:
     """The member that wins today, if another would in the new order, and not pass on to it."""
-    old, new = cls.find(name), next(filter(None, (each.own(name) for each in order)), None)
+    old, new = cls.find(name), next(filter(None, (base.own(name) for base in order)), None)
     if old is None or new is None or old == new or chains.calls_super(new):
         return None
     return None if old.function and old.function.is_stub else old

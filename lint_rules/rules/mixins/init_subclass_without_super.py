@@ -73,7 +73,7 @@ _PROOF = Proof(
 @rule("LW903", "init-subclass-without-super", when=[HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
     method = cls.own_method(HOOK)
-    if method is None or any(_last(each) not in _INERT for each in method.decorator_names):
+    if method is None or {name.rpartition(".")[2] for name in method.decorator_names} - _INERT:
         return
     if chains.always_raises(method) or any(map(_passes_on, chains.with_callees(method, cls))):
         return
@@ -95,10 +95,6 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         cause=cls,
         proof=_PROOF,
     )
-
-
-def _last(dotted: str) -> str:
-    return dotted.rpartition(".")[2]
 
 
 def _passes_on(function: chains.Function) -> bool:

@@ -94,18 +94,16 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     for position, mixin in enumerate(order[:-1]):
         if position == 0 or mixin in cls.bases[0].mro or mixin in cls.unknown_bases:
             continue
-        if any(each in order[:position] for each in cls.unknown_bases):
-            contested, find_ender = set(_needing_a_follower(mixin)), _unreadable_ender
+        if any(base in order[:position] for base in cls.unknown_bases):
+            contested, find_blocker = set(_relying_on_super(mixin)), _unresolved_blocker
         else:
-            alternatives = [
-                each.member_names for each in order[1:position] if mixin not in each.mro
-            ]
-            contested = {
-                name for names in alternatives for name in names.keys() & mixin.member_names
-            }
-            contested, find_ender = contested - {"__init__", "__new__"}, _ender
-        lost = {name: ender for name in contested if (ender := find_ender(cls, mixin, name))}
-        if lost and all(_order.bringer(cls, each) for each in (mixin, *lost.values())):
+            earlier = (
+                base.member_names.keys() for base in order[1:position] if mixin not in base.mro
+            )
+            contested = {name for names in earlier for name in names & mixin.member_names}
+            contested, find_blocker = contested - {"__init__", "__new__"}, _blocker
+        lost = {name: blocker for name in contested if (blocker := find_blocker(cls, mixin, name))}
+        if lost and all(_order.direct_base(cls, owner) for owner in (mixin, *lost.values())):
             yield _problem(cls, mixin, {name: lost[name] for name in _in_order(mixin, lost)})
 
 
@@ -115,7 +113,7 @@ def _in_order(mixin: Class, names: Iterable[str]) -> list[str]:
     return sorted(names, key=list(mixin.member_names).index)
 
 
-def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
+def _blocker(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     """The class that keeps the mixin's method from running, if that is surely an accident."""
     method = mixin.own(name)
     if method is None or not _is_method(method) or name in mixin.model.harmless:
@@ -123,20 +121,14 @@ def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     earlier = cls.mro[: cls.mro.index(mixin)]
     if not _may_matter(method, earlier):
         return None
-    hider = next(
-        (
-            member
-            for each in earlier
-            if (member := each.own(name)) and not chains.calls_super(member)
-        ),
-        None,
-    )
-    base = _order.bringer(cls, hider.owner) if hider else None
+    definitions = filter(None, (owner.own(name) for owner in earlier))
+    hider = next((member for member in definitions if not chains.calls_super(member)), None)
+    base = _order.direct_base(cls, hider.owner) if hider else None
     if hider is None or base is None or not _is_method(hider):
         return None
     if base.is_mixin_by_name and (hider.owner.is_mixin_by_name or not _is_placeholder(hider)):
         return None  # one mixin in front of another, unless it only brings in a base's stub
-    if any(hider.owner in each.mro and mixin in each.mro for each in cls.bases):
+    if any(hider.owner in direct.mro and mixin in direct.mro for direct in cls.bases):
         return None
     if not _was_meant_to_run(method, hider) or not chains.does_something(method):
         return None
@@ -144,8 +136,8 @@ def _ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     if (
         not chain.certain
         or mixin in chain.reached
-        or any(_reaches_by_name(each, method) for each in earlier)
-        or any(_does_the_same_work(each.own_method(name), method) for each in chain.reached)
+        or any(_reaches_by_name(owner, method) for owner in earlier)
+        or any(_does_the_same_work(owner.own_method(name), method) for owner in chain.reached)
     ):
         return None
     return hider.owner
@@ -168,8 +160,11 @@ def _work_of(method: Function) -> set[Hashable]:
                 work.add((name, isinstance(context, ast.Store)))
             case ast.Call(function, given):
                 called = name_of(method.body.resolve(function))
-                work.update([] if called.startswith("builtins.") else [called])
-                work.update(each.value for each in given if isinstance(each, ast.Constant))
+                if not called.startswith("builtins."):
+                    work.add(called)
+                work.update(
+                    argument.value for argument in given if isinstance(argument, ast.Constant)
+                )
             case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
                 work.add(value)
     return work
@@ -180,14 +175,14 @@ def _is_placeholder(method: Member) -> bool:
 
 
 @memoised
-def _needing_a_follower(mixin: Class) -> list[str]:
+def _relying_on_super(mixin: Class) -> list[str]:
     """Its methods that count on a `super()` method which its own bases lack."""
     if not isinstance(mixin, SourceClass):
         names = [name for name, kind in mixin.model.members.items() if kind == "cooperates"]
     elif mixin.block.mentions("super"):
-        methods = (each for each in mixin.methods if each.block.mentions("super"))
-        unbacked = (each for each in methods if not mixin.find(each.name, after=mixin))
-        names = [each.name for each in unbacked if _counts_on_super(each)]
+        methods = (method for method in mixin.methods if method.block.mentions("super"))
+        unbacked = (method for method in methods if not mixin.find(method.name, after=mixin))
+        names = [method.name for method in unbacked if _counts_on_super(method)]
     else:
         return []
     return [name for name in names if name not in _SUPPLIED and not mixin.find(name, after=mixin)]
@@ -202,29 +197,29 @@ def _counts_on_super(method: Function) -> bool:
     return not is_guarded and any(chains.calls_next(node, method.name) for node in nodes)
 
 
-def _unreadable_ender(cls: SourceClass, mixin: Class, name: str) -> Class | None:
+def _unresolved_blocker(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     """Whatever that base does, a method with nothing after it is either lost or raises."""
     method = mixin.own(name)
     if method is None or not chains.calls_super(method) or not chains.does_something(method):
         return None
     if cls.is_mixin_by_name or name in mixin.model.harmless:
         return None
-    for each in cls, *cls.subclasses:
-        following = each.mro[each.mro.index(mixin) + 1 :]
+    for subclass in cls, *cls.subclasses:
+        following = subclass.mro[subclass.mro.index(mixin) + 1 :]
         if chains.next_definition(following, name):
             return None
     chain, earlier = chains.follow(cls, name), cls.mro[: cls.mro.index(mixin)]
     if chain.certain:
-        return _ender(cls, mixin, name)
-    if mixin in chain.reached or any(_reaches_by_name(each, method) for each in earlier):
+        return _blocker(cls, mixin, name)
+    if mixin in chain.reached or any(_reaches_by_name(base, method) for base in earlier):
         return None
-    return next((each for each in chain.reached if each in cls.unknown_bases), None)
+    return next((base for base in chain.reached if base in cls.unknown_bases), None)
 
 
 def _may_matter(method: Member, earlier: tuple[Class, ...]) -> bool:
     """What `_was_meant_to_run` needs, as far as that can be told without parsing."""
     mixin = method.owner
-    if mixin.is_mixin_by_name or any(method.name in each.model.hooks for each in earlier):
+    if mixin.is_mixin_by_name or any(method.name in base.model.hooks for base in earlier):
         return True
     may_call_super = method.function is None or method.function.block.mentions("super")
     return may_call_super and not mixin.find(method.name, after=mixin)
@@ -237,26 +232,23 @@ def _is_method(member: Member) -> bool:
 
 
 def _was_meant_to_run(method: Member, hider: Member) -> bool:
-    mixin, ender = method.owner, hider.owner
-    if (
-        not mixin.unknown_bases
-        and not mixin.find(method.name, after=mixin)
-        and chains.calls_super(method)
-    ):
-        return mixin.is_mixin_by_name or not _share_a_root(mixin, ender)
-    if mixin.model.members and ender.model.members and ender.is_mixin_by_name:
+    mixin, blocker = method.owner, hider.owner
+    is_last = not mixin.unknown_bases and not mixin.find(method.name, after=mixin)
+    if is_last and chains.calls_super(method):
+        return mixin.is_mixin_by_name or not _share_a_root(mixin, blocker)
+    if mixin.model.members and blocker.model.members and blocker.is_mixin_by_name:
         return False  # a framework's own mixins are made to override each other
-    if method.name in ender.model.hooks:
+    if method.name in blocker.model.hooks:
         return mixin.is_mixin_by_name or mixin.is_plain
     return mixin.is_mixin_by_name and chains.is_stub(hider)
 
 
 def _share_a_root(one: Class, other: Class) -> bool:
-    return any(isinstance(each, SourceClass) and each in other.mro for each in one.mro)
+    return any(isinstance(base, SourceClass) and base in other.mro for base in one.mro)
 
 
 def _reaches_by_name(cls: Class, method: Member) -> bool:
-    """Whether its code names the mixin's method, or collects that name along the order."""
+    """Whether its code names the mixin's method, or collects that name along the MRO."""
     if not isinstance(cls, SourceClass) or not usage.uses(cls, method.name):
         return False
     for node in usage.nodes_with(cls, method.name, usage.USED):
@@ -265,39 +257,40 @@ def _reaches_by_name(cls: Class, method: Member) -> bool:
             if named and method.owner in named.mro:
                 return True
     users = (
-        each for each in cls.methods if each.name == method.name or usage.uses(each, method.name)
+        user for user in cls.methods if user.name == method.name or usage.uses(user, method.name)
     )
-    return any(usage.walks_order(each) for each in users)
+    return any(map(usage.walks_order, users))
 
 
 def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:
-    name, ender = next(iter(lost.items()))
-    front, back = _order.bringer(cls, ender), _order.bringer(cls, mixin)
+    name, blocker = next(iter(lost.items()))
+    front, back = _order.direct_base(cls, blocker), _order.direct_base(cls, mixin)
     assert front is not None and back is not None
-    if ender in cls.unknown_bases:
+    if blocker in cls.unknown_bases:
         return _either_way(cls, mixin, lost, front, back)
     edits = _promotion.promote(cls, mixin, lost)
     advice = f"put `{back.name}` before `{front.name}` in the bases"
-    if enders := _promotion.would_end_chains(cls, mixin, lost):
-        advice = f"make {listing(f'`{each}`' for each in enders)} call `super()`, and then {advice}"
+    if blockers := _promotion.would_end_chains(cls, mixin, lost):
+        names = listing(f"`{method}`" for method in blockers)
+        advice = f"make {names} call `super()`, and then {advice}"
     if "setup" in lost and cls.has_trait("wraps-methods"):
         advice = f"write `setup = {back.name}.setup` in the body of `{cls.name}`"
         advice += "; reordering alone misplaces the parameters"
         setup = mixin.own("setup")
         needs_order = len(lost) > 1 or (setup is not None and chains.calls_super(setup))
         edits = [*(edits if needs_order else ()), _order.rebinding(cls, mixin, ["setup"])]
-    methods = listing(f"`{mixin.name}.{each}`" for each in lost)
+    methods = listing(f"`{mixin.name}.{method}`" for method in lost)
     runs = "runs" if len(lost) == 1 else "run"
-    why = Step(f"`{ender.name}.{name}` does not call `super().{name}`")
+    why = Step(f"`{blocker.name}.{name}` does not call `super().{name}`")
     fix = Fix(advice.partition(";")[0], False, tuple(filter(None, edits)))
     return Problem(
         f"{methods} never {runs} in `{cls.name}`, because `{front.name}` comes first",
         cls.span,
-        [why, *_order.steps(cls, ender, mixin, name)],
+        [why, *_order.steps(cls, blocker, mixin, name)],
         advice,
         fix=fix if all(edits) else None,
         subject=mixin.name,
-        cause=(mixin, ender),
+        cause=(mixin, blocker),
         proof=_order.proof(mixin, name),
     )
 
@@ -305,15 +298,17 @@ def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:
 def _either_way(
     cls: SourceClass, mixin: Class, lost: dict[str, Class], front: Class, back: Class
 ) -> Problem:
-    name, ender = next(iter(lost.items()))
+    name, blocker = next(iter(lost.items()))
     steps = [
-        Step(f"`{ender.name}` cannot be read; if it ends the chain, the mixin's `{name}` is lost"),
+        Step(
+            f"`{blocker.name}` cannot be read; if it ends the chain, the mixin's `{name}` is lost"
+        ),
         Step(
             f"if not, `super().{name}` raises AttributeError, as nothing after the mixin has one",
             mixin.place_of(name) if isinstance(mixin, SourceClass) else None,
         ),
     ]
-    methods = listing(f"`{mixin.name}.{each}`" for each in lost)
+    methods = listing(f"`{mixin.name}.{method}`" for method in lost)
     fails = "never runs or raises" if len(lost) == 1 else "never run or raise"
     return Problem(
         f"{methods} either {fails} in `{cls.name}`, because `{front.name}` comes first",
@@ -321,6 +316,6 @@ def _either_way(
         steps,
         f"put `{back.name}` before `{front.name}` in the bases",
         subject=mixin.name,
-        cause=(mixin, ender),
+        cause=(mixin, blocker),
         proof=_order.proof(mixin, name),
     )

@@ -100,22 +100,23 @@ class _Harm(NamedTuple):
 def check(cls: SourceClass) -> Iterator[Problem]:
     skipped = list(_skipped(cls))
     for find_harm in _failing_read, _lost_work:
-        for ender, mixin in skipped:
+        for blocker, mixin in skipped:
             if harm := find_harm(cls, mixin):
-                yield _problem(cls, ender, mixin, harm)
+                yield _problem(cls, blocker, mixin, harm)
                 return
 
 
 def _skipped(cls: SourceClass) -> Iterator[tuple[Class, Class]]:
     """The class that ends the chain, with each mixin that is cut off by it."""
-    others = [each for each in cls.mro[1:-1] if cls.is_record or each not in cls.bases[0].mro]
-    mixins = [each for each in others if each.own(INIT)]
+    others = [base for base in cls.mro[1:-1] if cls.is_record or base not in cls.bases[0].mro]
+    mixins = [base for base in others if base.own(INIT)]
     if not mixins or cls.is_mixin_by_name or cls.unknown_bases:
         return
-    mixins = [each for each in mixins if _is_mixin(each) or _may_cooperate(each)]
-    chain = chains.follow(cls, INIT) if mixins else chains.Chain([], certain=False)
-    for mixin in (each for each in mixins if chain.certain and each not in chain.reached):
-        earlier = [each for each in cls.mro[: cls.mro.index(mixin)] if each in chain.reached]
+    mixins = [base for base in mixins if _is_mixin(base) or _may_cooperate(base)]
+    if not mixins or not (chain := chains.follow(cls, INIT)).certain:
+        return
+    for mixin in (base for base in mixins if base not in chain.reached):
+        earlier = [base for base in cls.mro[: cls.mro.index(mixin)] if base in chain.reached]
         if earlier and _is_cut_off(cls, earlier, mixin):
             yield earlier[-1], mixin
 
@@ -128,19 +129,19 @@ def _may_cooperate(cls: Class) -> bool:
     return (init := cls.own_method(INIT)) is not None and usage.calls(init, "super")
 
 
-def _problem(cls: SourceClass, ender: Class, mixin: Class, harm: _Harm) -> Problem:
-    why = f"`{ender.name}.__init__` does not call `super().__init__`"
+def _problem(cls: SourceClass, blocker: Class, mixin: Class, harm: _Harm) -> Problem:
+    why = f"`{blocker.name}.__init__` does not call `super().__init__`"
     advice = f"call `{mixin.name}.__init__(self, ...)` from the `__init__` of `{cls.name}`"
-    if isinstance(ender, SourceClass) and ender.generates_init:
-        why = f"the `__init__` that is generated for `{ender.name}` calls no other"
+    if isinstance(blocker, SourceClass) and blocker.generates_init:
+        why = f"the `__init__` that is generated for `{blocker.name}` calls no other"
         later = "setup" if cls.has_trait("wraps-methods") else "__post_init__"
         advice = f"declare the fields on `{cls.name}`, or set them in `{later}`"
-    elif chains.has_stand_in_init(ender):
-        why = f"`{ender.name}` is a protocol, and the `__init__` that it is given calls no other"
+    elif chains.has_stand_in_init(blocker):
+        why = f"`{blocker.name}` is a protocol, and the `__init__` that it is given calls no other"
     return Problem(
         f"`{mixin.name}.__init__` never runs in `{cls.name}`, so {harm.words}",
         cls.span,
-        [Step(why), *_order.steps(cls, ender, mixin, INIT), *harm.steps],
+        [Step(why), *_order.steps(cls, blocker, mixin, INIT), *harm.steps],
         advice,
         subject=mixin.name,
         cause=mixin,
@@ -157,19 +158,19 @@ def _proof(mixin: Class, field: str) -> Proof:
 
 def _is_cut_off(cls: SourceClass, earlier: list[Class], mixin: Class) -> bool:
     """Whether a base or a generated `__init__` hides it, and not a subclass's own choice."""
-    ender = earlier[-1]
-    if mixin in ender.mro and not (isinstance(ender, SourceClass) and ender.generates_init):
+    blocker = earlier[-1]
+    if mixin in blocker.mro and not (isinstance(blocker, SourceClass) and blocker.generates_init):
         return False
-    is_built_in_error = not ender.lineage and ender.derives_from("builtins.Exception")
+    is_built_in_error = not blocker.lineage and blocker.derives_from("builtins.Exception")
     if is_built_in_error and cls.target >= (3, 14):  # where most have no `__init__` of their own
         return False
     if _constructs_computed_fields(cls, earlier):
         return False
-    relatives = (each for each in (*cls.lineage, *cls.subclasses) if each not in mixin.mro)
-    elsewhere = (method for each in relatives for method in each.methods if method.name != INIT)
-    if any(usage.uses(each, INIT) and usage.calls(each, INIT) for each in elsewhere):
+    others = _losses.other_classes(cls, mixin)
+    elsewhere = (method for other in others for method in other.methods if method.name != INIT)
+    if any(usage.uses(method, INIT) and usage.calls(method, INIT) for method in elsewhere):
         return False
-    reached = (mixin in chains.follow(each, INIT).reached for each in cls.subclasses)
+    reached = (mixin in chains.follow(subclass, INIT).reached for subclass in cls.subclasses)
     return not cls.subclasses or not all(reached)
 
 
@@ -177,8 +178,8 @@ def _constructs_computed_fields(cls: SourceClass, earlier: list[Class]) -> bool:
     if not cls.any_base(fields.computes_fields):
         return False
     others = [name for name in (*fields.CONSTRUCTORS, "setup") if name != INIT]
-    methods = [each.own_method(name) for each in cls.lineage for name in others]
-    methods += [each.own_method(INIT) for each in earlier]
+    methods = [base.own_method(name) for base in cls.lineage for name in others]
+    methods += [base.own_method(INIT) for base in earlier]
     reached = _losses.with_helpers(cls, list(filter(None, methods)))
     return any(map(fields.sets_computed_fields, reached))
 
@@ -217,15 +218,14 @@ def _lost_work(cls: SourceClass, mixin: Class) -> _Harm | None:
     member, init = mixin.own(INIT), mixin.own_method(INIT)
     if member is None or init is None or not chains.calls_super(member):
         return None
-    if any(_failing_read(each, mixin) for each in cls.subclasses):
+    if any(_failing_read(subclass, mixin) for subclass in cls.subclasses):
         return None  # that one has more to show
     meant = Step(f"`{mixin.name}.__init__` calls `super().__init__`, so it was meant to run")
     for field in _losses.missing_fields(cls, mixin, init):
         if not _losses.may_be_absent(cls, field):
             spelled = spelling(cls, field)
-            only = Step(
-                f"only it sets `{spelled}` on a new instance", init.module.header(init.node)
-            )
+            place = init.module.header(init.node)
+            only = Step(f"only it sets `{spelled}` on a new instance", place)
             return _Harm(f"reading `{spelled}` raises AttributeError", [meant, only], field)
     if effect := _losses.lost_effect(cls, mixin, init):
         lost = Step("this is left undone", init.module.span(effect))

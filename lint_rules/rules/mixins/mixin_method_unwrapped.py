@@ -76,59 +76,60 @@ from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.trees import dotted_name
 
 WRAPS = "wraps-methods"
+Build = tuple[Function, ast.Call]  # a call that makes a layer or a parameter, and its method
 
 
 @rule("LW302", "mixin-method-unwrapped", when=[SEVERAL_BASES], in_tests=True)
 def check(cls: SourceClass) -> Iterator[Problem]:
-    for mixin in cls.lineage if cls.has_trait(WRAPS) else ():
-        if mixin.has_trait(WRAPS) or mixin.unknown_bases:
-            continue
-        sites = {
-            method: site for method in mixin.methods if (site := _unwrapped_build(cls, method))
-        }
-        for method, (builder, call) in list(sites.items())[:1]:
-            edit = _order.rebinding(cls, mixin, [each.name for each in sites])
-            lost = f"{mixin.name}.{method.name}"
-            why = (
-                f"Flax wraps the methods of `Module` subclasses only, and `{mixin.name}` is "
-                "a plain class"
-            )
-            yield Problem(
-                f"Flax does not wrap `{lost}`, so what it builds does not belong to `{cls.name}`",
-                cls.span,
-                [
-                    Step(why),
-                    Step(f"{lost}()", mixin.module.header(method.node), hop=True),
-                    Step(
-                        f"{builder.module.quote(call.func)}(...)", builder.module.span(call), True
-                    ),
-                    Step("attaches to the calling module, or fails", hop=True),
-                ],
-                advice=f"derive the mixin from `nn.Module`, or write `{method.name} = {lost}` in "
-                f"`{cls.name}`",
-                fix=edit and Fix("rebind the method in the module's body", False, (edit,)),
-                subject=mixin.name,
-                cause=method,
-                proof=Proof(
-                    "has_its_methods_wrapped",
-                    prepare="method = $cls.$name",
-                    check='assert hasattr(method, "method_handler_wrapped"), "it is not wrapped"',
-                    values={"name": method.name},
-                ),
-            )
+    if not cls.has_trait(WRAPS):
+        return
+    for mixin in cls.lineage:
+        if not mixin.has_trait(WRAPS) and not mixin.unknown_bases:
+            builds = {
+                method: build
+                for method in mixin.methods
+                if (build := _unwrapped_build(cls, method))
+            }
+            if builds:
+                yield _problem(cls, mixin, builds)
 
 
-def _unwrapped_build(cls: SourceClass, method: Function) -> tuple[Function, ast.Call] | None:
+def _problem(cls: SourceClass, mixin: SourceClass, builds: dict[Function, Build]) -> Problem:
+    edit = _order.rebinding(cls, mixin, [method.name for method in builds])
+    method, (builder, call) = next(iter(builds.items()))
+    lost = f"{mixin.name}.{method.name}"
+    why = f"Flax wraps the methods of `Module` subclasses only, and `{mixin.name}` is a plain class"
+    return Problem(
+        f"Flax does not wrap `{lost}`, so what it builds does not belong to `{cls.name}`",
+        cls.span,
+        [
+            Step(why),
+            Step(f"{lost}()", mixin.module.header(method.node), hop=True),
+            Step(f"{builder.module.quote(call.func)}(...)", builder.module.span(call), hop=True),
+            Step("attaches to the calling module, or fails", hop=True),
+        ],
+        f"derive the mixin from `nn.Module`, or write `{method.name} = {lost}` in `{cls.name}`",
+        fix=edit and Fix("rebind the method in the module's body", False, (edit,)),
+        subject=mixin.name,
+        cause=method,
+        proof=Proof(
+            "has_its_methods_wrapped",
+            prepare="method = $cls.$name",
+            check='assert hasattr(method, "method_handler_wrapped"), "it is not wrapped"',
+            values={"name": method.name},
+        ),
+    )
+
+
+def _unwrapped_build(cls: SourceClass, method: Function) -> Build | None:
     member = cls.find(method.name)
-    if (
-        member is None
-        or member.owner.own_method(method.name) is not method
-        or not _opens_scope(method)
-    ):
+    is_inherited = member and member.owner.own_method(method.name) is method
+    if not is_inherited or not _opens_scope(method):
         return None
-    if method.name != "setup" and _runs_wrapped(cls, method, set()):
+    is_compact = method.name != "setup"
+    if is_compact and _runs_wrapped(cls, method, set()):
         return None
-    return _first_build(cls, method, method.name != "setup", set())
+    return _first_build(cls, method, is_compact, set())
 
 
 def _opens_scope(method: Function) -> bool:
@@ -147,31 +148,28 @@ def _runs_wrapped(cls: SourceClass, method: Function, seen: set[Function]) -> bo
     member = cls.find(method.name)
     if member and member.owner.has_trait(WRAPS) and _opens_scope(method):
         return True
-    methods = (each for owner in cls.lineage for each in owner.methods if each not in seen)
+    methods = (other for owner in cls.lineage for other in owner.methods if other not in seen)
     callers = [
-        each
-        for each in methods
-        if each.block.mentions(method.name) and method.name in each.own_attributes
+        other
+        for other in methods
+        if other.block.mentions(method.name) and method.name in other.own_attributes
     ]
     return (
         method.name != "__call__"
         and bool(callers)
-        and all(_runs_wrapped(cls, each, seen) for each in callers)
+        and all(_runs_wrapped(cls, caller, seen) for caller in callers)
     )
 
 
 def _first_build(
     cls: SourceClass, method: Function, parameters_count: bool, seen: set[Function]
-) -> tuple[Function, ast.Call] | None:
+) -> Build | None:
     seen.add(method)
     for call in (node for node in method.nodes if isinstance(node, ast.Call)):
         receiver, _, name = dotted_name(call.func).rpartition(".")
         if [receiver] == method.parameters[:1]:
-            helper = (
-                member.function
-                if (member := cls.find(name)) and not member.owner.has_trait(WRAPS)
-                else None
-            )
+            member = cls.find(name)
+            helper = member.function if member and not member.owner.has_trait(WRAPS) else None
             if parameters_count and name in ("param", "variable"):
                 return method, call
             if (

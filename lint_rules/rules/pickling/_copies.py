@@ -32,10 +32,10 @@ def copy_before_editing(cls: SourceClass) -> Fix | None:
     covered: set[ast.AST | None] = set()
     is_safe = True
     for path in simulate(cls, BUILT, GET_STATE).paths:
-        reads = [trace for each in path.events_of(Exposed) for trace in each.reads]
-        for trace in (writes := [each.trace for each in path.events_of(Wrote)]):
+        reads = [trace for exposed in path.events_of(Exposed) for trace in exposed.reads]
+        for trace in (writes := [event.trace for event in path.events_of(Wrote)]):
             holders = _containers(cls, trace)
-            if holders is None or any(_is_on(trace, each.own_frame(cls)) for each in reads):
+            if holders is None or any(_is_on(trace, read.own_frame(cls)) for read in reads):
                 return None
             if holders and not reads and _may_be_live(trace[-1], holders[0].value):
                 return None
@@ -75,7 +75,7 @@ def _safe_for_callers(fix: Fix | None, cls: SourceClass, *more: Premise) -> Fix 
     for subclass in cls, *cls.subclasses:
         result = thoroughly(subclass, BUILT, GET_STATE)
         for path in result.paths:
-            losses = {each.trace: each for each in path.events_of(Dropped)}
+            losses = {dropped.trace: dropped for dropped in path.events_of(Dropped)}
             if any(write.trace not in losses for write in path.events_of(Wrote)):
                 return fix
             for loss in path.events_of(Dropped):
@@ -86,7 +86,8 @@ def _safe_for_callers(fix: Fix | None, cls: SourceClass, *more: Premise) -> Fix 
                 premises.append(Premise("field", unmangle(str(name), cls.name)))
         if result.is_cut:
             return fix
-        premises += [Premise("dict")] if fields.stores(subclass, "__dict__") else []
+        if fields.stores(subclass, "__dict__"):
+            premises.append(Premise("dict"))
     return safe_if(fix, cls, premises)
 
 
@@ -140,14 +141,13 @@ def _adoption(method: Function, at: ast.AST | None) -> Edit | None:
     uses = [node for node in method.nodes if getattr(node, "id", None) == name]
     if len(uses) > 1 and name in method.parameters and statement in method.node.body:
         before = method.node.body[: method.node.body.index(statement)]
-        nodes = [node for each in before for node in walk(each)]
+        nodes = [node for earlier in before for node in walk(earlier)]
         # Until it is rebound or ruled out, it may be a tuple, say, that an old release wrote.
-        stored = (
-            each.id for each in nodes if type(each) is ast.Name and type(each.ctx) is ast.Store
+        is_rebound = any(
+            node in uses and isinstance(getattr(node, "ctx", None), ast.Store) for node in nodes
         )
-        if name not in stored and not any(
-            isinstance(each, ast.Return | ast.Raise) for each in nodes
-        ):
+        may_leave = any(isinstance(node, ast.Return | ast.Raise) for node in nodes)
+        if not is_rebound and not may_leave:
             return write(method.body, "prepend", method.node, "$state = $state.copy()", state=name)
     own = set(walk(state))
     aliases = {*method.parameters[1:], name} | _sources(method, state)
@@ -158,9 +158,8 @@ def _adoption(method: Function, at: ast.AST | None) -> Edit | None:
 
 
 def _sources(method: Function, state: ast.expr) -> set[str]:
-    return {node.id for node in walk(state) if isinstance(node, ast.Name)} - {
-        *method.positional[:1]
-    }
+    names = {node.id for node in walk(state) if isinstance(node, ast.Name)}
+    return names.difference(method.positional[:1])
 
 
 def _is_only_read(method: Function, use: ast.AST) -> bool:
@@ -179,7 +178,7 @@ def _is_only_read(method: Function, use: ast.AST) -> bool:
         case ast.Call(func=ast.Name(function)):
             return function in ("isinstance", "len", "type")
         case ast.Assign(targets):
-            return all(isinstance(each, ast.Name | ast.Tuple) for each in targets)
+            return all(isinstance(target, ast.Name | ast.Tuple) for target in targets)
     return not isinstance(parent, ast.Call | ast.keyword | ast.AugAssign)
 
 
@@ -197,28 +196,34 @@ def _is_used_after_call(cls: SourceClass, name: str) -> bool:
 def _calls(cls: SourceClass, name: str) -> Iterator[tuple[Function, ast.Call]]:
     for scope, part in usage.parts_with(cls.module.scope, name):
         for node in walk(part):
-            is_call = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == name
-            if is_call and isinstance(node, ast.Call) and isinstance(scope.owner, Function):
-                yield scope.owner, node
+            match node, scope.owner:
+                case ast.Call(ast.Attribute(attr=called)) as call, Function() as caller if (
+                    called == name
+                ):
+                    yield caller, call
 
 
 def _edits_inside(cls: SourceClass) -> list[ast.AST]:
     """What saving, or a caller in the file that may be handed this state, does to its values."""
     saver = cls.own_method("__getstate__")
-    callers = [each for each, call in _calls(cls, "__getstate__") if _may_ask(each, call, cls)]
+    callers = [
+        caller for caller, call in _calls(cls, "__getstate__") if _may_ask(caller, call, cls)
+    ]
     functions = dict.fromkeys(filter(None, [saver, *callers]))
-    return [node for each in functions for node in deep_edits(each, _home(each, cls))]
+    return [
+        node for function in functions for node in deep_edits(function, _class_of(function, cls))
+    ]
 
 
-def _home(function: Function, otherwise: SourceClass) -> SourceClass:
+def _class_of(function: Function, otherwise: SourceClass) -> SourceClass:
     owner = function.scope.owner
     return owner if isinstance(owner, SourceClass) else otherwise
 
 
 def _may_ask(caller: Function, call: ast.Call, cls: SourceClass) -> bool:
-    home = _home(caller, cls)
+    owner = _class_of(caller, cls)
     asks_own_base = isinstance(getattr(call.func, "value", None), ast.Call)  # `super()`
-    return not asks_own_base or cls in home.mro
+    return not asks_own_base or cls in owner.mro
 
 
 def _is_written_through(cls: SourceClass) -> bool:
@@ -235,20 +240,20 @@ def _is_written_through(cls: SourceClass) -> bool:
 
 def _shares_on_purpose(cls: SourceClass) -> bool:
     """Whether several objects may have one dict, which a pickle of them keeps as one."""
-    stores = [
-        each for subclass in (cls, *cls.subclasses) for each in fields.stores(subclass, "__dict__")
-    ]
-    is_adopted = any(each.method.name == "__setstate__" for each in stores)
-    is_given = any(each.method.name != "__setstate__" for each in stores)
+    classes = cls, *cls.subclasses
+    stores = [store for subclass in classes for store in fields.stores(subclass, "__dict__")]
+    is_adopted = any(store.method.name == "__setstate__" for store in stores)
+    is_given = any(store.method.name != "__setstate__" for store in stores)
     return is_adopted and (is_given or bool(usage.sets_on_others(cls.module, "__dict__")))
 
 
 def _containers(cls: SourceClass, trace: CallTrace) -> list[ast.Subscript] | None:
     """The entries of the state that a write goes through. None if a copy would not divert it."""
-    match frame := trace[-1], frame.at:
-        case _, ast.Subscript(holder) | ast.AugAssign(ast.Subscript(holder) | holder):
+    frame = trace[-1]
+    match frame.at:
+        case ast.Subscript(holder) | ast.AugAssign(ast.Subscript(holder) | holder):
             pass
-        case _, ast.Call(func=function) if not _last_word(function).endswith("attr"):
+        case ast.Call(func=function) if not _last_word(function).endswith("attr"):
             holder = function.value if isinstance(function, ast.Attribute) else function
         case _:
             return None
@@ -257,9 +262,8 @@ def _containers(cls: SourceClass, trace: CallTrace) -> list[ast.Subscript] | Non
     match holder:
         case ast.Subscript(ast.Name(), ast.Constant(str(key))):
             is_known = key == "__dict__" or field_types.field_type(cls, key).kind
-            return (
-                [holder] if is_known and frame.function is cls.own_method("__getstate__") else None
-            )
+            if is_known and frame.function is cls.own_method("__getstate__"):
+                return [holder]
     return None
 
 
@@ -285,7 +289,7 @@ def _may_be_live(frame: TraceFrame, state: ast.expr) -> bool:
 
 
 def _is_on(trace: CallTrace, frame: TraceFrame | None) -> bool:
-    return frame is not None and any(each.at is frame.at for each in trace)
+    return frame is not None and any(other.at is frame.at for other in trace)
 
 
 def _last_word(function: ast.expr) -> str:

@@ -41,7 +41,7 @@ class _Flow:
     ) -> None:
         self._function, self._cls, self._names, self._callers = function, cls, names, callers
         self._discarded = {node.value for node in function.nodes if isinstance(node, ast.Expr)}
-        for node in function.nodes * 2:  # a loop may carry a value upwards
+        for node in [*function.nodes, *function.nodes]:  # a loop may carry a value upwards
             match node:
                 case ast.Assign(targets, value):
                     for target in targets:
@@ -64,8 +64,8 @@ class _Flow:
                     yield from self._edits_by(node)
 
     def _edits_by(self, call: ast.Call) -> Iterator[ast.AST]:
-        name, given = _last_name(call), [self._depth(each) for each in call.args]
-        named = {each.arg or "": self._depth(each.value) for each in call.keywords}
+        name, given = _last_name(call), [self._depth(argument) for argument in call.args]
+        named = {keyword.arg or "": self._depth(keyword.value) for keyword in call.keywords}
         receiver = self._depth(call.func.value) if isinstance(call.func, ast.Attribute) else APART
         is_reader = name in _READERS or name.startswith(("is", "to"))
         is_handed_over = not receiver and not {*given, *named.values()}.isdisjoint((TABLE, VALUE))
@@ -82,16 +82,16 @@ class _Flow:
                 given = [receiver, *given]
             names = dict(zip(callee.positional, given, strict=False)) | named
             if rest := callee.signature.vararg:
-                names[rest.arg] = TABLE * any(given[len(callee.positional) :])
+                names[rest.arg] = TABLE if any(given[len(callee.positional) :]) else APART
             if VALUE in names.values() or callee is not self._function:
                 yield from self._follow(call, callee, names)
 
     def _follow(self, call: ast.Call, callee: Function, names: dict[str, int]) -> Iterator[ast.AST]:
         callers = (*self._callers, self._function)
-        if len(callers) > _MAX_CALLS:
-            yield from [call] * (callee not in callers)
-        else:
+        if len(callers) <= _MAX_CALLS:
             yield from _Flow(callee, self._cls, names, callers).edits()
+        elif callee not in callers:
+            yield call
 
     def _callee(self, call: ast.Call) -> Function | None:
         scope = self._function.body
@@ -116,29 +116,31 @@ class _Flow:
             case ast.Name(name):
                 return self._names.get(name, APART)
             case ast.Attribute(holder, "__dict__"):
-                return {_OWN: TABLE}.get(depth := self._depth(holder), depth)
+                depth = self._depth(holder)
+                return TABLE if depth == _OWN else depth
             case ast.Attribute(_, "__class__") | ast.JoinedStr() | ast.Compare():
                 return APART
             case ast.Attribute(holder) | ast.Subscript(holder):
                 return self._depth(holder) and VALUE
             case ast.Call():
                 return self._result(node)
-        parts = [self._depth(each) for each in ast.iter_child_nodes(node)]
-        is_choice = isinstance(node, ast.IfExp | ast.BoolOp | ast.NamedExpr | ast.Starred)
-        return max(parts, default=APART) if is_choice else TABLE * any(parts)
+        parts = [self._depth(child) for child in ast.iter_child_nodes(node)]
+        if isinstance(node, ast.IfExp | ast.BoolOp | ast.NamedExpr | ast.Starred):
+            return max(parts, default=APART)
+        return TABLE if any(parts) else APART
 
     def _result(self, call: ast.Call) -> int:
         name = _last_name(call)
         if name in _FRESH:
             return APART
-        parts = [*call.args, *(each.value for each in call.keywords)]
+        parts = [*call.args, *(keyword.value for keyword in call.keywords)]
         receiver = call.func.value if isinstance(call.func, ast.Attribute) else call.func
         depths = [*map(self._depth, [*parts, receiver])]
         if name == "__getstate__" or (name in _TABLES and any(depths)):
             return TABLE
         if name in ("get", "pop", "setdefault", "getattr", "next") or VALUE in depths:
-            return VALUE * any(depths)
-        return TABLE * any(depths)
+            return VALUE if any(depths) else APART
+        return TABLE if any(depths) else APART
 
 
 def _last_name(call: ast.Call) -> str:

@@ -20,15 +20,21 @@ _IN_THE_WAY = ("__new__", "__setattr__", "__setstate__", "args")
 
 def add_reduce(cls: SourceClass) -> Fix | None:
     """It keeps `args`, the dict, slots and fields such as `errno`, of subclasses in sight too."""
-    family = [cls, *cls.subclasses]
-    slots = list(dict.fromkeys(name for each in family for name in fields.slots(each)))
-    native = list(dict.fromkeys(name for each in family for name in _native_fields(each)))
-    if cls.own("__reduce__") or not all(_can_inherit(each, cls, slots + native) for each in family):
+    classes = [cls, *cls.subclasses]
+    slots = list(dict.fromkeys(name for subclass in classes for name in fields.slots(subclass)))
+    native = list(dict.fromkeys(name for subclass in classes for name in _native_fields(subclass)))
+    if cls.own("__reduce__") or not all(
+        _can_inherit(subclass, cls, slots + native) for subclass in classes
+    ):
         return None
-    keeping = _SLOTS * bool(slots) + _NATIVE * bool(native)
-    body = (
-        _STATE + keeping + _RETURN.format("state") if keeping else _RETURN.format("self.__dict__")
-    )
+    body = _RETURN.format("self.__dict__")
+    if slots or native:
+        body = (
+            _STATE
+            + (_SLOTS if slots else "")
+            + (_NATIVE if native else "")
+            + _RETURN.format("state")
+        )
     names = {"slots": as_tuple(slots, "    "), "native": as_tuple(native, "    ")}
     edit = write(cls.body, "append", cls.head, _HEAD + body, **names)
     return fix_of("add a `__reduce__`", [edit])
@@ -36,12 +42,12 @@ def add_reduce(cls: SourceClass) -> Fix | None:
 
 def _native_fields(cls: SourceClass) -> list[str]:
     """Those that live in C. `OSError.__new__` leaves even `args` to `__init__`."""
-    below = (each for each in cls.mro if each not in builtin("BaseException").mro)
-    described = (each for each in below if not isinstance(each, SourceClass))
-    members = (member for each in described for member in each.model.members.items())
+    below = (base for base in cls.mro if base not in builtin("BaseException").mro)
+    modelled = (base for base in below if not isinstance(base, SourceClass))
+    members = (member for base in modelled for member in base.model.members.items())
     names = [name for name, kind in members if kind == "attributes" and name not in _NOT_SAVED]
     chain = [name for name in _CHAIN if fields.stores(cls, name)]
-    return ["args"] * cls.derives_from("builtins.OSError") + names + chain
+    return ["args", *names, *chain] if cls.derives_from("builtins.OSError") else names + chain
 
 
 def _can_inherit(subclass: SourceClass, cls: SourceClass, kept: list[str]) -> bool:
@@ -50,10 +56,10 @@ def _can_inherit(subclass: SourceClass, cls: SourceClass, kept: list[str]) -> bo
         return False
     if any(map(subclass.find_source, _IN_THE_WAY)) or subclass.find_source("__reduce_ex__"):
         return False
-    if any((each.record_options or {}).get("frozen") for each in subclass.lineage):
+    if any((base.record_options or {}).get("frozen") for base in subclass.lineage):
         return False
     members = filter(None, map(subclass.find, kept))
-    if any(each.function or not _is_ours_or_built_in(each.owner) for each in members):
+    if any(member.function or not _is_ours_or_built_in(member.owner) for member in members):
         return False  # it may be read-only
     reducer = subclass.find_source("__reduce__")
     if subclass is cls or reducer is None:

@@ -1,4 +1,4 @@
-"""Letting a container's items back in as they are, while its fields are yet to come."""
+"""Storing a container's items directly, while unpickling has not restored its fields yet."""
 
 import ast
 
@@ -11,10 +11,12 @@ from lint_rules.semantic.functions import Function
 _GIVEN = {"__setitem__": "$name, $value", "extend": "$name"}
 
 
-def let_items_in(cls: SourceClass, hook: str, field: str) -> Fix | None:
+def store_items_directly(cls: SourceClass, hook: str, field: str) -> Fix | None:
     """The hook has seen each item once already, and what it made of them was saved."""
     method, following = cls.own_method(hook), cls.find(hook, after=cls)
     if not method or hook not in _GIVEN or not following:
+        return None
+    if not following.owner.qualified_name.startswith("builtins."):
         return None
     for subclass in cls, *cls.subclasses:
         is_next = subclass.find(hook, after=cls) == following
@@ -22,18 +24,17 @@ def let_items_in(cls: SourceClass, hook: str, field: str) -> Fix | None:
             return None
     test = f'if not hasattr($self, "{field}"):  # it is being unpickled\n'
     edit = begin(method, f"{test}    super().{hook}({_GIVEN[hook]})\n    return")
-    is_built_in = following.owner.qualified_name.startswith("builtins.")
-    return fix_of("store the items directly while unpickling", [edit] * is_built_in)
+    return fix_of("store the items directly while unpickling", [edit])
 
 
 def _is_set_at_once(cls: SourceClass, field: str) -> bool:
     """Whether no object lacks the field by the time that its constructor adds an item."""
-    constructors = [each.method for each in fields.stores(cls, field) if each.is_in_constructor]
-    return bool(constructors) and all(_sets_first(each, field) for each in constructors)
+    constructors = [store.method for store in fields.stores(cls, field) if store.is_in_constructor]
+    return bool(constructors) and all(_sets_first(method, field) for method in constructors)
 
 
 def _sets_first(constructor: Function, field: str) -> bool:
-    this = constructor.positional[0]
+    receiver = constructor.positional[0]
     for statement in constructor.node.body:
         nodes = list(ast.walk(statement))
         stored = [
@@ -41,7 +42,7 @@ def _sets_first(constructor: Function, field: str) -> bool:
             for node in nodes
             if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
         ]
-        uses = sum(getattr(node, "id", "") == this for node in nodes)
+        uses = sum(getattr(node, "id", "") == receiver for node in nodes)
         if field in map(constructor.scope.mangle, stored):
             return not hasattr(statement, "body")
         if uses > len(stored) + sum(getattr(node, "attr", "") == "__init__" for node in nodes):

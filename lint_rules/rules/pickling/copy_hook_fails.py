@@ -82,31 +82,31 @@ from lint_rules.symbolic.scenarios import (
 )
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
-Scene = tuple[Action, ...]
+Scenario = tuple[Action, ...]
 
 
 @rule("LW408", "copy-hook-fails", when=[*_HOOKS, "__copy__", "__deepcopy__"], yields_to=["LW407"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    told: set[Hashable] = set()
-    for what, scenario in _scenes(cls):
+    reported: set[Hashable] = set()
+    for what, scenario in _scenarios(cls):
         is_new = not inherits_hooks(cls) or _completes_mixin(cls)
-        is_suspect = is_new or _slips(cls, BUILT, *scenario)  # which subclasses mostly share
-        slips = _slips(cls, CONSTRUCT, *scenario) if is_suspect else ()
-        if failure := next((each for each in slips if _is_sure(cls, each, scenario)), None):
+        is_suspect = is_new or _hook_errors(cls, BUILT, *scenario)  # which subclasses mostly share
+        failures = _hook_errors(cls, CONSTRUCT, *scenario) if is_suspect else ()
+        if failure := next((error for error in failures if _is_sure(cls, error, scenario)), None):
             problem = _problem(cls, what, failure)
-            if told.isdisjoint(triggers := (problem.cause, problem.subject)):
+            if reported.isdisjoint(keys := (problem.cause, problem.subject)):
                 yield problem
-            told.update(triggers)
+            reported.update(keys)
 
 
 def _completes_mixin(cls: SourceClass) -> bool:
     """Whether its hooks are a base's that has no constructor, and so could not be judged."""
     owners = (member.owner for member in map(cls.find_source, _HOOKS) if member)
     is_first = len(cls.lineage) == 2 and any(map(cls.own, fields.CONSTRUCTORS))
-    return is_first and not any(each.find_source("__init__") for each in owners)
+    return is_first and not any(owner.find_source("__init__") for owner in owners)
 
 
-def _scenes(cls: SourceClass) -> Iterator[tuple[str, Scene]]:
+def _scenarios(cls: SourceClass) -> Iterator[tuple[str, Scenario]]:
     if any(map(cls.find_source, _HOOKS)):
         yield "copying or pickling a", PICKLE
     if cls.find_source("__getstate__"):
@@ -117,26 +117,27 @@ def _scenes(cls: SourceClass) -> Iterator[tuple[str, Scene]]:
         yield "`copy.deepcopy` of a", (DEEPCOPY,)
 
 
-def _slips(cls: SourceClass, *scenario: Action) -> list[Failure]:
+def _hook_errors(cls: SourceClass, *scenario: Action) -> list[Failure]:
     """Errors of the hooks themselves, that are not raised on purpose."""
-    failures = (
-        each for each in simulate(cls, *scenario).failures if each.phase in ("save", "restore")
-    )
-    return [each for each in failures if not each.is_explicit and not each.trace.hooks]
+    return [
+        failure
+        for failure in simulate(cls, *scenario).failures
+        if failure.phase in ("save", "restore")
+        and not failure.is_explicit
+        and not failure.trace.hooks
+    ]
 
 
-def _is_sure(cls: SourceClass, failure: Failure, scenario: Scene) -> bool:
+def _is_sure(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:
     """Whether nothing that may happen to a new instance, or be added to its class, averts it."""
     name = failure.missing or failure.key
     if failure.phase == "save" and "None" in failure.reason:
         return False  # a field that is filled in later, or a hook that is switched off
-    if any(
-        frame.has_forked and frame.scope.enclosing_class not in cls.lineage
-        for frame in failure.trace
-    ):
+    forks = (frame for frame in failure.trace if frame.has_forked)
+    if any(frame.scope.enclosing_class not in cls.lineage for frame in forks):
         return False  # code from elsewhere, on a branch that its arguments may rule out
     if failure.is_a("KeyError") and not name:
-        return False  # a key that cannot be told may well be there
+        return False  # an unknown key may well be there
     if failure.is_on_super:
         return not cls.is_mixin_by_name and not cls.subclasses
     if failure.is_bad_call or failure.recursing:
@@ -147,11 +148,11 @@ def _is_sure(cls: SourceClass, failure: Failure, scenario: Scene) -> bool:
             is_open = is_open or fields.may_be_set_unseen(cls, name)
         if failure.phase == "save" and not fields.is_field(cls, name) and is_open:
             return False  # whatever sets it may do so for a copy too
-        # An instance that is told from its class may have any field.
-        if is_open and name not in (each.key for each in _slips(cls, BUILT, *scenario)):
+        # An instance that is inferred from its class, without `__init__`, may have any field.
+        if is_open and name not in (other.key for other in _hook_errors(cls, BUILT, *scenario)):
             return False
     made = thoroughly(cls, CONSTRUCT).events(Made)
-    is_optional = len({name in each.fields for each in made}) > 1  # and may come with another
+    is_optional = len({name in event.fields for event in made}) > 1  # and may come with another
     if failure.phase == "restore" and not is_optional:
         return True
     return always(cls, lambda path: path.failure or path.phase == "build", CONSTRUCT, *scenario)

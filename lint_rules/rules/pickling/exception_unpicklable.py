@@ -64,15 +64,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases:
         return
     result = simulate(cls, RAISE, PICKLE)
-    path = next(
-        (each for each in result.paths if each.failure in result.failures and _is_misfit(each)),
-        None,
-    )
+    failing = (path for path in result.paths if path.failure in result.failures)
+    path = next(filter(_is_mismatch, failing), None)
     if path is None or (failure := path.failure) is None:
         return
     reducer = cls.find_source("__reduce__") or cls.find_source("__reduce_ex__")
     for length, trace in path.events_of(Reduced):
-        values = f"{length or 'no'} value{'s' * (length > 1)}"
+        values = f"{length} values" if length > 1 else f"{length or 'no'} value"
         held, what = f"`args` holds {values}", "its `args` do not"
         steps = trace.steps(held) if trace else [Step(held)]
         place = trace.place(cls, "__init__")
@@ -82,13 +80,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         )
         if reducer:
             what = f"what `{reducer.owner.name}.{reducer.name}` saves does not"
-            steps, advice = (
-                [Step(f"it saves {values}")],
-                "give it a `__reduce__` that saves its own arguments",
-            )
+            steps = [Step(f"it saves {values}")]
+            advice = "give it a `__reduce__` that saves its own arguments"
             place = cls.place_of(reducer.name if reducer.owner is cls else "__init__")
-        error = f"{failure.error}: {failure.reason}" if failure.reason else failure.error
-        steps.append(Step(f"unpickling calls `{cls.name}(*args)`, and fails with {error}"))
+        steps.append(
+            Step(f"unpickling calls `{cls.name}(*args)`, and fails with {failure.summary}")
+        )
         yield Problem(
             f"`{cls.name}` cannot be unpickled or copied, because {what} fit its `__init__`",
             place,
@@ -101,7 +98,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         )
 
 
-def _is_misfit(path: Path) -> bool:
+def _is_mismatch(path: Path) -> bool:
     """Whether the saved arguments do not bind, or make the constructor fail whatever they are."""
     if path.failure is None or path.phase != "remake" or path.failure.trace.hooks:
         return False

@@ -99,6 +99,9 @@ from lint_rules.syntax.trees import walk
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
 _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
+_ARRAY_ONLY = Step(
+    "`ndarray.__reduce__` saves the array alone, and loading does not call `__new__`"
+)
 
 
 @rule("LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, "__new__"], yields_to=["LW101"])
@@ -132,53 +135,49 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
 
 
 def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[Lacks, Failure]]:
-    """Most classes lose nothing, which is told without running a constructor."""
+    """Most classes lose nothing, which shows without running a constructor."""
     suspected = simulate(cls, BUILT, scenario).events(Lacks)
-    suspected = [each for each in suspected if fields.is_field(cls, each.field)]
-    if suspected and inherits_hooks(cls) and len(cls.bases) == 1:  # the rest is told of its base
-        suspected = [each for each in suspected if usage.uses(cls, spelling(cls, each.field)[5:])]
+    suspected = [lack for lack in suspected if fields.is_field(cls, lack.field)]
+    if suspected and inherits_hooks(cls) and len(cls.bases) == 1:  # its base reports the rest
+        suspected = [lack for lack in suspected if usage.uses(cls, spelling(cls, lack.field)[5:])]
     lost = simulate(cls, CONSTRUCT, scenario).events(Lacks) if suspected else []
-    for lack in (each for each in dict.fromkeys(suspected) if each in lost):
-        for method in _users(cls, lack.field) if _is_always_set(cls, lack) else ():
+    for lack in dict.fromkeys(suspected):
+        if lack not in lost or not _is_always_set(cls, lack):
+            continue
+        for method in _users(cls, lack.field):
             for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
-                if (
-                    failure.phase == "use"
-                    and _trips_over(failure, lack)
-                    and _is_sound(cls, method, lack)
-                ):
+                if _is_caused_by(failure, lack) and _works_on_original(cls, method, lack):
                     yield lack, failure
 
 
 def _is_always_set(cls: SourceClass, lack: Lacks) -> bool:
     if cls.find(lack.field) and not lack.is_none:
         return False
-    others = (each for each in fields.stores(cls, lack.field) if each.method.name not in _HOOKS)
-    may_be_none = any(getattr(each.value, "value", True) is None for each in others)
+    others = (store for store in fields.stores(cls, lack.field) if store.method.name not in _HOOKS)
+    may_be_none = any(getattr(store.value, "value", True) is None for store in others)
     may_be_none = may_be_none or field_types.field_type(cls, lack.field).may_be_none
 
     def sets_it(path: Path) -> bool:
-        return all(lack.field in each.fields for each in path.events_of(Made))
+        return all(lack.field in made.fields for made in path.events_of(Made))
 
     return not (lack.is_none and may_be_none) and always(cls, sets_it, CONSTRUCT)
 
 
 def _users(cls: SourceClass, field: str) -> list[Function]:
     """The methods that callers may use, and that read the field, if only through a private one."""
-    readers = [
-        each for each in fields.readers(cls, field) if each.name not in ("__del__", "__getattr__")
-    ]
-    callers = (
-        caller for each in readers if _is_private(each) for caller in fields.readers(cls, each.name)
-    )
-    return [each for each in dict.fromkeys([*readers, *callers]) if not _is_private(each)]
+    ignored = "__del__", "__getattr__"
+    readers = [reader for reader in fields.readers(cls, field) if reader.name not in ignored]
+    helpers = filter(_is_private, readers)
+    callers = (caller for helper in helpers for caller in fields.readers(cls, helper.name))
+    return [method for method in dict.fromkeys([*readers, *callers]) if not _is_private(method)]
 
 
 def _is_private(method: Function) -> bool:
     return method.name.startswith("_") and not method.name.endswith("__")
 
 
-def _trips_over(failure: Failure, lack: Lacks) -> bool:
-    if failure.is_explicit or failure.trace.hooks or not failure.trace:
+def _is_caused_by(failure: Failure, lack: Lacks) -> bool:
+    if failure.phase != "use" or failure.is_explicit or failure.trace.hooks or not failure.trace:
         return False
     if not lack.is_none:
         return failure.missing == lack.field
@@ -188,21 +187,22 @@ def _trips_over(failure: Failure, lack: Lacks) -> bool:
     return "None" in failure.reason and lack.field in names
 
 
-def _is_sound(cls: SourceClass, method: Function, lack: Lacks) -> bool:
-    """Whether the original would not fail there just the same."""
+def _works_on_original(cls: SourceClass, method: Function, lack: Lacks) -> bool:
     failures = thoroughly(cls, CONSTRUCT, use(method, lack.field)).failures
-    return not any(each.phase == "use" and _trips_over(each, lack) for each in failures)
+    return not any(_is_caused_by(failure, lack) for failure in failures)
 
 
 def _lost_by_array(cls: SourceClass) -> Iterator[Problem]:
     new = cls.own_method("__new__")
     is_saved = any(map(cls.find_source, _HOOKS)) or patches.is_reduced_elsewhere(cls)
-    for store in fields.stored_by(new) if new and not is_saved and not cls.unknown_bases else ():
+    if new is None or is_saved or cls.unknown_bases:
+        return
+    for store in fields.stored_by(new):
         names = (getattr(node, "id", "") for node in walk(store.value or ast.Pass()))
         users = (
-            each
-            for each in fields.readers(cls, store.name)
-            if each.name != "__array_finalize__" and not each.is_handed_class
+            reader
+            for reader in fields.readers(cls, store.name)
+            if reader.name != "__array_finalize__" and not reader.is_handed_class
         )
         member = cls.find(store.name)
         is_given = not set(names).isdisjoint(store.method.parameters[2:])
@@ -214,12 +214,7 @@ def _lost_by_array(cls: SourceClass) -> Iterator[Problem]:
                 f"an unpickled `{cls.name}` has lost the value of `{field}`, which "
                 f"`{user.name}` reads",
                 cls.module.span(store.value or store.method.node),
-                [
-                    Step(
-                        "`ndarray.__reduce__` saves the array alone, and loading does not "
-                        "call `__new__`"
-                    )
-                ],
+                [_ARRAY_ONLY],
                 advice="add the field to the state in `__reduce__`, and take it out in "
                 "`__setstate__`",
                 subject=store.name,

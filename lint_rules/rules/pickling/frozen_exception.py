@@ -68,16 +68,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return
     result = thoroughly(cls, CONSTRUCT, assign("__traceback__"))
     failures = [path.failure for path in result.paths if path.phase == "use"]
-    if (
-        result.is_cut
-        or not failures
-        or not all(each and each.is_explicit for each in failures)
-        or not (failure := failures[0])
-    ):
+    refusals = [failure for failure in failures if failure and failure.is_explicit]
+    if result.is_cut or not refusals or len(refusals) < len(failures):
         return
-    is_only_a_base = (
-        cls.subclasses and not any(each.is_frozen for each in cls.subclasses) and not cls.is_called
-    )
+    failure = refusals[0]
+    has_frozen_subclass = any(subclass.is_frozen for subclass in cls.subclasses)
+    is_only_a_base = cls.subclasses and not has_frozen_subclass and not cls.is_called
     if failure.trace or not is_only_a_base:  # a frozen dataclass does not bind plain subclasses
         yield Problem(
             f"`{cls.name}` refuses `__traceback__`, so inside any `@contextmanager` it turns "

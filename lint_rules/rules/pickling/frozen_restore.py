@@ -119,9 +119,11 @@ def _refused_items(cls: SourceClass) -> Failure | None:
         refused = [path.is_refused or _does_not_bind(path.failure) for path in paths]
         if any(refused):
             failures = simulate(cls, CONSTRUCT, scenario).failures
-            is_always = all(refused)  # though it may trip before it says so
-            refilling = (each for each in failures if each.phase == "refill")
-            first = next((each for each in refilling if each.is_explicit or is_always), None)
+            is_always = all(refused)  # though another error may come before its own
+            refilling = (failure for failure in failures if failure.phase == "refill")
+            first = next(
+                (failure for failure in refilling if failure.is_explicit or is_always), None
+            )
             if first and always(
                 cls, lambda path: not path.events_of(Refilled), CONSTRUCT, scenario
             ):
@@ -137,14 +139,11 @@ def _refused_slots(cls: SourceClass) -> Failure | None:
     def is_refused(path: Path) -> bool:
         return path.failure is not None and path.phase == "restore" and path.failure.is_explicit
 
-    if (
-        cls.find("__setstate__")
-        or not fields.slots(cls)
-        or not always(cls, is_refused, BUILT, PICKLE)
-    ):
+    restores_slots = not cls.find("__setstate__") and fields.slots(cls)
+    if not restores_slots or not always(cls, is_refused, BUILT, PICKLE):
         return None
-    failures = (path.failure for path in simulate(cls, BUILT, PICKLE).paths)
-    return next((each for each in failures if each and each.trace.hooks <= {"__setattr__"}), None)
+    failures = (path.failure for path in simulate(cls, BUILT, PICKLE).paths if path.failure)
+    return next((failure for failure in failures if failure.trace.hooks <= {"__setattr__"}), None)
 
 
 def _item_hook(cls: SourceClass, failure: Failure) -> str:
@@ -154,17 +153,14 @@ def _item_hook(cls: SourceClass, failure: Failure) -> str:
 
 
 def _add_hook(cls: SourceClass, is_items: bool) -> Fix | None:
-    """Not where a subclass or a base has its own ideas of the state."""
-    family = *cls.lineage, *cls.subclasses
-    if any(each.own(hook) for each in family for hook in pickling.HOOKS):
+    """Not where a subclass or a base has a pickle hook of its own."""
+    related = *cls.lineage, *cls.subclasses
+    if any(other.own(hook) for other in related for hook in pickling.HOOKS):
         return None
     if not is_items:
         return Fix("add a `__setstate__`", False, (Edit("append", cls.span, _SET_STATE),))
-    built_in = {each.name for each in cls.mro if not isinstance(each, SourceClass)}
-    if any(each.slots or each.own("__new__") for each in family) or built_in - {
-        "dict",
-        "list",
-        "object",
-    }:
+    built_in = {base.name for base in cls.mro if not isinstance(base, SourceClass)}
+    has_other_base = not built_in <= {"dict", "list", "object"}
+    if has_other_base or any(other.slots or other.own("__new__") for other in related):
         return None
     return Fix("add a `__reduce__`", False, (Edit("append", cls.span, _REDUCE),))

@@ -96,10 +96,9 @@ from lint_rules.symbolic.scenarios import (
 
 @rule("LW401", "getstate-mutates-self", when=["__getstate__"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    is_never_called = cls.derives_from("builtins.BaseException") and not cls.find_source(
-        "__reduce__"
-    )
-    if is_never_called or not (losses := _harmful(cls)):
+    if cls.derives_from("builtins.BaseException") and not cls.find_source("__reduce__"):
+        return  # its `__getstate__` is never called
+    if not (losses := _harmful(cls)):
         return
     named = [loss for loss in losses if loss.field != "..."]
     first = (named or losses)[0]
@@ -127,19 +126,19 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 
 def _harmful(cls: SourceClass) -> list[Dropped]:
-    """The losses that can be seen, less those in a method that an ancestor is told of."""
+    """The losses that can be seen, less those in a method that is reported for a base class."""
     first: dict[str, tuple[Dropped, list[Dropped]]] = {}
     for path in simulate(cls, BUILT, GET_STATE).paths:
         losses = [] if path.guesses else path.events_of(Dropped)
         first |= {loss.label: (loss, losses) for loss in losses if loss.label not in first}
-    savers = (each for each in cls.lineage[1:] if first and each.own("__getstate__"))
-    told = {each.own_method("__getstate__") for each in savers if _harmful(each)} - {None}
-    new = (
-        pair
-        for pair in first.values()
-        if told.isdisjoint(frame.function for frame in pair[0].trace)
-    )
-    return [loss for loss, losses in new if not _is_refilled(cls, loss, losses)]
+    savers = (base for base in cls.lineage[1:] if first and base.own("__getstate__"))
+    reported = {base.own_method("__getstate__") for base in savers if _harmful(base)} - {None}
+    return [
+        loss
+        for loss, losses in first.values()
+        if reported.isdisjoint(frame.function for frame in loss.trace)
+        if not _is_refilled(cls, loss, losses)
+    ]
 
 
 def _is_refilled(cls: SourceClass, loss: Dropped, losses: list[Dropped]) -> bool:
@@ -149,30 +148,30 @@ def _is_refilled(cls: SourceClass, loss: Dropped, losses: list[Dropped]) -> bool
     is_made = isinstance(value, ast.Call) and cls.field_options(value) is None
     if member and (member.function or is_made) and not loss.left and not loss.is_nested:
         return True  # a descriptor such as `cached_property` takes over
-    lost, is_refilled = {each.field for each in losses}, False
+    lost, is_refilled = {dropped.field for dropped in losses}, False
     for method in fields.readers(cls, loss.field):
         if not _only_tidies(method, loss.field):
             result = thoroughly(cls, BUILT, lose(*losses), use(method, losses[0].field))
             paths = result.paths
-            fills = (each for path in paths for each in path.events_of(Filled))
-            refills = any(each.field == loss.field and each.reads & lost for each in fills)
-            refills |= result.is_cut and bool(fields.stored_by(method))  # on a path not played
+            fills = (fill for path in paths for fill in path.events_of(Filled))
+            refills = any(fill.field == loss.field and fill.reads & lost for fill in fills)
+            refills |= result.is_cut and bool(fields.stored_by(method))  # on an unexplored path
             is_entry = not method.name.startswith("_") or method.name.endswith("__")
             falls_back = paths and not refills and _would_use(method, loss)
-            if is_entry and (falls_back or any(map(_trips, paths))):
+            if is_entry and (falls_back or any(map(_fails_by_accident, paths))):
                 return False
             is_refilled |= refills
     return is_refilled
 
 
-def _trips(path: Path) -> bool:
+def _fails_by_accident(path: Path) -> bool:
     if path.failure is None or path.failure.is_explicit:
         return False
     return path.failure.is_a("AttributeError") or path.failure.is_a("TypeError")
 
 
 def _only_tidies(method: Function, field: str) -> bool:
-    values = [each.value for each in fields.stored_by(method) if each.name == field]
+    values = [store.value for store in fields.stored_by(method) if store.name == field]
     only_clears = all(isinstance(value, ast.Constant) and not value.value for value in values)
     return (bool(values) and only_clears) or conventions.only_tidies(method.name)
 
@@ -180,7 +179,7 @@ def _only_tidies(method: Function, field: str) -> bool:
 def _would_use(method: Function, loss: Dropped) -> bool:
     """Whether the method would work with the field if it were there."""
     users = (
-        each for each in method.nodes if isinstance(each, ast.Call | ast.Attribute | ast.Subscript)
+        node for node in method.nodes if isinstance(node, ast.Call | ast.Attribute | ast.Subscript)
     )
     used = (node.func if isinstance(node, ast.Call) else node.value for node in users)
     is_gone = not loss.is_nested and loss.left in ("", "None")
@@ -188,8 +187,8 @@ def _would_use(method: Function, loss: Dropped) -> bool:
 
 
 def _proof(loss: Dropped) -> Proof:
-    key = ", $key" * (loss.is_nested and isinstance(loss.key, str))
-    giving = f"give_a_value(original, $field{key})\n" * (loss.field != "...")
+    key = ", $key" if loss.is_nested and isinstance(loss.key, str) else ""
+    giving = f"give_a_value(original, $field{key})\n" if loss.field != "..." else ""
     return Proof(
         "is_left_as_it_was",
         prepare=f"{giving}before = contents(original)",

@@ -57,7 +57,7 @@ field is missing. There is none if the constructor may add an item before it set
 
 from collections.abc import Iterator
 
-from lint_rules.rules.pickling._refill import let_items_in
+from lint_rules.rules.pickling._refill import store_items_directly
 from lint_rules.rules.rule import ITEM_HOOK, Problem, SourceClass, Step, is_field, rule
 from lint_rules.symbolic.scenarios import BUILT, PICKLE, rebuilding_routes, simulate
 
@@ -66,14 +66,12 @@ _WHY = Step("pickle skips `__init__`, and puts the items back before the fields"
 
 @rule("LW404", "items-before-state", when=[ITEM_HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    for failure in () if cls.unknown_bases else simulate(cls, BUILT, PICKLE).failures:
+    if cls.unknown_bases:
+        return
+    for failure in simulate(cls, BUILT, PICKLE).failures:
         field, trace = failure.missing, failure.trace
-        if (
-            failure.phase == "refill"
-            and trace
-            and is_field(cls, field)
-            and "pickle" in rebuilding_routes(cls)
-        ):
+        is_read_too_early = failure.phase == "refill" and trace and is_field(cls, field)
+        if is_read_too_early and "pickle" in rebuilding_routes(cls):
             yield Problem(
                 f"`{trace.entry}` reads `self.{field}`, which unpickling restores only "
                 "after the items",
@@ -81,7 +79,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 [_WHY, *failure.steps],
                 advice=f"give `{field}` a default on the class, set it in `__new__`, or add a "
                 "`__reduce__` that calls the class",
-                fix=let_items_in(cls, trace.entry, field),
+                fix=store_items_directly(cls, trace.entry, field),
                 subject=field,
                 cause=trace[0].node,
                 proof=failure,

@@ -76,14 +76,16 @@ _HOOKS = "__new__", "__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewar
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases or cls.derives_from("builtins.BaseException"):
         return
-    is_set_up = cls.derives_from("collections.defaultdict", "collections.deque")
-    start = CONSTRUCT if is_set_up else BUILT  # what those are rebuilt with hangs on their set-up
+    needs_init = cls.derives_from("collections.defaultdict", "collections.deque")
+    start = CONSTRUCT if needs_init else BUILT  # their `__init__` decides how they are rebuilt
     saving = simulate(cls, start, DUMP)
-    is_told = [bool(path.events_of(Reduced)) for path in saving.paths if not path.failure]
-    if any(is_told) and (is_set_up or (all(is_told) and not saving.stops)):
-        results = (simulate(cls, start, DUMP, fit) for fit in (FIT, FIT_COPY)[: 1 + is_set_up])
+    is_known = [bool(path.events_of(Reduced)) for path in saving.paths if not path.failure]
+    if any(is_known) and (needs_init or (all(is_known) and not saving.stops)):
         failures = [
-            each for result in results for each in result.failures if each.phase == "remake"
+            failure
+            for fit in ((FIT, FIT_COPY) if needs_init else (FIT,))
+            for failure in simulate(cls, start, DUMP, fit).failures
+            if failure.phase == "remake"
         ]
         is_sure = failures and not _may_be_altered(cls, _constructor(failures[0]))
         if is_sure and _has_instances(cls) and rebuilding_routes(cls):
@@ -96,21 +98,23 @@ def _constructor(failure: Failure) -> str:
 
 def _may_be_altered(cls: SourceClass, constructor: str) -> bool:
     """By a patch, or by a decorator on it or on a base up to the one with the constructor."""
-    for each in cls.lineage:
-        names = {name.rpartition(".")[2] for name in each.decorator_names}
-        if not (each.is_record or names <= {"total_ordering", "final"}):
+    for base in cls.lineage:
+        names = {name.rpartition(".")[2] for name in base.decorator_names}
+        if not (base.is_record or names <= {"total_ordering", "final"}):
             return True
-        if each.own(constructor):
+        if base.own(constructor):
             break
     return any(patches.may_gain(cls, hook) for hook in _HOOKS[3:])
 
 
 def _has_instances(cls: SourceClass) -> bool:
-    """Not if it is abstract, or is only a base and mended."""
+    """Not if it is abstract, or is only a base whose subclasses all fix it."""
     if cls.is_abstract:
         return False
-    is_mended = cls.subclasses and not any(next(check(each), None) for each in cls.subclasses)
-    return not is_mended or cls.is_called
+    is_fixed = cls.subclasses and not any(
+        next(check(subclass), None) for subclass in cls.subclasses
+    )
+    return not is_fixed or cls.is_called
 
 
 def _problem(cls: SourceClass, failure: Failure) -> Problem:

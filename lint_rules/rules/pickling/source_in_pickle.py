@@ -98,7 +98,7 @@ def check_module(module: Module) -> Iterator[Problem]:
 
 
 def _held(result: SimulationResult) -> list[Held]:
-    return [each for path in result.paths for each in path.events_of(Held)][:1]
+    return [held for path in result.paths for held in path.events_of(Held)][:1]
 
 
 def _problem(hook: str, held: Held, symbol: str) -> Problem:

@@ -68,8 +68,8 @@ _PROOF = Proof(
 def check(cls: SourceClass) -> Iterator[Problem]:
     if not cls.any_base(_may_replace_dict) or cls.unknown_bases:
         return
-    if any(each.is_in_constructor for each in fields.stores(cls, "__dict__")):  # shared on purpose
-        return
+    if any(store.is_in_constructor for store in fields.stores(cls, "__dict__")):
+        return  # shared on purpose
     for (trace,) in simulate(cls, BUILT, COPY).events(Shared)[:1]:
         yield Problem(
             f"`copy.copy` gives two `{cls.name}` objects one `__dict__`, so a change to one "
