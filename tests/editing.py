@@ -19,6 +19,7 @@ class Editor(LanguageClient):
     def __init__(self):
         super().__init__()
         self.published = []
+        self.asked_to_apply = []
         self.texts = {}
         self.versions = itertools.count(1)
 
@@ -26,7 +27,12 @@ class Editor(LanguageClient):
             self.published.append(params)
             self.diagnostics[params.uri] = params.diagnostics
 
-        register_lsp_features(self, DEFAULT_CLIENT_FEATURES | {PUBLISH: record})
+        def apply(params):
+            self.asked_to_apply.append(params)
+            return types.ApplyWorkspaceEditResult(applied=True)
+
+        own = {PUBLISH: record, types.WORKSPACE_APPLY_EDIT: apply}
+        register_lsp_features(self, DEFAULT_CLIENT_FEATURES | own)
 
     async def start(self, capabilities, *folders):
         named = [types.WorkspaceFolder(uri(folder), folder.name) for folder in folders]

@@ -6,6 +6,8 @@ import gc
 import io
 import json
 import os
+import re
+import subprocess
 import sys
 from concurrent.futures import Future
 from pathlib import Path
@@ -22,8 +24,7 @@ from pygls.io_ import StdoutWriter
 from pytest_lsp import ClientServerConfig, client_capabilities
 from samples import MIXIN, WRAPPER
 
-from lint_rules.frontends.lsp.inbox import Inbox
-from lint_rules.frontends.lsp.main import Server
+from lint_rules.frontends.lsp.main import APPLY_EDIT, Server
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -95,8 +96,8 @@ async def test_a_diagnostic_says_what_the_command_does(editor, write, lintwrap):
     [found] = editor.diagnostics[uri(file)]
     assert (found.source, found.range) == ("lintwrap", span(5, 23, 5, 35))
     assert found.severity.name.lower() == told.get("severity", "error")
-    message, advice, rule = found.message.split("\n")
-    assert message == told["message"]
+    claim, advice, rule = found.message.split("\n")
+    assert claim == told["message"]
     assert "raise AttributeError(name)" in advice
     assert "`lintwrap rule LW101`" in rule
     steps = {each.message: each.location for each in found.related_information}
@@ -124,7 +125,11 @@ async def test_lines_end_only_where_lsp_ends_them(editor, tmp_path, end):
 @pytest.mark.parametrize(("encoding", "column"), [("utf-8", 39), ("utf-32", 33)])
 async def test_positions_are_in_the_negotiated_encoding(tmp_path, encoding, column):
     general = types.GeneralClientCapabilities(position_encodings=[encoding])
-    async with own_server(types.ClientCapabilities(general=general), tmp_path) as editor:
+    kinds = types.ClientCodeActionLiteralOptions(types.ClientCodeActionKindOptions([]))
+    literals = types.CodeActionClientCapabilities(code_action_literal_support=kinds)
+    documents = types.TextDocumentClientCapabilities(code_action=literals)
+    capabilities = types.ClientCapabilities(general=general, text_document=documents)
+    async with own_server(capabilities, tmp_path) as editor:
         assert editor.offered.position_encoding == encoding
         await editor.open(file := tmp_path / "a.py", WIDE)
         [found] = editor.diagnostics[uri(file)]
@@ -280,7 +285,7 @@ async def test_a_fix_is_what_the_command_would_write(editor, write, lintwrap):
     assert editor.result_of(fix) == editor.result_of(fix_all) == file.read_bytes().decode("latin-1")
 
 
-async def test_a_quick_fix_mends_one_finding_and_fix_all_the_safe_ones(editor, write):
+async def test_a_quick_fix_fixes_one_finding_and_fix_all_the_safe_ones(editor, write):
     file = write({"mixins.py": HARMLESS_MIXIN}) / "a.py"
     await editor.open(file.with_name("mixins.py"), MIXIN)
     text = STATE + STATE.replace("Job", "Task") + USES_MIXIN
@@ -379,27 +384,109 @@ def framed(body):
     return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
 
 
+def message(method, **fields):
+    return framed(json.dumps({"jsonrpc": "2.0", "method": method, **fields}).encode())
+
+
+def exchange(*frames):
+    """All that a server of its own sends, given these and then the end of its input."""
+    run = subprocess.run(COMMAND, input=b"".join(frames), capture_output=True, timeout=60)
+    assert run.stderr == b""
+    return list(map(json.loads, re.split(rb"Content-Length(?s:.*?)\r\n\r\n", run.stdout)[1:]))
+
+
+def error_codes(sent):
+    """Of each response, with its id."""
+    responses = (response for response in sent if "id" in response)
+    return [(response["id"], response.get("error", {}).get("code")) for response in responses]
+
+
+INITIALIZE = message("initialize", id="start", params={"capabilities": {}})
+PARSE_ERROR, INVALID_REQUEST, NO_METHOD, NOT_INITIALIZED = -32700, -32600, -32601, -32002
+
+
+async def test_a_request_out_of_turn_is_refused_and_a_notification_dropped():
+    document = {"uri": "untitled:a", "languageId": "python", "version": 1, "text": WRAPPER}
+    opening = message("textDocument/didOpen", params={"textDocument": document})
+    place = {"textDocument": {"uri": "untitled:a"}, "position": {"line": 0, "character": 0}}
+    sent = exchange(
+        message("textDocument/hover", id=1, params=place),
+        message("shutdown", id=2),
+        opening,
+        INITIALIZE,
+        INITIALIZE,
+        message("shutdown", id=3),
+        opening,
+        message("textDocument/hover", id=4, params=place),
+        message("shutdown", id=5),
+    )
+    assert error_codes(sent) == [
+        (1, NOT_INITIALIZED),
+        (2, NOT_INITIALIZED),
+        ("start", None),
+        ("start", INVALID_REQUEST),
+        (3, None),
+        (4, INVALID_REQUEST),
+        (5, INVALID_REQUEST),
+    ]
+    assert {note["method"] for note in sent if "id" not in note} <= {"window/logMessage"}
+    assert "id" in sent[0] and "id" in sent[-1]
+
+
+async def test_a_malformed_body_is_answered_and_logged():
+    answers = {
+        b"{not json": [(None, PARSE_ERROR)],
+        b"\xff\xfe\xfd": [(None, PARSE_ERROR)],
+        b"[" * 1_000_000: [(None, PARSE_ERROR)],
+        b"[1]": [(None, INVALID_REQUEST)],
+        b'{"method": "shutdown"}': [(None, INVALID_REQUEST)],
+        b'{"jsonrpc": "1.0", "id": 1, "method": "shutdown"}': [(1, INVALID_REQUEST)],
+        b'{"jsonrpc": "2.0", "id": 2, "method": []}': [(2, INVALID_REQUEST)],
+        b'{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {}}': [],
+    }
+    sent = exchange(INITIALIZE, *map(framed, answers), message("shutdown", id="end"))
+    expected = [answer for listed in answers.values() for answer in listed]
+    assert error_codes(sent) == [("start", None), *expected, ("end", None)]
+    logged = [note["params"]["message"] for note in sent if "id" not in note]
+    assert [text.partition(":")[0] for text in logged] == ["a malformed message was skipped"] * len(
+        answers
+    )
+
+
 @pytest.mark.parametrize(
     "garbage",
     [
-        framed(b"{not json"),
-        framed(b"\xff\xfe\xfd"),
-        framed(b"[1]"),
         framed(b""),
-        framed(b"[" * 100_000),
-        framed(b'{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {}}'),
         b"Content-Length: many\r\n\r\n{}",
-        b"Content-Length: 1\r\n\r\n{}",
         b"Content-Length: 99999999999\r\n\r\n",
         b"hello\n",
     ],
-    ids=range(10),
+    ids=range(4),
 )
-async def test_a_malformed_message_is_logged_and_the_next_is_served(editor, tmp_path, garbage):
+async def test_the_message_after_a_bad_header_is_served(editor, tmp_path, garbage):
     editor.protocol.writer.write(garbage)
     assert await editor.open(tmp_path / "a.py", WRAPPER) == ["LW101"]
-    assert "malformed message" in editor.log()
     assert editor.messages == []
+
+
+async def test_a_length_may_be_too_short_or_in_lower_case():
+    sent = exchange(INITIALIZE, b"Content-Length: 1\r\n\r\n{}", message("nothing", id=1).lower())
+    assert error_codes(sent) == [("start", None), (None, PARSE_ERROR), (1, NO_METHOD)]
+    assert "codeActionProvider" not in sent[0]["result"]["capabilities"]  # it could apply none
+
+
+async def test_a_client_without_code_action_literals_is_offered_commands(tmp_path):
+    workspace = types.WorkspaceClientCapabilities(apply_edit=True)
+    async with own_server(types.ClientCapabilities(workspace=workspace), tmp_path) as editor:
+        assert editor.offered.code_action_provider is True
+        assert list(editor.offered.execute_command_provider.commands) == [APPLY_EDIT]
+        await editor.open(file := tmp_path / "a.py", STATE)
+        offered = await editor.actions(file)
+        assert [type(command) for command in offered] == [types.Command] * 3
+        params = types.ExecuteCommandParams(offered[0].command, offered[0].arguments)
+        await editor.workspace_execute_command_async(params)
+        await editor.until(lambda: editor.asked_to_apply)
+        assert await editor.change(file, editor.result_of(editor.asked_to_apply[0])) == []
 
 
 async def test_requests_that_make_no_sense_are_answered(editor, tmp_path):
@@ -447,11 +534,8 @@ async def test_bursts_old_versions_and_internal_errors(tmp_path):
 
 @pytest.mark.parametrize(("methods", "status"), [("shutdown exit", 0), ("exit", 1), ("", 1)])
 async def test_the_exit_status_tells_whether_it_was_shut_down(methods, status):
-    messages = [{"method": "initialize", "id": 0, "params": {"capabilities": {}}}]
-    messages += [
-        {"method": each, **({"id": 1} if each == "shutdown" else {})} for each in methods.split()
-    ]
-    stdin = b"".join(framed(json.dumps({"jsonrpc": "2.0"} | each).encode()) for each in messages)
+    sent = {"shutdown": message("shutdown", id=1), "exit": message("exit")}
+    stdin = b"".join([INITIALIZE, *map(sent.get, methods.split())])
     with Popen(COMMAND, stdin=PIPE, stdout=PIPE, stderr=PIPE) as server:
         server.stdin.write(stdin)
         server.stdin.flush() if methods else server.stdin.close()
@@ -459,12 +543,12 @@ async def test_the_exit_status_tells_whether_it_was_shut_down(methods, status):
 
 
 async def test_nothing_is_kept_for_a_message_that_has_been_handled(tmp_path):
-    protocol = Server(Inbox(io.BytesIO())).protocol
+    protocol = Server().protocol
     protocol.set_writer(StdoutWriter(io.BytesIO()))
 
     def send(method, params, **more):
-        message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
-        protocol.receive(json.dumps(message).encode())
+        data = {"jsonrpc": "2.0", "method": method, "params": params, **more}
+        protocol.handle_message(protocol.structure_message(data))
 
     def futures_after(versions):
         for version in versions:

@@ -1,17 +1,21 @@
-"""`lintwrap server`: take in every message that has come, then bring the diagnostics up to date."""
+"""`lintwrap server`: pygls's loop takes in the messages, while one thread checks the files."""
 
+import asyncio
 import gc
+import io
+import json
 import logging
 import os
 import sys
-import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.capabilities import get_capability  # type: ignore[attr-defined]
-from pygls.io_ import StdoutWriter
+from pygls.exceptions import JsonRpcException, JsonRpcParseError
 from pygls.lsp.server import LanguageServer
 
 from lint_rules import __version__
@@ -20,16 +24,18 @@ from lint_rules.frontends.lsp.actions import FIX_ALL, QUICK_FIX, Actions
 from lint_rules.frontends.lsp.diagnostics import diagnostic
 from lint_rules.frontends.lsp.documents import Buffer, OpenFile
 from lint_rules.frontends.lsp.hover import hover
-from lint_rules.frontends.lsp.inbox import Inbox
 from lint_rules.frontends.lsp.places import Places
-from lint_rules.frontends.lsp.protocol import Protocol
+from lint_rules.frontends.lsp.protocol import Input, Protocol
 from lint_rules.frontends.lsp.session import Report, Session
 from lint_rules.output.formats.terminal import abandon, printable
 from lint_rules.workspace.settings.errors import describe_failure
 
+T = TypeVar("T")
+
+APPLY_EDIT = "lintwrap.applyEdit"
+
 # In seconds.
-_BURST = 0.005  # edits that follow each other more closely are checked once
-_GLANCE = 0.001  # lets the inbox's thread catch up after a check
+_DEBOUNCE = 0.002  # edits that follow each other more closely are checked once
 _POLL, _POLL_PER_FILE = 1.0, 0.05  # between looks at the disk, which not every editor watches
 
 _CHANGES = (
@@ -50,87 +56,94 @@ _OPENS_AND_SAVES = (
 
 
 def serve() -> int:
-    """Returns, or exits, with the status that LSP asks for: 0 only after a `shutdown`."""
-    # Not `sys.stdin`, which Python cannot close at exit while a thread waits on it.
-    server = Server(Inbox(open(os.dup(0), "rb")))  # noqa: SIM115
-    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    """Returns the status that LSP asks for: 0 only after a `shutdown`."""
+    server = Server()
     gc.freeze()
     gc.enable()
     gc.set_threshold(50_000, 2, 2)  # seldom during a check, but no garbage grows old
     logging.disable()  # pygls would print a traceback for each answer to an editor that has gone
     try:
-        return server.run()
+        server.start_io(Input(io.FileIO(sys.stdin.fileno(), closefd=False)))
     finally:
         if not sys.stdout.closed:
             abandon(sys.stdout)  # each message has been flushed, or cannot be
+    return 0 if server.protocol.is_shut_down else 1
 
 
 class Server(LanguageServer):
     protocol: Protocol
 
-    def __init__(self, inbox: Inbox) -> None:
+    def __init__(self) -> None:
         python = [types.NotebookCellLanguage("python")]
         cells = types.NotebookDocumentFilterWithNotebook("*", python)
         notebooks = types.NotebookDocumentSyncOptions([cells], save=True)
         super().__init__(
             "lintwrap", __version__, notebook_document_sync=notebooks, protocol_cls=Protocol
         )
-        self._inbox = inbox
         self._home = os.getcwd()
         self._session = Session(self._log)
-        self._due = 0.0  # when to look at the files again
-        self._told: dict[str, Report] = {}  # by the file's URI
+        self._checker = ThreadPoolExecutor(1)  # the only thread that changes the session
+        self._watcher: asyncio.Task[None] | None = None
+        self._published: dict[str, Report] = {}  # by the file's URI
         self._marked: set[str] = set()  # the buffers for which diagnostics were sent
         self._complaints: set[str] = set()
 
-        def on(method: str, handler: Any, options: Any = None) -> None:
-            self.feature(method, options)(partial(handler))  # pygls sets attributes on it
-
         for method in _CHANGES:
-            on(method, self._on_change)
+            self._register(method, self._on_change)
         for method in _OPENS_AND_SAVES:
-            on(method, self._on_open_or_save)
-        kinds = types.CodeActionOptions([QUICK_FIX, FIX_ALL])
-        on(types.TEXT_DOCUMENT_CODE_ACTION, self._on_code_action, kinds)
-        on(types.TEXT_DOCUMENT_HOVER, self._on_hover)
-
-    def run(self) -> int:
-        while True:
-            has_message = self._inbox.wait(self._due - time.monotonic())
-            try:
-                if not has_message:
-                    self._refresh()
-                elif (message := self._inbox.take()) is None:
-                    return int(self.protocol.is_serving)
-                else:
-                    self._receive(message)
-            except BrokenPipeError:
-                return 1
-            except Exception as error:
-                self._rest()
-                self._log(describe_failure(error))
+            self._register(method, self._on_open_or_save)
+        self._register(types.INITIALIZE, self._on_initialize)
+        self._register(types.SHUTDOWN, self._on_shutdown)
+        self._register(types.TEXT_DOCUMENT_HOVER, self._on_hover)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        self._log(f"a message could not be handled: {error}")
+        if source is not JsonRpcException:  # which stands for the loop that reads
+            self._log(f"a message could not be handled: {error}")
+            return
+        if isinstance(error, json.JSONDecodeError | UnicodeError | RecursionError):
+            self.protocol.refuse(None, JsonRpcParseError(str(error)))
+        self._log(f"a malformed message was skipped: {error}")
 
-    def _receive(self, message: bytes | ValueError) -> None:
-        try:
-            if isinstance(message, ValueError):
-                raise message
-            self.protocol.receive(message)
-        except (ValueError, RecursionError) as error:
-            self._log(f"a malformed message was skipped: {error}")
+    def _register(self, method: str, handler: Any, options: Any = None) -> None:
+        self.feature(method, options)(partial(handler))  # pygls sets attributes on it
+
+    def _on_initialize(self, params: object) -> None:
+        if self._takes_literals:
+            kinds = types.CodeActionOptions([QUICK_FIX, FIX_ALL])
+            self._register(types.TEXT_DOCUMENT_CODE_ACTION, self._on_code_action, kinds)
+        elif self._can("workspace.apply_edit"):
+            self._register(types.TEXT_DOCUMENT_CODE_ACTION, self._on_code_action)
+            self.command(APPLY_EDIT)(_apply_edit)
+
+    def _on_shutdown(self, params: object) -> None:
+        self.protocol.is_shut_down = True
+        if self._watcher:
+            self._watcher.cancel()
 
     def _on_change(self, params: object) -> None:
-        self._due = time.monotonic() + _BURST
+        """A check that is under way is outdated, and not published. The session keeps its work."""
+        if self._watcher:
+            self._watcher.cancel()
+        self._watcher = asyncio.create_task(self._watch())
 
     def _on_open_or_save(self, params: Any) -> None:
         """These are answered even if nothing has changed."""
         document = getattr(params, "text_document", None) or params.notebook_document
-        self._told.pop(document.uri, None)
-        self._due = 0.0
+        self._published.pop(document.uri, None)
+        self._on_change(params)
 
-    def _on_code_action(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+    async def _on_code_action(
+        self, params: types.CodeActionParams
+    ) -> list[types.CodeAction] | list[types.Command]:
+        await self._update()
+        actions = await self._in_checker(self._actions, params)
+        if self._takes_literals:
+            return actions
+        return [
+            types.Command(action.title, APPLY_EDIT, arguments=[action.edit]) for action in actions
+        ]
+
+    def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         if not (found := self._find(params.text_document.uri)):
             return []
         file, buffer = found
@@ -140,35 +153,37 @@ class Server(LanguageServer):
         actions = Actions(self._session, report, places, diagnose, versioned=versioned)
         return list(actions.at(buffer, params.range, params.context))
 
-    def _on_hover(self, params: types.HoverParams) -> types.Hover | None:
+    async def _on_hover(self, params: types.HoverParams) -> types.Hover | None:
+        await self._update()
         if not (found := self._find(params.text_document.uri)):
             return None
         kinds = self._can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
         return hover(found[1].text, params.position, self._places(), kinds[0])
 
-    def _refresh(self) -> None:
-        """Gives way to any message, which may outdate a report. The session keeps the work."""
-        self._update()
-        files = list(self._session.files.values()) if self.protocol.is_serving else []
+    async def _watch(self) -> None:
+        await asyncio.sleep(_DEBOUNCE)
+        while True:
+            try:
+                await self._refresh()
+            except Exception as error:
+                self._log(describe_failure(error))
+            await asyncio.sleep(_POLL + _POLL_PER_FILE * len(self._session.files))
+
+    async def _refresh(self) -> None:
+        await self._update()
+        files = list(self._session.files.values())
         for uri in self._marked - {buffer.uri for file in files for buffer in file.buffers}:
             self._marked.remove(uri)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
         for file in files:
-            report = self._session.report(file)
-            is_news = report != self._told.get(file.uri)
-            if self._inbox.wait(_GLANCE if is_news else 0):
-                return
-            if is_news:
-                self._tell(report)
-        self._told = {file.uri: self._told[file.uri] for file in files}
-        self._complaints &= {report.bad_settings for report in self._told.values()}
-        self._rest()
+            report = await self._in_checker(self._session.report, file)
+            if report != self._published.get(file.uri):
+                self._publish(report)
+        self._published = {file.uri: self._published[file.uri] for file in files}
+        self._complaints &= {report.bad_settings for report in self._published.values()}
 
-    def _rest(self) -> None:
-        self._due = time.monotonic() + _POLL + _POLL_PER_FILE * len(self._session.files)
-
-    def _tell(self, report: Report) -> None:
-        self._told[report.file.uri] = report
+    def _publish(self, report: Report) -> None:
+        self._published[report.file.uri] = report
         if report.failure:
             self._log(report.failure)
         if report.bad_settings and report.bad_settings not in self._complaints:
@@ -176,7 +191,8 @@ class Server(LanguageServer):
             text = printable(f"lintwrap, {report.bad_settings}")
             self.window_show_message(types.ShowMessageParams(types.MessageType.Error, text))
         places = self._places()
-        found: dict[Buffer, list[types.Diagnostic]] = {each: [] for each in report.file.buffers}
+        buffers = report.file.buffers
+        found: dict[Buffer, list[types.Diagnostic]] = {buffer: [] for buffer in buffers}
         for finding in report.findings:
             buffer = report.file.buffer_of(finding.span.cell)
             found[buffer].append(self._diagnostic(places, finding))
@@ -185,12 +201,14 @@ class Server(LanguageServer):
             params = types.PublishDiagnosticsParams(uri, diagnostics, version)
             self.text_document_publish_diagnostics(params)
 
-    def _update(self) -> None:
-        documents = self.protocol.documents
-        self._session.update(documents.open_files(self._home) if documents else ())
+    async def _update(self) -> None:
+        files = list(self.protocol.workspace.open_files(self._home))
+        await self._in_checker(self._session.update, files)
+
+    async def _in_checker(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.wrap_future(self._checker.submit(work, *arguments))
 
     def _find(self, uri: str) -> tuple[OpenFile, Buffer] | None:
-        self._update()
         pairs = ((file, buffer) for file in self._session.files.values() for buffer in file.buffers)
         return next((pair for pair in pairs if unquote(pair[1].uri) == unquote(uri)), None)
 
@@ -204,5 +222,17 @@ class Server(LanguageServer):
     def _can(self, capability: str) -> Any:
         return get_capability(self.client_capabilities, capability)
 
+    @property
+    def _takes_literals(self) -> bool:
+        """A client that does not can only be offered commands."""
+        return bool(self._can("text_document.code_action.code_action_literal_support"))
+
     def _log(self, text: str) -> None:
-        self.window_log_message(types.LogMessageParams(types.MessageType.Error, printable(text)))
+        if self.protocol.documents and not self.protocol.is_shut_down:
+            self.window_log_message(
+                types.LogMessageParams(types.MessageType.Error, printable(text))
+            )
+
+
+def _apply_edit(server: Server, edit: types.WorkspaceEdit) -> None:
+    server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
