@@ -476,7 +476,8 @@ async def test_a_length_may_be_too_short_or_in_lower_case():
 
 
 async def test_a_client_without_code_action_literals_is_offered_commands(tmp_path):
-    workspace = types.WorkspaceClientCapabilities(apply_edit=True)
+    versioned = types.WorkspaceEditClientCapabilities(document_changes=True)
+    workspace = types.WorkspaceClientCapabilities(apply_edit=True, workspace_edit=versioned)
     async with own_server(types.ClientCapabilities(workspace=workspace), tmp_path) as editor:
         assert editor.offered.code_action_provider is True
         assert list(editor.offered.execute_command_provider.commands) == [APPLY_EDIT]

@@ -139,9 +139,7 @@ class Server(LanguageServer):
         actions = await self._in_checker(self._actions, params)
         if self._takes_literals:
             return actions
-        return [
-            types.Command(action.title, APPLY_EDIT, arguments=[action.edit]) for action in actions
-        ]
+        return [types.Command(fix.title, APPLY_EDIT, arguments=[fix.edit]) for fix in actions]
 
     def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         if not (found := self._find(params.text_document.uri)):
@@ -229,9 +227,8 @@ class Server(LanguageServer):
 
     def _log(self, text: str) -> None:
         if self.protocol.documents and not self.protocol.is_shut_down:
-            self.window_log_message(
-                types.LogMessageParams(types.MessageType.Error, printable(text))
-            )
+            entry = types.LogMessageParams(types.MessageType.Error, printable(text))
+            self.window_log_message(entry)
 
 
 def _apply_edit(server: Server, edit: types.WorkspaceEdit) -> None:

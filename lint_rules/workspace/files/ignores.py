@@ -2,43 +2,49 @@
 
 import os
 import re
-from contextlib import suppress
-from typing import TYPE_CHECKING
+import warnings
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from lint_rules.semantic.files import upwards
 from lint_rules.syntax.text import read_lines
 from lint_rules.workspace.settings.folders import holds, with_slashes
 from lint_rules.workspace.settings.globs import CLASSES
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
 MARKERS = frozenset({".git", ".gitignore", ".ignore"})  # a folder without these adds no rules
+
+# For pathspec, a pattern that matches a folder matches all below it, even if another pattern has
+# let that folder in. So a path and a pattern both end in a mark, which no folder above has.
+_FILE, _FOLDER, _EITHER = "\0f", "\0d", "\0?"
+
+
+class _Rule(NamedTuple):
+    expression: re.Pattern[str]
+    start: int | None  # of the part of a path that it is for, or None for the name alone
+    is_ignored: bool
 
 
 class Ignores:
     """The rules in force inside one folder."""
 
-    def __init__(self, *rules: "tuple[str, GitIgnoreSpec, GitIgnoreSpec]") -> None:
-        self._rules = rules  # a folder, and its patterns for files and for folders; nearest first
+    def __init__(self, *rules: _Rule) -> None:
+        self._rules = rules  # the first that matches decides
 
     def inside(self, folder: str) -> "Ignores":
         inherited = () if holds(folder, ".git") else self._rules
         files = _exclude_file(folder), ".gitignore", ".ignore"  # each overrules those before it
         lines = [line for name in files for line in read_lines(os.path.join(folder, name))]
-        lines = [line for line in lines if line.strip() and not line.startswith("#")]
-        if not lines:
-            return Ignores(*inherited)
-        return Ignores((os.path.join(folder, ""), *_specs(lines)), *inherited)
+        lines = [line for line in reversed(lines) if line.strip() and not line.startswith("#")]
+        with warnings.catch_warnings(action="ignore"):  # `re` warns of `[[`
+            return Ignores(*_rules(lines, len(os.path.join(folder, ""))), *inherited)
 
     def match(self, path: str, *, is_folder: bool) -> bool:
-        for folder, for_files, for_folders in self._rules:
-            spec, below = for_folders if is_folder else for_files, with_slashes(path[len(folder) :])
-            if (index := spec.check_file(below).index) is not None:
-                pattern = spec.patterns[index]
-                # pathspec marks with a group a match of a folder above, which has been judged.
-                if (found := pattern.match_file(below)) and not found.match.lastgroup:
-                    return bool(pattern.include)
+        marked = with_slashes(path) + (_FOLDER if is_folder else _FILE)
+        name = marked.rpartition("/")[2]
+        for expression, start, is_ignored in self._rules:
+            if expression.match(name if start is None else marked[start:]):
+                return is_ignored
         return False
 
 
@@ -61,21 +67,35 @@ def _exclude_file(folder: str) -> str:
     return os.path.join(git, *read_lines(os.path.join(git, "commondir"))[:1], "info", "exclude")
 
 
-def _specs(lines: list[str]) -> "tuple[GitIgnoreSpec, GitIgnoreSpec]":
-    """Folders are asked for without their slash, or `gen/**` would ignore `gen` itself."""
-    import warnings
+def _rules(lines: list[str], start: int) -> Iterator[_Rule]:
+    """Neighbouring lines of one kind share an expression, as it is tried on every file."""
+    for (is_ignored, is_path), alike in groupby(lines, _kind):
+        if expressions := list(filter(None, map(_expression, alike))):
+            yield _Rule(re.compile("|".join(expressions)), start if is_path else None, is_ignored)
 
-    from pathspec import GitIgnoreSpec
 
-    for_files, for_folders = [], []
-    for line in lines:
-        # pathspec does not know `[[:digit:]]`.
-        line = re.sub(r"\[:(\w+):\]", lambda name: CLASSES.get(name[1], ""), line)
-        bare = re.sub(r"(?<=[^/])/ *$", "", line)
-        # For git, a malformed pattern matches nothing.
-        with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-            patterns = list(GitIgnoreSpec.from_lines([bare], backend="simple").patterns)
-            for_folders += patterns
-            if bare == line:
-                for_files += patterns
-    return GitIgnoreSpec(for_files, backend="simple"), GitIgnoreSpec(for_folders, backend="simple")
+def _kind(line: str) -> tuple[bool, bool]:
+    return not line.startswith("!"), "/" in line.rstrip(" ").removesuffix("/")
+
+
+def _expression(line: str) -> str | None:
+    """None for a malformed pattern, which for git matches nothing."""
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    try:
+        expression: str | None = GitIgnoreBasicPattern.pattern_to_regex(_marked(line))[0]
+        if expression and "[" in line:
+            re.compile(expression)
+    except (ValueError, re.error):
+        return None
+    return expression
+
+
+def _marked(line: str) -> str:
+    line = re.sub(r"\[:(\w+):\]", lambda name: CLASSES.get(name[1], ""), line)  # new to pathspec
+    line = re.sub(r"(?<!\\) +$", "", line)
+    bare = line.removesuffix("/")
+    if bare.replace("\\\\", "").endswith("\\"):
+        raise ValueError("a backslash escapes nothing")
+    rest = "/*" if bare.endswith("/**") else ""  # with a mark behind it, `**` would be a `*`
+    return bare + rest + (_EITHER if bare == line else _FOLDER)
