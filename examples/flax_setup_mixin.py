@@ -1,4 +1,4 @@
-"""LW301: `nn.Module.setup` comes first in the method order, so the mixin's `setup` never runs."""
+"""LW301: `nn.Module.setup` comes first in the MRO, so the mixin's `setup` never runs."""
 
 # needs: flax, jax
 import flax.linen as nn

@@ -134,7 +134,7 @@ def test_findings_with_one_cause_are_explained_once(write, lintwrap):
     write({"d.py": WRAPPER})
     full = lintwrap("check").stdout
     assert [place[0] for place in places(full)] == ["a.py", "c.py", "b.py", "d.py"]
-    assert (full.count("method order"), full.count("RecursionError")) == (1, 2)
+    assert (full.count("MRO:"), full.count("RecursionError")) == (1, 2)
     assert "the same cause is behind 1 more:\nc.py:6:1: LW301" in full
 
 

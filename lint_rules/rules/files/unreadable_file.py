@@ -1,18 +1,18 @@
-"""Code that had to be read cannot be decoded or parsed, or is past a limit.
+"""A file that a rule needs cannot be decoded or parsed, or exceeds a limit.
 
 ## What it finds
 
 A file that a rule needs and that cannot be opened, decoded or parsed. The finding names the cause,
-and the other files are still checked. If the unreadable file holds a base class, the finding stands
-at the class that derives from it.
+and the other files are still checked. If the unreadable file holds a base class, the finding is
+reported at its subclass.
 
 ## Why it fails
 
-Whatever bugs the file holds go unseen, and so do those of the classes that derive from it.
+Bugs in the file are missed, and so are those in subclasses of its classes.
 
 ## Symptom
 
-None: the file is never run. Python itself would refuse most such files.
+None: the file is never run. Python itself would reject most such files.
 
 ## Example
 
@@ -34,8 +34,8 @@ For syntax newer than the Python that runs lintwrap, run lintwrap under a newer 
 
 ## What it leaves alone
 
-lintwrap is no syntax checker. A class with a merge conflict never passes, nor does a broken one
-that has an attribute, copy or pickle hook. Of other code it parses only what a rule needs.
+lintwrap is not a syntax checker. A class with a merge conflict never passes, nor does a broken one
+that has an attribute, copy or pickle hook. Other code is parsed only where a rule needs it.
 
 ## Fix
 
@@ -48,27 +48,25 @@ from collections.abc import Iterator
 from lint_rules.finding import Span
 from lint_rules.rules.rule import UNREADABLE_BASE, Problem, SourceClass, Step, rule
 from lint_rules.semantic.classes import classes_in
-from lint_rules.semantic.scope import Module
-from lint_rules.syntax.text import Unreadable
 
 
 @rule("LW001", "unreadable-file", when=[UNREADABLE_BASE], in_tests=True)
 def check(cls: SourceClass) -> Iterator[Problem]:
     """The first class of a file to need an unreadable one. The engine reports that file itself."""
     for base in cls.unknown_bases:
-        if (error := base.error) and _first_to_need(cls.module, error) is cls:
+        affected = (
+            other
+            for other in classes_in(cls.module)
+            if any(unknown.error is base.error for unknown in other.unknown_bases)
+        )
+        if (error := base.error) and next(affected) is cls:
             file = os.path.basename(error.path)
             where = Span(error.path, error.row, 1, error.row, 1)
             yield Problem(
                 f"`{cls.name}` cannot be fully checked, as `{file}` is unreadable: {error.cause}",
                 cls.span,
-                [Step(f"`{base.name}` is looked for here", where)],
+                [Step(f"`{base.name}` is looked up here", where)],
                 advice="",
                 cause=cls,
             )
             return
-
-
-def _first_to_need(module: Module, error: Unreadable) -> SourceClass:
-    classes = classes_in(module)
-    return next(cls for cls in classes for base in cls.unknown_bases if base.error is error)

@@ -1,4 +1,4 @@
-"""A module is attached to itself while its parent is walked.
+"""A loop over a torch module's children attaches a child to itself.
 
 ## What it finds
 
@@ -37,11 +37,12 @@ def to_double(parent):
 
 ## What it leaves alone
 
-A loop that rebinds the name or the child first, and a value that is plainly no module.
+A loop that rebinds the name or the child first, and a value that is clearly not a module.
 
 ## Fix
 
-Unsafe, since the replacement then takes effect: name the parent, unless the loop rebinds that name.
+Unsafe, since the replacement then takes effect: set it on the parent, unless the loop rebinds that
+name.
 """
 
 import ast
@@ -104,9 +105,9 @@ def _check_loop(
             continue  # it is no module
         assert isinstance(node, ast.expr | ast.stmt)
         owner = module.quote(parent)
-        fix = Fix("name the parent", False, (Edit("replace", module.span(receiver), owner),))
+        fix = Fix("use the parent", False, (Edit("replace", module.span(receiver), owner),))
         why = f"`{name}` is the name that `{child}` has in `{owner}`"
-        harm = f"so `{child}` comes to hold itself or its replacement"
+        harm = f"so `{child}` now holds itself or its replacement"
         yield Problem(
             f"this attaches a module to `{child}` under its own name, where `{owner}` was meant",
             module.span(node),

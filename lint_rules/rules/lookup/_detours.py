@@ -1,4 +1,4 @@
-"""Sending an access past the hook that it would enter again, or that does not exist."""
+"""Fixes that bypass a hook which an access would re-enter, or which does not exist."""
 
 import ast
 
@@ -71,7 +71,7 @@ def store_field_directly(cls: SourceClass, failure: Failure) -> Fix | None:
         return None
     test = f'$name == "{field}"'
     if any(getattr(node, "attr", "") == "__setattr__" for node in method.nodes):
-        # It can store a field itself, so later assignments are still its to refuse or to note.
+        # It can store a field itself, so later assignments are still its to reject or record.
         if not fields.is_slot(cls, field):
             test += " and $name not in $self.__dict__"
         elif not cls.find("__getattr__"):

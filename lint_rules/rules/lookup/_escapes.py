@@ -68,7 +68,7 @@ def _is_unexpected(failure: Failure, hook: str) -> bool:
 
 
 def placeholders(result: SimulationResult) -> list[Failure]:
-    """Where the hook refuses every public name on purpose, without looking for it."""
+    """Where the hook rejects every public name on purpose, without looking for it."""
     answers = [path for path in result.paths if not path.failure and not path.asked.startswith("_")]
     refusals = []
     for path in (path for path in result.paths if not path.was_name_sought):

@@ -41,7 +41,7 @@ def add_guard(cls: SourceClass, guarded: list[str]) -> Fix | None:
     if not guarded or not (method := cls.own_method(HOOK)):
         return None
     edit = begin(method, f"if {condition('$name', guarded)}:\n    raise AttributeError($name)")
-    return fix_of(f"turn away {listing(f'`{name}`' for name in guarded)}", [edit])
+    return fix_of(f"guard {listing(f'`{name}`' for name in guarded)}", [edit])
 
 
 def add_guard_safely(cls: SourceClass, guarded: list[str]) -> Fix | None:
@@ -84,7 +84,7 @@ def against_invention(cls: SourceClass) -> list[str]:
 
 
 def against_recursion(cls: SourceClass, scenario: Scenario) -> list[str]:
-    """Those with which the scenario goes through, if any do, and the copy is then whole."""
+    """The names whose guard lets the scenario succeed with a complete copy, if there are any."""
     if _may_recurse_when_whole(cls):
         return []  # a guard would end the finding, and not the recursion
     classes = _with_subclasses(cls)
@@ -151,9 +151,8 @@ def _is_served(cls: SourceClass, name: str) -> bool:
     classes = _with_subclasses(cls)
     if cls.find(name) and not fields.is_slot(cls, name):
         return False  # a property, which the hook is only asked for once it has failed
-    if not any(fields.is_field(subclass, name) for subclass in classes) or _is_set_through_hook(
-        cls, name
-    ):
+    is_field = any(fields.is_field(subclass, name) for subclass in classes)
+    if not is_field or _is_set_through_hook(cls, name):
         return True  # it may be among the data in which the hook looks
     inheriting = (subclass for subclass in classes if subclass.find(HOOK) == cls.find(HOOK))
     results = [thoroughly(subclass, BUILT, fetch(name)) for subclass in inheriting]

@@ -8,7 +8,7 @@ from lint_rules.semantic.scope import Assigned, Module, Scope
 from lint_rules.syntax.text import Unreadable
 from lint_rules.syntax.trees import dotted_name, parse_source, walk
 
-Clause = set[Class | None]  # None is an error that cannot be told, and so may be any
+Clause = set[Class | None]  # None is an error that cannot be resolved, and so may be any
 _CATCHERS = ("suppress", "raises", "assertRaises", "assertRaisesRegex")
 _MAX_ALIASES = 3
 

@@ -3,7 +3,8 @@
 ## What it finds
 
 A `raise` in `__init__` or in a function that it calls, or a call that opens a file, before the
-first assignment of a field that `__del__` reads: mostly through `close()`, and often in a base.
+first assignment of a field that `__del__` reads: mostly through `close()`, and often in a base
+class.
 
 ## Why it fails
 
@@ -81,8 +82,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 f"`__del__` reads `{field}`, which is not set when `__init__` raises "
                 f"{refusal.error}",
                 (failure.trace if failure.trace.own_frame(cls) else refusal.trace).place(cls),
-                [*refusal.steps, Step("`__del__` runs on the half-made object"), *failure.steps],
-                advice=f"give `{field[5:]}` a default of None on the class, and test for that",
+                [*refusal.steps, Step("`__del__` runs on the partly built object"), *failure.steps],
+                advice=f"give `{field[5:]}` a default of None on the class, and test for it",
                 fix=_add_default(cls, failure.missing),
                 subject=failure.missing,
                 cause=(failure.trace[-1].span, refusal.trace[-1].span),

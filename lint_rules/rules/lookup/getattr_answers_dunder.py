@@ -1,15 +1,15 @@
-"""`__getattr__` invents a value for a copy or pickle hook.
+"""`__getattr__` returns a value for a copy or pickle hook, such as `__deepcopy__`.
 
 ## What it finds
 
-A `__getattr__` that answers `__deepcopy__` or `__setstate__` with `None`, `self`, a stored default,
-a made-up object or the method of an object that it wraps, where that breaks a copy or a pickle.
-Where the target version is older than 3.11, it is asked for `__getstate__` too.
+A `__getattr__` that returns `None`, `self`, a stored default, a made-up object or a wrapped
+object's method for `__deepcopy__` or `__setstate__`, where that breaks a copy or a pickle. Where
+the target version is older than 3.11, it is asked for `__getstate__` too.
 
 ## Why it fails
 
-`copy` and `pickle` ask an object for these hooks and call whatever they get. The call raises
-`TypeError: 'NoneType' object is not callable`, or its result is taken for the copy, or the state is
+`copy` and `pickle` look these hooks up on the object and call whatever they get. The call raises
+`TypeError: 'NoneType' object is not callable`, or its result is used as the copy, or the state is
 thrown away.
 
 ## Symptom
@@ -47,14 +47,14 @@ class Row:
 ## What it leaves alone
 
 `None` for `__deepcopy__`, which `deepcopy` ignores; `__setstate__` on an object without state,
-which is never asked for; an object without state that is its own copy; and a hook that is answered
-by name, on purpose.
+where it is never looked up; an object without state that is its own copy; and a hook that is
+handled by name, on purpose.
 
 ## Fix
 
 Unsafe, since some code may rely on a made-up hook: the guard above. Other dunders, such as a
-forwarded `__name__`, are still answered. There is none for an object that `deepcopy` could then not
-copy.
+forwarded `__name__`, are still returned. There is no fix for an object that `deepcopy` could then
+not copy.
 """
 
 from collections.abc import Iterator
@@ -73,12 +73,11 @@ from lint_rules.symbolic.scenarios import (
 )
 
 _WHY = {
-    "__deepcopy__": "`copy.deepcopy` asks for `__deepcopy__`, calls what it gets, and takes the "
-    "result for the copy",
+    "__deepcopy__": "`copy.deepcopy` looks up `__deepcopy__`, calls it, and returns the result",
     "__getstate__": "before Python 3.11, copy and pickle ask `__getattr__` for `__getstate__`, "
     "and save what it returns",
-    "__setstate__": "copy and pickle ask for `__setstate__`, and call what they get in place of "
-    "restoring the fields",
+    "__setstate__": "copy and pickle look up `__setstate__`, and call it instead of restoring "
+    "the fields",
 }
 
 
@@ -99,12 +98,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 def _problem(cls: SourceClass, invented: Invented) -> Problem:
     what = f"`{invented.answer}`" if invented.answer else "a made-up value"
-    what = "the method of the object that it wraps" if invented.is_forwarded else what
+    what = "the wrapped object's method" if invented.is_forwarded else what
     ending = f"TypeError: '{invented.kind}' object is not callable"
     name, guarded = name_parameter(cls, "__getattr__") or "name", _guards.against_invention(cls)
     test = _guards.condition(name, guarded or [invented.name], is_one_line=True)
     return Problem(
-        f"`__getattr__` answers `{invented.name}` with {what}, so a copy fails or comes out wrong",
+        f"`__getattr__` returns {what} for `{invented.name}`, so a copy fails or is wrong",
         invented.trace.place(cls, "__getattr__"),
         [
             Step(_WHY[invented.name]),
@@ -127,11 +126,11 @@ if sys.version_info >= (3, 11):
     return Proof(
         "can_be_copied",
         prepare=only_old if invented.name == "__getstate__" else "",
-        act=f"twin = {copier}(original)",
+        act=f"copied = {copier}(original)",
         error="TypeError",
         text="not callable",
-        check="assert type(twin) is type(original) and twin is not original\n"
-        "assert object.__dir__(twin) == object.__dir__(original)\n"
+        check="assert type(copied) is type(original) and copied is not original\n"
+        "assert object.__dir__(copied) == object.__dir__(original)\n"
         "assert hasattr(type(original), $hook) or not hasattr(original, $hook)",
         values={"hook": invented.name},
     )

@@ -6,15 +6,15 @@ A `__getattr__` that re-enters itself with a name that it is already looking up.
 behind a property, a descriptor, a method, `in self`, `self[...]`, `len(self)`, `dir(self)` or a
 `repr(self)` in an error message. It also finds `getattr(self, name)` of the same name, a field that
 nothing assigns, a torch submodule that is read without `super().__getattr__` (an argument counts as
-one if it is annotated, called or named like one), a field that `__setstate__` does not bring back,
-and a lookup that `__init__`, `__del__` or `__setstate__` makes too early.
+one if it is annotated, called or named like one), a field that `__setstate__` does not restore, and
+a lookup that `__init__`, `__del__` or `__setstate__` makes too early.
 
 ## Why it fails
 
-`copy.copy`, `copy.deepcopy` and `pickle.loads` make an instance without calling `__init__`, and ask
-that blank instance for `__setstate__`. `__getattr__` reads its field, the field is missing, and so
-Python calls `__getattr__` again. `hasattr(self, "x")`, `getattr(self, "x", None)` and
-`except AttributeError` are no guards: they go the same way.
+`copy.copy`, `copy.deepcopy` and `pickle.loads` create an instance without calling `__init__`, and
+look up `__setstate__` on that empty instance. `__getattr__` reads its field, the field is missing,
+and so Python calls `__getattr__` again. `hasattr(self, "x")`, `getattr(self, "x", None)` and
+`except AttributeError` do not help: they call `__getattr__` too.
 
 ## Symptom
 
@@ -48,21 +48,23 @@ class Wrapper:
 
 ## What it leaves alone
 
-A test of the name that turns away the field or the dunder in time, `"x" not in self.__dict__`,
-`object.__getattribute__`, a default on the class, a field set in `__new__`, and a `__setstate__` or
-`__reduce__` that keeps the blank instance away. So too a class that cannot be copied at all, a
-field that subclasses, `type(...)` or a metaclass supply as a class attribute, a test of the name
-that cannot be decided, and the copy of a class with a base that cannot be resolved.
+A test of the name that raises AttributeError for the field or the dunder in time,
+`"x" not in self.__dict__`, `object.__getattribute__`, a default on the class, a field set in
+`__new__`, and a `__setstate__` or `__reduce__` that avoids the lookup on an empty instance. Also a
+class that cannot be copied at all, a field that subclasses, `type(...)` or a metaclass supply as a
+class attribute, a test of the name that cannot be decided, and the copy of a class with a base that
+cannot be resolved.
 
 ## Fix
 
-Safe: the guard above. It names every field or property that recurses, but none that the hook makes
-on first use. It names `__deepcopy__` where that would be forwarded, so that a deep copy keeps its
-wrapper, and before Python 3.11 `__getstate__` too. Where the `__getattr__` of a base, or of a
-subclass's base, may serve the field, it turns away `__setstate__` instead. It is unsafe for a class
-with a subclass in another file, or one whose deep copy would then take in a field such as a lock.
+Safe: the guard above. It names every field or property that recurses, but none that the hook
+creates on first use. It names `__deepcopy__` where that would be forwarded, so that a deep copy
+keeps its wrapper, and before Python 3.11 `__getstate__` too. Where the `__getattr__` of a base
+class, or of a subclass's base class, may supply the field, it names `__setstate__` instead. It is
+unsafe for a class with a subclass in another file, or one whose deep copy would then include a
+field such as a lock.
 
-Unsafe, for a torch child, since children then win over the hook's own answers: ask
+Unsafe, for a torch child, since children then take precedence over the hook's own values: call
 `super().__getattr__` first.
 """
 
@@ -92,10 +94,7 @@ HOOK = "__getattr__"
 Scenario = tuple[Action, ...]
 _LOADING = BUILT, *PICKLE
 _MADE = {"copy": "copied", "deepcopy": "deep-copied", "pickle": "unpickled"}
-_ALWAYS = (
-    "a missing field sends Python back to `__getattr__`, so this happens for every name that the "
-    "object lacks"
-)
+_ALWAYS = "reading the missing field calls `__getattr__` again, so every missing name recurses"
 
 
 @rule("LW101", "getattr-recursion", when=[HOOK])
@@ -123,12 +122,12 @@ def _on_any_instance(cls: SourceClass) -> Problem | None:
                 fix=_guards.ask_base_first(cls)
             )
         which = "a missing name" if failure.is_for_unheld_name else f"`{failure.asked}`"
-        message = f"calls itself for ever on {which}"
+        message = f"recurses infinitely on {which}"
         why = (
             "Python calls `__getattr__` only for a name that it has not found, so asking "
-            "`self` again cannot help"
+            "`self` again recurses"
         )
-        advice = "read the value from where it is kept, and raise AttributeError if it is not there"
+        advice = "read the value from where it is stored, and raise AttributeError if it is missing"
         return _problem(cls, failure, message, why, advice)
     return None
 
@@ -146,9 +145,9 @@ def _on_copy(cls: SourceClass) -> Problem | None:
         if "pickle" in routes:
             names.append("pickle")
         who, s = " and ".join(names), "s" if len(names) == 1 else ""
-        why = f"{who} skip{s} `__init__`, and this runs before the state is back"
+        why = f"{who} skip{s} `__init__`, and this runs before state is restored"
         if failure.trace[0].asked == "__setstate__":
-            why = f"{who} skip{s} `__init__`, then ask{s} the blank object for `__setstate__`"
+            why = f"{who} skip{s} `__init__`, then look{s} up `__setstate__` on the new object"
         article = "an" if names == ["pickle"] else "a"
         lack = f"{article} {' or '.join(_MADE[name] for name in names)} object does not have yet"
         return _early_read(cls, failure, lack, why, _LOADING)
@@ -158,7 +157,7 @@ def _on_copy(cls: SourceClass) -> Problem | None:
 def _during_construction(cls: SourceClass) -> Problem | None:
     for failure in _certain_recursions(cls, CONSTRUCT, FINALIZE):
         if "__setattr__" not in failure.trace.hooks:  # that is LW104
-            why = "the object is asked for a name before `__init__` has set the field"
+            why = "an attribute is looked up before `__init__` has set the field"
             if failure.phase == "finalize":
                 why = "`__del__` also runs when `__init__` has raised"
             return _early_read(
@@ -174,7 +173,7 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
         return _early_read(cls, failure, "`__init__` does not set, and recurses", _ALWAYS)
     has_own_state = cls.find("__setstate__") or cls.own("__getstate__")
     if has_own_state and (failure := _always(cls, *_LOADING)):
-        problem = _early_read(cls, failure, "a copy does not get back, and recurses", _ALWAYS)
+        problem = _early_read(cls, failure, "copying does not restore, and recurses", _ALWAYS)
         return problem._replace(cause=(problem.cause, cls.find("__getstate__")))
     return None
 
@@ -219,7 +218,7 @@ def _is_assigned(cls: SourceClass, field: str) -> bool:
 
 
 def _is_fixed_by_every_subclass(cls: SourceClass, field: str) -> bool:
-    """A mixin, or a base that is not or cannot be constructed, is only met as a subclass."""
+    """A mixin, or a base that is not or cannot be constructed, is only used through a subclass."""
     if not cls.is_template or not cls.subclasses:
         return False
     is_supplied = all(subclass.find(field) != cls.find(field) for subclass in cls.subclasses)

@@ -2,13 +2,13 @@
 
 ## What it finds
 
-A `__getattr__` that ends in KeyError, ValueError, a failed import or a call that cannot work when
-it is handed a name that the object does not know.
+A `__getattr__` that, for a name which the object does not have, raises KeyError or ValueError,
+fails an import, or makes a call that cannot work.
 
 ## Why it fails
 
 `hasattr`, `getattr` with a default, `copy`, `pickle` and `inspect` probe objects for names, and
-catch AttributeError alone. Any other error reaches the caller.
+catch only AttributeError. Any other error reaches the caller.
 
 ## Symptom
 
@@ -40,9 +40,9 @@ class Options(dict):
 ## What it leaves alone
 
 An error that also derives from AttributeError, a mapping whose known or annotated class supplies
-missing keys, and an error for a name that the hook knows. So too a placeholder, such as a stand-in
-for a missing dependency or an object that is closed or not yet configured: it raises one explicit
-error, other than TypeError, without looking for the name.
+missing keys, and an error for a name that the hook knows. Also a placeholder, such as a stub for a
+missing dependency or an object that is closed or not yet configured: it raises one explicit error,
+other than TypeError, without looking for the name.
 
 ## Fix
 
@@ -67,10 +67,10 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     for failure in failures[:1]:
         which = "a missing name"
         why = "`hasattr`, `getattr` with a default, copy and pickle catch only AttributeError"
-        advice = f"raise AttributeError in place of the {failure.error}"
+        advice = f"raise AttributeError instead of {failure.error}"
         if failure.asked == "__setstate__":
             which = "a copied or unpickled object"
-            why = "copy and pickle skip `__init__`, then ask the blank object for `__setstate__`"
+            why = "copy and pickle skip `__init__`, then look up `__setstate__` on the new object"
         elif failure.error == "TypeError" and not failure.is_explicit:
             advice = "correct the operation that fails"
         yield Problem(

@@ -1,10 +1,10 @@
-"""`__getattribute__` lets TypeError, or another error that is no AttributeError, escape.
+"""`__getattribute__` lets TypeError, or any error other than AttributeError, escape.
 
 ## What it finds
 
 In classes and metaclasses:
 
-- a `raise TypeError` that a lookup can reach, any other error that an unknown name ends in, and a
+- a `raise TypeError` that a lookup can reach, any other error raised for an unknown name, and a
   call that cannot work, such as `super().__getattribute__(self, name)`;
 - an override that delegates with no handler for TypeError, in a class that derives both from one of
   wrapt's C proxies and from a plain class with an instance dict. With wrapt 1.15 to 2.1,
@@ -12,7 +12,7 @@ In classes and metaclasses:
 
 ## Why it fails
 
-`hasattr`, `getattr` with a default, `isinstance` and `inspect` expect AttributeError alone, so the
+`hasattr`, `getattr` with a default, `isinstance` and `inspect` expect only AttributeError, so the
 error reaches code that only wanted to know whether a name exists.
 
 ## Symptom
@@ -47,18 +47,18 @@ class Route(dict):
 ```
 
 For the proxy, a handler stops the escape, but the cause is the pair of bases. Add a `__dict__`
-property that forwards to the wrapped object, or give the plain base and its ancestors
+property that forwards to the wrapped object, or give the plain base class and its own bases
 `__slots__ = ()`.
 
 ## What it leaves alone
 
-Plain delegation, an error that derives from AttributeError, and a placeholder that refuses every
+Plain delegation, an error that derives from AttributeError, and a placeholder that rejects every
 public name on purpose with an error other than TypeError. LW902 reports the first and the last.
 
 ## Fix
 
 Unsafe, since callers in other files may catch the old error: convert it to AttributeError, as for
-LW102. There is none for the proxy, or for most operations that cannot work.
+LW102. There is no fix for the proxy, or for most operations that cannot work.
 """
 
 from collections.abc import Iterator
@@ -80,9 +80,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         which = "some names" if name == KNOWN_NAME else f"`{name}`"
         which = "a missing name" if UNKNOWN_NAME in name else which
         steps = [ONLY_ATTRIBUTE_ERROR, *failure.steps]
-        advice = f"raise AttributeError in place of the {error}"
+        advice = f"raise AttributeError instead of {error}"
         if name == "__dict__" and (base := fields.clashing_base(cls)):
-            verb = "is assumed to bring" if base in cls.unknown_bases else "brings"
+            verb = "is assumed to add" if base in cls.unknown_bases else "adds"
             clash = f"`{base.name}` {verb} a `__dict__` descriptor that does not work on a C proxy"
             steps.append(Step(clash))
             advice = "forward `__dict__` to `self.__wrapped__` with a property"

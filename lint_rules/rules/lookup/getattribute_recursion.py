@@ -1,4 +1,4 @@
-"""`__getattribute__` reads `self.x` through itself.
+"""`__getattribute__` reads `self.x`, which calls it again and raises RecursionError.
 
 ## What it finds
 
@@ -8,8 +8,8 @@ have its fields yet.
 
 ## Why it fails
 
-Every read of an attribute calls `__getattribute__`, also those that it makes itself, so the lookup
-ends in RecursionError.
+Every read of an attribute calls `__getattribute__`, including the reads inside it, so the lookup
+raises RecursionError.
 
 ## Symptom
 
@@ -45,7 +45,7 @@ after the lookup.
 ## Fix
 
 Unsafe, since the hook then misses its own reads: make them with `super().__getattribute__`. There
-is none for a read in a helper, a descriptor or a comprehension.
+is no fix for a read in a helper, a descriptor or a comprehension.
 """
 
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ from lint_rules.symbolic.scenarios import (
 )
 
 HOOK = "__getattribute__"
-_ON_BLANK = Step("an object that is being made, copied or unpickled does not have its fields yet")
+_ON_BLANK = Step("an object that is being built, copied or unpickled does not have its fields yet")
 _WHY = Step("every read of an attribute of `self` goes through `__getattribute__`")
 
 
@@ -80,7 +80,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         read = (failure.trace.own_frame(cls) or failure.trace[-1]).snippet
         when = [] if failure.phase == "lookup" else [_ON_BLANK]
         yield Problem(
-            f"`{read}` calls `__getattribute__` from inside itself, and recurses for ever",
+            f"`{read}` calls `__getattribute__` from inside itself: infinite recursion",
             failure.trace.place(cls),
             [_WHY, *when, *failure.steps],
             advice="read it with `super().__getattribute__(...)`",

@@ -2,16 +2,15 @@
 
 ## What it finds
 
-A `__getattr__` at the top of a module that ends in ImportError, KeyError or another error when it
-is handed a name that it does not know: `globals()[name]`, a table that is indexed without a test,
-`import_module` of the name, or a `raise ImportError` for whatever is left.
+A `__getattr__` at the top of a module that raises ImportError, KeyError or another error for a name
+that it does not know: `globals()[name]`, a table that is indexed without a test, `import_module` of
+the name, or a `raise ImportError` for whatever is left.
 
 ## Why it fails
 
-`hasattr` and `getattr` with a default catch AttributeError alone, so the caller gets any other.
-`inspect`, `doctest`, `pickle` and `unittest`'s `assertWarns` probe modules that the program never
-asks about.
-`from module import name` turns an AttributeError into an ImportError by itself.
+`hasattr` and `getattr` with a default catch only AttributeError, so any other error reaches the
+caller. `inspect`, `doctest`, `pickle` and `unittest`'s `assertWarns` probe modules that the program
+never asks about. `from module import name` turns an AttributeError into an ImportError by itself.
 
 ## Symptom
 
@@ -48,8 +47,8 @@ def __getattr__(name):
 ## What it leaves alone
 
 An error for a name that the hook knows, an error that also derives from AttributeError, and
-`getattr(other, name)`. So too a stand-in for a missing dependency: it raises without looking for
-the name, and the error is an ImportError, or the hook exists only on a condition.
+`getattr(other, name)`. Also a stub for a missing dependency: it raises without looking for the
+name, and the error is an ImportError, or the hook is defined conditionally.
 
 ## Fix
 

@@ -1,4 +1,4 @@
-"""A property's getter or setter calls itself.
+"""A property's getter or setter calls itself, and raises RecursionError.
 
 ## What it finds
 
@@ -8,7 +8,8 @@ its file.
 
 ## Why it fails
 
-Each use of the property calls the accessor, also from inside the accessor. It never ends.
+Each use of the property calls the accessor, even from inside the accessor, so the recursion never
+ends.
 
 ## Symptom
 
@@ -45,7 +46,7 @@ class Kettle:
 ## What it leaves alone
 
 A getter that assigns, a setter that reads, `super().x`, the same property of another object, a
-second round that a changed field or value ends, and a cycle that every subclass in use breaks.
+second call that a changed field or value ends, and a cycle that every subclass in use breaks.
 
 ## Fix
 
@@ -102,10 +103,10 @@ def _problem(cls: SourceClass, host: SourceClass, use: accessors.Use, failure: F
     where = "" if host is cls else f" in `{host.name}`"
     verb, noun = ("assigning", "setter") if is_setter else ("reading", "getter")
     return Problem(
-        f"the {noun} of `{name}` comes back to itself{where}, so {verb} it ends in RecursionError",
+        f"the {noun} of `{name}` calls itself{where}, so {verb} it raises RecursionError",
         failure.trace.place(cls),
         [
-            Step(f"{verb} `self.{name}` calls the {noun}, also from inside the {noun}"),
+            Step(f"{verb} `self.{name}` calls the {noun}, even from inside the {noun}"),
             *failure.steps,
         ],
         advice=f"keep the value in a field with another name, such as `self._{name}`",

@@ -3,13 +3,13 @@
 ## What it finds
 
 A `__setattr__` that assigns through `self` with no test to stop it, and one that reads a field
-during the very assignment in `__init__` that creates the field, or while a copy gets its slots
-back. The assignment may be in a descriptor.
+during the very assignment in `__init__` that creates the field, or while a copy's slots are
+restored. The assignment may be in a descriptor.
 
 ## Why it fails
 
-Every `self.x = ...` goes through `__setattr__`, also those in `__setattr__` and `__init__`. The
-first kind ends in RecursionError, and the second makes the class impossible to construct.
+Every `self.x = ...` goes through `__setattr__`, including those in `__setattr__` and `__init__`.
+The first kind raises RecursionError, and the second makes the class impossible to construct.
 
 ## Symptom
 
@@ -48,8 +48,8 @@ swapped.
 ## Fix
 
 Unsafe, since the hook then misses an assignment: make the inner assignment with
-`super().__setattr__`, or begin with a test that stores the field which the hook needs. There is
-none for an assignment in a helper or a descriptor, or for a copy.
+`super().__setattr__`, or begin with a test that stores the field which the hook needs. There is no
+fix for an assignment in a helper or a descriptor, or for a copy.
 """
 
 from collections.abc import Iterator
@@ -88,7 +88,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         is_recursion = failure.recursing == HOOK
         subject = HOOK if is_recursion else failure.missing
         if is_recursion:
-            message = "assigns through itself, and recurses for ever"
+            message = "assigns through `self`: infinite recursion"
             advice = "store the value with `super().__setattr__(...)`"
         elif failure.phase in ("save", "restore"):
             message = (
@@ -97,7 +97,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             advice = "restore the fields with `object.__setattr__`, in a `__setstate__`"
         else:
             message = f"reads `self.{subject}` before `__init__` has set it"
-            message += f", so no `{cls.name}` can be made"
+            message += f", so `{cls.name}(...)` fails"
             advice = f'set it first, with `object.__setattr__(self, "{subject}", ...)`'
             advice += ", or give it a default on the class"
         fix = store_past_hook(cls, failures) if is_recursion else store_field_directly(cls, failure)

@@ -1,4 +1,4 @@
-"""`__getattr__` calls `super().__getattr__`, and no base has one.
+"""`__getattr__` calls `super().__getattr__`, and no base class has one.
 
 ## What it finds
 
@@ -7,7 +7,7 @@
 
 ## Why it fails
 
-`object` has no `__getattr__`. Callers are told `'super' object has no attribute '__getattr__'`, and
+`object` has no `__getattr__`. Callers get `'super' object has no attribute '__getattr__'`, and
 never learn which name was missing.
 
 ## Symptom
@@ -38,8 +38,8 @@ class Status:
 
 ## What it leaves alone
 
-A mixin, which may come to stand before a class that has the method; a class with a base that cannot
-be resolved; and a call whose error is caught.
+A mixin, which may be followed in the MRO by a class that has the method; a class with a base that
+cannot be resolved; and a call whose error is caught.
 
 ## Fix
 

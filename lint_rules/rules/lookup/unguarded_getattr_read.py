@@ -2,13 +2,13 @@
 
 ## What it finds
 
-A `__getattr__` that would recurse on an instance without its fields, though today nothing asks such
-an instance.
+A `__getattr__` that would recurse on an instance without its fields, though today nothing looks up
+an attribute on such an instance.
 
 ## Why it fails
 
-It does not, yet. A dunder guard, a `__setstate__` or a `__reduce__` keeps copy and pickle away, but
-one early lookup in `__init__`, one deleted field or one subclass turns it into LW101.
+It does not, yet. A dunder guard, a `__setstate__` or a `__reduce__` protects it from copy and
+pickle, but one early lookup in `__init__`, one deleted field or one subclass turns it into LW101.
 
 ## Symptom
 
@@ -16,7 +16,7 @@ one early lookup in `__init__`, one deleted field or one subclass turns it into 
 RecursionError: maximum recursion depth exceeded
 ```
 
-It comes only once the field is unset.
+It is raised only once the field is unset.
 
 ## Example
 
@@ -47,7 +47,8 @@ class Wrapper:
 ## What it leaves alone
 
 A field that is guarded or has a default on the class, a class that LW101 reports, and a field that
-a base's `__getattr__` may serve, as torch's serves a child: there a guard would break it.
+a base class's `__getattr__` may supply, as torch's supplies a submodule: there a guard would break
+it.
 
 ## Fix
 
@@ -71,7 +72,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             field, name = failure.missing, name_parameter(cls, HOOK) or "name"
             read = spelling(cls, field)
             yield Problem(
-                f"`__getattr__` reads `{read}` with no guard, and would recurse were it unset",
+                f"`__getattr__` reads `{read}` with no guard, and recurses if it is unset",
                 failure.trace.place(cls),
                 [Step(f"on an instance that does not have `{field}` yet"), *failure.steps],
                 advice=f'begin with `if {name} == "{field}": raise AttributeError({name})`',

@@ -1,4 +1,4 @@
-"""`__getattribute__` has no handler for TypeError, or refuses every name on purpose.
+"""`__getattribute__` has no handler for TypeError, or raises for every name on purpose.
 
 ## What it finds
 
@@ -7,9 +7,9 @@ An override of `__getattribute__` that delegates without catching TypeError, and
 
 ## Why it fails
 
-The first works today, and leaks TypeError as soon as a base or a descriptor raises one (LW201). The
-second breaks whatever scans objects with `hasattr`, such as `pickle`, `inspect` and test
-collectors.
+The first works today, and leaks TypeError as soon as a base class or a descriptor raises one
+(LW201). The second breaks whatever scans objects with `hasattr`, such as `pickle`, `inspect` and
+test collectors.
 
 ## Symptom
 
@@ -17,7 +17,7 @@ collectors.
 TypeError: 'NoneType' object is not subscriptable
 ```
 
-It comes only once something in the lookup raises it.
+It appears only once something in the lookup raises it.
 
 ## Example
 
@@ -73,9 +73,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     ]:
         error = wrong[0].error
         steps, place = [*steps, *wrong[0].steps], wrong[0].trace.place(cls)
-        message = f"refuses every name with {error}, where callers expect AttributeError"
+        message = f"raises {error} for every name, where callers expect AttributeError"
         advice = f"raise an error that derives from both {error} and AttributeError"
-        advice += ", or refuse in `__call__`"
+        advice += ", or raise in `__call__`"
     elif _handles_type_error(cls, method.nodes):
         return
     shown = next(iter(wrong), None)

@@ -29,9 +29,8 @@ def missing_fields(cls: SourceClass, mixin: Class, init: Function) -> list[str]:
 
 
 def is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
-    if cls.find(field) or any(
-        field in base.model.fields for base in cls.mro if base not in mixin.mro
-    ):
+    unrelated = (base for base in cls.mro if base not in mixin.mro)
+    if cls.find(field) or any(field in base.model.fields for base in unrelated):
         return True
     for other in other_classes(cls, mixin):
         if other.declares(field) or fields.own_stores(other, field) or other.own(field):
@@ -116,15 +115,13 @@ def _has_side_effect(cls: SourceClass, mixin: Class, init: Function, statement: 
                 if helper is None or fields.stored_by(helper) or helper.is_stub:
                     return False
                 is_called = not _is_run_elsewhere(cls, mixin, method)
-                return is_called and not all(map(_only_logs_or_checks, helper.statements))
+                return is_called and not all(map(_is_harmless, helper.statements))
             given = (*call.args, *(keyword.value for keyword in call.keywords))
             is_handed_on = any(
                 dotted_name(argument).partition(".")[0] == receiver for argument in given
             )
             is_setter = method in ("setattr", "__setattr__", "__init__") or not name
-            is_idle = (
-                is_setter or _only_logs_or_checks(statement) or chains.calls_next(call, "__init__")
-            )
+            is_idle = is_setter or _is_harmless(statement) or chains.calls_next(call, "__init__")
             return is_handed_on and not is_idle
         case ast.Assign(targets=[ast.Subscript(value=table)], value=value):
             return dotted_name(value) == receiver and not _is_local(init, table)
@@ -137,7 +134,7 @@ def _is_local(method: Function, node: ast.expr) -> bool:
     return isinstance(node, ast.Name) and method.body.own(node.id) is not None
 
 
-def _only_logs_or_checks(statement: ast.stmt) -> bool:
+def _is_harmless(statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(ast.Call(func=function)):
             return conventions.only_logs(dotted_name(function))

@@ -37,7 +37,7 @@ def steps(cls: SourceClass, blocker: Class, lost: Class, method: str) -> list[St
     chain: list[Step] = []
     for base in cls.mro[: cls.mro.index(lost) + 1]:
         if base is cls or base in notes or base in cls.bases or base.own(method):
-            title = f"{'' if chain else 'method order: '}{base.name}{notes.get(base, '')}"
+            title = f"{'' if chain else 'MRO: '}{base.name}{notes.get(base, '')}"
             span = base.place_of(method) if isinstance(base, SourceClass) else None
             chain.append(Step(title, span, hop=True))
     return chain

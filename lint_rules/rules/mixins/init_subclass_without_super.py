@@ -1,18 +1,18 @@
-"""`__init_subclass__` ends the chain, so the hooks of the classes after it never run.
+"""`__init_subclass__` does not call `super()`, so those later in the MRO never run.
 
 ## What it finds
 
 An `__init_subclass__` that does not call `super().__init_subclass__`, itself or in a function that
-it calls. Calling `object.__init_subclass__()`, or a base's by name, does not count: that runs the
-hook for the class that is named, and not for the new one.
+it calls. Calling `object.__init_subclass__()`, or a base class's by name, does not count: that runs
+the hook for the class that is named, and not for the new one.
 
 ## Why it fails
 
-Python calls only the first `__init_subclass__` along a new class's order. The hook works until a
-subclass has another base with one. `typing.Generic` is such a base, so that subscripting
+Python calls only the first `__init_subclass__` in a new class's MRO. The hook works until a
+subclass has another base class with one. `typing.Generic` is such a base, so that subscripting
 `class Source(Plugin, Generic[Item])` raises AttributeError.
 
-Other hooks are lost in silence: a class is not registered, or a keyword is ignored.
+Other hooks are skipped silently: a class is not registered, or a keyword is ignored.
 
 ## Symptom
 
@@ -77,7 +77,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return
     if chains.always_raises(method) or any(map(_passes_on, chains.with_callees(method, cls))):
         return
-    steps = [Step(f"Python calls only the first `{HOOK}` along a new class's order")]
+    steps = [Step(f"Python calls only the first `{HOOK}` in a new class's MRO")]
     harm = "so subscripting a subclass that lists `Generic` after it raises"
     if (hidden := cls.find(HOOK, after=cls)) and chains.does_something(hidden):
         owner = hidden.owner
@@ -85,7 +85,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         steps.append(Step(f"`{owner.name}.{HOOK}` comes after it", place))
         harm = f"so `{owner.name}.{HOOK}` never runs for its subclasses"
     else:
-        steps.append(Step("`Generic` sets `__parameters__` in its own, which then never runs"))
+        steps.append(Step("`Generic` sets `__parameters__` in its own hook, which never runs"))
     yield Problem(
         f"`{cls.name}.{HOOK}` does not call `super().{HOOK}`, {harm}",
         cls.place_of(HOOK),

@@ -1,19 +1,19 @@
-"""A mixin's `setup` or other hook stands after a base that ends the chain.
+"""A mixin's `setup` or other hook never runs, because an earlier base class hides it.
 
 ## What it finds
 
-A class whose bases are in such an order that a mixin's method never runs: a base before it defines
-the same method and does not call `super()`. Either the mixin's method calls a `super()` method that
-its own bases lack, so it was written to stand in front; or the method that hides it is a stub or a
-framework's hook. Any plain class that supplies a framework's hook counts as a mixin, whatever its
-name.
+A class whose bases are in such an order that a mixin's method never runs: a base class before it in
+the MRO defines the same method and does not call `super()`. Either the mixin's method calls a
+`super()` method that its own bases lack, so it was written to come first; or the method that hides
+it is a stub or a framework's hook. Any plain class that supplies a framework's hook counts as a
+mixin, whatever its name.
 
-Behind a base that cannot be resolved, it finds a method that calls a `super()` method which nothing
-after it has. Whatever that base does, the method is lost or raises AttributeError.
+After a base class that cannot be resolved, it finds a method that calls a `super()` method which
+nothing after it has. Whatever that base does, the method never runs or raises AttributeError.
 
 ## Why it fails
 
-Python calls the first definition along the method order, and nothing warns about the others.
+Python calls the first definition in the MRO, and nothing warns about the others.
 `class Net(nn.Module, Mixin)` loses `Mixin.setup`, and `class V(View, LoginRequiredMixin)` loses the
 login check.
 
@@ -24,7 +24,7 @@ AttributeError: 'ShopTest' object has no attribute 'database'
 NotImplementedError
 ```
 
-Often there is none, and what the method does is left undone.
+Often there is no error, and the method is silently skipped.
 
 ## Example
 
@@ -63,14 +63,15 @@ For the `setup` of a `flax.linen.Module`, reordering only hides the bug (see LW3
 
 A method that the class overrides, rebinds or calls by name; one that is collected along `__mro__`;
 a mixin's default that an ordinary base, or a framework's `__repr__`, replaces; a method whose work
-one in front does itself; one mixin in front of another, unless it only brings in the base with the
-stub; and any other method behind a base that cannot be resolved.
+an earlier one also does; one mixin before another, unless it only brings in the base with the stub;
+and any other method after a base class that cannot be resolved.
 
 ## Fix
 
-Unsafe, since the lost method then runs: move the mixin in front, or for Flax's `setup` rebind it.
-Any other member that the move would hide is rebound in the class, and so stays as it was. There is
-no fix where a subclass has the bases in the old order, or a method that runs today would be lost.
+Unsafe, since the hidden method then runs: move the mixin before that base class, or for Flax's
+`setup` rebind it. Any other member that the move would hide is rebound in the class, and so stays
+as it was. There is no fix where a subclass has the bases in the old order, or a method that runs
+today would be hidden.
 """
 
 import ast
@@ -217,7 +218,7 @@ def _unresolved_blocker(cls: SourceClass, mixin: Class, name: str) -> Class | No
 
 
 def _may_matter(method: Member, earlier: tuple[Class, ...]) -> bool:
-    """What `_was_meant_to_run` needs, as far as that can be told without parsing."""
+    """What `_was_meant_to_run` needs, as far as that shows without parsing."""
     mixin = method.owner
     if mixin.is_mixin_by_name or any(method.name in base.model.hooks for base in earlier):
         return True
@@ -300,9 +301,7 @@ def _either_way(
 ) -> Problem:
     name, blocker = next(iter(lost.items()))
     steps = [
-        Step(
-            f"`{blocker.name}` cannot be read; if it ends the chain, the mixin's `{name}` is lost"
-        ),
+        Step(f"`{blocker.name}` is unresolved; if it ends the chain, the mixin's `{name}` is lost"),
         Step(
             f"if not, `super().{name}` raises AttributeError, as nothing after the mixin has one",
             mixin.place_of(name) if isinstance(mixin, SourceClass) else None,

@@ -1,19 +1,20 @@
-"""A mixin's `__init__` never runs, so its fields are missing and its work is undone.
+"""A mixin's `__init__` never runs, so its fields are missing and its side effects are skipped.
 
 ## What it finds
 
-A mixin whose `__init__` is cut off, by a base before it that does not call `super().__init__`
-(`torch.nn.Module`, `Thread`, `TestCase`, a `Protocol` that `super().__init__` reaches), or in
-either order by a generated `__init__` (a dataclass, a Flax module). Either a method reads a field
-that is then missing; or the lost `__init__` calls `super().__init__`, so it was written to run, and
-sets a field or does other work, such as registering the instance.
+A mixin whose `__init__` is skipped, because of a base class before it in the MRO that does not call
+`super().__init__` (`torch.nn.Module`, `Thread`, `TestCase`, a `Protocol` that `super().__init__`
+reaches), or, in either order, because of a generated `__init__` (a dataclass, a Flax module).
+Either a method reads a field that is then missing; or the skipped `__init__` calls
+`super().__init__`, so it was written to run, and sets a field or does other work, such as
+registering the instance.
 
 ## Why it fails
 
 Whatever reads one of the mixin's fields raises AttributeError.
 
-In a Flax module, the arguments that were meant for the mixin land in `parent` and `name`, or are
-refused with a TypeError.
+In a Flax module, the arguments that were meant for the mixin land in `parent` and `name`, or raise
+TypeError.
 
 ## Symptom
 
@@ -61,8 +62,8 @@ class Poller(StoppableMixin, threading.Thread):
 
 ## What it leaves alone
 
-Fields that come from elsewhere (a default, a declared field, `setup`, a lazy fill, a computed
-`setattr` in a constructor); an `__init__` that only logs, or is called by name or through
+Fields that come from elsewhere (a default, a declared field, `setup`, lazy initialisation, a
+computed `setattr` in a constructor); an `__init__` that only logs, or is called by name or through
 `super(Base, self)`; torch's `call_super_init`; and a class whose own `__init__` calls no other.
 
 ## Fix
@@ -133,11 +134,11 @@ def _problem(cls: SourceClass, blocker: Class, mixin: Class, harm: _Harm) -> Pro
     why = f"`{blocker.name}.__init__` does not call `super().__init__`"
     advice = f"call `{mixin.name}.__init__(self, ...)` from the `__init__` of `{cls.name}`"
     if isinstance(blocker, SourceClass) and blocker.generates_init:
-        why = f"the `__init__` that is generated for `{blocker.name}` calls no other"
+        why = f"the generated `{blocker.name}.__init__` calls no other `__init__`"
         later = "setup" if cls.has_trait("wraps-methods") else "__post_init__"
         advice = f"declare the fields on `{cls.name}`, or set them in `{later}`"
     elif chains.has_stand_in_init(blocker):
-        why = f"`{blocker.name}` is a protocol, and the `__init__` that it is given calls no other"
+        why = f"`{blocker.name}` is a protocol, whose implicit `__init__` calls no other"
     return Problem(
         f"`{mixin.name}.__init__` never runs in `{cls.name}`, so {harm.words}",
         cls.span,
@@ -228,6 +229,6 @@ def _lost_work(cls: SourceClass, mixin: Class) -> _Harm | None:
             only = Step(f"only it sets `{spelled}` on a new instance", place)
             return _Harm(f"reading `{spelled}` raises AttributeError", [meant, only], field)
     if effect := _losses.lost_effect(cls, mixin, init):
-        lost = Step("this is left undone", init.module.span(effect))
+        lost = Step("this never runs", init.module.span(effect))
         return _Harm(f"`{init.module.quote(effect)}` is skipped", [meant, lost])
     return None

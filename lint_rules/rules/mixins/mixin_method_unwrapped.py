@@ -54,8 +54,8 @@ class Encoder(ProjectionMixin):
 ## What it leaves alone
 
 A method that is rebound in the module's body, is called only from the module's own `setup` or
-compact method, or builds nothing; a `setup` that only makes parameters; and `flax.nnx`, which wraps
-nothing.
+compact method, or builds nothing; a `setup` that only creates parameters; and `flax.nnx`, which
+wraps nothing.
 
 ## Fix
 

@@ -76,7 +76,7 @@ def _safe_for_callers(fix: Fix | None, cls: SourceClass, *more: Premise) -> Fix 
         result = thoroughly(subclass, BUILT, GET_STATE)
         for path in result.paths:
             losses = {dropped.trace: dropped for dropped in path.events_of(Dropped)}
-            if any(write.trace not in losses for write in path.events_of(Wrote)):
+            if any(event.trace not in losses for event in path.events_of(Wrote)):
                 return fix
             for loss in path.events_of(Dropped):
                 name = loss.key if loss.is_nested else loss.field
@@ -118,7 +118,7 @@ def adopt_copy(cls: SourceClass, trace: CallTrace) -> Fix | None:
     if _is_used_after_call(cls, frame.function.name):
         return None
     edits = [_adoption(frame.function, frame.at)]
-    message = "adopt a copy of the state"
+    message = "use a copy of the state"
     premises = Premise("hook", "__setstate__"), Premise("dict")
     if not live_returns(cls):
         return safe_if(fix_of(message, edits), cls, premises)

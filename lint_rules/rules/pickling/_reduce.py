@@ -23,18 +23,11 @@ def add_reduce(cls: SourceClass) -> Fix | None:
     classes = [cls, *cls.subclasses]
     slots = list(dict.fromkeys(name for subclass in classes for name in fields.slots(subclass)))
     native = list(dict.fromkeys(name for subclass in classes for name in _native_fields(subclass)))
-    if cls.own("__reduce__") or not all(
-        _can_inherit(subclass, cls, slots + native) for subclass in classes
-    ):
+    kept = slots + native
+    if cls.own("__reduce__") or not all(_can_inherit(subclass, cls, kept) for subclass in classes):
         return None
-    body = _RETURN.format("self.__dict__")
-    if slots or native:
-        body = (
-            _STATE
-            + (_SLOTS if slots else "")
-            + (_NATIVE if native else "")
-            + _RETURN.format("state")
-        )
+    loops = (_SLOTS if slots else "") + (_NATIVE if native else "")
+    body = _STATE + loops + _RETURN.format("state") if kept else _RETURN.format("self.__dict__")
     names = {"slots": as_tuple(slots, "    "), "native": as_tuple(native, "    ")}
     edit = write(cls.body, "append", cls.head, _HEAD + body, **names)
     return fix_of("add a `__reduce__`", [edit])

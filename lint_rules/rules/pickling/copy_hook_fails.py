@@ -2,9 +2,9 @@
 
 ## What it finds
 
-An instance is built, saved, loaded and saved again, then copied and deep-copied, and a hook raises:
-on a key or a shape that `__getstate__` did not write, a field that only `__init__` or a later
-method makes, a copy of `self` or of a dict's view, a wrong signature, or a `__reduce__` of the
+An instance is built, pickled, unpickled and pickled again, then copied and deep-copied, and a hook
+raises: on a key or a shape that `__getstate__` did not write, a field that only `__init__` or a
+later method sets, a copy of `self` or of a dict's view, a wrong signature, or a `__reduce__` of the
 wrong shape.
 
 ## Why it fails
@@ -52,9 +52,9 @@ class Bookmark:
 
 ## What it leaves alone
 
-A hook that refuses on purpose, a branch that serves old pickles, and a field that a subclass or
+A hook that raises on purpose, a branch that handles old pickles, and a field that a subclass or
 other code may supply. A failure inside `__getattr__`, `__setattr__` or `__getattribute__` stays
-with that hook's rule. Saving a copy that LW407 finds incomplete is left to that rule.
+with that hook's rule. Pickling a copy that LW407 finds incomplete is left to that rule.
 
 ## Fix
 
@@ -164,16 +164,16 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
     hook = failure.reason.split("`")[1] if failure.is_bad_call and not trace else hook
     is_on_copy = failure.recipe.count(DUMP) > 1
     lack = f", as there is no `{name}`" if name and not failure.recursing else ""
-    why, advice = "copy and pickle call the hook on the original", "make it fit what it is given"
+    why, advice = "copy and pickle call the hook on the original", "make it handle its input"
     if failure.recursing:
-        why, advice = "copying `self` calls this very hook", "copy the fields, and not `self`"
+        why, advice = "copying `self` calls this hook again", "copy the fields, not `self`"
     elif failure.is_bad_call and not trace:
         advice = "give it the parameters that Python calls it with"
     elif failure.phase == "restore":
-        why = "the new object has not been through `__init__`, and gets what was saved"
+        why = "the new object skips `__init__`, and gets only the saved state"
         advice = "make `__getstate__` and `__setstate__` agree on all that the object needs"
     elif name:
-        advice = f"allow for an object that does not have `{name}`"
+        advice = f"handle an object that does not have `{name}`"
     return Problem(
         f"{what} `{cls.name}` raises {failure.error} in `{hook}`{lack}",
         trace.place(cls, hook),

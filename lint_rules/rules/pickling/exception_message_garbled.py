@@ -1,9 +1,9 @@
-"""An exception's message is fed back as its argument, and changes.
+"""An exception's message is formatted twice when it is copied or unpickled.
 
 ## What it finds
 
-An exception that builds its message from an argument and passes it to its base, where
-`cls(*self.args)` works but `str()` of the result surely differs.
+An exception that builds its message from an argument and passes it to its base class, where
+`cls(*self.args)` works but `str()` of the result always differs.
 
 ## Why it fails
 
@@ -35,8 +35,9 @@ class UnknownLocale(Exception):
 
 ## What it leaves alone
 
-A message that is passed on unchanged or changed in a way that a second round leaves alone, a
-`__str__` that is built from fields, a reducer, and a class that LW403 reports.
+A message that is passed on unchanged or changed in a way that formatting it again does not alter, a
+`__str__` that is built from fields, a `__reduce__` or other reducer, and a class that LW403
+reports.
 
 ## Fix
 
@@ -70,7 +71,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 trace.place(cls, "__init__"),
                 [
                     *trace.steps("`args` holds the finished message"),
-                    Step(f"unpickling calls `{cls.name}(*args)`, which takes it for its argument"),
+                    Step(f"unpickling calls `{cls.name}(*args)`, passing it as the argument"),
                 ],
                 advice="pass its own arguments to `super().__init__` and build the message in "
                 "`__str__`, or add a `__reduce__`",
@@ -80,8 +81,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 proof=Proof(
                     "keeps_its_message",
                     prepare="original = $new",
-                    act="twin = unpickled(original)",
-                    check="assert str(twin) == str(original)",
+                    act="copied = unpickled(original)",
+                    check="assert str(copied) == str(original)",
                     values={"called": path.events_of(Called)[0]},
                 ),
                 shows_on="cosmetic",

@@ -1,10 +1,10 @@
-"""An exception's `args` do not fit its `__init__`.
+"""An exception cannot be unpickled, because its `args` do not match its `__init__`.
 
 ## What it finds
 
-An exception class where what reaches `args`, through every base's `__init__`, cannot be bound to
-the class's own signature, or makes its `__init__` raise. It is made with as few arguments as it
-takes, with as many, and with the keywords that its own file uses.
+An exception class where what reaches `args`, through every base class's `__init__`, cannot be bound
+to the class's own signature, or makes its `__init__` raise. lintwrap simulates calling it with the
+fewest arguments that it takes, with the most, and with the keywords that its own file uses.
 
 ## Why it fails
 
@@ -40,16 +40,16 @@ class QuotaExceeded(Exception):
 
 ## What it leaves alone
 
-A class with a fitting `__reduce__` or a `copyreg` entry; one that assigns fitting `args`; one that
-never calls `super().__init__` and takes positional arguments, which `__new__` keeps (not so for
-`OSError`); and `args` that bind but mean something else.
+A class with a matching `__reduce__` or a `copyreg` entry; one that assigns matching `args`; one
+that never calls `super().__init__` and takes positional arguments, which `__new__` keeps (not so
+for `OSError`); and `args` that bind but mean something else.
 
 ## Fix
 
 Unsafe, since copies of subclasses then skip `__init__` too: add a `__reduce__` that restores
 `args`, the fields, slots and fields in C such as `errno`, also those of the subclasses in its file.
-There is none where one of them is frozen, is an exception group, or has a `__new__`, `__setattr__`
-or `__setstate__`.
+There is no fix where one of them is frozen, is an exception group, or has a `__new__`,
+`__setattr__` or `__setstate__`.
 """
 
 from collections.abc import Iterator
@@ -87,7 +87,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             Step(f"unpickling calls `{cls.name}(*args)`, and fails with {failure.summary}")
         )
         yield Problem(
-            f"`{cls.name}` cannot be unpickled or copied, because {what} fit its `__init__`",
+            f"`{cls.name}` cannot be unpickled or copied, because {what} match its `__init__`",
             place,
             steps if failure.is_bad_call else [*steps, *failure.steps],
             advice,

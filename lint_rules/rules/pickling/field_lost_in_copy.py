@@ -9,7 +9,7 @@ it; and an `ndarray` subclass is pickled without its `__dict__`.
 
 ## Why it fails
 
-Copy and pickle skip `__init__`, so the copy has only what the state holds. Loading works, and a
+Copy and pickle skip `__init__`, so the copy has only what the state holds. Unpickling works, and a
 method fails later.
 
 ## Symptom
@@ -99,9 +99,7 @@ from lint_rules.syntax.trees import walk
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
 _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
-_ARRAY_ONLY = Step(
-    "`ndarray.__reduce__` saves the array alone, and loading does not call `__new__`"
-)
+_ARRAY_ONLY = Step("`ndarray.__reduce__` saves only the array, and unpickling skips `__new__`")
 
 
 @rule("LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, "__new__"], yields_to=["LW101"])
@@ -119,8 +117,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Problem:
     field = spelling(cls, lack.field)
     has = f"has None for `{field}`" if lack.is_none else f"has no `{field}`"
-    done, why = "copied or unpickled", "it does not come back with the state"
-    advice = f"save `{field}` in `__getstate__`, or make it anew in `__setstate__`"
+    done, why = "copied or unpickled", "it is not restored from the state"
+    advice = f"save `{field}` in `__getstate__`, or recreate it in `__setstate__`"
     if hook in _COPIERS:
         done, why, advice = "copied", f"`{hook}` leaves it out", f"set the field in `{hook}`"
     return Problem(
@@ -215,15 +213,15 @@ def _lost_by_array(cls: SourceClass) -> Iterator[Problem]:
                 f"`{user.name}` reads",
                 cls.module.span(store.value or store.method.node),
                 [_ARRAY_ONLY],
-                advice="add the field to the state in `__reduce__`, and take it out in "
+                advice="add the field to the state in `__reduce__`, and restore it in "
                 "`__setstate__`",
                 subject=store.name,
                 cause=store.method,
                 proof=Proof(
                     "keeps_its_field",
                     prepare="setattr(original, $field, 'kept')",
-                    act="twin = unpickled(original)",
-                    check="assert getattr(twin, $field, None) == 'kept'",
+                    act="copied = unpickled(original)",
+                    check="assert getattr(copied, $field, None) == 'kept'",
                     error="AttributeError",
                     text=store.name,
                     values={"field": store.name},

@@ -1,14 +1,14 @@
-"""An exception refuses `__traceback__`, and is lost in any `@contextmanager`.
+"""An exception rejects assignment to `__traceback__`, and is lost in any `@contextmanager`.
 
 ## What it finds
 
-`@dataclass(frozen=True)` on an exception, or a `__setattr__` that refuses `__traceback__`, whatever
-the target version.
+`@dataclass(frozen=True)` on an exception, or a `__setattr__` that raises for `__traceback__`,
+whatever the target version.
 
 ## Why it fails
 
 From Python 3.11 a `contextlib.contextmanager` assigns `__traceback__` to the error that passes
-through it. The caller gets the refusal instead, and its handler never runs.
+through it. The caller gets the assignment's error instead, and its handler never runs.
 
 ## Symptom
 
@@ -40,7 +40,7 @@ class Overdrawn(Exception):
 
 ## What it leaves alone
 
-`attrs.frozen`, which lets the name through, and a frozen dataclass of which only plain subclasses
+`attrs.frozen`, which allows that assignment, and a frozen dataclass of which only plain subclasses
 are raised.
 
 ## Fix
@@ -76,13 +76,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     is_only_a_base = cls.subclasses and not has_frozen_subclass and not cls.is_called
     if failure.trace or not is_only_a_base:  # a frozen dataclass does not bind plain subclasses
         yield Problem(
-            f"`{cls.name}` refuses `__traceback__`, so inside any `@contextmanager` it turns "
+            f"`{cls.name}` rejects `__traceback__`, so inside any `@contextmanager` it turns "
             f"into {failure.error}",
             failure.trace.place(cls),
             [_WHY, *failure.steps],
-            advice="let dunder names through in `__setattr__`"
+            advice="allow dunder names in `__setattr__`"
             if failure.trace
-            else "leave out `frozen=True`",
+            else "remove `frozen=True`",
             subject="__setattr__",
             cause=cls.find("__setattr__") if failure.trace else cls,
             proof=Proof("passes_through_a_context_manager", _RAISING, error=failure.error),

@@ -1,14 +1,14 @@
-"""The class's own guard against change refuses its state.
+"""An immutable class raises its own error when copy or pickle restores its state.
 
 ## What it finds
 
 A `dict` subclass whose `__setitem__`, or a `list` subclass whose `extend` or `append`, always
-refuses, also under another name. And a class with slots whose `__setattr__` always refuses, as that
+raises, also under another name. And a class with slots whose `__setattr__` always raises, as that
 of a frozen dataclass does.
 
 ## Why it fails
 
-Copy and pickle make an empty object, and put the items and slots back through those very methods.
+Copy and pickle create an empty object, and restore the items and slots through those same methods.
 They fail with the class's own error.
 
 ## Symptom
@@ -40,13 +40,14 @@ class Rates(dict):
 
 ## What it leaves alone
 
-A class with a reducer (`__copy__` and `__deepcopy__` do not help pickle); slots with a
-`__setstate__`; a refusing `__setattr__` without slots; `dataclass(frozen=True, slots=True)`; a
-guard that refuses only some items; and a container that is always empty.
+A class with a `__reduce__` or other reducer (`__copy__` and `__deepcopy__` do not help pickle);
+slots with a `__setstate__`; a raising `__setattr__` without slots;
+`dataclass(frozen=True, slots=True)`; a guard that rejects only some items; and a container that is
+always empty.
 
 ## Fix
 
-Unsafe, since copies then go round the guard: add a `__reduce__`, or for slots a `__setstate__`.
+Unsafe, since copies then bypass the guard: add a `__reduce__`, or for slots a `__setstate__`.
 """
 
 from collections.abc import Iterator
@@ -88,17 +89,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     done = "unpickled" if hook == "extend" or has_copy_hooks else "copied or unpickled"
     done = "copied" if COPY in failure.recipe else done
     yield Problem(
-        f"`{cls.name}` cannot be {done}, because its {what} come back through `{hook}`, "
-        "which refuses",
+        f"`{cls.name}` cannot be {done}, as its {what} are restored by `{hook}`, which raises",
         failure.trace.place(cls, hook),
         [
-            Step(
-                f"the new object is made empty, and gets its {what} as any other code "
-                "would give them"
-            ),
+            Step(f"the new object starts empty, and its {what} are set the usual way"),
             *failure.steps,
         ],
-        advice="add a `__reduce__` that hands the items to the constructor"
+        advice="add a `__reduce__` that passes the items to the constructor"
         if is_items
         else "add a `__setstate__` that fills the slots with `object.__setattr__`",
         fix=_add_hook(cls, is_items),

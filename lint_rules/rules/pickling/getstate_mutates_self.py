@@ -1,11 +1,11 @@
-"""`__getstate__` edits the live state instead of a copy.
+"""`__getstate__` modifies the original object instead of a copy of its state.
 
 ## What it finds
 
-A field that is dropped or replaced while the object is saved: on `self`, or through something that
-still is the object's own. `self.__dict__`, `vars(self)` and the children of a shallow copy all are.
-So is `super().__getstate__()` for `object` and scikit-learn, and its `"__dict__"` entry for
-pydantic; torch and Django return a copy.
+A field that is dropped or replaced while the object is pickled or copied: on `self`, or through
+something that still is the object's own. `self.__dict__`, `vars(self)` and the children of a
+shallow copy all are. So is `super().__getstate__()` for `object` and scikit-learn, and its
+`"__dict__"` entry for pydantic; torch and Django return a copy.
 
 ## Why it fails
 
@@ -60,18 +60,19 @@ class Counter:
 
 ## What it leaves alone
 
-A field that is made again where it is used (`if self.x is None: self.x = ...`, a memo, a
+A field that is recreated where it is used (`if self.x is None: self.x = ...`, a cache, a
 `cached_property`); a one-shot source that is drained as the first read would drain it; a value that
-is put back before the return; and a new key. A test for `None` that merely falls back is no refill,
-and a table of locks or buffers is no memo. An exception's `__getstate__` is never called.
+is put back before the return; and a new key. A test for `None` that merely falls back does not
+recreate the field, and a table of locks or buffers is not a cache. An exception's `__getstate__` is
+never called.
 
 ## Fix
 
 Where every edit goes through one alias of the dict: copy the dict, and a dict or list in it before
 that is edited. Safe if the edits only remove fields or clear them to `None`, and nothing in the
-project is ready to find them so. Any other write, such as a flag or a count, may be meant for the
-object, and makes it unsafe. There is none where other code may still change a value, as a helper
-that walks through the state or a `close()` does.
+project expects to find them removed or cleared. Any other write, such as a flag or a count, may be
+meant for the object, and makes it unsafe. There is no fix where other code may still change a
+value, as a helper that walks through the state or a `close()` does.
 """
 
 import ast
@@ -135,9 +136,9 @@ def _harmful(cls: SourceClass) -> list[Dropped]:
     reported = {base.own_method("__getstate__") for base in savers if _harmful(base)} - {None}
     return [
         loss
-        for loss, losses in first.values()
+        for loss, on_same_path in first.values()
         if reported.isdisjoint(frame.function for frame in loss.trace)
-        if not _is_refilled(cls, loss, losses)
+        if not _is_refilled(cls, loss, on_same_path)
     ]
 
 

@@ -1,4 +1,4 @@
-"""`__getstate__` hands out `self.__dict__` uncopied.
+"""`__getstate__` returns `self.__dict__` itself, not a copy.
 
 ## What it finds
 
@@ -32,13 +32,13 @@ class Brush:
 
 ## What it leaves alone
 
-A method that LW401 or LW402 reports, and one that only passes on what a base returned.
+A method that LW401 or LW402 reports, and one that only passes on what a base class returned.
 
 ## Fix
 
 Copy the dict. Safe, unless the hook or a subclass writes to the object through the state, or other
-code calls the hook itself. There is none where code in the file may edit a value inside the state,
-which a copy would still share, or where objects share one dict on purpose.
+code calls the hook itself. There is no fix where code in the file may edit a value inside the
+state, which a copy would still share, or where objects share one dict on purpose.
 """
 
 from collections.abc import Iterator

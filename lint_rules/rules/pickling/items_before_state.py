@@ -6,8 +6,8 @@ A `dict` subclass whose `__setitem__`, or a `list` subclass whose `extend`, read
 
 ## Why it fails
 
-Pickle skips `__init__` and puts the items back *before* the fields, so loading a container that is
-not empty raises AttributeError. `copy` restores them in the other order, and works.
+Pickle skips `__init__` and restores the items *before* the fields, so unpickling a container that
+is not empty raises AttributeError. `copy` restores them in the other order, and works.
 
 ## Symptom
 
@@ -46,13 +46,13 @@ class Shelf(dict):
 ## What it leaves alone
 
 A field with a default on the class or set in `__new__`; a class whose `__reduce__` goes through
-`__init__`, as `OrderedDict`'s does; a read that hangs on the type of an item; `append`, which
-pickle does not call; and a class that cannot be dumped at all.
+`__init__`, as `OrderedDict`'s does; a read that depends on the type of an item; `append`, which
+pickle does not call; and a class that cannot be pickled at all.
 
 ## Fix
 
 Unsafe, since the hook then misses the items of a pickle: store them directly for as long as the
-field is missing. There is none if the constructor may add an item before it sets the field.
+field is missing. There is no fix if the constructor may add an item before it sets the field.
 """
 
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ from lint_rules.rules.pickling._refill import store_items_directly
 from lint_rules.rules.rule import ITEM_HOOK, Problem, SourceClass, Step, is_field, rule
 from lint_rules.symbolic.scenarios import BUILT, PICKLE, rebuilding_routes, simulate
 
-_WHY = Step("pickle skips `__init__`, and puts the items back before the fields")
+_WHY = Step("pickle skips `__init__`, and restores the items before the fields")
 
 
 @rule("LW404", "items-before-state", when=[ITEM_HOOK])

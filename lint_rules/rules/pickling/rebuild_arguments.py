@@ -1,18 +1,18 @@
-"""The arguments with which an object is rebuilt do not fit its constructor.
+"""Copy and pickle rebuild an object with arguments that its constructor does not accept.
 
 ## What it finds
 
-A class whose `__new__` does not take what copy and pickle hand it: nothing for a plain class, the
-value for `str`, `int` and `tuple`, the fields for a named tuple. So too a class whose base calls
-it: `OrderedDict` and `tzinfo` with nothing, `defaultdict` with the factory, `set` and `Counter`
-with the items, `deque` with nothing or with its items and bound. The `__copy__` of `defaultdict`
-and `deque` passes the items too. And a `__getnewargs__`, `__getinitargs__` or `__reduce__` whose
-arguments do not bind.
+A class whose `__new__` does not take what copy and pickle pass it: nothing for a plain class, the
+value for `str`, `int` and `tuple`, the fields for a named tuple. Also a class whose base class
+calls it: `OrderedDict` and `tzinfo` with nothing, `defaultdict` with the factory, `set` and
+`Counter` with the items, `deque` with nothing or with its items and `maxlen`. The `__copy__` of
+`defaultdict` and `deque` passes the items too. And a `__getnewargs__`, `__getinitargs__` or
+`__reduce__` whose arguments do not bind.
 
 ## Why it fails
 
-Copy and pickle make the new object from what its base saves, and that knows nothing of the class's
-own parameters. Saving works, and loading or copying raises.
+Copy and pickle create the new object from what its base class saves, and that knows nothing of the
+class's own parameters. Pickling works, and unpickling or copying raises.
 
 ## Symptom
 
@@ -46,7 +46,7 @@ class Token(str):
 ## What it leaves alone
 
 Enums, metaclasses, abstract classes, a class with a `copyreg` entry, and a `__new__` that returns
-other classes. Exceptions are LW403's.
+other classes. LW403 reports exceptions.
 
 ## Fix
 
@@ -111,9 +111,8 @@ def _has_instances(cls: SourceClass) -> bool:
     """Not if it is abstract, or is only a base whose subclasses all fix it."""
     if cls.is_abstract:
         return False
-    is_fixed = cls.subclasses and not any(
-        next(check(subclass), None) for subclass in cls.subclasses
-    )
+    problems = (problem for subclass in cls.subclasses for problem in check(subclass))
+    is_fixed = cls.subclasses and not any(problems)
     return not is_fixed or cls.is_called
 
 
@@ -124,18 +123,18 @@ def _problem(cls: SourceClass, failure: Failure) -> Problem:
     is_copy = FIT_COPY in failure.recipe
     saver = cls.find("__copy__") if is_copy else saver
     assert saver is not None
-    why = f"`{saver.owner.name}.{saver.name}` says what the new object is made with"
+    why = f"`{saver.owner.name}.{saver.name}` gives the new object's arguments"
     advice = "add a `__reduce__` that returns the class and its own arguments"
     if is_copy:
         advice = "add a `__copy__` that calls the class with its own arguments"
     elif not saver.owner.bases:
-        why = "copy and pickle make the new object with `__new__`, without the original's arguments"
+        why = "copy and pickle call `__new__` without the original's arguments"
         advice = "return its arguments from a `__getnewargs__`, or give them defaults"
     elif isinstance(saver.owner, SourceClass) and not saver.owner.module.is_library:
         advice = f"make `{saver.name}` return what `{constructor}` takes"
     return Problem(
         f"`{cls.name}` cannot be {'given to `copy.copy`' if is_copy else 'copied or unpickled'}, "
-        f"since what it is rebuilt with does not fit `{constructor}`",
+        f"as the saved arguments do not match `{constructor}`",
         cls.place_of(saver.name if saver.owner is cls else constructor),
         [Step(why), Step(f"that fails with {failure.summary}")],
         advice,

@@ -2,12 +2,12 @@
 
 ## What it finds
 
-A `__setstate__` that adopts the state as its dict (`self.__dict__ = state`), where the state is the
-original's own dict: by default, from `__getstate__`, or inside an envelope.
+A `__setstate__` that uses the state as its dict (`self.__dict__ = state`), where the state is the
+original's own dict: by default, from `__getstate__`, or nested in a larger state.
 
 ## Why it fails
 
-`copy.copy` hands the state straight from one object to the other. From then on, assigning to an
+`copy.copy` passes the state straight from one object to the other. From then on, assigning to an
 attribute of either changes both. Pickle and `deepcopy` build a new dict, so tests that use them
 pass.
 
@@ -45,8 +45,8 @@ instances share a dict on purpose.
 ## Fix
 
 Copy the state before its first use, so that what is done to it later reaches the new object alone.
-Safe, unless other code calls the hook itself, or hands out or replaces an instance's dict. There is
-none where a caller in the file goes on to edit the state.
+Safe, unless other code calls the hook itself, or exposes or replaces an instance's dict. There is
+no fix where a caller in the file goes on to edit the state.
 """
 
 from collections.abc import Iterator
@@ -59,8 +59,8 @@ from lint_rules.symbolic.scenarios import BUILT, COPY, Shared, simulate
 _WHY = Step("the state is the original's own dict, and `copy.copy` passes it on as it is")
 _PROOF = Proof(
     "shares_no_dict_with_its_copy",
-    act="twin = copy.copy(original)",
-    check="assert vars(twin) is not vars(original)",
+    act="copied = copy.copy(original)",
+    check="assert vars(copied) is not vars(original)",
 )
 
 
