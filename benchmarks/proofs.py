@@ -3,6 +3,8 @@
 A case is CODE/bad_*.py, or a folder so named with a main.py, as in tests/fixtures.
 """
 
+import contextlib
+import io
 import shutil
 import subprocess
 import sys
@@ -14,6 +16,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from benchmarks.commands import installed, parser_for
+from lint_rules.frontends.cli.main import main as lintwrap
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
 PYTEST = sys.executable, "-B", "-m", "pytest"
@@ -48,7 +51,7 @@ def run_tests(root: Path, *arguments: str, runner: Sequence[str] = PYTEST) -> li
 
 def _runs(report: Path) -> Iterator[Run]:
     for test in ElementTree.parse(report).iter("testcase"):
-        told = next((each for each in test if each.tag in _OUTCOMES), None)
+        told = next((child for child in test if child.tag in _OUTCOMES), None)
         outcome = "passes" if told is None else _OUTCOMES[told.tag]
         message = "" if told is None else told.get("message", "").partition("\n")[0]
         is_our_slip = outcome == "fails" and message.startswith(("NameError", "SyntaxError"))
@@ -60,9 +63,11 @@ def measure(cases: Path, root: Path) -> tuple[dict[str, list[Run]], dict[str, li
     """Each case's runs, and those of the cases that `--fix` changes and leaves without findings."""
     homes = _stage(cases, root)
     for name, home in homes.items():
-        write_tests(root, f"test_{name}.py", "--isolated", f"--select={name[:5]}", str(home))
+        _check(root, name[:5], "--output-format=pytest", "-o", f"test_{name}.py", str(home))
     before = _by_case(run_tests(root, *(f"test_{name}.py" for name in homes)), homes)
-    cured = {name: home for name, home in homes.items() if before[name] and _cure(name[:5], home)}
+    flagged = {name: home for name, home in homes.items() if before[name]}
+    fixing = "--fix", "--unsafe-fixes"
+    cured = {name: home for name, home in flagged.items() if _check(home, name[:5], *fixing)}
     return before, _by_case(run_tests(root, *(f"test_{name}.py" for name in cured)), cured)
 
 
@@ -78,21 +83,22 @@ def _stage(cases: Path, root: Path) -> dict[str, Path]:
     return homes
 
 
-def _cure(code: str, home: Path) -> bool:
-    options = ["--isolated", "--no-cache", f"--select={code}", "--fix", "--unsafe-fixes"]
-    command = [installed("lintwrap"), "check", *options]
-    return subprocess.run(command, cwd=home, capture_output=True).returncode == 0
+def _check(folder: Path, code: str, *arguments: str) -> bool:
+    """Whether no finding is left. It runs in this process, as there are hundreds of cases."""
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
+        options = "--isolated", "--no-cache", "--quiet", f"--select={code}"
+        return lintwrap(["check", *options, *arguments]) == 0
 
 
 def _by_case(runs: list[Run], homes: dict[str, Path]) -> dict[str, list[Run]]:
     return {name: [run for run in runs if f"test_{name}" in run[:2]] for name in homes}
 
 
-def verdict(runs: list[Run]) -> str:
+def outcome_of(runs: list[Run]) -> str:
     """The outcome of a case with several tests."""
     outcomes = {run.outcome for run in runs}
     order = "is broken", "fails", "skips", "passes"
-    return next((each for each in order if each in outcomes), "has no test")
+    return next((outcome for outcome in order if outcome in outcomes), "has no test")
 
 
 def main() -> int:
@@ -100,12 +106,12 @@ def main() -> int:
     parser.add_argument("cases", nargs="?", type=Path, default=FIXTURES)
     with tempfile.TemporaryDirectory() as scratch:
         before, after = measure(parser.parse_args().cases, Path(scratch))
-    cured = {name: runs for name, runs in after.items() if verdict(before[name]) == "fails"}
+    cured = {name: runs for name, runs in after.items() if outcome_of(before[name]) == "fails"}
     for title, cases, wanted in ("with the bug", before, "fails"), ("cured", cured, "passes"):
         for name, runs in cases.items():
-            if verdict(runs) != wanted:
-                print(f"{title}: {name} {verdict(runs)}", *{run.message for run in runs})
-        print(f"{title}, of {len(cases)}:", dict(Counter(map(verdict, cases.values()))))
+            if outcome_of(runs) != wanted:
+                print(f"{title}: {name} {outcome_of(runs)}", *{run.message for run in runs})
+        print(f"{title}, of {len(cases)}:", dict(Counter(map(outcome_of, cases.values()))))
     return 0
 
 

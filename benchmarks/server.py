@@ -133,7 +133,7 @@ def main() -> int:
         files = files_with_hooks(homes["django"])
         start(root, files[0])  # writes lintwrap's bytecode, as an installation does
         starts = [start(root, files[0]) for _ in range(options.starts)]
-        edits = [each for file in files for each in time_edits(root, file, options.edits // 50)]
+        edits = [taken for file in files for taken in time_edits(root, file, options.edits // 50)]
         early, late = weigh(root, files[0], counts)
 
     memory = f"{early:.1f} MB after {counts[0]:,} edits, {late:.1f} MB after {counts[1]:,}"

@@ -48,7 +48,9 @@ class Editor(LanguageClient):
         """The codes of the next diagnostics for the document."""
         seen, wanted = len(self.published), (uri(document), version)
         await self.until(
-            lambda: any((p.uri, version and p.version) == wanted for p in self.published[seen:])
+            lambda: any(
+                (sent.uri, version and sent.version) == wanted for sent in self.published[seen:]
+            )
         )
         return self.codes(document)
 
@@ -56,7 +58,7 @@ class Editor(LanguageClient):
         await self.until(lambda: self.codes(document) == codes)
 
     def codes(self, document):
-        return [each.code for each in self.diagnostics[uri(document)]]
+        return [diagnostic.code for diagnostic in self.diagnostics[uri(document)]]
 
     def item(self, document, text, language="python"):
         self.texts[uri(document)] = text
@@ -99,7 +101,7 @@ class Editor(LanguageClient):
     def result_of(self, action):
         """The text of the one document that the action changes."""
         changes = action.edit.changes or {
-            each.text_document.uri: each.edits for each in action.edit.document_changes
+            change.text_document.uri: change.edits for change in action.edit.document_changes
         }
         [(document, edits)] = changes.items()
         return edited(self.texts[document], edits)
@@ -109,7 +111,7 @@ class Editor(LanguageClient):
         return await self.text_document_hover_async(params)
 
     def log(self):
-        return "\n".join(each.message for each in self.log_messages)
+        return "\n".join(entry.message for entry in self.log_messages)
 
 
 def uri(document):
@@ -126,13 +128,13 @@ def span(line, character, end_line, end_character):
 
 def edited(text, edits):
     """The text after edits whose positions count UTF-16 code units."""
-    starts = [0, *(each.end() for each in re.finditer(r"\r\n?|\n", text))]
+    starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
     units = text.encode("utf-16-le")
 
     def offset(position):
         return len(text[: starts[position.line]].encode("utf-16-le")) + 2 * position.character
 
-    for edit in sorted(edits, key=lambda each: offset(each.range.start), reverse=True):
+    for edit in sorted(edits, key=lambda edit: offset(edit.range.start), reverse=True):
         start, end = offset(edit.range.start), offset(edit.range.end)
         units = units[:start] + edit.new_text.encode("utf-16-le") + units[end:]
     return units.decode("utf-16-le")

@@ -61,7 +61,7 @@ def test_a_test_is_named_after_its_finding_and_builds_its_object(write, lintwrap
     run = lintwrap("check", "--output-format=pytest")
     assert run.returncode == 1
     assert 'def test_lw101_wrapper_can_be_copied():\n    """src/shop/relay.py:6: ' in run.stdout
-    assert 'original = Wrapper(wrapped=[1], label="text")' in run.stdout
+    assert 'original = Wrapper(["text"], label="text")' in run.stdout
     [result] = outcomes(root)
     assert result.outcome == "fails" and result.message.startswith("RecursionError")
 

@@ -70,7 +70,10 @@ async def own_server(capabilities, folder, env=None):
 
 
 def change_folders(editor, added=(), removed=()):
-    named = [[types.WorkspaceFolder(uri(f), f.name) for f in each] for each in (added, removed)]
+    named = [
+        [types.WorkspaceFolder(uri(folder), folder.name) for folder in folders]
+        for folders in (added, removed)
+    ]
     event = types.WorkspaceFoldersChangeEvent(*named)
     editor.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
 
@@ -100,7 +103,7 @@ async def test_a_diagnostic_says_what_the_command_does(editor, write, lintwrap):
     assert claim == told["message"]
     assert "raise AttributeError(name)" in advice
     assert "`lintwrap rule LW101`" in rule
-    steps = {each.message: each.location for each in found.related_information}
+    steps = {step.message: step.location for step in found.related_information}
     assert steps['__getattr__("__setstate__")'] == types.Location(uri(file), span(4, 4, 4, 32))
     assert steps["-> RecursionError"].range == found.range
 
@@ -109,7 +112,7 @@ async def test_a_step_in_another_file_points_there(editor, write):
     root = write({"a.py": USES_MIXIN, "mixins.py": MIXIN.replace("self):", "self):  # 😀")})
     await editor.open(root / "a.py")
     [found] = editor.diagnostics[uri(root / "a.py")]
-    places = [each.location for each in found.related_information]
+    places = [step.location for step in found.related_information]
     assert types.Location(uri(root / "mixins.py"), span(1, 4, 1, 26)) in places
 
 
@@ -135,7 +138,7 @@ async def test_positions_are_in_the_negotiated_encoding(tmp_path, encoding, colu
         [found] = editor.diagnostics[uri(file)]
         assert found.range == span(5, column, 5, column + 12)
         assert "-> RecursionError" in found.message  # this client shows no related information
-        [ignore] = [each for each in await editor.actions(file) if "Ignore" in each.title]
+        [ignore] = [action for action in await editor.actions(file) if "Ignore" in action.title]
         assert ignore.edit.changes[uri(file)][0].range.start.character == column + 19
         assert await editor.change(file, "dict", found.range) == []
 
@@ -245,7 +248,7 @@ async def test_fixes_heed_what_has_changed_in_other_files(editor, write):
 
     async def guards():
         actions = await editor.actions(path, only=[FIX_ALL])
-        return sum(editor.result_of(each).count("raise AttributeError") for each in actions)
+        return sum(editor.result_of(action).count("raise AttributeError") for action in actions)
 
     assert await guards() == 2
     write({"known.json": baseline(entry)})
@@ -275,7 +278,7 @@ async def test_a_fix_is_what_the_command_would_write(editor, write, lintwrap):
     file = write({"a.py": text.encode("latin-1")}) / "a.py"
     await editor.open(file, text)
     fix, ignore, fix_all = await editor.actions(file)
-    assert [each.kind for each in (fix, ignore, fix_all)] == ["quickfix", "quickfix", FIX_ALL]
+    assert [action.kind for action in (fix, ignore, fix_all)] == ["quickfix", "quickfix", FIX_ALL]
     assert (fix.is_preferred, list(fix.diagnostics)) == (True, list(editor.diagnostics[uri(file)]))
     [change] = fix.edit.document_changes
     assert change.text_document.version == editor.published[-1].version
@@ -319,13 +322,13 @@ async def test_actions_are_for_the_newest_text(editor, tmp_path):
 
 async def test_a_fix_that_cannot_be_proved_is_not_offered(editor, tmp_path):
     assert await editor.open(file := tmp_path / "a.py", STATE + "return\n") == ["LW401"]
-    assert [each.title for each in await editor.actions(file)] == ["Ignore LW401 on this line"]
+    assert [action.title for action in await editor.actions(file)] == ["Ignore LW401 on this line"]
     assert "does not compile" in editor.log()
 
 
 async def test_ignoring_a_line_and_reading_its_rule(editor, tmp_path, lintwrap):
     await editor.open(file := tmp_path / "a.py", WIDE.rstrip() + "  # lintwrap: ignore[LW999]")
-    [ignore] = [each for each in await editor.actions(file) if "Ignore" in each.title]
+    [ignore] = [action for action in await editor.actions(file) if "Ignore" in action.title]
     text = editor.result_of(ignore)
     assert text == WIDE.rstrip() + "  # lintwrap: ignore[LW999, LW101]"
     assert await editor.change(file, text + '\nx = "# LW101"') == []
@@ -448,9 +451,7 @@ async def test_a_malformed_body_is_answered_and_logged():
     expected = [answer for listed in answers.values() for answer in listed]
     assert error_codes(sent) == [("start", None), *expected, ("end", None)]
     logged = [note["params"]["message"] for note in sent if "id" not in note]
-    assert [text.partition(":")[0] for text in logged] == ["a malformed message was skipped"] * len(
-        answers
-    )
+    assert sum("malformed message" in text for text in logged) == len(logged) == len(answers)
 
 
 @pytest.mark.parametrize(
@@ -525,7 +526,7 @@ async def test_bursts_old_versions_and_internal_errors(tmp_path):
         await asyncio.sleep(0.1)
         (tmp_path / "go").touch()
         assert await editor.answer(file, last) == ["LW401"]
-        assert [each.version for each in editor.published] == [last]
+        assert [sent.version for sent in editor.published] == [last]
         assert checks.read_text().split() == ["b.py", "a.py", "a.py", "a.py"]
 
         assert await editor.change(file, WRAPPER + "# spoilt") == []
@@ -556,7 +557,7 @@ async def test_nothing_is_kept_for_a_message_that_has_been_handled(tmp_path):
             change = {"contentChanges": [{"text": f"a = {version}"}]}
             send("textDocument/didChange", {"textDocument": file | {"version": version}} | change)
         gc.collect()
-        return sum(type(each) is Future for each in gc.get_objects())
+        return sum(type(alive) is Future for alive in gc.get_objects())
 
     file = {"uri": uri(tmp_path / "a.py"), "version": 0}
     send("initialize", {"capabilities": {}}, id=0)

@@ -98,7 +98,7 @@ class Document:
             raise Refused("the file's encoding cannot hold the new code") from error
         if spelt != list(map(_bare, old)):
             raise Refused("the encoding has two spellings for a character on a changed line")
-        return [line + ends[min(n, len(ends) - 1)] for n, line in enumerate(new)]
+        return [line + ends[min(index, len(ends) - 1)] for index, line in enumerate(new)]
 
 
 def _comments_in(text: str) -> Counter[str]:

@@ -36,7 +36,7 @@ class NotebookDocument(Document):
         super().patched(last_first, keeps_comments=keeps_comments)  # which may refuse them
         text = self._json
         for cell, group in groupby(
-            last_first, lambda each: self._notebook.cell_at(each.origin + 1)
+            last_first, lambda patch: self._notebook.cell_at(patch.origin + 1)
         ):
             place = _members(text, self._cells[cell - 1].start)["source"]
             source = self._edited(json.loads(text[place]), self._notebook.first_row(cell), group)

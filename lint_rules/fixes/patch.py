@@ -11,7 +11,9 @@ _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 def diff(path: str, before: bytes, after: bytes) -> bytes:
     """The patch to apply in the working folder. Git does not patch through a symlink."""
     name = _relative(os.path.realpath(path))
-    old, new = (io.BytesIO(each).readlines() for each in (before, after))  # only \n ends a line
+    old, new = (
+        io.BytesIO(content).readlines() for content in (before, after)
+    )  # only \n ends a line
     names = _quoted(b"a/" + name), _quoted(b"b/" + name)
     lines = difflib.diff_bytes(difflib.unified_diff, old, new, *names)
     unended = b"\n\\ No newline at end of file\n"

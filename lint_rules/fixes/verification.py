@@ -50,12 +50,18 @@ def fix_file(
 
     first = version = examine(content)
     refused: dict[Finding, str] = {}  # in this version: the same fix may work once another is in
-    doubted: set[tuple[str, str, str]] = set()  # refused in any version, and therefore tried last
+    once_refused: set[tuple[str, str, str]] = set()  # in any version; these are tried last
     try:
-        while untried := [f for f in version.findings if f.is_fixable(unsafe) and f not in refused]:
+        while untried := [
+            finding
+            for finding in version.findings
+            if finding.is_fixable(unsafe) and finding not in refused
+        ]:
             attempt = _Round(path, version, examine)
-            attempt.run([each for each in untried if each.identity not in doubted] or untried)
-            doubted.update(each.identity for each in attempt.refused)
+            attempt.run(
+                [finding for finding in untried if finding.identity not in once_refused] or untried
+            )
+            once_refused.update(finding.identity for finding in attempt.refused)
             refused = refused | attempt.refused if attempt.result is version else {}
             version = attempt.result
     except FixError as error:

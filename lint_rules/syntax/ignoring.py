@@ -41,7 +41,7 @@ def ignore_comments(text: str, wanted: Iterable[tuple[int, str]]) -> list[Insert
 
 def _insertion(source: Source, row: int, comment: str, codes: set[str]) -> Insertion | None:
     line = source.line(row)
-    ours = next((each for each in re.finditer(IGNORE, comment) if not each["file"]), None)
+    ours = next((match for match in re.finditer(IGNORE, comment) if not match["file"]), None)
     if not ours:  # last, as `# type: ignore` counts only at the start of a comment
         directive = f"  # lintwrap: ignore[{', '.join(sorted(codes))}]"
         return Insertion(row, len(line.rstrip(" \t")) + 1, directive)
@@ -49,4 +49,4 @@ def _insertion(source: Source, row: int, comment: str, codes: set[str]) -> Inser
     if not (missing := codes.difference(re.split(r"[,\s]+", named))):
         return None
     column = len(line) - len(comment) + ours.start("codes") + len(named) + 1
-    return Insertion(row, column, ", " * bool(named) + ", ".join(sorted(missing)))
+    return Insertion(row, column, (", " if named else "") + ", ".join(sorted(missing)))

@@ -39,7 +39,9 @@ class Notebook(Source):
         row = finding.span.row
         span = self._locate(finding.span)
         shown = min(len(finding.excerpt), span.row)
-        steps = (s._replace(span=s.span and self._locate(s.span)) for s in finding.steps)
+        steps = (
+            step._replace(span=step.span and self._locate(step.span)) for step in finding.steps
+        )
         return finding._replace(
             span=span,
             steps=tuple(steps),
@@ -55,7 +57,9 @@ class Notebook(Source):
     def _locate(self, span: Span) -> Span:
         if span.path != self.path or not self._written:
             return span
-        row, end_row = (min(max(each, 1), len(self._written)) for each in (span.row, span.end_row))
+        row, end_row = (
+            min(max(given, 1), len(self._written)) for given in (span.row, span.end_row)
+        )
         index = bisect_right(self._first_rows, row) - 1
         above, cell = self._first_rows[index] - 1, self._numbers[index]
         column = span.column + self._margins[row - 1]
@@ -148,7 +152,7 @@ def _field(value: Any, *keys: str) -> Any:
 
 
 def _is_python(language: object) -> bool:
-    return not language or any(each in str(language).lower() for each in ("python", "pyspark"))
+    return not language or any(name in str(language).lower() for name in ("python", "pyspark"))
 
 
 def _comments_only(code: str) -> str:

@@ -43,16 +43,18 @@ def apply_suppressions(
     wants_unused = UNUSED_SUPPRESSION in checked and "LW" in text
     if not (findings or wants_unused) or not ("lintwrap" in text or "noqa" in text.lower()):
         return findings, []
-    found = _Suppressions(each for comment in comments(text) for each in _parse(source, comment))
-    remaining = [each for each in findings if not found.silence(each.code, each.span.row)]
+    found = _Suppressions(named for comment in comments(text) for named in _parse(source, comment))
+    remaining = [
+        finding for finding in findings if not found.silence(finding.code, finding.span.row)
+    ]
     return remaining, _unused(found, findings, checked) if wants_unused else []
 
 
 def _parse(source: Source, comment: Comment) -> Iterator[Suppression]:
     rows = range(comment.first_row, comment.row + 1)
     directives: list[tuple[re.Match[str], range | None]] = [
-        *((each, rows) for each in re.finditer(_NOQA, comment.text)),
-        *((each, None if each["file"] else rows) for each in re.finditer(IGNORE, comment.text)),
+        *((match, rows) for match in re.finditer(_NOQA, comment.text)),
+        *((match, None if match["file"] else rows) for match in re.finditer(IGNORE, comment.text)),
     ]
     whole_file = re.match(_NOQA_FILE, comment.text)
     if whole_file and source.line(comment.row).lstrip() == comment.text:

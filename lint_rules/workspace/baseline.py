@@ -61,7 +61,7 @@ class Baseline:
         for index, finding in sorted(enumerate(findings), key=lambda pair: pair[1].severity):
             own = self._entry(finding)  # errors come first, as fewer entries can hide them
             hiders = (own._replace(severity=severity) for severity in _HIDDEN_BY[own.severity])
-            if hider := next((each for each in hiders if used[each] < self.counts[each]), None):
+            if hider := next((entry for entry in hiders if used[entry] < self.counts[entry]), None):
                 used[hider] += 1
             elif not self._knows_cause(finding):
                 new.append(index)
@@ -96,7 +96,7 @@ class Baseline:
     ) -> Self:
         """With these findings, the entries that this run did not judge, and those to be `kept`."""
         judged = {entry for entry in self._judged(findings, checked) if entry.unrated not in kept}
-        old = Counter({entry: n for entry, n in self.counts.items() if entry not in judged})
+        old = Counter({entry: count for entry, count in self.counts.items() if entry not in judged})
         new = type(self)(self.path, old).new_among(findings)
         return type(self)(self.path, old + Counter(map(self._entry, new)))
 
@@ -120,7 +120,11 @@ class Baseline:
                 codes[self.name_of(finding.span.path)] = frozenset([UNREADABLE])
         unchecked = {entry.file for entry in self.counts} - codes.keys()
         gone = {file for file in unchecked if _is_gone(os.path.join(self._folder, file))}
-        return {e for e in self.counts if e.file in gone or e.code in codes.get(e.file, ())}
+        return {
+            entry
+            for entry in self.counts
+            if entry.file in gone or entry.code in codes.get(entry.file, ())
+        }
 
     def _entry(self, finding: Finding) -> Entry:
         return Entry(self.name_of(finding.span.path), *finding.identity, finding.severity)
@@ -130,7 +134,9 @@ class Baseline:
         if not (path := finding.unreadable_import):
             return False
         entry = Entry(self.name_of(path), UNREADABLE, "", "")
-        return any(self.counts[entry._replace(severity=each)] for each in _HIDDEN_BY["error"])
+        return any(
+            self.counts[entry._replace(severity=severity)] for severity in _HIDDEN_BY["error"]
+        )
 
     def name_of(self, path: str) -> str:
         if path.startswith(self._folder):

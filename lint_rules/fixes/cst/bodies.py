@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import libcst as cst
-import libcst.matchers as m
+from libcst import matchers
 
 from lint_rules.fixes.style import Style
 
@@ -13,8 +13,8 @@ Body = list[Any]
 Line = cst.SimpleStatementLine | cst.SimpleStatementSuite
 
 _BLANK = cst.EmptyLine(indent=False)
-_DOCSTRING = m.Expr(m.SimpleString() | m.ConcatenatedString())
-_PLACEHOLDER = m.SimpleStatementLine([m.Pass() | m.Expr(m.Ellipsis())])
+_DOCSTRING = matchers.Expr(matchers.SimpleString() | matchers.ConcatenatedString())
+_PLACEHOLDER = matchers.SimpleStatementLine([matchers.Pass() | matchers.Expr(matchers.Ellipsis())])
 
 
 def prepend(node: Definition, new: Sequence[cst.BaseStatement], style: Style) -> Definition:
@@ -52,11 +52,15 @@ def _open(node: Definition, style: Style) -> tuple[cst.IndentedBlock, Body, Body
     block = node.body if isinstance(node.body, cst.IndentedBlock) else _indented(node, style)
     body: Body = list(block.body)
     docstring = []
-    if m.matches(body[0], m.SimpleStatementLine([_DOCSTRING, m.ZeroOrMore()])):
+    if matchers.matches(body[0], matchers.SimpleStatementLine([_DOCSTRING, matchers.ZeroOrMore()])):
         if len(body[0].body) > 1:
             body[:1] = split(body[0])
         docstring.append(body.pop(0))
-    if isinstance(node, cst.ClassDef) and len(body) == 1 and m.matches(body[0], _PLACEHOLDER):
+    if (
+        isinstance(node, cst.ClassDef)
+        and len(body) == 1
+        and matchers.matches(body[0], _PLACEHOLDER)
+    ):
         placeholder = body.pop()
         comment = placeholder.trailing_whitespace.comment
         beside = [cst.EmptyLine(comment=comment)] if comment else []

@@ -80,7 +80,9 @@ class _Editor(cst.CSTTransformer):
         return any(self._names(edit, small) for edit in wraps for small in line.body)
 
     def _take(self, action: str, node: cst.CSTNode, limit: int | None = None) -> list[Edit]:
-        taken = [e for e in self.pending if e.action == action and self._names(e, node)][:limit]
+        taken = [
+            edit for edit in self.pending if edit.action == action and self._names(edit, node)
+        ][:limit]
         self.pending = [edit for edit in self.pending if edit not in taken]
         return taken
 

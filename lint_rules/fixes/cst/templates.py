@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import libcst as cst
-import libcst.matchers as m
+from libcst import matchers
 
 from lint_rules.finding import ORIGINAL
 from lint_rules.fixes.style import Style
@@ -24,9 +24,9 @@ def statements(code: str, style: Style) -> list[Any]:
 
 def around(code: str, style: Style, original: cst.BaseStatement) -> list[cst.BaseStatement]:
     """The statements of `code` around `original`. The comments above it stay on top."""
-    hole = m.SimpleStatementLine([m.Expr(m.Name(ORIGINAL))])
+    hole = matchers.SimpleStatementLine([matchers.Expr(matchers.Name(ORIGINAL))])
     bare = original.with_changes(leading_lines=())
-    filled = m.replace(cst.Module(statements(code, style)), hole, bare)
+    filled = matchers.replace(cst.Module(statements(code, style)), hole, bare)
     first, *rest = cst.ensure_type(filled, cst.Module).body
     if ORIGINAL not in code and isinstance(original, cst.SimpleStatementLine):
         first = first.with_changes(trailing_whitespace=original.trailing_whitespace)
@@ -63,7 +63,7 @@ class _Fill(cst.CSTTransformer):
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
         self._parents.pop()
-        is_hole = m.matches(original_node, m.Name(ORIGINAL))
+        is_hole = matchers.matches(original_node, matchers.Name(ORIGINAL))
         return _fit(self._original, self._parents[-1]) if is_hole else updated_node
 
 

@@ -75,7 +75,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
 
 def _patterns(values: list[str]) -> tuple[str, ...]:
     """Commas separate patterns, except inside `{a,b}`."""
-    return tuple(each for value in values for each in re.findall(r"(?:\{[^}]*\}|[^,])+", value))
+    return tuple(glob for value in values for glob in re.findall(r"(?:\{[^}]*\}|[^,])+", value))
 
 
 def _add_check_arguments(parser: argparse.ArgumentParser) -> list[str]:

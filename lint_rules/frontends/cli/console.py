@@ -92,7 +92,7 @@ def summary(check: Check, result: Result, arguments: Namespace) -> list[str]:
     if arguments.diff:
         return [f"Would fix {result.fixed} of {counted(len(result.findings))}."]
     if arguments.add_noqa:
-        left = f" {counted(len(result.findings))} cannot take one." * bool(result.findings)
+        left = f" {counted(len(result.findings))} cannot take one." if result.findings else ""
         return [f"Added a comment for {counted(result.silenced)}.{left}"]
     if result.errors and not (result.findings or result.fixed):  # not all checks have passed
         return []

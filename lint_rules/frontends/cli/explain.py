@@ -65,8 +65,10 @@ def _explanations(traceback: Traceback, arguments: Namespace) -> list[Finding]:
     check.add_paths([settings.project])
     for path in suspects(traceback, settings.environment):
         check.files.setdefault(path, settings)
-    outcomes = sorted(check_files(check.files, check.options, None), key=lambda each: each.path)
+    outcomes = sorted(
+        check_files(check.files, check.options, None), key=lambda outcome: outcome.path
+    )
     found = [finding for outcome in outcomes for finding in outcome.result.findings]
     fits = list(revisit(check, found, lambda case: fit(case, traceback)))
-    best = max((each or Fit.NONE for _, each in fits), default=Fit.NONE)
-    return [finding for finding, each in fits if best and each == best]
+    best = max((fit or Fit.NONE for _, fit in fits), default=Fit.NONE)
+    return [finding for finding, fit in fits if best and fit == best]

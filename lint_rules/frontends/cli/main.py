@@ -64,7 +64,7 @@ def _rule(wanted: str | None) -> int:
     if having := [rule for rule in RULES.values() if error in map(str.lower, rule.symptoms)]:
         emit(list_rules(having))
         return CLEAN
-    symptoms = sorted({each for rule in RULES.values() for each in rule.symptoms})
+    symptoms = sorted({symptom for rule in RULES.values() for symptom in rule.symptoms})
     hint = suggestion(wanted, [*known, *symptoms], "`lintwrap rule` lists them")
     raise UsageError(f"there is no rule `{wanted}`, nor one with that symptom{hint}")
 

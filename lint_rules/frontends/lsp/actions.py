@@ -40,12 +40,12 @@ class Actions:
         self, buffer: Buffer, where: types.Range, context: types.CodeActionContext
     ) -> Iterator[types.CodeAction]:
         if _is_wanted(QUICK_FIX, context.only):
-            here = [each for each in self._findings if self._touches(each, buffer, where)]
+            here = [finding for finding in self._findings if self._touches(finding, buffer, where)]
             for offer in self._fix, self._ignore:
                 yield from filter(None, map(offer, here[:MAX_FINDINGS]))
         # Some editors ask at each move of the cursor, only to show a light bulb.
         is_idle = context.trigger_kind == types.CodeActionTriggerKind.Automatic and not context.only
-        is_fixable = any(each.is_fixable(unsafe=False) for each in self._findings)
+        is_fixable = any(finding.is_fixable(unsafe=False) for finding in self._findings)
         is_wanted = _is_wanted(FIX_ALL, context.only) and is_fixable and not is_idle
         if is_wanted and (changes := self._fixed(None)):
             title = "Apply all of lintwrap's safe fixes"
@@ -66,7 +66,7 @@ class Actions:
 
     def _ignore(self, finding: Finding) -> types.CodeAction | None:
         buffer = self._file.buffer_of(finding.span.cell)
-        wanted = [(finding.span.row, finding.code)] * is_ignorable(finding)
+        wanted = [(finding.span.row, finding.code)] if is_ignorable(finding) else []
         for row, column, text in ignore_comments(buffer.text.removeprefix("\ufeff"), wanted):
             position = self._places.position(lines_of(buffer.text), row, column)
             changes = {buffer: [types.TextEdit(types.Range(position, position), text)]}
@@ -100,4 +100,4 @@ class Actions:
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
     """Kinds form a tree: `source` asks for `source.fixAll` too."""
-    return not only or any(not each or f"{kind}.".startswith(each + ".") for each in only)
+    return not only or any(not asked or f"{kind}.".startswith(asked + ".") for asked in only)

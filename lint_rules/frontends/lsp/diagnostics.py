@@ -30,8 +30,8 @@ def diagnostic(finding: Finding, places: Places, *, shows_related: bool) -> type
 
 
 def _related(finding: Finding, places: Places) -> Iterator[types.DiagnosticRelatedInformation]:
-    follows_hop = False
+    follows_frame = False
     for step in finding.steps:
-        message = "-> " * (follows_hop and step.hop) + printable(step.message)
+        message = ("-> " if follows_frame and step.hop else "") + printable(step.message)
         yield types.DiagnosticRelatedInformation(places.locate(step.span or finding.span), message)
-        follows_hop = step.hop
+        follows_frame = step.hop

@@ -36,7 +36,7 @@ class OpenFile(NamedTuple):
     def content(self) -> str:
         if not self.is_notebook:
             return self.buffers[0].text
-        cells = [{"cell_type": "code", "source": lines_of(each.text)} for each in self.buffers]
+        cells = [{"cell_type": "code", "source": lines_of(buffer.text)} for buffer in self.buffers]
         return json.dumps({"cells": cells})
 
     def texts_in(self, content: str) -> list[str]:
@@ -83,11 +83,15 @@ class Documents(Workspace):
             path = _path(uri) or os.path.join([*folders, home][0], quote(uri, safe="") + ".py")
             if path.endswith(".ipynb") != is_notebook:  # jupytext shows a notebook as a script
                 path += ".ipynb" if is_notebook else ".py"
-            folder = next((each for each in upwards(path) if each in folders), None)
-            buffers = tuple(Buffer(each.uri, each.version, each.source) for each in documents)
+            folder = next((above for above in upwards(path) if above in folders), None)
+            buffers = tuple(
+                Buffer(document.uri, document.version, document.source) for document in documents
+            )
             return OpenFile(uri, path, folder or os.path.dirname(path), buffers)
 
-        python = {key: each for key, each in self.text_documents.items() if _is_python(each)}
+        python = {
+            key: document for key, document in self.text_documents.items() if _is_python(document)
+        }
         for notebook in self.notebook_documents.values():
             cells = [python.pop(unquote(cell.document), None) for cell in notebook.cells]
             if code := [cell for cell in cells if cell]:

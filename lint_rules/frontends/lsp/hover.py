@@ -15,7 +15,7 @@ def hover(
     text: str, position: types.Position, places: Places, kind: types.MarkupKind
 ) -> types.Hover | None:
     row, lines = position.line + 1, lines_of(text)
-    on_row = (each for each in comments(read_source("", text).text) if each.row == row)
+    on_row = (comment for comment in comments(read_source("", text).text) if comment.row == row)
     for comment in on_row:
         for code in re.finditer(r"\bLW\d+\b", comment.text):
             start, end = (places.position(lines, row, comment.column + at) for at in code.span())

@@ -1,4 +1,4 @@
-"""The findings in the open files, worked out again only when their grounds change."""
+"""The findings in the open files, worked out again only when what they depend on changes."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -86,7 +86,7 @@ class Session:
         """The project around the file. It reads each file once, so keep it for one request."""
         from lint_rules.workspace.users import Users
 
-        return Users(self._result(file))
+        return Users(self._fork(file))
 
     def _report(self, file: OpenFile, check: Check) -> Report:
         if is_excluded(file.path, check.finder):
@@ -100,7 +100,7 @@ class Session:
             return Report(file, [])  # before the baseline is read
         check.add_file(file.path)
         findings = check.conclude([outcome]).findings
-        return Report(file, [each for each in findings if not self._is_half_typed(each)])
+        return Report(file, [finding for finding in findings if not self._is_half_typed(finding)])
 
     def _outcome(self, task: Task) -> Outcome:
         known = self._known.get(task.path)
@@ -120,7 +120,7 @@ class Session:
         text = self.files[culprit.path].content
         return len(text) <= MAX_PARSED_CHARACTERS and text.count("\n") <= MAX_LINES
 
-    def _result(self, file: OpenFile) -> Check:
+    def _fork(self, file: OpenFile) -> Check:
         """A check of the file in which changes can be tried."""
         _enter(file.folder)
         check = Check(Options(), workspace=self._workspace.fork())
@@ -130,7 +130,7 @@ class Session:
     def _fix(self, file: OpenFile, finding: Finding | None) -> str:
         from lint_rules.workspace.repair import Repair
 
-        check = self._result(file)
+        check = self._fork(file)
         encoding = encoding_of(file.content.encode()).removesuffix("-sig")
         before = file.content.encode(encoding)
         repair = Repair(check, unsafe=finding is not None, only=finding)
@@ -142,4 +142,4 @@ class Session:
 
 def _enter(folder: str) -> None:
     """Paths in messages start from the working folder, as for the command."""
-    os.chdir(next(each for each in upwards(folder) if os.path.isdir(each)))
+    os.chdir(next(above for above in upwards(folder) if os.path.isdir(above)))

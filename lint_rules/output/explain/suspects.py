@@ -27,9 +27,11 @@ def suspects(traceback: Traceback, environment: Environment) -> list[str]:
 def _here(written: str, environment: Environment) -> str | None:
     """A traceback from another machine names the same installed package in another place."""
     *_, inside = re.split(r"(?:site|dist)-packages[/\\]", written)
-    installed = (os.path.join(each, *inside.split("\\")) for each in environment.site_packages)
+    installed = (
+        os.path.join(library, *inside.split("\\")) for library in environment.site_packages
+    )
     candidates = [os.path.expanduser(written), *(installed if inside != written else ())]
-    found = (each for each in candidates if each.endswith(".py") and os.path.isfile(each))
+    found = (path for path in candidates if path.endswith(".py") and os.path.isfile(path))
     return next(map(os.path.abspath, found), None)
 
 
@@ -44,4 +46,4 @@ def _homes(names: set[str], paths: list[str], environment: Environment) -> Itera
                 for dotted in dict.fromkeys(spellings):
                     cls = module.settle(module.scope.resolve_name(dotted))
                     if isinstance(cls, SourceClass):
-                        yield from (each.module.source.path for each in cls.lineage)
+                        yield from (base.module.source.path for base in cls.lineage)

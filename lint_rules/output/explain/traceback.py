@@ -44,7 +44,7 @@ def parse(text: str) -> Traceback | None:
     errors: dict[Error, None] = {}
     for whole in text.splitlines():
         line = _COLOR.sub("", whole[:_MAX_LINE])
-        if found := next(filter(None, (each.search(line) for each in _FRAMES)), None):
+        if found := next(filter(None, (pattern.search(line) for pattern in _FRAMES)), None):
             function = (found["function"] or "").rpartition(".")[2]
             frames[Frame(found["path"], int(found["row"]), function)] = None
         elif (error := _error(line)) and (frames or error.kind.endswith("Error")):
@@ -53,7 +53,7 @@ def parse(text: str) -> Traceback | None:
 
 
 def _error(line: str) -> Error | None:
-    for found in filter(None, (each.search(line) for each in _ERRORS)):
+    for found in filter(None, (pattern.search(line) for pattern in _ERRORS)):
         kind, message = found["kind"], (found["message"] or "").strip()
         if not kind.endswith(_NOT_ERRORS) and (message or kind.endswith(("Error", "Exception"))):
             return Error(kind, message)

@@ -13,9 +13,9 @@ _WIDTH = 114  # with the gutter, a line of 120
 
 def explain(finding: Finding, style: Style) -> Iterator[str]:
     bullet = style.paint("=", BLUE)
-    for are_hops, steps in groupby(finding.steps, key=lambda step: step.hop):
+    for are_frames, steps in groupby(finding.steps, key=lambda step: step.hop):
         texts = [style.text(_describe(step, finding.span)) for step in steps]
-        if are_hops:
+        if are_frames:
             first, *rest = _chain(texts)
             yield f"{bullet} {first}"
             yield from (f"    {line}" for line in rest)
@@ -39,9 +39,9 @@ def _describe(step: Step, home: Span) -> str:
 def _chain(frames: list[str]) -> list[str]:
     """`a -> b -> c`, broken before an arrow where it grows too wide."""
     lines = frames[:1]
-    for hop in frames[1:]:
-        if width(joined := f"{lines[-1]} -> {hop}") <= _WIDTH:
+    for frame in frames[1:]:
+        if width(joined := f"{lines[-1]} -> {frame}") <= _WIDTH:
             lines[-1] = joined
         else:
-            lines.append(f"-> {hop}")
+            lines.append(f"-> {frame}")
     return lines

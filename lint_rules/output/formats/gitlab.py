@@ -12,7 +12,7 @@ from lint_rules.output.formats.terminal import well_formed
 
 def render(findings: Sequence[Finding]) -> str:
     root = os.environ.get("CI_PROJECT_DIR")
-    return dump([_issue(*each, root) for each in fingerprinted(findings, root)])
+    return dump([_issue(*pair, root) for pair in fingerprinted(findings, root)])
 
 
 def _issue(finding: Finding, fingerprint: str, root: str | None) -> dict[str, object]:

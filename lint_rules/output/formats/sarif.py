@@ -21,7 +21,7 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 def render(findings: Sequence[Finding]) -> str:
     codes = sorted({finding.code for finding in findings} & RULES.keys())
     driver = {"name": "lintwrap", "version": __version__, "rules": list(map(_rule, codes))}
-    results = [_result(*each) for each in fingerprinted(findings, _root())]
+    results = [_result(*pair) for pair in fingerprinted(findings, _root())]
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 

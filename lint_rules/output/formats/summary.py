@@ -36,4 +36,4 @@ def summarize(result: Result, unsafe_fixes: bool) -> Iterator[str]:
 
 
 def counted(number: int, noun: str = "finding") -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

@@ -56,8 +56,8 @@ def width(text: str) -> int:
         return len(text)
     from unicodedata import category, east_asian_width
 
-    spacing = (each for each in text if category(each) not in ("Mn", "Me"))
-    return sum(2 if east_asian_width(each) in "WF" else 1 for each in spacing)
+    spacing = (character for character in text if category(character) not in ("Mn", "Me"))
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in spacing)
 
 
 def write(stream: TextIO, text: str) -> None:

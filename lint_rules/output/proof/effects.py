@@ -1,7 +1,7 @@
 """Whether a constructor or a method may act on anything outside its object.
 
 A simulation follows some paths. A test that is to call the code needs the opposite: every branch,
-and a doubt for all that is not known to be harmless.
+and a refusal of all that is not known to be harmless.
 """
 
 import ast
@@ -52,13 +52,13 @@ class _Effects:
 
     def of_allocation(self, cls: SourceClass) -> Iterator[str]:
         yield from (f"derives from `{base.name}`" for base in cls.unknown_bases)
-        for each in cls.lineage:
-            meta = patches.metaclass(each)
+        for owner in cls.lineage:
+            meta = patches.metaclass(owner)
             if isinstance(meta, SourceClass):
                 yield from self.of_member(meta, "__call__")
-            elif meta is None and any(key.arg == "metaclass" for key in each.head.keywords):
+            elif meta is None and any(key.arg == "metaclass" for key in owner.head.keywords):
                 yield "has a metaclass that cannot be read"
-            yield from self._of_decorators(each)
+            yield from self._of_decorators(owner)
         yield from self.of_member(cls, "__new__")
 
     def of_constructor(self, cls: SourceClass) -> Iterator[str]:
@@ -72,8 +72,8 @@ class _Effects:
         for name in (*fields.CONSTRUCTORS, "model_post_init", "__setattr__"):
             yield from self.of_member(cls, name)
         if cls.is_record or cls.has_trait("collects-attributes"):
-            for each in cls.lineage:
-                yield from self._of_declarations(each, cls)
+            for owner in cls.lineage:
+                yield from self._of_declarations(owner, cls)
 
     def _of_declarations(self, owner: SourceClass, cls: SourceClass) -> Iterator[str]:
         """A generated constructor calls factories, converters and validators."""
@@ -87,10 +87,10 @@ class _Effects:
 
     def of_member(self, cls: SourceClass, name: str) -> Iterator[str]:
         """Every definition along the order, as `super()` may lead to any."""
-        for owner in (each for each in cls.lineage if each.own(name)):
+        for owner in (base for base in cls.lineage if base.own(name)):
             symbol = getattr(owner.own(name), "symbol", None)
             if isinstance(symbol, Function):
-                accessors = (each for each in owner.methods if each.name == symbol.name)
+                accessors = (other for other in owner.methods if other.name == symbol.name)
                 for method in dict.fromkeys([symbol, *accessors]):
                     yield from self._of_function(method, cls)
             elif not (owner.is_record or _is_plain_value(symbol)):
@@ -101,7 +101,7 @@ class _Effects:
             self._seen.add((function, cls))
             yield from self._of_decorators(function)
             defaults = filter(None, [*function.signature.defaults, *function.signature.kw_defaults])
-            self._has_objects |= not all(isinstance(each, ast.Constant) for each in defaults)
+            self._has_objects |= not all(isinstance(default, ast.Constant) for default in defaults)
             yield from self._of_code(function.node.body, function.body, cls)
 
     def _of_decorators(self, code: Definition) -> Iterator[str]:
@@ -118,7 +118,9 @@ class _Effects:
             match node:
                 case ast.Global() | ast.Await() | ast.ClassDef(decorator_list=[_, *_]):
                     yield "reaches outside its object"
-                case ast.With(items) if not all(map(_is_field, (i.context_expr for i in items))):
+                case ast.With(items) if not all(
+                    map(_is_field, (item.context_expr for item in items))
+                ):
                     yield "enters a context manager"
                 case ast.Call():
                     yield from self._of_call(node, scope, cls)
@@ -137,7 +139,7 @@ class _Effects:
         receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
         if spelled == "setattr" and call.args and _is_own(call.args[0], scope):
             return
-        if any(each.arg == "key" for each in call.keywords) and not method:
+        if any(keyword.arg == "key" for keyword in call.keywords) and not method:
             yield words  # which calls its argument
         elif receiver and cls and _is_receiver(receiver, scope):  # whose members are followed
             if not (is_dunder(method) or cls.find_source(scope.mangle(method))):
@@ -196,13 +198,13 @@ def _run_at_once(code: list[ast.stmt] | list[ast.expr]) -> Iterator[ast.AST]:
         yield (node := pending.pop(0))
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             wrappers = (
-                each if isinstance(each, ast.Call) else ast.Call(each, [], [])
-                for each in node.decorator_list
+                decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+                for decorator in node.decorator_list
             )
             pending[:0] = wrappers
         elif not isinstance(node, ast.Lambda):
             annotation = getattr(node, "annotation", None)
-            pending[:0] = (each for each in ast.iter_child_nodes(node) if each is not annotation)
+            pending[:0] = (child for child in ast.iter_child_nodes(node) if child is not annotation)
 
 
 def _members_behind(node: ast.Attribute | ast.Subscript, scope: Scope) -> list[str]:

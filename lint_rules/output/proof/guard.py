@@ -75,7 +75,11 @@ class Guard:
             os.chdir(self.folder)
             self.patch(tempfile, "tempdir", self.folder)
             self.patch(sys, "dont_write_bytecode", True)
-            self.patch(atexit, "register", unless_guarded(atexit.register, lambda f, *_, **__: f))
+            self.patch(
+                atexit,
+                "register",
+                unless_guarded(atexit.register, lambda callback, *_, **__: callback),
+            )
             # These raise no audit event, and a thread would outlive the guard.
             self.forbid(threading.Thread, "start", "a new thread")
             self.forbid(sys.modules["_thread"], "start_new_thread", "a new thread")
@@ -93,7 +97,9 @@ class Guard:
                 for finalizer in set(vars(weakref.finalize)["_registry"]) - finalizers:
                     finalizer.detach()
                 Guard.disarm_finalizers()
-                Guard.leftovers.update((id(o), o) for o in gc.get_objects() if Guard.is_armed(o))
+                Guard.leftovers.update(
+                    (id(made), made) for made in gc.get_objects() if Guard.is_armed(made)
+                )
                 gc.collect()
                 Guard.active = None
 
@@ -120,11 +126,13 @@ class Guard:
         """No `__del__` runs during a test, nor later on an object that was made in one."""
 
         def disarmed(finalize: Callable[[object], object], guard: Any = Guard) -> Any:
-            return lambda o, id=id: guard.active or id(o) in guard.leftovers or finalize(o)
+            return lambda made, id=id: guard.active or id(made) in guard.leftovers or finalize(made)
 
         classes: list[Any] = [object]
         for cls in classes:  # which grows, past any hook of a metaclass
-            classes += (each for each in type.__subclasses__(cls) if first_base(each) is cls)
+            classes += (
+                subclass for subclass in type.__subclasses__(cls) if first_base(subclass) is cls
+            )
             finalize = vars(type)["__dict__"].__get__(cls).get("__del__")
             if type(finalize) is types.FunctionType and id(cls) not in Guard.disarmed:
                 with contextlib.suppress(TypeError):

@@ -45,7 +45,7 @@ def guarded_outcome(test: Callable[[], None], checksums: dict[str, int]) -> Base
         outcome = outcome_of(test)
     if guard.refused:
         return pytest.skip.Exception(f"the guard refused {guard.refused[0]}")
-    if not outcome and all(is_unchanged(*each) for each in checksums.items()):
+    if not outcome and all(is_unchanged(*pair) for pair in checksums.items()):
         return pytest.skip.Exception("this object does not show the failure: give it real data")
     return outcome
 
@@ -105,7 +105,7 @@ def failing_only_on(kind: str, text: str = "") -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        if kind in (each.__name__ for each in type(error).__mro__) and text in str(error):
+        if kind in (base.__name__ for base in type(error).__mro__) and text in str(error):
             raise
         pytest.skip(f"something else is in the way: {type(error).__name__}: {error}")
 
@@ -203,7 +203,7 @@ def reaches(cls: type, mixin: type, name: str) -> bool:
 
     with setting_up():
         wanted = code_of(vars(mixin)[name])
-        for owner in (each for each in cls.__mro__ if name in vars(each)):
+        for owner in (base for base in cls.__mro__ if name in vars(base)):
             code = code_of(vars(owner)[name])
             used = {*code.co_names} if code else set()
             if owner is mixin or (code and code is wanted) or {name, mixin.__name__} <= used:
@@ -218,15 +218,15 @@ def stored_names(made: object) -> list[str]:
     found = {name: inspect.getattr_static(type(made), name, None) for name in object.__dir__(made)}
     return [
         name
-        for name, each in found.items()
-        if inspect.isfunction(each) or not hasattr(each, "__get__")
+        for name, member in found.items()
+        if inspect.isfunction(member) or not hasattr(member, "__get__")
     ]
 
 
 def give_an_item(container: Any) -> None:
     """Past the class's own methods, which may refuse it."""
-    owners = (each for each in type(container).__mro__ if each.__module__ in BUILT_IN)
-    base: Any = next(each for each in owners if "__setitem__" in vars(each))
+    owners = (owner for owner in type(container).__mro__ if owner.__module__ in BUILT_IN)
+    base: Any = next(owner for owner in owners if "__setitem__" in vars(owner))
     if not base.__len__(container) and isinstance(container, dict):
         base.__setitem__(container, "key", 1)
     elif not base.__len__(container):
@@ -252,7 +252,7 @@ def contents(holder: Any, depth: int = 3) -> Any:
     if depth and isinstance(holder, dict):
         return {key: contents(value, depth - 1) for key, value in holder.items()}
     if depth and isinstance(holder, (list, set)):
-        return [contents(each, depth - 1) for each in holder]
+        return [contents(item, depth - 1) for item in holder]
     is_plain = isinstance(holder, (str, bytes, int, float, type, types.ModuleType))
     fields = None if is_plain or not depth else inspect.getattr_static(holder, "__dict__", None)
     return (id(holder), contents(vars(holder), depth - 1)) if fields else id(holder)

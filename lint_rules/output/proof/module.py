@@ -41,7 +41,8 @@ def render(check: Check, findings: list[Finding]) -> str:
         claim, code = test or _skipping("it is about a file, and nothing can be run")
         title = _title(finding, claim)
         seen[title] += 1
-        title += f"_{seen[title]}" * (seen[title] > 1)
+        if seen[title] > 1:
+            title += f"_{seen[title]}"
         text = textwrap.indent(f"{_docstring(finding)}\n{code}", "    ")
         guard = f"@proof({_checksums(finding)})\n" if code.startswith("with") else ""
         tests.append(f"{guard}def {title}():\n{text}\n")
@@ -98,12 +99,12 @@ def _helpers() -> tuple[dict[str, str], dict[str, str]]:
         text = Path(__file__).with_name(file).read_text(encoding="utf-8")
         lines = text.splitlines(keepends=True)
         for node in ast.parse(text).body[2:]:
-            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
             code = "".join(lines[first - 1 : node.end_lineno])
             if not isinstance(node, ast.Import | ast.ImportFrom):
                 helpers[getattr(node, "name", None) or re.split(r"\W", code)[0]] = code
             elif "lint_rules" not in code:
-                imports |= dict.fromkeys((each.name for each in node.names), code.strip())
+                imports |= dict.fromkeys((alias.name for alias in node.names), code.strip())
     return imports, helpers
 
 

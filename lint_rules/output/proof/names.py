@@ -61,7 +61,8 @@ class Names:
             self._taken.add(alias)
             self._bound[module, name] = alias
             if all(map(is_plain_name, [*module.split("."), name])):
-                self.lines.append(f"from {module} import {name}" + f" as {alias}" * (alias != name))
+                imported = name if alias == name else f"{name} as {alias}"
+                self.lines.append(f"from {module} import {imported}")
             else:
                 found = attribute(f"importlib.import_module({literal(module)})", name)
                 self.lines.append(f"{alias} = {found}")
@@ -76,7 +77,7 @@ class Names:
             raise Unprovable("it is not in a module that a test can import")
         depth = name.count(".") + 1 + (os.path.basename(path) == "__init__.py")
         root = path.rsplit(os.sep, depth)[0]
-        sources = [each for each in module.environment.src if _is_within(root, each)]
+        sources = [folder for folder in module.environment.src if _is_within(root, folder)]
         if sources and (source := max(sources, key=len)) != root:
             namespace = os.path.relpath(root, source).replace(os.sep, ".")
             first = re.escape(namespace.partition(".")[0])

@@ -46,12 +46,12 @@ def _from_recipe(failure: Failure, cls: SourceClass) -> Proof:
         return proof._replace(skips="only its finalizer would show it, and no test runs one")
 
     lines, subject = _copying(failure, cls), "original"
-    claim, prepare = "can_be_copied", "give_an_item(original)" * (failure.phase == "refill")
+    claim, prepare = "can_be_copied", "give_an_item(original)" if failure.phase == "refill" else ""
     if start == RAISE:
         prepare = "original = $new"
     if failure.phase in ("lookup", "use"):
         if lines:
-            lines, subject = [f"twin = {lines[-1]}"], "twin"
+            lines, subject = [f"copied = {lines[-1]}"], "copied"
         claim = "works_as_a_copy" if lines else "can_be_used"
         lines.append(_using(last, failure, subject, values))
         if start == BLANK:

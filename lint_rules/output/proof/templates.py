@@ -15,8 +15,7 @@ The value `member` names the method or the property that the code uses.
 import re
 import textwrap
 
-from lint_rules.output.proof import effects
-from lint_rules.output.proof.arguments import Arguments
+from lint_rules.output.proof import arguments, effects
 from lint_rules.output.proof.names import Names, Unprovable, attribute, literal
 from lint_rules.rules.dispatch import Case
 from lint_rules.rules.rule import Proof
@@ -29,9 +28,9 @@ def body(case: Case, proof: Proof, reserved: set[str]) -> str:
     """Raises Unprovable. `reserved` has the names that the module defines."""
     code = "\n".join((proof.prepare, proof.act, proof.check))
     filler = _Filler(case, proof, Names(reserved | set(re.findall(r"\w+", code))))
-    is_built = "original" in code and "original = " not in code
+    making = "original = $any\n" if "original" in code and "original = " not in code else ""
     filler.require_harmless_member()
-    prepare = filler.fill("original = $any\n" * is_built + proof.prepare).strip()
+    prepare = filler.fill(making + proof.prepare).strip()
     act, check = filler.fill(proof.act), filler.fill(proof.check)
     folders = ", ".join(map(literal, filler.names.folders))
     blocks = [f"with importing({folders}):", _indent("\n".join(filler.names.lines))]
@@ -52,7 +51,6 @@ class _Filler:
         self.names = names
         self._case = case
         self._values = proof.values
-        self._arguments = Arguments(names)
 
     def fill(self, template: str) -> str:
         """In one pass, so that nothing that is filled in is read as a placeholder."""
@@ -69,18 +67,18 @@ class _Filler:
 
     def _code(self, name: str) -> str:
         called = self._values.get("called")
-        shape = called if isinstance(called, Called) else None
+        called = called if isinstance(called, Called) else None
         match name, self._values.get(name):
             case "module", _:
                 return self.names.of_module(self._case.module)
             case "cls", _:
                 return self.names.of(self._concrete())
             case "new", _:
-                return self._arguments.instance(self._concrete(), shape)
+                return arguments.new_instance(self._concrete(), self.names, called)
             case "any", _:
-                return self._arguments.any_instance(self._concrete(), shape)
+                return arguments.any_instance(self._concrete(), self.names, called)
             case _, Function() as function:
-                return self._arguments.for_function(function, self._case.cls)
+                return arguments.for_function(function)
             case _, Class() as cls:
                 return self.names.of(cls)
         return literal(self._values[name])
@@ -89,5 +87,5 @@ class _Filler:
         """An abstract class is met as one of its subclasses."""
         if (cls := self._case.cls) is None:
             raise Unprovable("it is not about a class that a test could make")
-        subclasses = (each for each in cls.subclasses if not each.is_abstract and not each.is_local)
+        subclasses = (sub for sub in cls.subclasses if not sub.is_abstract and not sub.is_local)
         return next(subclasses, cls) if cls.is_abstract else cls

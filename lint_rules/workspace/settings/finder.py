@@ -47,12 +47,12 @@ class Settings:
         self.root = root
         self.file = layers[-1].file if layers else None
         self.layers = layers
-        self._table = table = {key: value for each in layers for key, value in each.table.items()}
+        self._table = table = {key: value for layer in layers for key, value in layer.table.items()}
         self._options = options
         self._neighbours = neighbours
         self.project = root  # or one further down, that has no settings
 
-        selections = [_selection(each.table) for each in layers]
+        selections = [_selection(layer.table) for layer in layers]
         strict = table.get("strict", False)
         self.codes = selected_codes(selections, options.selection, strict)
         with_strict = selected_codes(selections, options.selection._replace(strict=True), strict)
@@ -67,8 +67,8 @@ class Settings:
         excludes = (
             self._globs("exclude", exclude),
             *(
-                self._globs("extend-exclude", each.table.get("extend-exclude", ()), each)
-                for each in layers
+                self._globs("extend-exclude", layer.table.get("extend-exclude", ()), layer)
+                for layer in layers
             ),
             _globs(flags, os.getcwd(), "--exclude or --extend-exclude"),
         )
@@ -106,7 +106,7 @@ class Settings:
 
     @functools.cached_property
     def environment(self) -> Environment:
-        declared = (each.table.get("frameworks", {}).items() for each in self.layers)
+        declared = (layer.table.get("frameworks", {}).items() for layer in self.layers)
         frameworks = tuple(
             DeclaredBase(name, **{key: tuple(names) for key, names in declaration.items()})
             for name, declaration in dict(chain(*declared)).items()
@@ -166,7 +166,7 @@ class Settings:
 
     def _origin(self, key: str) -> Layer:
         """The layer that has the last word on a key."""
-        having = (each for each in reversed(self.layers) if key in each.table)
+        having = (layer for layer in reversed(self.layers) if key in layer.table)
         return next(having, Layer(self.root, "", {}))
 
     def _path(self, key: str) -> str:

@@ -82,4 +82,4 @@ def _character_class(token: str) -> str:
         CLASSES.get(member[2:-2]) or (member if member == "-" else re.escape(member[-1]))
         for member in re.findall(r"\[:\w+:\]|\\.|.", token[1 + negated : -1], re.DOTALL)
     ]
-    return f"(?!/)[{'^' * negated}{''.join(members).replace('--', '-' + re.escape('-'))}]"
+    return f"(?!/)[{'^' if negated else ''}{''.join(members).replace('--', '-' + re.escape('-'))}]"

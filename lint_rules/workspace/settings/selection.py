@@ -25,8 +25,11 @@ def _apply(selection: Selection, inherited: set[str]) -> frozenset[str]:
     """The longer of two selectors wins, and `ignore` wins a tie."""
     # An unreadable file is reported whatever is selected: silence would say that it is healthy.
     codes = inherited if selection.select is None else {UNREADABLE}
-    added = [*(selection.select or ()), *selection.extend_select, *["LW9"] * selection.strict]
-    changes = [(each, False) for each in added] + [(each, True) for each in selection.ignore]
+    added = [*(selection.select or ()), *selection.extend_select]
+    if selection.strict:
+        added.append("LW9")
+    changes = [(selector, False) for selector in added]
+    changes += [(selector, True) for selector in selection.ignore]
     for selector, ignored in sorted(changes, key=lambda change: len(_prefix(change[0]))):
         codes = codes - matching([selector]) if ignored else codes | _enabled_by(selector)
     return frozenset(codes)

@@ -35,7 +35,7 @@ def _candidates(homes: Iterable[str]) -> Iterator[str]:
     yield from (os.path.join(home, name) for home in homes for name in _USUAL_NAMES)
     if virtual and _is_the_hooks(virtual):  # the one that it replaced is still on the path
         folders = map(os.path.dirname, os.get_exec_path())
-        yield from (each for each in folders if holds(each, "pyvenv.cfg"))
+        yield from (folder for folder in folders if holds(folder, "pyvenv.cfg"))
     yield conda
 
 
