@@ -39,7 +39,7 @@ class Shop:
         (WRAPPER + "from copy import deepcopy as d\nd(Wrapper([]))\n", "a.py", "error", "copies"),
         (WRAPPER + "import copy\nw = Wrapper([])\ncopy.copy(w)\n", "test_a.py", "error", "copies"),
         (WRAPPER + "    def copy(self): ...\n", "a.py", "error", "`Wrapper.copy` shows"),
-        (WRAPPER + HOLDER, "a.py", "error", "a `Shop` holds one"),
+        (WRAPPER + HOLDER, "a.py", "error", "a `Shop` holds an instance"),
         (WRAPPER + HOLDER.replace("clone", "close"), "a.py", "warning", "nothing suggests"),
         (WRAPPER.replace("Wrapper", "Wrapper(list)"), "a.py", "error", "public container"),
         ("import gym\n" + WRAPPER.replace("Wrapper", "W(gym.Env)"), "a.py", "error", "environment"),

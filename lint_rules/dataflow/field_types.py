@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from lint_rules.dataflow.arguments import bind
 from lint_rules.semantic import conventions, fields, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.fields import Store
@@ -39,6 +40,11 @@ class _Maker(NamedTuple):
     name: str  # the kind of a literal, or a dotted name
     is_annotation: bool = False
 
+    @property
+    def kind(self) -> str:
+        """An annotation says nothing of it, as the value may be of any subclass."""
+        return "" if self.is_annotation else _MAKERS.get(self.name, self.name)
+
 
 def field_type(cls: Class, name: str) -> FieldType:
     shape = _field_type(cls, name)
@@ -50,7 +56,7 @@ def field_type(cls: Class, name: str) -> FieldType:
 def _field_type(cls: Class, name: str) -> FieldType:
     stores = fields.stores(cls, name)
     makers = [maker for store in stores for maker in _makers(store.method, store.value)]
-    kinds = {_MAKERS.get(each.name, each.name) * (not each.is_annotation) for each in makers}
+    kinds = {maker.kind for maker in makers}
     symbols = {each.symbol for each in makers}
     supplies = any(map(_supplies_missing_keys, makers)) or any(map(_is_given_defaults, stores))
     return FieldType(
@@ -80,8 +86,7 @@ def _is_given_defaults(store: Store) -> bool:
         return False
 
     def gives_defaults(call: ast.Call) -> bool:
-        given = dict(zip(method.positional[1:], call.args, strict=False))
-        given |= {each.arg or "": each.value for each in call.keywords}
+        given = bind(method.signature, [call, *call.args], call.keywords).given
         maker = getattr(given.get(name), "func", None)
         return bool(maker and name_of(method.scope.resolve(maker)) in _SUPPLY_MISSING_KEYS)
 

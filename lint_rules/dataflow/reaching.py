@@ -1,37 +1,21 @@
 """Which assignments to a variable reach a place in a function or a module."""
 
 import ast
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lint_rules.semantic.bindings import Branch
+from lint_rules.dataflow.places import Place, Tests, places_with, test_of
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import Symbol
-from lint_rules.syntax.blocks import WORD_START, Block
+from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.trees import dotted_name, walk
 
-Tests = frozenset[ast.expr]
+MAX_BINDS = 12  # that reach one place
 _FOLLOWERS = ("elif", "else", "except", "finally")
-_EXITS = {"return": ast.Return, "raise": ast.Raise, "continue": ast.Continue, "break": ast.Break}
-_LOOPS = ast.For | ast.AsyncFor
-
-
-class Place(NamedTuple):
-    """A simple statement, or a part of a clause's header."""
-
-    scope: Scope
-    part: ast.AST
-    block: Block
-    branch: Branch | None
-
-    @property
-    def clauses(self) -> Iterator[Block]:
-        """Those around it, from the inside out."""
-        branch = self.branch
-        while branch:
-            yield branch.clause
-            branch = branch.outer
+_SEQUENCES = ast.Tuple | ast.List
+_EXITS = ast.Return | ast.Raise | ast.Continue | ast.Break
 
 
 class Bind(NamedTuple):
@@ -43,122 +27,153 @@ class Bind(NamedTuple):
     how: str = "="  # or "with", or "for"
 
 
-State = dict[Bind, Tests]  # for each, the tests that decide whether it is the one
-UNKNOWN, ON_ENTRY = Bind(), Bind(how="entry")
-
-
-def places_with(scope: Scope, *words: str, nested: bool = True) -> Iterator[Place]:
-    """Those that can run and may hold one of the words."""
-    for block, branch in scope.blocks:
-        is_near = any(block.mentions(word, WORD_START) for word in words)
-        if is_near and (branch is None or branch.runs is not False):
-            if not block.name:
-                yield from (Place(scope, part, block, branch) for part in block.parts)
-            elif nested:
-                yield from places_with(scope.define(block).body, *words)
+State = dict[Bind, Tests]  # for each bind, the tests that decide whether it is the one
+UNKNOWN, ON_ENTRY, TOO_MANY = Bind(), Bind(how="entry"), Bind(how="many")
 
 
 def reaching(name: str, place: Place) -> State:
     """The name may be dotted, as `self.pool` is."""
-    before = _flow(place.scope.module, place.scope, name).before
-    return before[place.part] if place.part in before else before.get(place.block, {})
+    return _flow(place.scope.module, place.scope, name).before(place)
 
 
 def all_binds(name: str, scope: Scope) -> list[Bind]:
-    return list(_flow(scope.module, scope, name).binds)
+    return _flow(scope.module, scope, name).binds
 
 
-def tests_before(place: Place) -> list[ast.expr]:
-    """Those of its scope that may decide whether it is reached."""
-    nodes = list(walk(place.part))
-    end = max(getattr(node, "lineno", 0) for node in nodes)
-    blocks = (block for block, _ in place.scope.blocks if block.row <= end)
-    tests = [test for block in blocks if (test := _test_of(block))]
-    return tests + [node.test for node in nodes if isinstance(node, ast.IfExp)]
+def is_reached(place: Place) -> bool:
+    return bool(reaching("", place))
 
 
-def _test_of(block: Block) -> ast.expr | None:
-    return getattr(block.head, "test", None) if block.keyword in ("if", "elif") else None
+def is_inevitable(place: Place) -> bool:
+    """Whether no test, handler or early exit of its function has a say in what happens there."""
+    first_exit = _flow(place.scope.module, place.scope, "").first_exit
+    is_plain = all(clause.keyword in ("with", "for") for clause in place.clauses)
+    return is_plain and (first_exit is None or first_exit.row >= place.block.row)
+
+
+class _Position(NamedTuple):
+    number: int  # in source order
+    place: Place
+    statement: list[Block]  # with its other clauses
+    clause: Block | None  # around it
+
+
+@memoised
+def _positions(module: Module, scope: Scope) -> dict[Block, _Position]:
+    positions: dict[Block, _Position] = {}
+    latest: dict[Block | None, list[Block]] = {}
+    for number, (block, branch) in enumerate(scope.blocks):
+        clause = branch.clause if branch else None
+        if block.keyword not in _FOLLOWERS or clause not in latest:
+            latest[clause] = []
+        latest[clause].append(block)
+        place = Place(scope, ast.Pass(), block, branch)
+        positions[block] = _Position(number, place, latest[clause], clause)
+    return positions
 
 
 class _Flow:
-    """One pass over a scope, for one variable. A loop goes round at most once."""
+    """One pass over the statements that hold these blocks. A loop goes round at most once.
 
-    def __init__(self, scope: Scope, name: str) -> None:
-        self.before: dict[ast.AST | Block, State] = {}
+    With no name it follows the exits, which the passes for the variables can then skip.
+    """
+
+    def __init__(self, scope: Scope, name: str, blocks: set[Block]) -> None:
         self.binds: list[Bind] = []
-        self._scope, self._name, self._word = scope, name, name.rpartition(".")[2]
-        self._branches = dict(scope.blocks)
-        self._run([block for block, branch in scope.blocks if branch is None], {ON_ENTRY: Tests()})
-
-    def _run(self, blocks: list[Block], state: State) -> State:
-        """The state after the blocks, which is empty if nothing gets there."""
-        statements: list[list[Block]] = []
+        self.first_exit: Block | None = None  # other than a `raise`
+        self._scope, self._name, self._blocks = scope, name, blocks
+        self._positions = _positions(scope.module, scope) if blocks else {}
+        self._dead_ends: set[Block | None] = set()  # the clauses whose end nothing gets to
+        if name and blocks:
+            self._dead_ends = _flow(scope.module, scope, "")._dead_ends
+        self._suites: dict[Block | None, dict[int, list[Block]]] = {}
         for block in blocks:
-            if block.keyword in _FOLLOWERS and statements:
-                statements[-1].append(block)
-            else:
-                statements.append([block])
-        for first, *others in statements:
+            self._include(block)
+        self._before_part: dict[ast.AST, State] = {}
+        self._after: dict[Block | None, list[tuple[int, State]]] = {}
+        self._run(None, {ON_ENTRY: Tests()})
+
+    def before(self, place: Place) -> State:
+        if place.part in self._before_part or not self._blocks:
+            return self._before_part.get(place.part, {ON_ENTRY: Tests()})
+        position = self._positions[place.block]
+        while position.clause and position.clause not in self._after:
+            position = self._positions[position.clause]
+        history = self._after[position.clause]
+        return history[bisect_left(history, position.number, key=lambda after: after[0]) - 1][1]
+
+    def _include(self, block: Block | None) -> None:
+        while block:
+            _, _, statement, block = self._positions[block]
+            self._suites.setdefault(block, {})[self._positions[statement[-1]].number] = statement
+
+    def _run(self, clause: Block | None, state: State) -> State:
+        """The state after a clause's body, which is empty if nothing gets there."""
+        history = self._after[clause] = [(-1, state)]
+        for number, (first, *others) in sorted(self._suites.get(clause, {}).items()):
             if first.name:
-                is_ours = first.name == self._name
-                state = self._set(Bind(symbol=self._scope.define(first))) if is_ours else state
+                state = self._set(Bind(symbol=self._scope.define(first)))
             elif first.keyword in ("", "import"):
                 state = self._pass(first, state)
             elif first.keyword == "try":
                 state = self._try(first, others, state)
             elif first.keyword in ("with", "match"):
-                state = self._run(first.body, self._pass(first, state))
+                state = self._run(first, self._pass(first, state))
             else:
                 state = self._choose([first, *others], state)
-        return state
+            history.append((number, state))
+        if not state and not self._name:
+            self._dead_ends.add(clause)
+        return {} if clause in self._dead_ends else state
 
     def _choose(self, clauses: list[Block], state: State) -> State:
         ends = []
         for clause in clauses:
-            runs = getattr(self._branches.get(clause.body[0]), "runs", None)
+            runs = getattr(self._positions[clause.body[0]].place.branch, "runs", None)
             entered = self._pass(clause, state)
             if runs is not False:
-                ends.append(self._run(clause.body, entered))
+                ends.append(self._run(clause, entered))
             if runs or (clause.keyword == "else" and clauses[0].keyword in ("if", "elif")):
                 break
         else:
             ends.append(state)
-        ends = [each for each in ends if each]
         joined = _join(ends)
-        alternatives = [bind for bind in joined if not all(bind in each for each in ends)]
-        tests = Tests(filter(None, map(_test_of, clauses if alternatives else ())))
+        alternatives = [bind for bind in joined if any(end and bind not in end for end in ends)]
+        tests = Tests(filter(None, map(test_of, clauses if alternatives else ())))
         return joined | {bind: joined[bind] | tests for bind in alternatives}
 
     def _try(self, body: Block, others: list[Block], state: State) -> State:
-        end = self._run(body.body, state)
+        end = self._run(body, state)
         midway, handled = _join([state, end]), []
         for clause in others:
             if clause.keyword == "except":
-                handled.append(self._run(clause.body, midway))
+                handled.append(self._run(clause, midway))
             elif clause.keyword == "else":
-                end = self._run(clause.body, end)
+                end = self._run(clause, end)
         end = _join([end, *handled])
         if others and others[-1].keyword == "finally":
-            final = self._run(others[-1].body, end or midway)
+            final = self._run(others[-1], end or midway)
             return final if end else end
         return end
 
     def _pass(self, block: Block, state: State) -> State:
         """Go through a simple statement, or a clause's header."""
-        self.before[block] = state
-        if block.mentions(self._word):
-            for part in block.parts:
-                self.before[part] = state
-                if bind := self._bind(Place(self._scope, part, block, self._branches[block])):
-                    state = self._set(bind)
-            loop = block.head if block.keyword == "for" else None
-            if isinstance(loop, _LOOPS) and dotted_name(loop.target) == self._name:
-                place = Place(self._scope, loop.iter, block, self._branches[block])
-                self.before[loop.iter] = self.before[loop.target]
-                state = self._set(Bind(place, loop.iter, how="for"))
-        exits = tuple(kind for word, kind in _EXITS.items() if _may_exit(block, word))
-        return {} if exits and isinstance(block.statements[-1], exits) else state
+        place = self._positions[block].place
+        for part in block.parts if block in self._blocks else ():
+            self._before_part[part] = state
+            if isinstance(part, _EXITS):
+                if not isinstance(part, ast.Raise):
+                    self.first_exit = self.first_exit or block
+                return {}
+            if self._name and (bind := self._bind(place._replace(part=part))):
+                state = self._set(bind)
+        match block.head if block.keyword == "for" and block in self._blocks else None:
+            case ast.For(target, iterable) | ast.AsyncFor(target, iterable):
+                self._before_part[iterable] = self._before_part[target]
+                if dotted_name(target) == self._name:
+                    self.binds.pop()  # the target alone said nothing of the value
+                    return self._set(Bind(place._replace(part=iterable), iterable, how="for"))
+        return state
 
     def _set(self, bind: Bind) -> State:
         self.binds.append(bind)
@@ -176,41 +191,55 @@ class _Flow:
             case ast.AnnAssign(target=target, value=value) if dotted_name(target) == name:
                 return Bind(place, value)
             case ast.Assign(targets=targets, value=value):
-                for target, given in (pair for each in targets for pair in _paired(each, value)):
+                for target, given in _paired(targets, value):
                     if dotted_name(target) == name:
                         return Bind(place, given)
             case ast.withitem(value, ast.expr() as target) if dotted_name(target) == name:
                 return Bind(place, value, how="with")
-        nodes = list(walk(place.part))
-        loops = (node.target for node in nodes if isinstance(node, ast.comprehension))
-        inner = {node for target in loops for node in walk(target)}
-        is_set = any(
-            dotted_name(node) == name and not isinstance(getattr(node, "ctx", None), ast.Load)
-            for node in nodes
-            if node not in inner
-        )
-        return UNKNOWN if is_set else None
+        return UNKNOWN if name in _stored_in(self._scope.module, place.part) else None
 
 
 @memoised
 def _flow(module: Module, scope: Scope, name: str) -> _Flow:
-    return _Flow(scope, name)
+    if not name:
+        exits = places_with(scope, "return", "raise", "continue", "break", nested=False)
+        return _Flow(scope, "", {place.block for place in exits if isinstance(place.part, _EXITS)})
+    targeted = (block for block, _ in scope.index[name.rpartition(".")[2]])
+    blocks = {block for block in targeted if block.name in ("", name)}
+    return _Flow(scope, name, blocks.union(_unusual_binders(module, scope).get(name, ())))
 
 
-def _may_exit(block: Block, word: str) -> bool:
-    return not block.keyword and block.mentions(word)
+@memoised
+def _unusual_binders(module: Module, scope: Scope) -> dict[str, list[Block]]:
+    """Each `del` and `:=`, which the scope's index does not list."""
+    found: dict[str, list[Block]] = {}
+    for block, _ in scope.blocks:
+        if not block.name and (block.mentions(":=") or block.mentions("del")):
+            for name in {name for part in block.parts for name in _stored_in(module, part)}:
+                found.setdefault(name, []).append(block)
+    return found
 
 
-def _paired(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]:
+@memoised
+def _stored_in(module: Module, part: ast.AST) -> set[str]:
+    nodes = list(walk(part))
+    loops = (node.target for node in nodes if isinstance(node, ast.comprehension))
+    inner = {node for target in loops for node in walk(target)}
+    stored = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del))
+    return {dotted_name(node) for node in stored if node not in inner}
+
+
+def _paired(targets: list[ast.expr], value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     """`a, b = 1, 2` as two assignments."""
-    if isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.Tuple | ast.List):
-        is_spread = any(isinstance(each, ast.Starred) for each in (*target.elts, *value.elts))
-        return [] if is_spread else list(zip(target.elts, value.elts, strict=False))
-    return [(target, value)]
+    for target in targets:
+        if not (isinstance(target, _SEQUENCES) and isinstance(value, _SEQUENCES)):
+            yield target, value
+        elif not any(isinstance(item, ast.Starred) for item in (*target.elts, *value.elts)):
+            yield from zip(target.elts, value.elts, strict=False)
 
 
-def _join(states: list[State]) -> State:
+def _join(states: Iterable[State]) -> State:
     joined: State = {}
     for bind, tests in (pair for state in states for pair in state.items()):
         joined[bind] = joined.get(bind, tests) | tests
-    return joined
+    return joined if len(joined) <= MAX_BINDS else {TOO_MANY: Tests()}

@@ -29,6 +29,10 @@ class SinkModel(NamedTuple):
     unless_overridden: Sequence[str] = ()  # by which a subclass sends things in its own way
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
+    @property
     def is_method(self) -> bool:
         return self.signature.partition(",")[0] == "self"
 
@@ -58,6 +62,19 @@ class SentBase(NamedTuple):
 _ROWS = read_rows("sinks.json")
 SINKS = [SinkModel(name, **row) for name, row in _ROWS["calls"].items()]
 SENT_BASES = {name: SentBase(**row) for name, row in _ROWS["bases"].items()}
+
+
+@cache
+def sinks_by_name() -> dict[str, SinkModel]:
+    """Under every spelling. A class stands under its `__init__` too."""
+    table = {name: sink for sink in SINKS for name in sink.names}
+    for sink in SINKS:
+        owner, _, method = sink.name.rpartition(".")
+        if not sink.is_method:
+            table |= {f"{name}.__init__": sink for name in sink.names}
+        elif owner in table:
+            table |= {f"{name}.{method}": sink for name in table[owner].names}
+    return table
 
 
 @cache

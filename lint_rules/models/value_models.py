@@ -85,25 +85,8 @@ REDUCED_TO = {"collections.deque": 4, **dict.fromkeys(_STATELESS.split(), 2)}
 COPIED_WITH = {"collections.defaultdict": 2, "collections.deque": 1}
 """Bases whose `__copy__` calls the class, and with how many arguments at least."""
 
-PICKLERS = {"pickle.dump", "pickle.dumps", "torch.save", "joblib.dump"}
-LENIENT_PICKLERS = ("dill", "cloudpickle")  # which take lambdas and local classes
-SENT_WHOLE = {
-    "torch.utils.data.dataset.Dataset": "a dataset is pickled for the workers of a `DataLoader`",
-    "torch.utils.data.sampler.Sampler": "a sampler is pickled along with its `DataLoader`",
-    "torch.nn.modules.module.Module": "a module is pickled by `torch.save`, and for "
-    "other processes",
-    "sklearn.base.BaseEstimator": "an estimator is pickled to be stored, and for parallel jobs",
-}
-"""Bases whose instances their framework pickles."""
-_ENVIRONMENT = "an environment is copied and pickled to be run side by side"
-COPIED_BY_FRAMEWORK = SENT_WHOLE | {
-    "flax.linen.module.Module": "Flax clones a module whenever it is applied",
-    "keras.src.layers.layer.Layer": "Keras copies and pickles its layers and models",
-    "gym.core.Env": _ENVIRONMENT,
-    "gymnasium.core.Env": _ENVIRONMENT,
-    "gymnasium.vector.vector_env.VectorEnv": _ENVIRONMENT,
-}
-COPIERS = PICKLERS | {"copy.copy", "copy.deepcopy", "sklearn.base.clone", "sklearn.clone"}
+_BASES = read_rows("sinks.json")["bases"]
+SENT_WHOLE = [name for name, row in _BASES.items() if row["by"] == "pickle"]
 _CONTAINERS = "builtins.dict builtins.list builtins.set builtins.frozenset collections.deque"
 _CONTAINERS += " collections.abc.Collection _collections_abc.Collection numpy.ndarray"
 _VALUES = "builtins.tuple builtins.str builtins.bytes builtins.int builtins.float decimal.Decimal"

@@ -1,22 +1,28 @@
 """Whether a problem is an error or a warning, and what decides it."""
 
+import ast
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import pickling
-from lint_rules.dataflow.holding import holds
+from lint_rules.dataflow import sinks, values
+from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.tracer import Tracer, field_binds
 from lint_rules.finding import UNREADABLE, Severity, Span, Step, severity_step
 from lint_rules.models import value_models
+from lint_rules.models.sink_models import SENT_BASES, sink_words
 from lint_rules.rules.catalogue import Rule
 from lint_rules.rules.rule import Problem
-from lint_rules.semantic import conventions
+from lint_rules.semantic import conventions, fields
 from lint_rules.semantic.classes import SourceClass, classes_in
+from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Module
+from lint_rules.semantic.symbols import Symbol
+from lint_rules.syntax.trees import walk
 
-_HOOKS = (*pickling.HOOKS, "__getnewargs__", "__getnewargs_ex__", "__copy__", "__deepcopy__")
+_HOOKS = (*PICKLE_HOOKS, "__getnewargs__", "__getnewargs_ex__", "__copy__", "__deepcopy__")
 _COPIERS = (*_HOOKS, "copy", "clone")
 
 
@@ -55,8 +61,8 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
 
 def _within_project(module: Module) -> str:
     """A folder without `__init__.py` is no part of a module's name, and tells as much."""
-    path, folders = module.source.path, (os.path.join(each, "") for each in module.environment.src)
-    inner = (path.removeprefix(each) for each in folders if path.startswith(each))
+    path, folders = module.source.path, (os.path.join(root, "") for root in module.environment.src)
+    inner = (path.removeprefix(root) for root in folders if path.startswith(root))
     folder = os.path.basename(os.path.dirname(path))  # all that tells, for a file in no project
     loose = f"{folder}/{module.qualified_name}" if folder.isalpha() else module.qualified_name
     return min(inner, key=len, default=loose)
@@ -67,9 +73,10 @@ def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[
 
 
 def _copied_in_sight(cls: SourceClass) -> _Sign | None:
-    copied = pickling.copied_in(cls.module)
-    for call in filter(None, map(copied.get, (cls, *cls.subclasses))):
-        return _Sign(f"`{cls.module.quote(call)}` copies one", cls.module.span(call))
+    sent = sinks.sent_classes(cls.module, sink_words())
+    for call in filter(None, map(sent.get, (cls, *cls.subclasses))):
+        verb = "copies" if call.sink.by in ("copy", "deepcopy") else "pickles"
+        return _Sign(f"`{call.site.quoted}` {verb} an instance", call.site.span)
     return None
 
 
@@ -78,8 +85,8 @@ def _signs(cls: SourceClass) -> Iterator[_Sign]:
         if isinstance(owner := member.owner, SourceClass) and not owner.module.is_library:
             words = f"`{owner.name}.{member.name}` shows that it is meant to be copied"
             yield _Sign(words, owner.place_of(member.name))
-    for base in filter(cls.derives_from, value_models.COPIED_BY_FRAMEWORK):
-        yield _Sign(value_models.COPIED_BY_FRAMEWORK[base])
+    for base in filter(cls.derives_from, SENT_BASES):
+        yield _Sign(SENT_BASES[base].why)
     if (kind := _kind(cls)) and is_public(cls):
         yield _Sign(f"`{cls.name}` is a public {kind}, which its users expect to copy")
 
@@ -97,6 +104,27 @@ def _meant_to_be_copied(module: Module) -> list[SourceClass]:
 
 def _holders(cls: SourceClass) -> Iterator[_Sign]:
     for holder in _meant_to_be_copied(cls.module):
-        if store := holds(holder, cls):
-            words = f"a `{holder.name}` holds one, and is meant to be copied"
-            yield _Sign(words, cls.module.span(store))
+        for node in _fields_with(holder, cls):
+            words = f"a `{holder.name}` holds an instance, and is meant to be copied"
+            yield _Sign(words, cls.module.span(node))
+
+
+def _fields_with(holder: SourceClass, cls: SourceClass) -> Iterator[ast.expr]:
+    """The annotations and the values, in the holder's body, that put an instance in a field."""
+    for declaration in holder.declarations.values():
+        named = (node for node in walk(declaration.annotation) if isinstance(node, ast.Name))
+        if cls in map(holder.body.resolve, named):
+            yield declaration.annotation
+    for method in holder.methods:
+        stored = dict.fromkeys(store.name for store in fields.stored_by(method))
+        for place, node, *_ in (bind for name in stored for bind in field_binds(method, name)):
+            if node and place and cls in _classes_within(Expression(node, place)):
+                yield node
+
+
+def _classes_within(value: Expression) -> Iterator[Symbol]:
+    tracer = Tracer()
+    for source in values.contents(tracer, value):
+        yield tracer.class_of(source)
+        if parameter := source.parameter:
+            yield parameter.function.annotation_of(parameter.name)

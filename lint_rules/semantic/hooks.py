@@ -3,8 +3,9 @@
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.memo import memoised
 
-HOOKS = {"__getattr__", "__getattribute__", "__setattr__", "__getstate__", "__setstate__"}
-HOOKS |= {"__reduce__", "__reduce_ex__", "__copy__", "__deepcopy__", "__getnewargs__"}
+PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
+HOOKS = {"__getattr__", "__getattribute__", "__setattr__", *PICKLE_HOOKS}
+HOOKS |= {"__copy__", "__deepcopy__", "__getnewargs__"}
 
 
 @memoised

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from lint_rules.finding import Step
 from lint_rules.models.value_models import ValueModel
-from lint_rules.semantic.classes import Class
+from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.symbolic.traces import CallTrace, TraceFrame
 from lint_rules.syntax.lazy import lazy
 
@@ -143,12 +143,26 @@ class Held(NamedTuple):
     trace: CallTrace
 
 
-class Unpicklable(NamedTuple):
-    """What is saved holds something that pickle refuses, which was made at `trace`."""
+class Argument(NamedTuple):
+    """What a class is called with. The key is a keyword, an empty string, `*` or `**`."""
+
+    key: str
+    constant: tuple[object, ...] = ()  # the one that it is
+    holds: tuple["Saved", ...] = ()
+
+
+ANY_ARGUMENTS = Argument("*"), Argument("**")
+
+
+class Saved(NamedTuple):
+    """What is saved holds something that is more than data, which was made at `trace`."""
 
     field: str
-    model: ValueModel
     trace: CallTrace
+    model: ValueModel | None = None
+    given: int | str | None = None  # it is the scenario's argument at that position, or its field
+    cls: SourceClass | None = None  # it is an instance, made with these arguments
+    arguments: tuple[Argument, ...] = ()
 
 
 class Reduced(NamedTuple):
@@ -228,9 +242,10 @@ class SimulationResult:
         shown = [(path, path.failure) for path in self.paths if path.failure]
         return _sure(shown, lambda failure: (failure.phase, failure.kind, failure.recursing))
 
-    def events(self, kind: type[E]) -> list[E]:
-        """Those of a kind that are sure."""
-        return _sure([(path, each) for path in self.paths for each in path.events_of(kind)], type)
+    def events(self, kind: type[E], test: Callable[[E], object] = lambda _: True) -> list[E]:
+        """Those of a kind that pass the test, and are sure."""
+        shown = ((path, event) for path in self.paths for event in path.events_of(kind))
+        return _sure([(path, event) for path, event in shown if test(event)], type)
 
 
 def _sure(shown: list[tuple[Path, E]], sort_of: Callable[[E], Hashable]) -> list[E]:

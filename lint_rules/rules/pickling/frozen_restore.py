@@ -52,9 +52,9 @@ Unsafe, since copies then bypass the guard: add a `__reduce__`, or for slots a `
 
 from collections.abc import Iterator
 
-from lint_rules.dataflow import pickling
 from lint_rules.rules.rule import FROZEN, ITEM_HOOK, Edit, Fix, Problem, SourceClass, Step, rule
 from lint_rules.semantic import fields
+from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
@@ -152,7 +152,7 @@ def _item_hook(cls: SourceClass, failure: Failure) -> str:
 def _add_hook(cls: SourceClass, is_items: bool) -> Fix | None:
     """Not where a subclass or a base has a pickle hook of its own."""
     related = *cls.lineage, *cls.subclasses
-    if any(other.own(hook) for other in related for hook in pickling.HOOKS):
+    if any(other.own(hook) for other in related for hook in PICKLE_HOOKS):
         return None
     if not is_items:
         return Fix("add a `__setstate__`", False, (Edit("append", cls.span, _SET_STATE),))

@@ -60,80 +60,120 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lint_rules.dataflow import pickling
+from lint_rules.dataflow import sinks, values
+from lint_rules.dataflow.places import names
 from lint_rules.models import value_models
+from lint_rules.models.sink_models import SENT_BASES, sent_whole
 from lint_rules.rules.rule import PICKLED, Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.memo import memoised
 
 if TYPE_CHECKING:
-    from lint_rules.symbolic.scenarios import Unpicklable
+    from lint_rules.symbolic.payload import PicklingFailure
+    from lint_rules.symbolic.scenarios import Saved
+
+USE_A_GLOBAL = "define it at the top of a module, and give it values with `functools.partial`"
+_LENIENT_PICKLERS = ("dill", "cloudpickle")
+_BUILDERS = ("__init__", "__post_init__", *(base.built_by for base in SENT_BASES.values()))
 
 
-@rule("LW411", "unpicklable-field", when=[*pickling.HOOKS, PICKLED])
+@rule("LW411", "unpicklable-field", when=[*PICKLE_HOOKS, PICKLED])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    call_in_sight = pickling.call_that_pickles(cls)
-    has_own_hook = any(map(cls.own, pickling.HOOKS))
-    makers = (each for each in cls.lineage if each is cls or not _is_expected(each))
-    if not (call_in_sight or has_own_hook or any(map(pickling.suspects, makers))):
+    is_singled_out = any(map(cls.own, PICKLE_HOOKS)) or sinks.call_that_pickles(cls)
+    makers = (base for base in cls.lineage if base is cls or not _expectation(base))
+    if not (is_singled_out or any(map(_builds_unpicklable, makers))):
         return
     if not (why := _expectation(cls)) or cls.has_trait("wraps-methods") or cls.is_local:
         return
-    is_module = cls.has_trait("keeps-children-apart")  # which is mostly saved by `state_dict`
-    for field, model, trace in _held(cls)[:1]:
+    # A torch module is mostly saved by `state_dict`.
+    is_rare = cls.has_trait("keeps-children-apart") and not any(map(cls.find_source, PICKLE_HOOKS))
+    for saved, failure in _held(cls)[:1]:
+        model = failure.model
         advice = "leave it out in `__getstate__`, and make it anew in `__setstate__`"
         if model.error == value_models.LAMBDA.error and model is not value_models.WEAK_DICTIONARY:
-            advice = "define it at the top of a module, and give it values with `functools.partial`"
-        held = f"in `{spelling(cls, field)}`" if field else "in its state"
+            advice = USE_A_GLOBAL
         yield Problem(
-            f"`{cls.name}` cannot be pickled, because it holds {model.noun} {held}",
-            trace.place(cls),
-            [why, *trace.steps(model.error)],
+            f"`{cls.name}` cannot be pickled, because it {holding(failure)}",
+            saved.trace.place(cls),
+            [why, *failure.steps, Step(model.error, hop=True)],
             advice,
-            subject=field,
-            cause=trace[-1].span if trace else cls,
-            proof=_proof(cls, model, trace.entry),
-            shows_on="rare"
-            if is_module and not any(map(cls.find_source, pickling.HOOKS))
-            else "copy",
+            subject=saved.field,
+            cause=saved.trace[-1].span if saved.trace else cls,
+            proof=_proof(cls, model, saved.trace.entry),
+            shows_on="rare" if is_rare else "copy",
         )
 
 
 @memoised
-def _is_expected(cls: SourceClass) -> bool:
-    return _expectation(cls) is not None
+def is_reported(cls: SourceClass) -> bool:
+    """Whether this rule reports the class, or a base class in the project."""
+    return any(any(check(base)) for base in cls.lineage if not base.module.is_library)
 
 
+def holding(failure: PicklingFailure) -> str:
+    """Such as "holds a lock in `self.cache.lock`"."""
+    fields = [spelling(cls, field).removeprefix("self.") for cls, field in failure.path]
+    where = f"in `self.{'.'.join(fields)}`" if all(fields) else "in its state"
+    return f"holds {failure.model.noun} {where}"
+
+
+@memoised
 def _expectation(cls: SourceClass) -> Step | None:
     """What says that it is going to be pickled."""
-    if call := pickling.call_that_pickles(cls):
-        return Step(f"it is pickled by `{cls.module.quote(call)}`", cls.module.span(call))
-    if base := next(filter(cls.derives_from, value_models.SENT_WHOLE), None):
-        return Step(value_models.SENT_WHOLE[base])
-    hook = next(filter(None, map(cls.find_source, pickling.HOOKS)), None)
+    if call := sinks.call_that_pickles(cls):
+        return Step(f"it is pickled by `{call.site.quoted}`", call.site.span)
+    if base := next(filter(cls.derives_from, sent_whole()), None):
+        return Step(SENT_BASES[base].why)
+    hook = next(filter(None, map(cls.find_source, PICKLE_HOOKS)), None)
     return Step(f"its `{hook.name}` shows that it is meant to be pickled") if hook else None
 
 
-def _held(cls: SourceClass) -> list[Unpicklable]:
-    from lint_rules.symbolic.scenarios import CONSTRUCT, DUMP, WRITE, Unpicklable, simulate, use
+@memoised
+def _builds_unpicklable(cls: SourceClass) -> bool:
+    """Whether its own constructor, or a method that this uses, makes what pickle refuses."""
+    if not values.may_make_unpicklable(cls):
+        return False
+    builders = list(filter(None, map(cls.own_method, filter(None, _BUILDERS))))
+    named = (
+        method
+        for method in cls.methods
+        if any(builder.block.mentions(method.name) for builder in builders)
+    )
+    return any(map(values.makes_unpicklable, builders)) or any(
+        method.name in builder.own_attributes
+        for method in filter(values.makes_unpicklable, named)
+        for builder in builders
+    )
 
-    fit = cls.find("fit") if cls.derives_from("sklearn.base.BaseEstimator") else None
-    held = simulate(cls, CONSTRUCT, DUMP, WRITE).events(Unpicklable)
-    if fit and fit.function and not held:
-        held = simulate(cls, CONSTRUCT, use(fit.function, ""), DUMP, WRITE).events(Unpicklable)
-    held = [
-        each for each in held if each.model is not value_models.PROCESS_LOCK
-    ]  # a child inherits it
-    is_lenient = held and any(pickling.is_lenient(each.module) for each in cls.lineage)
-    return [each for each in held if not is_lenient]
+
+def _held(cls: SourceClass) -> list[tuple[Saved, PicklingFailure]]:
+    from lint_rules.symbolic.payload import Payload
+    from lint_rules.symbolic.scenarios import CONSTRUCT, use
+
+    # A class that is expected to be pickled answers for itself, wherever it is held.
+    payload = Payload("pickle", lambda held: _expectation(held) is not None)
+    held = payload.held_by(cls, CONSTRUCT)
+    if not held and (fit := _late_builder(cls)):
+        held = payload.held_by(cls, CONSTRUCT, use(fit, ""))
+    if held and any(names(base.module, word) for base in cls.lineage for word in _LENIENT_PICKLERS):
+        return []
+    inherited = value_models.PROCESS_LOCK  # by a child process
+    return [(saved, failure) for saved, failure in held if failure.model is not inherited]
+
+
+def _late_builder(cls: SourceClass) -> Function | None:
+    bases = (base for name, base in SENT_BASES.items() if base.built_by and cls.derives_from(name))
+    return next((member.function for base in bases if (member := cls.find(base.built_by))), None)
 
 
 def _proof(cls: SourceClass, model: value_models.ValueModel, maker: str) -> Proof:
-    fit = member.function if maker == "fit" and (member := cls.find("fit")) else None
+    fit = method if (method := _late_builder(cls)) and method.name == maker else None
     return Proof(
         "can_be_pickled",
-        prepare="original = $new" + "\noriginal.fit($fit)" * bool(fit),
+        prepare=f"original = $new\noriginal.{maker}($fit)" if fit else "original = $new",
         act="pickle.dumps(original)",
         error="Exception",
         text=model.sign,
-        values={"fit": fit, "member": fit and "fit"},
+        values={"fit": fit, "member": fit and maker},
     )

@@ -25,10 +25,10 @@ from lint_rules.symbolic.results import (
     Reduced,
     Refilled,
     Refused,
+    Saved,
     Shared,
     SimulationResult,
     SingledOut,
-    Unpicklable,
     Wrote,
 )
 from lint_rules.symbolic.scenarios.absence import fetch
@@ -49,12 +49,11 @@ from lint_rules.symbolic.scenarios.copying import (
     FIT_COPY,
     LOAD_AND_READ,
     PICKLE,
-    WRITE,
 )
 from lint_rules.symbolic.scenarios.lookup import ask, guard, probe
 from lint_rules.symbolic.scenarios.modules import probe_module
 from lint_rules.symbolic.scenarios.routes import rebuilding_routes
 from lint_rules.symbolic.scenarios.saving import GET_STATE, save_with
-from lint_rules.symbolic.scenarios.sending import construct_with, hold
+from lint_rules.symbolic.scenarios.sending import WRITE, construct_with
 from lint_rules.symbolic.scenarios.stateful import has_state
 from lint_rules.symbolic.scenarios.using import assign, call, lose, read, use

@@ -32,7 +32,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     kind_of,
     opaque,
 )
-from lint_rules.symbolic.results import Action, Garbled, Reduced, Refilled, Shared, Unpicklable
+from lint_rules.symbolic.results import Action, Garbled, Reduced, Refilled, Shared
 from lint_rules.symbolic.scenarios import building, contents, lookup
 from lint_rules.symbolic.traces import CallTrace
 
@@ -70,14 +70,6 @@ def _ask_for_state(execution: ExecutionState) -> None:
         if answer is not absent and (invented := lookup.invention(execution, answer)):
             execution.tell(invented)
             execution.is_over = True
-
-
-def _write(execution: ExecutionState) -> None:
-    """Go through what is saved, as the pickler does."""
-    assert execution.saved is not None
-    for field, model, trace in contents.unpicklable(execution, execution.saved):
-        execution.tell(Unpicklable(field, model, trace))
-        execution.is_over = True
 
 
 def _recipe(execution: ExecutionState) -> tuple[Value, Arguments, list[Value]]:
@@ -269,7 +261,6 @@ LOAD = Action("remake", _load)
 LOAD_AND_READ = Action("remake", _load_and_read)
 FIT = Action("remake", _fit)
 FIT_COPY = Action("remake", _fit_copy)
-WRITE = Action("write", _write)
 PICKLE = DUMP, LOAD
 COPY = Action("save", _copy)
 DEEPCOPY = Action("save", _deep_copy)

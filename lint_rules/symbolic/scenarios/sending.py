@@ -1,41 +1,133 @@
-"""The steps that bring about an instance as it is when it is sent to another process."""
+"""The steps that bring about an instance as it is at a sink, and list what it saves."""
 
+from collections.abc import Iterable, Iterator
+
+from lint_rules.models import value_models
 from lint_rules.models.value_models import ValueModel
+from lint_rules.semantic import conventions, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.scope import Module
 from lint_rules.symbolic.execution import ExecutionState
+from lint_rules.symbolic.interpreter.library import registry
 from lint_rules.symbolic.interpreter.objects import attributes
-from lint_rules.symbolic.interpreter.objects.values import Arguments, Const, Unknown, Value, opaque
-from lint_rules.symbolic.results import Action
+from lint_rules.symbolic.interpreter.objects.values import (
+    Arguments,
+    Bound,
+    Const,
+    Instance,
+    Map,
+    Ref,
+    Seq,
+    Unknown,
+    Value,
+    opaque,
+)
+from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Saved
 from lint_rules.symbolic.scenarios import building
+from lint_rules.symbolic.traces import CallTrace
 
-Given = ValueModel | tuple[object] | None
-"""What is known of a value: its nature, the constant that it is, or nothing."""
-
-
-def construct_with(*arguments: tuple[str, Given]) -> Action:
-    """Call the class. Each argument has its keyword, an empty string, or `*` or `**`."""
-    return Action("build", _construct, arguments)
+Models = tuple[tuple[int | str, ValueModel | None], ...]
+"""What is more than data: among the arguments by position, and among the fields by name."""
 
 
-def _construct(execution: ExecutionState, *arguments: tuple[str, Given]) -> None:
-    keys = [key for key, _ in arguments]
-    placed = arguments[: keys.index("*")] if "*" in keys else arguments
-    positional = tuple(_value(given) for key, given in placed if not key)
-    keywords = tuple((key, _value(given)) for key, given in arguments if key.isidentifier())
+def construct_with(arguments: tuple[Argument, ...], models: Models) -> Action:
+    """Call the class, and then put things in the fields that `models` names."""
+    if arguments == ANY_ARGUMENTS and not models:
+        return building.CONSTRUCT  # which other scenarios share
+    return Action("build", _construct, (arguments, models))
+
+
+def _construct(execution: ExecutionState, arguments: tuple[Argument, ...], models: Models) -> None:
+    given = {label: _given(label, model) for label, model in models}
+    keys = [argument.key for argument in arguments]
+    values = [
+        Const(argument.constant[0]) if argument.constant else given.get(position, Unknown())
+        for position, argument in enumerate(arguments)
+    ]
+    placed = keys[: keys.index("*")] if "*" in keys else keys
+    positional = tuple(value for key, value in zip(placed, values, strict=False) if not key)
+    keywords = tuple(pair for pair in zip(keys, values, strict=True) if pair[0].isidentifier())
     building.construct(execution, Arguments(positional, keywords, "*" in keys, "**" in keys))
+    for field in (label for label in given if isinstance(label, str)):
+        attributes.storage(execution.instance, field).entries[field] = given[field]
 
 
-def hold(field: str, given: Given) -> Action:
-    """A method has since put this in the field."""
-    return Action("build", _hold, (field, given))
-
-
-def _hold(execution: ExecutionState, field: str, given: Given) -> None:
-    attributes.storage(execution.instance, field).entries[field] = _value(given)
-
-
-def _value(given: Given) -> Value:
-    if not isinstance(given, ValueModel):
-        return Const(given[0]) if given else Unknown()
+def _given(label: int | str, model: ValueModel | None) -> Value:
+    if model is None:
+        return Unknown()
     value = opaque()
-    value.model, value.assumed = given, {"is None": False, "is true": True}
+    value.model, value.label, value.assumed = model, label, {"is None": False, "is true": True}
     return value
+
+
+def _write(execution: ExecutionState) -> None:
+    original, saved = execution.instance, execution.saved
+    assert isinstance(saved, Seq)
+    # The items come from iterators, which are not pickled themselves.
+    items = (part for iterator in saved.items[3:5] for part in _parts(iterator))
+    execution.tell(*_saved(execution, [*saved.items[:3], *items], {None, original}))
+
+
+def _saved(
+    execution: ExecutionState, values: Iterable[Value | None], seen: set[Value | None]
+) -> Iterator[Saved]:
+    """Whatever is more than data among the values, taken out of its containers."""
+    original = execution.instance
+    held = {**original.slots.entries, **original.fields.entries}
+    names = {id(value): name for name, value in held.items() if isinstance(name, str)}
+    pending = [("", value) for value in values]
+    for field, value in pending:  # which grows
+        if value is None or value in seen:
+            continue
+        seen.add(value)
+        field = field or names.get(id(value), "")
+        trace = value.made or original.set_at.get(field, CallTrace())
+        if (model := _model_of(execution, value)) and model.error:
+            yield Saved(field, trace, model, value.label)
+        elif isinstance(value, Instance) and isinstance(value.cls, SourceClass):
+            if value.arguments and not value.cls.module.is_library:
+                arguments = tuple(_arguments(execution, value.arguments, seen))
+                yield Saved(field, trace, cls=value.cls, arguments=arguments)
+        else:
+            pending += ((field, part) for part in _parts(value))
+
+
+def _arguments(
+    execution: ExecutionState, given: Arguments, seen: set[Value | None]
+) -> Iterator[Argument]:
+    for key, value in (*(("", value) for value in given.positional), *given.keywords):
+        if isinstance(value, Const) and isinstance(value.value, str | int | float | None):
+            yield Argument(key, (value.value,))
+        else:
+            yield Argument(key, holds=tuple(_saved(execution, [value], seen)))
+    if given.more_positional:
+        yield Argument("*")
+    if given.more_keywords:
+        yield Argument("**")
+
+
+def _model_of(execution: ExecutionState, value: Value) -> ValueModel | None:
+    if isinstance(value, Ref):
+        name = value.symbol.qualified_name
+        if not conventions.is_capitalized(name) and not registry.is_played(name):
+            module = execution.frame.scope.module.settle(value.symbol)
+            if isinstance(module, Module) and not usage.replaces_itself(module):
+                return value_models.MODULE
+    return value.model
+
+
+def _parts(value: Value) -> Iterable[Value | None]:
+    match value:
+        case Map():
+            return *value.entries.values(), value.factory
+        case Seq():
+            return value.items
+        case Bound(leading=[Instance(), *_]):
+            return ()  # a method, which is pickled by its name
+        case Bound():
+            return value.callee, *value.leading, *(given for _, given in value.keywords)
+    return ()
+
+
+WRITE = Action("write", _write)
+"""After `DUMP`: tell what is saved. Whether that can be pickled is for the payload to judge."""

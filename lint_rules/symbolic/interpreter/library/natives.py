@@ -171,12 +171,14 @@ def _generated_init(run: Run, owner: Class, arguments: Arguments) -> Value:
     if not isinstance(owner, SourceClass) or (options := owner.record_options) is None:
         instance.fields.entries.pop("args", None)
         return instances.opaque_call(run, arguments)
+    given: dict[str, Value] = {}
     if not arguments.more_positional and (signature := records.generated_signature(owner)):
-        signatures.bind(run, "__init__", signature, arguments, {})
+        signatures.bind(run, "__init__", signature, arguments, given)
+    followed = {name: value for name, value in given.items() if value.label is not None}
     set_field = assignment.store if options.get("frozen") else assignment.assign
     for record in reversed(owner.lineage):
         for name in record.declarations if record.is_record else ():
-            set_field(run, instance, name_of(name), Unknown())
+            set_field(run, instance, name_of(name), followed.get(name) or Unknown())
     attributes.special(
         run, instance, "__attrs_post_init__" if "attrs" in options else "__post_init__"
     )

@@ -55,6 +55,7 @@ class Value:
     copy_of: Value | None = None
     model: ValueModel | None = None
     made = CallTrace()  # where it came about, if it is more than plain data
+    label: int | str | None = None  # under which the scenario has handed it in
 
 
 class Const(Value):
@@ -186,6 +187,7 @@ class Seq(Value, Mutable):
 
 class Instance(Value, Mutable):
     is_tracked = True  # no code that was not followed has had it
+    arguments: Arguments | None = None  # of a constructor that was not run
     base_arguments: Arguments | None = None  # what a built-in base's `__init__` was given
 
     def __init__(self, cls: Class, fields: Map, contents: Value) -> None:

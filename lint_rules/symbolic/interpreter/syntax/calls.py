@@ -88,6 +88,7 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     is_class = isinstance(callee.symbol, Class) or conventions.may_name_class(name)
     if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
         run.opaque_calls += 1  # of its constructor
+        instance.arguments, instance.made = arguments, run.trace
         return run.local(instance, value_models.LOCAL_INSTANCE) if callee.model else instance
     result = instances.opaque_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
     result.is_opaque = is_class and not name.startswith("builtins.")

@@ -1,0 +1,165 @@
+"""Places in a scope, and tables of what stands there. Each table is made in one pass."""
+
+import ast
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, takewhile
+from typing import NamedTuple
+
+from lint_rules.semantic import usage
+from lint_rules.semantic.bindings import Branch
+from lint_rules.semantic.classes import classes_in
+from lint_rules.semantic.memo import memoised
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax.blocks import WORD_START, Block
+from lint_rules.syntax.trees import walk
+
+Tests = frozenset[ast.expr]
+_MAX_WORDS = 40  # to search each block for more would cost more than to parse it
+
+
+class Place(NamedTuple):
+    """A simple statement, or a part of a clause's header."""
+
+    scope: Scope
+    part: ast.AST
+    block: Block
+    branch: Branch | None
+
+    @property
+    def clauses(self) -> Iterator[Block]:
+        """Those around it, from the inside out."""
+        branch = self.branch
+        while branch:
+            yield branch.clause
+            branch = branch.outer
+
+
+def places_with(scope: Scope, *words: str, nested: bool = True) -> Iterator[Place]:
+    """Those that can run and may hold one of the words. With no word, all that can run."""
+    words = words if len(words) <= _MAX_WORDS else ()
+    for block, branch in scope.blocks_near(words[0]) if len(words) == 1 else scope.blocks:
+        is_near = not words or any(block.mentions(word, WORD_START) for word in words)
+        if is_near and (nested or not block.name) and (branch is None or branch.runs is not False):
+            if block.name:
+                yield from places_with(scope.define(block).body, *words)
+            else:
+                yield from (Place(scope, part, block, branch) for part in block.parts)
+
+
+def calls_with(scope: Scope, words: Collection[str]) -> Iterator[tuple[ast.Call, Place]]:
+    """The calls, at any depth, that have one of the words for a last name or a keyword."""
+    for place in places_with(scope, *words) if words else ():
+        for call in (node for node in walk(place.part) if isinstance(node, ast.Call)):
+            if last_name(call.func) in words or any(given.arg in words for given in call.keywords):
+                yield call, place
+
+
+def spellings(module: Module, *words: str) -> set[str]:
+    """Those of the words that it may hold, and the names under which it imports them."""
+    held = set(filter(module.may_hold, words))
+    aliases = _aliases(module, module.scope) if held else ()
+    return held | {alias.asname for alias in aliases if alias.asname and alias.name in held}
+
+
+@memoised
+def _aliases(module: Module, scope: Scope) -> list[ast.alias]:
+    found: list[ast.alias] = []
+    for block, _ in scope.blocks_near("import"):
+        if block.mentions("import", WORD_START) and block.mentions("as", WORD_START):
+            if block.name:
+                found += _aliases(module, scope.define(block).body)
+            elif block.keyword == "import":
+                nodes = (node for statement in block.binders for node in walk(statement))
+                found += (node for node in nodes if isinstance(node, ast.alias))
+    return found
+
+
+@memoised
+def names(module: Module, word: str) -> bool:
+    """Whether its code uses or imports that name."""
+    if not module.may_hold(word):
+        return False
+    headers = (cls.head for cls in classes_in(module) if cls.block.mentions(word))
+    bases = (node for header in headers for base in header.bases for node in walk(base))
+    return any(
+        word in (getattr(node, key, None) or "").split(".")
+        for node in chain(usage.nodes_with(module, word, WORD_START), bases)
+        for key in ("id", "attr", "name", "module")
+        if isinstance(node, ast.expr | ast.alias | ast.ImportFrom)
+    )
+
+
+def last_name(node: ast.AST) -> str:
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+@memoised
+def rebinding_scopes(module: Module) -> dict[str, dict[Scope, None]]:
+    """For each name, the scopes that declare it `global` or `nonlocal`."""
+    found: dict[str, dict[Scope, None]] = {}
+    for word in filter(module.may_hold, ("global", "nonlocal")):
+        for place in places_with(module.scope, word):
+            if isinstance(place.part, ast.Global | ast.Nonlocal):
+                for name in place.part.names:
+                    found.setdefault(name, {})[place.scope] = None
+    return found
+
+
+@memoised
+def inner_binders(module: Module, part: ast.AST) -> dict[ast.AST, ast.AST]:
+    """For each name that reads a variable of a lambda, a comprehension or a `:=`, that node."""
+    found: dict[ast.AST, ast.AST] = {}
+    nodes = list(walk(part))
+    for outer in part, *nodes:  # an inner binder comes later, and wins
+        outside: set[ast.AST] = set()
+        binders: dict[str, ast.AST] = {}
+        if isinstance(outer, ast.Lambda):
+            binders = {node.arg: outer for node in walk(outer.args) if isinstance(node, ast.arg)}
+        elif loops := getattr(outer, "generators", None):
+            binders = {last_name(node): loop for loop in loops for node in walk(loop.target)}
+            outside = set(walk(loops[0].iter))
+        if outer is part:
+            binders |= {node.target.id: node for node in nodes if isinstance(node, ast.NamedExpr)}
+        for node in walk(outer) if binders else ():
+            if isinstance(node, ast.Name) and node.id in binders and node not in outside:
+                found[node] = binders[node.id]
+    return found
+
+
+def test_of(clause: Block) -> ast.expr | None:
+    return getattr(clause.head, "test", None) if clause.keyword in ("if", "elif") else None
+
+
+def tests_before(place: Place, variable: str = "") -> Iterator[ast.expr]:
+    """Those that may decide whether it is reached: all, or those that read the variable."""
+    module = place.scope.module
+    yield from _tests_within(module, place.part).get(variable, ())
+    earlier = _tests_of(module, place.scope).get(variable, ())
+    end = getattr(place.part, "end_lineno", place.block.row)
+    yield from takewhile(lambda test: test.lineno <= end, earlier)
+
+
+@memoised
+def _tests_of(module: Module, scope: Scope) -> dict[str, list[ast.expr]]:
+    return _by_variable(filter(None, (test_of(block) for block, _ in scope.blocks)))
+
+
+@memoised
+def _tests_within(module: Module, part: ast.AST) -> dict[str, list[ast.expr]]:
+    return _by_variable(node.test for node in walk(part) if isinstance(node, ast.IfExp))
+
+
+def _by_variable(tests: Iterable[ast.expr]) -> dict[str, list[ast.expr]]:
+    found: dict[str, list[ast.expr]] = {}
+    for test in tests:
+        for variable in "", *variables_in(test):
+            found.setdefault(variable, []).append(test)
+    return found
+
+
+def variables_in(test: ast.expr) -> set[str]:
+    """The last names of what it reads, so that `workers` and `self.workers` are one."""
+    nodes = list(walk(test))
+    skipped = {node.func for node in nodes if isinstance(node, ast.Call)}
+    skipped |= {node.value for node in set(nodes) - skipped if isinstance(node, ast.Attribute)}
+    return {last_name(node) for node in nodes if node not in skipped} - {""}

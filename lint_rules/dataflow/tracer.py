@@ -1,0 +1,428 @@
+"""Following an expression back: through variables, fields, containers, calls and decorators.
+
+What a function returns, a field holds or an outer variable is set to is a *summary*. It is worked
+out once, by a tracer with a budget of its own, and leaves parameters open for each call to fill in.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import islice
+
+from lint_rules.dataflow import containers, reaching
+from lint_rules.dataflow.arguments import Arguments, bind
+from lint_rules.dataflow.places import (
+    Tests,
+    inner_binders,
+    last_name,
+    places_with,
+    rebinding_scopes,
+)
+from lint_rules.dataflow.reaching import MAX_BINDS, Bind
+from lint_rules.dataflow.sources import (
+    Call,
+    Elsewhere,
+    Expression,
+    Parameter,
+    ValueSource,
+    in_header,
+    unknown,
+)
+from lint_rules.models.value_models import VALUE_MODELS
+from lint_rules.semantic import chains, fields, records, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.memo import memoised
+from lint_rules.semantic.scope import Assigned, Module, Scope
+from lint_rules.semantic.symbols import External, Symbol, name_of
+from lint_rules.syntax.trees import dotted_name, unmangle, walk
+
+MAX_STEPS = 400  # expressions that one tracer follows
+MAX_OPEN = 20  # of them, one within another
+MAX_SUMMARIES = 6  # one within another
+TOO_FAR = unknown(f"more than {MAX_STEPS} expressions, or a chain of {MAX_OPEN}, lead to a value")
+TOO_MANY = unknown(f"a value has more than {MAX_BINDS} sources")
+TOO_DEEP = unknown(f"a value comes through more than {MAX_SUMMARIES} functions or fields")
+LIMITS = TOO_FAR.unknown, TOO_MANY.unknown, TOO_DEEP.unknown
+
+_HANDS_ON = {"contextlib.closing": 0, "typing.cast": 1}  # with the position of the argument
+_WALKS = {"builtins.list", "builtins.tuple", "builtins.iter", "builtins.reversed", "tqdm.tqdm"}
+_ZIPS = {"builtins.zip", "builtins.enumerate", "itertools.product"}
+_MANAGER = "contextlib.contextmanager"
+_TRANSPARENT = {"functools.cache", "functools.lru_cache", "functools.cached_property", _MANAGER}
+_TRANSPARENT |= {"builtins.staticmethod", "builtins.classmethod", "builtins.property"}
+
+Sources = Iterable[ValueSource]
+
+
+class Tracer:
+    def __init__(self, depth: int = MAX_SUMMARIES) -> None:
+        self._depth = depth
+        self._steps = 0
+        self._open: set[ast.expr] = set()
+
+    def trace(self, expression: Expression) -> list[ValueSource]:
+        node, place, calls = expression
+        self._steps += 1
+        if self._steps > MAX_STEPS or len(self._open) > MAX_OPEN:
+            return [TOO_FAR]
+        if node in self._open:
+            return [unknown("it is made from itself")]
+        self._open.add(node)
+        try:
+            sources = self._trace(Expression(node, place))
+            found = list(islice(sources, MAX_STEPS)) if type(node) is ast.Starred else _few(sources)
+        finally:
+            self._open.remove(node)
+        for call in calls:
+            found = self._fill_in(found, call)
+        return found
+
+    def sole(self, expression: Expression) -> ValueSource:
+        """Its one source, if any other is None."""
+        found = self.trace(expression)
+        first, *others = [source for source in found if not source.is_none] or found or [TOO_MANY]
+        is_agreed = all(other.unconditional == first.unconditional for other in others)
+        return first if is_agreed else unknown("it has several sources")
+
+    # Calls.
+
+    def callee(self, source: ValueSource) -> ValueSource:
+        """What was called to make it."""
+        if source.expression and isinstance(source.node, ast.Call):
+            return self.sole(source.expression.called)
+        return ValueSource()
+
+    def class_of(self, source: ValueSource) -> SourceClass | None:
+        """The project's class of which it is an instance."""
+        cls = source.receiver or self.callee(source).symbol
+        return cls if isinstance(cls, SourceClass) else None
+
+    def name_of(self, source: ValueSource) -> str:
+        """Its dotted name. An attribute of a library's object goes by what made the object."""
+        if source.owner and source.node and not source.symbol:
+            maker = self.name_of(self.callee(source.owner))
+            maker = "multiprocessing" if maker == "multiprocessing.get_context" else maker
+            return f"{maker}.{last_name(source.node)}" if maker else ""
+        name = name_of(source.symbol)
+        return name.removeprefix("torch.") if name.startswith("torch.multiprocessing") else name
+
+    def bind(self, site: Expression, signature: ast.arguments, *first: ast.expr) -> Arguments:
+        """The arguments of a call, with each `*` and `**` spelled out whose value is in sight."""
+        assert isinstance(site.node, ast.Call)
+        positional = [*first]
+        keywords: list[ast.keyword] = []
+        for node in site.node.args:
+            spread = self._spread(site.at(node.value), int) if type(node) is ast.Starred else None
+            positional += [node] if spread is None else spread.values()
+        for keyword in site.node.keywords:
+            spread = None if keyword.arg else self._spread(site.at(keyword.value), str)
+            named = (ast.keyword(str(key), value) for key, value in (spread or {}).items())
+            keywords += [keyword] if spread is None else named
+        return bind(signature, positional, keywords)
+
+    def _spread(self, expression: Expression, kind: type) -> dict[object, ast.expr] | None:
+        whole = self.sole(expression).expression
+        entries = containers.entries(whole.node) if whole else None
+        if whole is None or entries is None or not all(isinstance(key, kind) for key in entries):
+            return None
+        return {key: Elsewhere(whole.at(node)) for key, node in entries.items()}
+
+    def call(self, site: Expression, callee: ValueSource) -> Call | None:
+        """The project's function that a call runs, with its arguments."""
+        function, first = callee.symbol, []
+        if isinstance(cls := function, SourceClass):
+            owner = records.initializer(cls) if records.constructor_signature(cls) else None
+            function, first = owner and owner.own_method("__init__"), [Elsewhere(site)]
+        if not isinstance(function, Function) or callee.unknown:
+            return None
+        if function.is_handed_class:
+            first = [Elsewhere(function)]  # only a placeholder: `cls` is never left open
+        elif callee.owner and callee.expression and "staticmethod" not in function.decorator_names:
+            first = [Elsewhere(callee.expression.at(getattr(callee.node, "value", site.node)))]
+        return Call(function, site, self.bind(site, function.signature, *first))
+
+    def _fill_in(self, sources: Sources, call: Call) -> list[ValueSource]:
+        """What sources within a function come to, for one call of it."""
+        found: list[ValueSource] = []
+        for source in sources:
+            expression = source.expression and source.expression.within(call)
+            if source.parameter and source.parameter.function is call.function:
+                given = call.argument(source.parameter)
+                found += source.govern(self.trace(given) if given else [unknown("a `*` gives it")])
+            elif source.owner and expression and not source.symbol:
+                for owner in self._fill_in([source.owner], call):
+                    found += source.govern(owner.govern(self._member(owner, expression)))
+            else:
+                found.append(source._replace(expression=expression))
+        return found
+
+    def _result(self, site: Expression, call: ast.Call) -> Sources:
+        callee = self.sole(site.called)
+        position = _HANDS_ON.get(name_of(callee.symbol))
+        if position is not None and len(call.args) > position:
+            return self.trace(site.at(call.args[position]))
+        if last_name(call.func) == "enter_context" and len(call.args) == 1:
+            return map(self._entered, self.trace(site.at(call.args[0])))
+        if name_of(callee.symbol) == "builtins.super":
+            method = site.place.scope.owner
+            return self.trace(site.at(ast.Name("".join(method.parameters[:1] if method else ()))))
+        function = callee.symbol
+        # When the standard library is itself checked, its functions are still known by name.
+        if not isinstance(function, Function) or function.qualified_name in VALUE_MODELS:
+            return [ValueSource(site)]
+        if function.is_generator and _MANAGER not in _decorators(function):
+            return [ValueSource(site)]
+        returned = self._summary(function.module, Tracer._returned, function)
+        bound = self.call(site, callee)
+        return self._fill_in(returned, bound) if bound else [callee.unconditional]
+
+    def _decorated(self, function: Function) -> Sources:
+        """What its name is bound to."""
+        value: ast.expr = Elsewhere(function)
+        for decorator in reversed(getattr(function.block.head, "decorator_list", ())):
+            value = ast.Call(Elsewhere(in_header(function, decorator)), [value], [])
+        found = self.trace(in_header(function, value))
+        is_told = all(isinstance(source.symbol, Function) for source in found)
+        return found if is_told else [ValueSource(symbol=function, unknown="it is decorated")]
+
+    # Expressions.
+
+    def _trace(self, expression: Expression) -> Sources:
+        at = expression.at
+        match expression.node:
+            case ast.Name(name):
+                return self._variable(name, expression)
+            case ast.Attribute() as node:
+                return self._attribute(expression, node)
+            case ast.Call() as node:
+                return self._result(expression, node)
+            case ast.Starred(value):
+                wholes = self.trace(at(value))
+                return (item for whole in wholes for item in whole.govern(self._items(whole)))
+            case ast.Subscript(value, ast.Constant(key)):  # options["task"]
+                whole = self.sole(at(value))
+                item = (containers.entries(whole.node) or {}).get(key)
+                if whole.expression and item:
+                    return whole.govern(self.trace(whole.expression.at(item)))
+            case ast.NamedExpr(value=value):
+                return self.trace(at(value))
+            case ast.IfExp(test, body, orelse):
+                both = *self.trace(at(body)), *self.trace(at(orelse))
+                return ValueSource(tests=Tests([test])).govern(both)
+            case ast.BoolOp(ast.Or(), values):
+                either = (source for value in values for source in self.trace(at(value)))
+                return ValueSource(tests=Tests(values[:-1])).govern(either)
+            case Elsewhere(value=Function() as function):
+                return [ValueSource(symbol=function)]
+        return [ValueSource(expression)]
+
+    def _items(self, source: ValueSource) -> Sources:
+        """What iterating over it gives."""
+        if source.parameter and not source.parameter.is_item:
+            return [ValueSource(parameter=source.parameter._replace(is_item=True))]
+        if (whole := source.expression) is None:
+            return [unknown(source.unknown or "its items cannot be told")]
+        match whole.node:
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                return (found for item in items[:MAX_STEPS] for found in self.trace(whole.at(item)))
+            case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
+                return self.trace(whole.at(item))
+            case ast.BinOp(left, ast.Add() | ast.Mult(), right):
+                return *self.trace(whole.at(left).items), *self.trace(whole.at(right).items)
+            case ast.Constant():
+                return ()
+            case ast.Call(args=[first, *_] as given):
+                name = name_of(self.callee(source).symbol)
+                if name == "itertools.repeat":
+                    return self.trace(whole.at(first))
+                if name in _WALKS:
+                    return self.trace(whole.at(first).items)
+                if name in _ZIPS:
+                    return [ValueSource(whole.at(ast.Tuple(list(map(ast.Starred, given)))))]
+        return [unknown("its items cannot be told")]
+
+    # Variables.
+
+    def _variable(self, name: str, expression: Expression) -> Iterator[ValueSource]:
+        node, place, _ = expression
+        if binder := inner_binders(place.scope.module, place.part).get(node):
+            if isinstance(binder, ast.comprehension) and dotted_name(binder.target) == name:
+                yield from self._bound(Bind(place, binder.iter, how="for"))
+            return
+        for bound, tests in reaching.reaching(name, place).items():
+            is_entry = bound is reaching.ON_ENTRY
+            sources = self._on_entry(name, place.scope) if is_entry else self._bound(bound)
+            for source in ValueSource(tests=tests).govern(sources):
+                source = containers.unless_shrunk(source, name, place.scope)
+                yield containers.with_additions(source, name, bound, place)
+
+    def _on_entry(self, name: str, scope: Scope) -> Sources:
+        """What the name means before the scope itself has bound it."""
+        method = scope.owner
+        if isinstance(method, Function) and name in method.parameters:
+            cls = method.scope.owner
+            is_self = name == method.parameters[0] and "staticmethod" not in method.decorator_names
+            receiver = cls if is_self and isinstance(cls, SourceClass) else None
+            if receiver and method.is_handed_class:
+                return [ValueSource(symbol=receiver)]
+            return [ValueSource(parameter=Parameter(method, name), receiver=receiver)]
+        if reaching.all_binds(name, scope) and name not in rebinding_scopes(scope.module):
+            return [unknown("a class body reads it first")] if scope.is_class else []  # unbound
+        if method is None:
+            return [] if scope.index[name] else self._named(scope.lookup(name))
+        outer = method.scope
+        while outer.owner and outer.is_class:
+            outer = outer.owner.scope
+        return self._summary(scope.module, Tracer._at_any_time, name, outer)
+
+    def _bound(self, bound: Bind) -> Sources:
+        if bound.value is None or bound.place is None:
+            return [TOO_MANY] if bound is reaching.TOO_MANY else self._named(bound.symbol)
+        value = Expression(bound.value, bound.place)
+        if bound.how == "for":  # the loop may test its variable before it uses it
+            return ValueSource(has_alternatives=True).govern(_few(self.trace(value.items)))
+        return map(self._entered, self.trace(value)) if bound.how == "with" else self.trace(value)
+
+    def _entered(self, source: ValueSource) -> ValueSource:
+        """The standard library's pools and files give themselves. The project's own may not."""
+        cls = self.class_of(source)
+        enter = member.function if cls and (member := cls.find("__enter__")) else None
+        is_itself = not enter or all(
+            node.value and usage.is_receiver(node.value, enter.body)
+            for node in enter.nodes
+            if isinstance(node, ast.Return)
+        )
+        is_lock = name_of(self.callee(source).symbol).startswith("threading.")
+        is_told = is_itself and not is_lock and (source.receiver or not source.parameter)
+        return source if is_told else unknown("it is what `__enter__` gives")
+
+    def _named(self, symbol: Symbol) -> Sources:
+        if isinstance(symbol, Assigned):
+            name, _, scope, _ = symbol
+            return self._summary(scope.module, Tracer._at_any_time, name, scope)
+        if isinstance(symbol, Function) and _decorators(symbol) - _TRANSPARENT:
+            return self._summary(symbol.module, Tracer._decorated, symbol)
+        return [ValueSource(symbol=symbol) if symbol else unknown("what binds it is not followed")]
+
+    # Attributes.
+
+    def _attribute(self, expression: Expression, node: ast.Attribute) -> Iterator[ValueSource]:
+        spelled, place = dotted_name(node), expression.place
+        state = reaching.reaching(spelled, place) if spelled else {reaching.ON_ENTRY: Tests()}
+        for bound, tests in state.items():
+            conditions = ValueSource(tests=tests)
+            if bound is not reaching.ON_ENTRY:
+                yield from conditions.govern(self._bound(bound))
+                continue
+            for owner in conditions.govern(self.trace(expression.at(node.value))):
+                yield from owner.govern(self._member(owner, expression))
+
+    def _member(self, owner: ValueSource, expression: Expression) -> Sources:
+        node, place, _ = expression
+        if owner.unknown or owner.is_none:
+            return [unknown(owner.unknown)] if owner.unknown else []
+        if owner.symbol is not None:
+            return self._named(owner.symbol.attribute(last_name(node)))
+        if (cls := self.class_of(owner)) is None:
+            return [ValueSource(expression, owner=owner)]
+        name, order, found = place.scope.mangle(last_name(node)), cls.mro, []
+        match node:
+            case ast.Attribute(ast.Call(ast.Name("super"))):
+                order = order[1:]
+            case _:
+                found = self._summary(cls, Tracer._field, cls, name, bool(owner.receiver))
+                if owner.expression and (built := self.call(owner.expression, self.callee(owner))):
+                    found = self._fill_in(found, built)
+                if is_set_outside(place.scope.module, name):
+                    found = _alternatives([*found, unknown("code outside its class sets it")])
+        if found or (definer := chains.next_definition(order, name)) is None:
+            return found or [unknown("nothing in sight sets it")]
+        symbol = getattr(definer.own(name), "symbol", None)
+        symbol = symbol or External(f"{definer.qualified_name}.{name}")
+        if isinstance(symbol, Function) and _decorators(symbol) - _TRANSPARENT:
+            return [ValueSource(expression, symbol, owner=owner, unknown="it is decorated")]
+        return [ValueSource(expression, symbol, owner=owner)]
+
+    # Summaries.
+
+    def _summary(
+        self, keeper: Module | SourceClass, work: Callable[..., Sources], *subject: Hashable
+    ) -> list[ValueSource]:
+        """The depth that is left is part of the question, so none leads back to itself."""
+        return _summary(keeper, work, self._depth - 1, *subject) if self._depth else [TOO_DEEP]
+
+    def _returned(self, function: Function) -> Iterator[ValueSource]:
+        """What a call gives, or for a context manager what entering it does."""
+        is_manager = _MANAGER in _decorators(function)
+        is_async = isinstance(function.block.head, ast.AsyncFunctionDef)
+        if function.is_left_to_subclasses or is_async or function.is_generator != is_manager:
+            yield unknown(f"`{function.name}` is abstract or suspended")
+            return
+        word, kind = ("yield", ast.Yield) if is_manager else ("return", ast.Return)
+        for place in places_with(function.body, word, nested=False):
+            for node in walk(place.part):
+                if isinstance(node, kind) and node.value:
+                    yield from self.trace(Expression(node.value, place))
+
+    def _field(self, cls: SourceClass, name: str, in_subclasses: bool) -> Iterator[ValueSource]:
+        """What the methods and the class body give an attribute. A method is no value here."""
+        family = [cls, *cls.subclasses] if in_subclasses else [cls]
+        stores = (store for owner in family for store in fields.stores(owner, name))
+        for method in dict.fromkeys(store.method for store in stores):
+            for bound in field_binds(method, name) or [reaching.UNKNOWN]:
+                for source in self._bound(bound):
+                    yield containers.EDITED if containers.is_container(source) else source
+        member = cls.find(name)
+        if member and member.function and member.function.is_getter:
+            is_plain = _decorators(member.function) <= _TRANSPARENT
+            yield from self._returned(member.function) if is_plain else [unknown("it is decorated")]
+        elif cls.is_record and cls.any_base(SourceClass.declares, name):
+            yield unknown("a generated `__init__` sets it")
+        elif member and isinstance(member.symbol, Assigned):
+            for source in self._named(member.symbol):
+                is_method = type(source.node) is ast.Lambda or isinstance(source.symbol, Function)
+                yield unknown("it is a method by assignment") if is_method else source
+
+    def _at_any_time(self, name: str, scope: Scope) -> Iterator[ValueSource]:
+        """What a variable may hold when an inner scope reads it."""
+        scopes = dict.fromkeys([scope, *rebinding_scopes(scope.module).get(name, ())])
+        binds = [bound for binder in scopes for bound in reaching.all_binds(name, binder)]
+        groups = [*map(self._bound, binds[: MAX_BINDS + 1])]
+        if not binds or (scope.owner and name in scope.owner.parameters):
+            groups.append(self._on_entry(name, scope))
+        for sources in groups:
+            yield from (containers.unless_shrunk(source, name, scope) for source in sources)
+
+
+@memoised
+def _summary(
+    keeper: Module | SourceClass, work: Callable[..., Sources], depth: int, *subject: Hashable
+) -> list[ValueSource]:
+    found = list(islice(work(Tracer(depth), *subject), MAX_BINDS + 1))
+    return _alternatives(found) if len(found) <= MAX_BINDS else [TOO_MANY]
+
+
+def field_binds(method: Function, field: str) -> list[Bind]:
+    cls = method.body.enclosing_class
+    spelled = f"{''.join(method.parameters[:1])}.{unmangle(field, cls.name if cls else '')}"
+    return reaching.all_binds(spelled, method.body)
+
+
+@memoised
+def is_set_outside(module: Module, field: str) -> bool:
+    return bool(usage.sets_on_others(module, field))
+
+
+def _few(sources: Sources) -> list[ValueSource]:
+    found = list(islice(sources, MAX_BINDS + 1))
+    return [TOO_MANY] if len(found) > MAX_BINDS else found or [unknown("nothing in sight sets it")]
+
+
+def _alternatives(sources: list[ValueSource]) -> list[ValueSource]:
+    return ValueSource(has_alternatives=len(sources) > 1).govern(sources)
+
+
+def _decorators(function: Function) -> set[str]:
+    return {name_of(function.scope.resolve_name(name)) for name in function.block.decorator_names}

@@ -1,0 +1,141 @@
+"""What a traced value is to a pickler, and which other values it takes along."""
+
+import ast
+from collections.abc import Iterator
+
+from lint_rules.dataflow.places import last_name, places_with, rebinding_scopes, spellings
+from lint_rules.dataflow.sources import Expression, ValueSource
+from lint_rules.dataflow.tracer import MAX_STEPS, Tracer
+from lint_rules.models import value_models
+from lint_rules.models.value_models import ValueModel
+from lint_rules.semantic import patches, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.memo import memoised
+from lint_rules.semantic.scope import Definition, Module, Scope
+from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.blocks import WORD_START, Block
+from lint_rules.syntax.trees import dotted_name, walk
+
+_VIEWS = ("keys", "values", "items")
+_BRACKETED = ("= (", "=(", "= \\", "=\\", "=  ", "=\t", "= \t")  # how an assigned generator begins
+_RENAMERS = ("__qualname__", "update_wrapper", "wraps")
+_KEEP_ARGUMENTS = {"functools.partial": None, "collections.defaultdict": 1, "builtins.dict": 0}
+"""With how many of the positional ones."""
+
+
+def model_of(tracer: Tracer, source: ValueSource) -> ValueModel | None:
+    """None for plain data, and for what cannot be told."""
+    if isinstance(code := source.symbol, Definition) and not source.owner:
+        local = value_models.LOCAL_CLASS if code.is_class else value_models.LOCAL_FUNCTION
+        return local if _has_local_name(code) else None
+    if cls := tracer.class_of(source):
+        is_by_name = cls.is_local and not any(map(cls.find_source, (*patches.REDUCERS, "__new__")))
+        is_refused = is_by_name and _has_local_name(cls) and not patches.is_reduced_elsewhere(cls)
+        return value_models.LOCAL_INSTANCE if is_refused else None
+    match source.expression:
+        case Expression(ast.Lambda(), place) if not _renames(place.scope.module, place.scope):
+            owner = place.scope.owner
+            is_local = owner and (not owner.is_class or owner.is_local)
+            return value_models.LAMBDA if is_local else value_models.GLOBAL_LAMBDA
+        case Expression(ast.GeneratorExp()):
+            return value_models.GENERATOR
+    maker = tracer.callee(source)
+    if isinstance(code := maker.symbol, Function) and code.is_generator and not maker.unknown:
+        return value_models.GENERATOR
+    return value_models.VALUE_MODELS.get(tracer.name_of(maker))
+
+
+def is_bound_method(source: ValueSource) -> bool:
+    method = source.symbol
+    return bool(source.owner) and isinstance(method, Function) and not method.block.decorator_names
+
+
+def parts_of(tracer: Tracer, source: ValueSource) -> list[Expression]:
+    """What goes wherever it goes. An instance's parts are up to its class."""
+    if source.expression is None:
+        return []
+    parts: list[ast.expr] = []
+    match source.node:
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(values=items):
+            parts = items[:MAX_STEPS]
+        case ast.ListComp(item) | ast.DictComp(value=item):
+            parts = [item]
+        case ast.Attribute(owner) if is_bound_method(source):
+            parts = [owner]
+        case ast.Call(_, given, named):
+            if (maker := name_of(tracer.callee(source).symbol)) in _KEEP_ARGUMENTS:
+                parts = [*given[: _KEEP_ARGUMENTS[maker]], *(keyword.value for keyword in named)]
+    return list(map(source.expression.at, parts))
+
+
+def contents(tracer: Tracer, expression: Expression) -> Iterator[ValueSource]:
+    """The sources of a value and of its parts, at any depth."""
+    pending = tracer.trace(expression)[:]
+    for source in pending:  # which grows, until the tracer's budget is spent
+        yield source
+        for part in parts_of(tracer, source):
+            pending += source.govern(tracer.trace(part))
+
+
+def may_make_unpicklable(code: Definition) -> bool:
+    """False if its text rules out `makes_unpicklable`, for it and for its methods."""
+    return code.block.may_nest_definitions or _may_make(code.block, code.module)
+
+
+def makes_unpicklable(function: Function) -> bool:
+    """Whether its own body makes anything that pickle refuses, wherever that goes."""
+    if not may_make_unpicklable(function) and not function.block.mentions("class"):
+        return False
+    scope, module = function.body, function.module
+    blocks = [block for block, _ in scope.blocks]
+    parts = (part for block in blocks if _may_make(block, module) for part in block.parts)
+    for node in (node for part in parts for node in walk(part)):
+        match node:
+            case ast.Lambda():
+                return True
+            case ast.Assign(value=value) | ast.AnnAssign(value=value):
+                is_view = isinstance(value, ast.Call) and getattr(value.func, "attr", "") in _VIEWS
+                if is_view or isinstance(value, ast.GeneratorExp):
+                    return True
+            case ast.Call(called) if last_name(called) in _maker_spellings(module):
+                model = value_models.VALUE_MODELS.get(name_of(scope.resolve(called)))
+                if model and model.error:
+                    return True
+    return any(block.name for block in blocks)
+
+
+def _may_make(block: Block, module: Module) -> bool:
+    return (
+        block.mentions("lambda", WORD_START)
+        or any(block.mentions(word, usage.CALLED) for word in (*_VIEWS, *_maker_spellings(module)))
+        or (block.mentions("for", WORD_START) and any(map(block.mentions, _BRACKETED)))
+    )
+
+
+@memoised
+def _maker_spellings(module: Module) -> set[str]:
+    return spellings(module, *value_models.maker_words())
+
+
+def _has_local_name(code: Definition) -> bool:
+    if not code.is_local or code.name in rebinding_scopes(code.module):
+        return False
+    if isinstance(code, SourceClass):
+        is_decorated = code.block.decorator_names and not code.is_record
+        if is_decorated or code.unknown_bases or code.any_base(patches.metaclass):
+            return False
+    return not _renames(code.module, code.scope)
+
+
+@memoised
+def _renames(module: Module, scope: Scope) -> bool:
+    """Whether it may give a function a name under which pickle finds it."""
+    words = spellings(module, *_RENAMERS)
+    for place in places_with(scope, *words, nested=False) if words else ():
+        for node in walk(place.part):
+            name = module.unalias(dotted_name(node)).rpartition(".")[2]
+            is_read = name == "__qualname__" and isinstance(getattr(node, "ctx", None), ast.Load)
+            if name in _RENAMERS and not is_read:
+                return True
+    return False
