@@ -5,6 +5,7 @@ A case is CODE/bad_*.py, or a folder so named with a main.py, as in tests/fixtur
 
 import contextlib
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from lint_rules.frontends.cli.main import main as lintwrap
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
 PYTEST = sys.executable, "-B", "-m", "pytest"
+NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # which would take most of a short run
 _OUTCOMES = {"failure": "fails", "skipped": "skips", "error": "is broken"}
 
 
@@ -42,14 +44,14 @@ def run_tests(root: Path, *arguments: str, runner: Sequence[str] = PYTEST) -> li
     report.unlink(missing_ok=True)
     with tempfile.TemporaryFile("w+") as log:  # a pipe would be held by what the tests start
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-        subprocess.run([*command, *arguments], cwd=root, **streams)
+        subprocess.run([*command, *arguments], cwd=root, env=os.environ | NO_PLUGINS, **streams)
         if not report.exists():
             log.seek(0)
             raise SystemExit(f"pytest wrote no report:\n{log.read()[-2000:]}")
-    return list(_runs(report))
+    return list(runs_in(report))
 
 
-def _runs(report: Path) -> Iterator[Run]:
+def runs_in(report: Path) -> Iterator[Run]:
     for test in ElementTree.parse(report).iter("testcase"):
         told = next((child for child in test if child.tag in _OUTCOMES), None)
         outcome = "passes" if told is None else _OUTCOMES[told.tag]

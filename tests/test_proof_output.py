@@ -48,9 +48,11 @@ def test_the_proofs_of_the_fixtures_fail_and_pass_once_cured(tmp_path, lintwrap)
 
     flagged = places()
     lintwrap("check", "--isolated", "--fix", "--unsafe-fixes")
-    left, after = set(places()), run_tests(tmp_path, "test_found.py")
-    triples = zip(flagged, before, after, strict=True)
-    cured = [new for file, old, new in triples if file not in left and old.outcome == "fails"]
+    left = set(places())
+    pairs = zip(flagged, before, strict=True)
+    tests = [run.test for file, run in pairs if file not in left and run.outcome == "fails"]
+    cured = run_tests(tmp_path, *(f"test_found.py::{test}" for test in tests))
+    assert len(cured) == len(tests)
     assert [run for run in cured if run.outcome == "fails"] == []
     assert sum(run.outcome == "passes" for run in cured) >= 0.95 * len(cured) > 100
 

@@ -7,7 +7,7 @@ import pytest
 from driving import STATE
 from samples import WRAPPER
 
-from benchmarks.proofs import run_tests, write_tests
+from benchmarks.proofs import NO_PLUGINS, runs_in, write_tests
 
 IMPORTS = "import atexit, multiprocessing, os, shutil, socket, sqlite3, subprocess, sys\n"
 IMPORTS += "import threading, weakref\nfrom pathlib import Path\n\n"
@@ -41,9 +41,11 @@ def prove(write, tool):
         root = write({"data/kept": "a week of work", **files})
         before = (root / "data/kept").stat()
         write_tests(root, "test_found.py")
-        printed = tool("pytest", "-s", "--showlocals", "test_found.py")
+        printed = tool(
+            "pytest", "-s", "--showlocals", "--junitxml=runs.xml", "test_found.py", env=NO_PLUGINS
+        )
         assert "has run" not in printed.stdout + printed.stderr
-        runs = run_tests(root, "test_found.py")
+        runs = list(runs_in(root / "runs.xml"))
         assert [path.name for path in (root / "data").iterdir()] == ["kept"]
         after = (root / "data/kept").stat()
         assert (after.st_size, after.st_ctime_ns) == (before.st_size, before.st_ctime_ns)

@@ -30,10 +30,13 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
     check = add_command("check", "check files and folders", "%(prog)s [OPTION...] [PATH...]")
     flags = _add_check_arguments(check)
-    _add_explain_arguments(add_command("explain", "find what causes the error in a traceback"))
-    rule = add_command("rule", "print a rule's page, or list the rules, or those with a symptom")
-    rule.add_argument("rule", nargs="?", metavar="CODE|NAME|ERROR")
-    add_command("server", "run the language server, for an editor, on stdin and stdout")
+    if not words or words[0] != "check":  # a short check would notice what these cost
+        _add_explain_arguments(add_command("explain", "find what causes the error in a traceback"))
+        rule = add_command(
+            "rule", "print a rule's page, or list the rules, or those with a symptom"
+        )
+        rule.add_argument("rule", nargs="?", metavar="CODE|NAME|ERROR")
+        add_command("server", "run the language server, for an editor, on stdin and stdout")
 
     arguments, rest = parser.parse_known_args(_with_dashed_paths(words, flags))
     for word in rest:  # paths that come after an option are left over too

@@ -8,6 +8,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import gc
+import itertools
 import os
 import re
 import sys
@@ -128,12 +129,9 @@ class Guard:
         def disarmed(finalize: Callable[[object], object], guard: Any = Guard) -> Any:
             return lambda made, id=id: guard.active or id(made) in guard.leftovers or finalize(made)
 
-        classes: list[Any] = [object]
-        for cls in classes:  # which grows, past any hook of a metaclass
-            classes += (
-                subclass for subclass in type.__subclasses__(cls) if first_base(subclass) is cls
-            )
-            finalize = vars(type)["__dict__"].__get__(cls).get("__del__")
+        namespace_of = vars(type)["__dict__"].__get__  # past any hook of a metaclass
+        for cls in [cls for cls in all_classes() if "__del__" in namespace_of(cls)]:
+            finalize = namespace_of(cls)["__del__"]
             if type(finalize) is types.FunctionType and id(cls) not in Guard.disarmed:
                 with contextlib.suppress(TypeError):
                     type.__setattr__(cls, "__del__", disarmed(finalize))
@@ -141,11 +139,17 @@ class Guard:
 
     @staticmethod
     def is_armed(made: object) -> bool:
-        return any(id(cls) in Guard.disarmed for cls in vars(type)["__mro__"].__get__(type(made)))
+        order = vars(type)["__mro__"].__get__(type(made))
+        return not Guard.disarmed.keys().isdisjoint(map(id, order))
 
 
-def first_base(cls: type) -> Any:
-    return vars(type)["__bases__"].__get__(cls)[0]
+def all_classes() -> Iterator[Any]:
+    """One with several bases may come more than once."""
+    level: list[Any] = [object]
+    while level:
+        yield from level
+        below: Iterator[Any] = itertools.chain.from_iterable(map(type.__subclasses__, level))
+        level = list({id(cls): cls for cls in below}.values())
 
 
 def unless_guarded(real: Callable[..., object], instead: Callable[..., object]) -> Any:
