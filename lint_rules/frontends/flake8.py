@@ -54,9 +54,9 @@ class Plugin:
 
     @classmethod
     def _check(cls, source: Source) -> list[Finding]:
-        from lint_rules.rules.checking import is_relevant
+        from lint_rules.rules.candidates import is_candidate
 
-        if not is_relevant(source.text) and "LW" not in source.text:  # a comment may be an LW002
+        if not is_candidate(source.entry) and "LW" not in source.text:  # a comment may be an LW002
             return []
         from lint_rules.rules.catalogue import RULES
         from lint_rules.workspace.check import Check

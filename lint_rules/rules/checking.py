@@ -1,21 +1,14 @@
 """Running the rules over one file."""
 
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import Finding, Span
-from lint_rules.rules.catalogue import HOOKS, RULES
-from lint_rules.syntax.text import Source, Unreadable, has_word
+from lint_rules.rules.candidates import ALL_HOOKS, is_candidate
+from lint_rules.rules.catalogue import RULES
+from lint_rules.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
     from lint_rules.semantic.project import Project
-
-_WORDS = tuple(word for rule in RULES.values() for word in rule.words)
-_CLASS = re.compile(r"class[ \t\\][\s\\]*+[^\s(:]+[ \t]*[(:\[\\]")
-
-
-_HOOKS = {*HOOKS, "__setitem__"}
-_HOOK = re.compile(rf" (?:{'|'.join(sorted(_HOOKS))})(?:\(| = )")
 
 
 class FileResult(NamedTuple):
@@ -23,26 +16,17 @@ class FileResult(NamedTuple):
     gave_up: list[str]  # a line for each path that was given up
 
 
-def is_relevant(text: str) -> bool:
-    """False if no rule can find anything in the text."""
-    if _CLASS.search(text) or any(has_word(text, word) for word in _WORDS):
-        return True
-    return "def __" in text and bool(_HOOK.search(text))  # of a class whose header is broken
-
-
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> FileResult:
-    if not project.plain and not is_relevant(source.text):
+    if not project.plain and not is_candidate(source.entry):
         return FileResult([], [])
-    from lint_rules.rules.dispatch import review  # which most of flake8's files never need
+    from lint_rules.rules.dispatch import require_seen_hooks, review  # few files need these
 
     findings: list[Finding] = []
     gave_up: list[str] = []
     try:
         findings, gave_up = review(project, source, codes, lambda case: case.finding)
-        if not _HOOKS.isdisjoint(source.dunders):
-            from lint_rules.syntax.soundness import require_sound_classes
-
-            require_sound_classes(source, _HOOK, sorted(each.span.row for each in findings))
+        if source.entry.definitions(ALL_HOOKS):
+            require_seen_hooks(project, source)
     except Unreadable as error:
         findings.append(unreadable(error))
     findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]

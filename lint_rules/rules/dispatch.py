@@ -1,20 +1,24 @@
 """Handing a module's classes to the rules that can have something to say about them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from lint_rules.finding import Finding
+from lint_rules.rules.candidates import ALL_HOOKS
 from lint_rules.rules.catalogue import RULES, Rule
 from lint_rules.rules.rule import Problem
-from lint_rules.rules.triggers import triggers
+from lint_rules.rules.triggers import own_hooks, triggers
 from lint_rules.semantic import conventions, patches
 from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.project import Project
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.blocks import OutlineError
-from lint_rules.syntax.text import Source, has_word
+from lint_rules.syntax.soundness import require_sound_classes
+from lint_rules.syntax.text import Source
 
 T = TypeVar("T")
 _FOR_MODULES = [rule for rule in RULES.values() if rule.words]
@@ -48,6 +52,19 @@ def review(
             project = project.reparsing(error.path)
 
 
+def require_seen_hooks(project: Project, source: Source) -> None:
+    """A syntax error can hide a method from the outline. Raises Unreadable if it may have."""
+    with suppress(OutlineError):
+        module = project.open(source)
+        with_hooks = (cls.body for cls in classes_in(module) if own_hooks(cls))
+        seen = Counter(
+            block.name for scope in (module.scope, *with_hooks) for block, _ in scope.blocks
+        )
+        if source.entry.definitions(ALL_HOOKS) <= seen:
+            return
+    require_sound_classes(source, ALL_HOOKS)
+
+
 def _review(
     module: Module, codes: frozenset[str], only: str | None
 ) -> tuple[list[Case], list[str]]:
@@ -76,9 +93,7 @@ def _review(
 
 
 def _may_hold(module: Module, word: str) -> bool:
-    return not module.takes_shortcuts or (
-        module.may_hold(word) and has_word(module.source.text, word)
-    )
+    return not module.takes_shortcuts or module.source.entry.names(word)
 
 
 @lru_cache(maxsize=512)

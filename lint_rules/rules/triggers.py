@@ -1,8 +1,8 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
-from lint_rules.dataflow import sinks
 from lint_rules.models import value_models
-from lint_rules.rules.catalogue import HOOKS
+from lint_rules.models.sink_models import sent_whole, sink_words
+from lint_rules.rules.candidates import ALL_HOOKS
 from lint_rules.rules.rule import (
     CALLED_TO_REBUILD,
     EXCEPTION,
@@ -14,51 +14,115 @@ from lint_rules.rules.rule import (
     SEVERAL_BASES,
     UNREADABLE_BASE,
 )
-from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic import hooks
+from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 
-ITEM_HOOKS = {"__setitem__": "builtins.dict", "extend": "builtins.list", "append": "builtins.list"}
+_DICT, _LIST = "builtins.dict", "builtins.list"
+_ITEM_HOOKS = {"__setitem__": _DICT, "extend": _LIST, "append": _LIST}
+_TELLING_BASES = {
+    _DICT: _DICT,
+    _LIST: _LIST,
+    "builtins.BaseException": EXCEPTION,
+    **dict.fromkeys(value_models.REBUILT_WITH, CALLED_TO_REBUILD),
+    **dict.fromkeys(sent_whole(), PICKLED),
+}
+_HOOKS = {*ALL_HOOKS, *hooks.HOOKS, "__getnewargs_ex__", "__getinitargs__"}
+_REDUCERS = {"__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"}
+_STATE_HOOKS = {"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
+_AT_CREATION = {"__new__", "__init_subclass__"}  # which use nothing that a subclass could change
 
 
 @memoised
-def triggers(cls: SourceClass) -> set[str]:
-    found = set(_hooks(cls))
-    is_joined = len(cls.bases) > 1
-    if is_joined:
+def triggers(cls: SourceClass) -> frozenset[str]:
+    found = _of_own_body(cls)
+    if len(cls.bases) > 1:
         found.add(SEVERAL_BASES)
-    may_be_record = cls.block.decorator_names or cls.has_trait("dataclass-subclasses")
-    if may_be_record and any(map(_may_lose_init, cls.lineage[1:])) and cls.is_record:
-        found.add(RECORD)
-    is_exception = cls.derives_from("builtins.BaseException")
-    if is_exception and (is_joined or cls.own("__init__") or cls.generates_init):
-        found.add(EXCEPTION)
-    for hook, container in ITEM_HOOKS.items():
-        if cls.derives_from(container) and any(each.own(hook) for each in cls.lineage):
-            found.add(ITEM_HOOK)
+    if traits := _traits(cls):
+        found |= _of_bases(cls, traits)
+    return frozenset(found)
+
+
+def _of_own_body(cls: SourceClass) -> set[str]:
+    found = set(own_hooks(cls))
     if cls.block.mentions("property") or cls.block.mentions("setter"):
         found.add(PROPERTY)  # which the rule then makes sure of
-    if cls.block.decorator_names and cls.is_frozen:
+    is_decorated = bool(cls.block.decorator_names)
+    if is_decorated and cls.is_frozen:
         found.add(FROZEN)
-    if cls.derives_from(*value_models.REBUILT_WITH):
-        found.add(CALLED_TO_REBUILD)
-    if cls.derives_from(*value_models.SENT_WHOLE) or sinks.is_pickled_in_own_file(cls):
+    may_be_record = is_decorated or cls.has_trait("dataclass-subclasses")
+    if may_be_record and any(map(_may_lose_init, cls.lineage[1:])) and cls.is_record:
+        found.add(RECORD)
+    if _is_pickled_in_own_file(cls):
         found.add(PICKLED)
-    if any(base.error for base in cls.unknown_bases):
-        found.add(UNREADABLE_BASE)
+    return found
+
+
+def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
+    found = {PICKLED, UNREADABLE_BASE} & traits
+    if found & {PICKLED} or not traits.isdisjoint(_STATE_HOOKS):
+        found.add(PICKLED)
+    is_joined = len(cls.bases) > 1
+    if EXCEPTION in traits and (is_joined or cls.own("__init__") or cls.generates_init):
+        found.add(EXCEPTION)
+    is_rebuilt = CALLED_TO_REBUILD in traits or not traits.isdisjoint(_REDUCERS)
+    if is_rebuilt and (is_joined or own_hooks(cls) or _has_constructor(cls)):
+        found.add(CALLED_TO_REBUILD)
+    # One hook of its own can undo another that it inherits.
+    is_new = bool(own_hooks(cls) - _AT_CREATION) or _is_pickled_in_own_file(cls)
+    if is_new or is_joined:
+        found |= traits & {"__new__"}
+    for hook in traits & ALL_HOOKS - _AT_CREATION - {"__setitem__"}:
+        if is_new or hooks.changes(cls, hook):
+            found.add(hook)
+    for hook, container in _ITEM_HOOKS.items():
+        has_hook = container in traits and cls.find_source(hook)
+        if has_hook and (is_new or cls.own(hook) or hooks.changes(cls, hook)):
+            found.add(ITEM_HOOK)
     return found
 
 
 @memoised
-def _hooks(cls: SourceClass) -> set[str]:
-    own = set(filter(cls.own, _hooks_in(cls.module)))
-    return own.union(*(_hooks(base) for base in cls.bases if isinstance(base, SourceClass)))
+def _traits(cls: Class) -> frozenset[str]:
+    """The hooks in source along its method order, and what its other bases tell."""
+    own = set(own_hooks(cls)) if isinstance(cls, SourceClass) else set()
+    if cls.qualified_name in _TELLING_BASES:
+        own.add(_TELLING_BASES[cls.qualified_name])
+    if isinstance(cls, UnknownClass) and cls.error:
+        own.add(UNREADABLE_BASE)
+    if not own and len(cls.bases) == 1:
+        return _traits(cls.bases[0])
+    return frozenset(own.union(*map(_traits, cls.bases)))
+
+
+def own_hooks(cls: SourceClass) -> frozenset[str]:
+    spelled = _hooks_in(cls.module)
+    return frozenset(filter(cls.own, spelled)) if spelled else spelled
 
 
 @memoised
-def _hooks_in(module: Module) -> list[str]:
-    return list(filter(module.may_hold, HOOKS))
+def _hooks_in(module: Module) -> frozenset[str]:
+    return frozenset(_HOOKS & module.source.entry.dunders if module.takes_shortcuts else _HOOKS)
+
+
+def _has_constructor(cls: SourceClass) -> bool:
+    return bool(cls.own("__init__") or cls.generates_init)
 
 
 def _may_lose_init(cls: SourceClass) -> bool:
     return (cls.is_plain or cls.is_mixin_by_name) and cls.own("__init__") is not None
+
+
+def _is_pickled_in_own_file(cls: SourceClass) -> bool:
+    if not _may_pickle(cls.module):
+        return False
+    from lint_rules.dataflow import sinks  # which few files need
+
+    return sinks.is_pickled_in_own_file(cls)
+
+
+@memoised
+def _may_pickle(module: Module) -> bool:
+    words = sink_words(pickles=True, to_process=False)
+    return not module.takes_shortcuts or any(map(module.source.entry.names, words))

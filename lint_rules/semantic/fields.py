@@ -95,12 +95,12 @@ def slots(cls: Class) -> list[str]:
 
 def constructed_fields(cls: Class, helpers: bool = False) -> list[str]:
     """The fields that constructors assign, in order: directly, or in methods that they call."""
-    names = (name for each in cls.lineage[::-1] for name in _constructed_by(each, helpers))
+    names = (name for each in cls.lineage[::-1] for name in constructed_by(each, helpers))
     return list(dict.fromkeys(names))
 
 
 @memoised
-def _constructed_by(cls: SourceClass, helpers: bool) -> list[str]:
+def constructed_by(cls: SourceClass, helpers: bool) -> list[str]:
     methods = list(filter(None, map(cls.own_method, CONSTRUCTORS)))
     called = (name for method in methods if helpers for name in method.own_attributes)
     methods += list(filter(None, map(cls.own_method, called)))

@@ -76,7 +76,7 @@ class Module:
         """False if its code surely lacks the word."""
         if not self.takes_shortcuts:
             return True
-        return word in (self.source.dunders if is_dunder(word) else self.source.text)
+        return word in (self.source.entry.dunders if is_dunder(word) else self.source.text)
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
         end = node.end_lineno or node.lineno, node.end_col_offset or node.col_offset

@@ -2,8 +2,7 @@
 
 import re
 import warnings
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import MAX_PARSED_CHARACTERS, parse_source
@@ -11,13 +10,11 @@ from lint_rules.syntax.trees import MAX_PARSED_CHARACTERS, parse_source
 _CLASS = "\nclass "
 
 
-def require_sound_classes(source: Source, hook: re.Pattern[str], told: Sequence[int]) -> None:
-    """Raises Unreadable if a class with a hook does not parse, unless one of its rows is `told`."""
-    text, row, counted = source.text, 1, 0
-    for start, end in _stretches(text, hook):
-        row, counted = row + text.count("\n", counted, start), start
-        is_told = bisect_left(told, row) < bisect_left(told, row + text.count("\n", start, end))
-        if not is_told and end - start <= MAX_PARSED_CHARACTERS and not _compiles(text[start:end]):
+def require_sound_classes(source: Source, hooks: Iterable[str]) -> None:
+    """Raises Unreadable if a class with one of the hooks does not parse."""
+    text = source.text
+    for start, end in _stretches(text, re.compile(f"def (?:{'|'.join(sorted(hooks))})")):
+        if end - start <= MAX_PARSED_CHARACTERS and not _compiles(text[start:end]):
             parse_source(source)  # the stretch may only have been cut inside a string
             return
 

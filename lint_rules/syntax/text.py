@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterable, Iterator
 
 from lint_rules.finding import Span
+from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.lazy import lazy
 
 MAX_BYTES = 10_000_000
@@ -46,9 +47,8 @@ class Source:
         return self._lines[row - 1] if 0 < row <= len(self._lines) else ""
 
     @lazy
-    def dunders(self) -> set[str]:
-        """One search tells which of the many special names the text holds."""
-        return set(re.findall(r"__\w+__", self.text))
+    def entry(self) -> Entry:
+        return Entry(self.text)
 
     def rows_with(self, word: str) -> Iterable[int]:
         """Rows among which are all that hold the word whole, or mangled if it is private."""
@@ -138,7 +138,3 @@ def decode(path: str, content: bytes) -> str:
         if isinstance(error, UnicodeDecodeError):
             row += error.object.count(b"\n", 0, error.start)
         raise Unreadable(path, f"{error}: {advice}", row) from error
-
-
-def has_word(text: str, word: str) -> bool:
-    return word in text and bool(re.search(rf"{word}\b(?<!\w{word})", text))

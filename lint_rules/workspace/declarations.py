@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from lint_rules.rules.checking import is_relevant
+from lint_rules.rules.candidates import is_candidate
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
@@ -35,7 +35,7 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
 def _bases_in(path: str, project: Project, environment: Environment) -> set[str]:
     source = read_code(path)
     try:
-        return _bases(project, source) if is_relevant(source.text) else set()
+        return _bases(project, source) if is_candidate(source.entry) else set()
     except OutlineError:
         project.forget()
         return _bases(Project(environment, plain=True), source)
