@@ -100,7 +100,7 @@ def constructed_fields(cls: Class, helpers: bool = False) -> list[str]:
 
 
 @memoised
-def constructed_by(cls: SourceClass, helpers: bool) -> list[str]:
+def constructed_by(cls: SourceClass, helpers: bool = False) -> list[str]:
     methods = list(filter(None, map(cls.own_method, CONSTRUCTORS)))
     called = (name for method in methods if helpers for name in method.own_attributes)
     methods += list(filter(None, map(cls.own_method, called)))

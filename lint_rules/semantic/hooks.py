@@ -12,31 +12,21 @@ from lint_rules.semantic import chains, fields
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
 _SAVERS = {"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
 _SAVERS |= {"__copy__", "__deepcopy__"}
 HOOKS = {*_SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
-MAX_DEPTH = 3  # methods, from the hook on, in which it is looked for what the hook uses
-_SAVERS = {
-    "__getstate__",
-    "__setstate__",
-    "__reduce__",
-    "__reduce_ex__",
-    "__copy__",
-    "__deepcopy__",
-}
-_EVERY_FIELD = "__dict__"
 
 
 class _Uses(NamedTuple):
-    """What a hook uses of an instance, by what the base class makes of each name."""
+    """What a hook, and the methods that it calls, use of an instance of the base class."""
 
     methods: set[str]
-    fields: set[str]  # which a constructor sets
+    fields: set[str]  # which `__init__` sets
     lacking: set[str]  # read, and left for a subclass to supply
-    others: set[str]  # quoted, and neither a member nor a field
-    lists_fields: bool  # it saves or restores the fields that it names, and so no other
+    keys: set[str]  # quoted, and neither a member nor a field
+    picks_fields: bool  # it saves or restores some fields by name, and so no new one
 
 
 @memoised
@@ -52,71 +42,89 @@ def _has_hooks(cls: Class) -> bool:
 
 def changes(cls: SourceClass, hook: str) -> bool:
     """Whether it changes what an inherited hook uses: its bases, a method, or a field."""
-    base = cls.bases[0] if len(cls.bases) == 1 else _bringer(cls, hook)
+    base = next((base for base in cls.bases if base.find_source(hook)), None)
+    if base is None:
+        return False
+    if (uses := _uses(base, hook)) is None:
+        return len(cls.bases) > 1
     added = [cls] if len(cls.bases) == 1 else [c for c in cls.mro if c not in base.mro]
-    uses = _uses(base, hook)
-    return uses is None or any(_changes(newcomer, base, uses) for newcomer in added)
+    return any(_changes(newcomer, base, hook, uses) for newcomer in added)
 
 
-def _bringer(cls: SourceClass, hook: str) -> Class:
-    return next((base for base in cls.bases if base.find_source(hook)), cls.bases[0])
-
-
-def _changes(cls: Class, base: Class, uses: _Uses) -> bool:
+def _changes(cls: Class, base: Class, hook: str, uses: _Uses) -> bool:
     if not isinstance(cls, SourceClass):
         return cls.qualified_name not in ("abc.ABC", "typing.Protocol")
     if uses.lacking and len(base.lineage) == 1:
         return True  # the first subclass completes the base, or fails to
     if any(map(cls.own, (*uses.methods, *uses.fields, *uses.lacking))):
         return True
-    if any(fields.own_stores(cls, name) for name in (*uses.lacking, *uses.others)):
+    if any(fields.own_stores(cls, name) for name in (*uses.lacking, *uses.keys)):
         return True
-    if uses.lists_fields and (cls.slots or fields.constructed_by(cls, False)):
+    if hook == "__setattr__" and cls.slots:
+        return True  # which a copy is given by assignment
+    needs_new_fields = uses.picks_fields or _is_mixin(base)
+    if needs_new_fields and (cls.own("__init__") or cls.is_record) and fields.constructed_by(cls):
         return True
-    return bool(uses.fields) and _runs_before_base(cls)
+    return bool(uses.fields) and _meets_hook_early(cls, hook)
 
 
 @memoised
-def _runs_before_base(cls: SourceClass) -> bool:
-    """Whether its constructor does anything to the instance before that of the base has run."""
+def _is_mixin(cls: Class) -> bool:
+    """Whether it stands alone with no constructor, so that its hooks met no real instance."""
+    only, *others = cls.lineage
+    return not others and not only.is_record and not any(map(only.own, fields.CONSTRUCTORS))
+
+
+def _meets_hook_early(cls: SourceClass, hook: str) -> bool:
+    """Whether its constructor can lead to the hook before that of the base has run, or skips it."""
     if (init := cls.own_method("__init__")) is None:
         return cls.generates_init
-    for statement in init.statements:
-        if isinstance(statement, ast.Expr) and chains.calls_next(statement.value, "__init__"):
-            return False
-        for node in walk(statement):
-            if isinstance(node, ast.Raise) or [getattr(node, "id", "")] == init.parameters[:1]:
-                return True
+    for statement in init.node.body:
+        nodes = list(walk(statement))
+        if any(isinstance(node, ast.Attribute) and node.attr == "__init__" for node in nodes):
+            return not isinstance(statement, ast.Expr)  # on some branches only
+        if hook not in _SAVERS and any(_leads_to(hook, node, init, cls) for node in nodes):
+            return True
     return True
+
+
+def _leads_to(hook: str, node: ast.AST, init: Function, cls: SourceClass) -> bool:
+    if hook == "__del__":
+        return isinstance(node, ast.Raise | ast.Assert | ast.Call)
+    if not isinstance(node, ast.Attribute) or [dotted_name(node.value)] != init.parameters[:1]:
+        return False
+    if isinstance(node.ctx, ast.Store):
+        return hook != "__getattr__"
+    return hook != "__getattr__" or not (cls.find(node.attr) or fields.own_stores(cls, node.attr))
 
 
 @memoised
 def _uses(base: Class, hook: str) -> _Uses | None:
-    """None if that cannot be told, as for a hook that is no plain function."""
-    member = base.find_source(hook)
-    if member is None or member.function is None:
-        return None if member else _Uses(set(), set(), set(), set(), lists_fields=False)
-    read: set[str] = set()
-    quoted: set[str] = set()
-    latest = {hook}
-    for _ in range(MAX_DEPTH):
-        found = [_names_in(method) for name in latest for method in _definitions(base, name)]
-        latest = {name for attributes, _ in found for name in attributes} - read
-        read |= latest
-        quoted.update(*(strings for _, strings in found))
-    members = {name: base.find(name) for name in read | quoted if base.find(name)}
-    stores = {name: fields.stores(base, name) for name in (read | quoted) - members.keys()}
-    absent = {name for name in stores if not fields.is_field(base, name) and name[-2:] != "__"}
-    if chains.calls_super(member) and not base.find(hook, after=member.owner):
-        absent.add(hook)
-        read.add(hook)
+    """None for a hook that is no plain function."""
+    found = base.find_source(hook)
+    if found is None or found.function is None:
+        return None
+    hooks = list(_definitions(base, hook))
+    called = {name for method in hooks for name in _attributes(method)}
+    methods = {*hooks, *(method for name in called for method in _definitions(base, name))}
+    read = {name for method in methods for name in _attributes(method)} - {hook, "__init__"}
+    quoted = {name for method in hooks for name in _quoted(method)}
+    others = {name for name in read | quoted if not base.find(name) and not is_dunder(name)}
+    absent = {name for name in others if not fields.is_field(base, name)}
+    lacks_follower = chains.calls_super(found) and not base.find(hook, after=found.owner)
     return _Uses(
-        methods={name for name in members if getattr(members[name], "function", None)}
-        - {hook, "__init__"},
-        fields={name for name in stores if any(s.is_in_constructor for s in stores[name])},
-        lacking=absent & read,
-        others=absent - read,
-        lists_fields=hook in _SAVERS and _EVERY_FIELD not in read,
+        methods={name for name in read if getattr(base.find(name), "function", None)},
+        fields={name for name in others if _is_set_by_init(base, name)},
+        lacking=(absent & read) | ({hook} if lacks_follower else set()),
+        keys=absent - read,
+        picks_fields=hook in _SAVERS and not any(map(_takes_every_field, methods)),
+    )
+
+
+def _is_set_by_init(cls: Class, field: str) -> bool:
+    stores = fields.stores(cls, field)
+    return any(store.method.name == "__init__" for store in stores) or (
+        bool(stores) and not any(store.is_in_constructor for store in stores)  # by its helper
     )
 
 
@@ -125,20 +133,33 @@ def _definitions(cls: Class, name: str) -> Iterator[Function]:
     for owner in cls.lineage:
         if (member := owner.own(name)) and member.function:
             yield member.function
-            if not member.function.block.mentions(name):
+            if name not in (getattr(node, "attr", "") for node in member.function.nodes):
                 return
 
 
-def _names_in(method: Function) -> tuple[set[str], set[str]]:
-    """The attributes that it uses on its receiver, and the names that it quotes."""
-    read = set(map(method.scope.mangle, method.own_attributes))
-    quoted = set()
+@memoised
+def _attributes(method: Function) -> set[str]:
+    """Those that it uses on its receiver."""
+    names = set(map(method.scope.mangle, method.own_attributes))
     for node in method.nodes:
         match node:
-            case ast.Constant(str(text)) if text.isidentifier():
-                quoted.add(text)
-            case ast.Call(ast.Attribute(ast.Call(ast.Name("super")), name)) if name in _SAVERS:
-                read.add(_EVERY_FIELD)
-            case ast.Call(function) if dotted_name(function) in ("vars", "setattr"):
-                read.add(_EVERY_FIELD)
-    return read, quoted
+            case ast.Call(ast.Name("getattr" | "hasattr"), [owner, ast.Constant(str(name)), *_]):
+                names.update([name] if [dotted_name(owner)] == method.parameters[:1] else ())
+    return names
+
+
+def _quoted(method: Function) -> Iterator[str]:
+    values = (node.value for node in method.nodes if isinstance(node, ast.Constant))
+    return (value for value in values if isinstance(value, str) and value.isidentifier())
+
+
+@memoised
+def _takes_every_field(method: Function) -> bool:
+    """Whether it goes by the whole dict, or leaves the fields to Python or to the constructor."""
+    names = {getattr(node, "attr", None) or getattr(node, "id", "") for node in method.nodes}
+    for node in method.nodes:
+        match node:
+            case ast.Attribute(ast.Name(), "startswith"):  # it sifts the keys
+                return False
+    calls_class = not names.isdisjoint(("__class__", "type")) and "__new__" not in names
+    return calls_class or not names.isdisjoint(("__dict__", "vars", "setattr", "copy", *_SAVERS))

@@ -121,6 +121,7 @@ class Definition:
         self.scope = scope
         self.module = scope.module
         self.name = block.name
+        self.memo: dict[Any, Any] = {}  # what has been worked out about it
         self.symbol: str = f"{scope.owner.symbol}.{block.name}" if scope.owner else block.name
         self.qualified_name = f"{scope.module.qualified_name}.{self.symbol}"
 
