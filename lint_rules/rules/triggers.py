@@ -30,7 +30,6 @@ _TELLING_BASES = {
 }
 _HOOKS = {*ALL_HOOKS, *hooks.HOOKS, "__getnewargs_ex__", "__getinitargs__"}
 _REDUCERS = {"__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"}
-_STATE_HOOKS = {"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
 _AT_CREATION = {"__new__", "__init_subclass__"}  # which use nothing that a subclass could change
 
 
@@ -61,7 +60,7 @@ def _of_own_body(cls: SourceClass) -> set[str]:
 
 def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     found = {PICKLED, UNREADABLE_BASE} & traits
-    if found & {PICKLED} or not traits.isdisjoint(_STATE_HOOKS):
+    if not traits.isdisjoint(hooks.PICKLE_HOOKS):
         found.add(PICKLED)
     is_joined = len(cls.bases) > 1
     if EXCEPTION in traits and (is_joined or cls.own("__init__") or cls.generates_init):

@@ -14,8 +14,8 @@ from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
-_SAVERS = {"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
-_SAVERS |= {"__copy__", "__deepcopy__"}
+PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
+_SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
 HOOKS = {*_SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
 
 
