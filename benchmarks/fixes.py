@@ -56,9 +56,15 @@ def fixable_classes(root: Path, findings: list[dict[str, Any]]) -> list[tuple[st
 def what_works(root: Path, classes: list[tuple[str, str]]) -> set[str]:
     """The imports and the uses that succeed, in a process of their own."""
     with tempfile.TemporaryDirectory() as scratch:
-        command = [sys.executable, "-B", "-P", str(Path(__file__).with_name("uses.py")), str(root)]
-        given = json.dumps(classes).encode()
-        subprocess.run(command, input=given, cwd=scratch, capture_output=True, check=True)
+        checkout = str(Path(__file__).parent.parent)
+        subprocess.run(
+            [sys.executable, "-B", "-P", "-m", "benchmarks.uses", str(root)],
+            input=json.dumps(classes).encode(),
+            cwd=scratch,
+            env={"HOME": scratch, "TMPDIR": scratch, "PYTHONPATH": checkout},
+            capture_output=True,
+            check=True,
+        )
         return set(Path(scratch, "worked.txt").read_text().splitlines())
 
 

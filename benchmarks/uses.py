@@ -1,6 +1,6 @@
 """Imports a release, and uses the classes named on stdin and their subclasses.
 
-`fixes.py` runs it in an empty folder, where it lists what succeeded in `worked.txt`.
+`fixes.py` runs it confined to an empty folder, where it lists what succeeded in `worked.txt`.
 """
 
 import contextlib
@@ -15,26 +15,15 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from benchmarks.confinement import confine
+
 SKIPPED = {"test", "tests", "testing", "conftest", "__main__", "setup", "bin", "scripts"}
-FORBIDDEN = (
-    "socket.connect",
-    "socket.bind",
-    "socket.get",
-    "socket.send",
-    "subprocess.",
-    "os.system",
-)
 ARGUMENTS: list[Any] = ["text", 1, {"key": 1}, ["item"], None, SimpleNamespace(name="name")]
 COPIERS: dict[str, Callable[[Any], Any]] = {
     "copy": copy.copy,
     "deepcopy": copy.deepcopy,
     "pickle": lambda value: pickle.loads(pickle.dumps(value)),
 }
-
-
-def stay_inside(event: str, _: object) -> None:
-    if event.startswith(FORBIDDEN):
-        raise PermissionError(event)
 
 
 def module_name(root: Path, file: Path) -> str:
@@ -85,7 +74,7 @@ def main() -> None:
     root, report = Path(sys.argv[1]), Path("worked.txt").resolve()
     named = json.load(sys.stdin)
     sys.path.insert(0, str(root))
-    sys.addaudithook(stay_inside)
+    confine(Path.cwd())
     worked = list(imports(root))
     classes: set[type] = set()
     for file, symbol in named:
