@@ -1,8 +1,10 @@
 """The fixtures, and what lintwrap says of each. Run as a script, it rewrites every `.expected`."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.checking import check_source
@@ -16,6 +18,12 @@ CASES = sorted(
     for path in FIXTURES.glob("LW*/*")
     if path.name.startswith(("bad_", "ok_")) and path.suffix != ".expected"
 )
+RAISES = re.compile(rb"(?:\r?\n)*^# raises: (.+)$", re.MULTILINE)
+
+
+class ExpectedError(NamedTuple):
+    names: list[str]  # more than one where Pythons differ
+    words: str  # a part of the message
 
 
 def label(case):
@@ -26,16 +34,31 @@ def is_bad(case):
     return case.name.startswith("bad_")
 
 
+def expected_error(case):
+    """What the `# raises:` line of a bad case says, if it has one."""
+    line = RAISES.search((case / "main.py" if case.is_dir() else case).read_bytes())
+    if not line:
+        return None
+    names, _, words = line[1].decode().strip().partition(": ")
+    return ExpectedError(names.split(" or "), words)
+
+
 def stage(root):
-    """Copy each case to a folder where it cannot see the others. Map it to its main.py there."""
-    programs = {case: root / label(case) / "main.py" for case in CASES}
-    for case, program in programs.items():
-        if case.is_dir():
-            shutil.copytree(case, program.parent, ignore=shutil.ignore_patterns("__pycache__"))
-        else:
-            program.parent.mkdir(parents=True)
-            shutil.copyfile(case, program)
-    return programs
+    """Map each case to its main.py under the root."""
+    return {case: stage_case(case, root) for case in CASES}
+
+
+def stage_case(case, root):
+    """Copy it to a folder where it cannot see the others, and return its main.py there."""
+    program = root / label(case) / "main.py"
+    if case.is_dir():
+        shutil.copytree(case, program.parent, ignore=shutil.ignore_patterns("__pycache__"))
+    else:
+        program.parent.mkdir(parents=True)
+        shutil.copyfile(case, program)
+    # The words of the error could make up for a search of the text that misses the code.
+    program.write_bytes(RAISES.sub(b"", program.read_bytes()))
+    return program
 
 
 def files_of(program):
@@ -50,9 +73,9 @@ def check(program, site_packages=(), plain=False):
     return [finding for verdict in verdicts for finding in verdict.findings]
 
 
-def transcript(program):
+def transcript(program, findings):
     """Everything that lintwrap says of the program."""
-    lines = [line for finding in check(program) for line in _lines(finding, program.parent)]
+    lines = [line for finding in findings for line in _lines(finding, program.parent)]
     return "\n".join(lines or ["no findings"]) + "\n"
 
 
@@ -79,4 +102,4 @@ def _lines(finding, home):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for case, program in stage(Path(scratch)).items():
-            case.with_suffix(".expected").write_bytes(transcript(program).encode())
+            case.with_suffix(".expected").write_bytes(transcript(program, check(program)).encode())

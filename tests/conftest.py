@@ -1,10 +1,15 @@
+import compileall
+import gc
 import os
 import subprocess
 import sys
 import textwrap
 
 import pytest
+from in_process import run_main
 from pythons import python
+
+import lint_rules
 
 # Variables by which the machine that runs the tests could change what a command prints.
 AMBIENT = (
@@ -15,6 +20,35 @@ AMBIENT = (
     "GITHUB_WORKSPACE",
     "NO_COLOR",
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+
+
+def pytest_sessionstart():
+    # As an install would. Under PYTHONDONTWRITEBYTECODE, every command would compile it anew.
+    compileall.compile_dir(os.path.dirname(lint_rules.__file__), quiet=2)
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("long"):
+        config.hook.pytest_deselected(items=[item for item in items if is_long(item)])
+        items[:] = [item for item in items if not is_long(item)]
+
+
+def is_long(item):
+    return item.get_closest_marker("long") is not None
+
+
+def pytest_collection_finish():
+    # Or the collector walks through thousands of tests, again and again as syntax trees grow.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def inherited_environment():
+    return {name: value for name, value in os.environ.items() if name not in AMBIENT}
 
 
 @pytest.fixture(autouse=True)
@@ -60,12 +94,11 @@ def tool(tmp_path):
     """
 
     def run(name, *arguments, stdin=None, cwd=".", env=None, text=True):
-        inherited = {key: value for key, value in os.environ.items() if key not in AMBIENT}
         return subprocess.run(
             [os.path.join(os.path.dirname(sys.executable), name), *map(str, arguments)],
             input=stdin or ("" if text else b""),
             cwd=tmp_path / cwd,
-            env=inherited | (env or {}),
+            env=inherited_environment() | (env or {}),
             capture_output=True,
             encoding="utf-8" if text else None,
             timeout=300,
@@ -75,6 +108,17 @@ def tool(tmp_path):
 
 
 @pytest.fixture
-def lintwrap(tool):
-    """lintwrap("check", "a.py") runs the installed command, with the options of `tool`."""
-    return lambda *arguments, **options: tool("lintwrap", *arguments, **options)
+def lintwrap(tool, tmp_path):
+    """lintwrap("check", "a.py") runs the command, with the options of `tool`.
+
+    It calls `main()` in this process, unless the process matters: with `env` or `--jobs`, and for
+    the commands that read descriptor 0 itself. `tool("lintwrap", ...)` always starts one.
+    """
+
+    def run(*arguments, stdin=None, cwd=".", env=None, text=True):
+        words = list(map(str, arguments))
+        if env or any(word.startswith(("--jobs", "explain", "server")) for word in words):
+            return tool("lintwrap", *words, stdin=stdin, cwd=cwd, env=env, text=text)
+        return run_main(words, stdin, tmp_path / cwd, inherited_environment(), text)
+
+    return run

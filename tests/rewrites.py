@@ -10,8 +10,10 @@ import functools
 import io
 import itertools
 import keyword
+import random
 import re
 import tokenize
+from pathlib import Path
 
 FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 DEFINITION = FUNCTION | ast.ClassDef
@@ -64,6 +66,32 @@ DECOYS = (
     "it's ({}, [{}",
     '""" {} )',
 )
+
+
+def mix(dice):
+    return dice.sample(REWRITES, dice.randint(3, 10))
+
+
+def rewrite_program(program, choose, seed):
+    """Applies the rewrites that `choose(dice)` picks to a staged fixture, and says which."""
+    dice = random.Random(seed)
+    rewrites = choose(dice)
+    for file in sorted(program.parent.rglob("*.py")):
+        file.write_bytes(rewritten(file.read_text(encoding="utf-8"), rewrites, dice).encode())
+    return f"{program} after {', '.join(rewrite.__name__ for rewrite in rewrites)}"
+
+
+def summary(program, findings):
+    """What no rewrite may change. A subject can be a local variable, and follows its name."""
+    return sorted(
+        (
+            Path(finding.span.path).relative_to(program.parent).as_posix(),
+            finding.code,
+            finding.symbol,
+            undisguise(finding.subject),
+        )
+        for finding in findings
+    )
 
 
 def rewritten(text, rewrites, dice):

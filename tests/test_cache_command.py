@@ -81,9 +81,9 @@ def test_a_cache_that_was_altered(codes, project):
     assert codes() == ["LW101"]
 
 
-def test_runs_at_once(lintwrap):
+def test_runs_at_once(lintwrap, tool):
     with ThreadPoolExecutor(3) as pool:
-        results = list(pool.map(lintwrap, ["check"] * 6))
+        results = list(pool.map(tool, ["lintwrap"] * 6, ["check"] * 6))
     assert {(result.returncode, result.stdout) for result in results} == {
         (1, lintwrap("check", "--no-cache").stdout)
     }

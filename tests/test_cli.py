@@ -131,7 +131,7 @@ def test_statistics_and_output_file(lintwrap, write, tmp_path):
 
 def test_verbose_shows_the_settings_and_the_analyses_that_gave_up(lintwrap, write, tmp_path):
     write({"a.py": WRAPPER, "lintwrap.toml": "select = ['LW101']"})
-    env = before_each_file(tmp_path, "return checker.Verdict([], ['too many steps'])")
+    env = before_each_file(tmp_path, "return checker.FileResult([], ['too many steps'])")
     run = lintwrap("check", "--verbose", env=env)
     assert all(
         part in run.stderr

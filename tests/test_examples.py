@@ -16,11 +16,6 @@ each_row = pytest.mark.parametrize(
 )
 
 
-@pytest.fixture(scope="module")
-def outcomes():
-    return witnesses.run(sorted(EXAMPLES.glob("*.py")), "main")
-
-
 def test_the_table_lists_every_example():
     assert {name for row in ROWS for name in row[1::2]} == {
         path.name for path in EXAMPLES.glob("*.py")
@@ -28,11 +23,11 @@ def test_the_table_lists_every_example():
 
 
 @each_row
-def test_only_the_broken_form_fails(code, broken, error, fixed, outcomes):
+def test_only_the_broken_form_fails(code, broken, error, fixed):
     if absent := witnesses.missing(EXAMPLES / broken):
         pytest.skip(f"needs {', '.join(absent)}: see tests/requirements-frameworks.txt")
-    assert outcomes[EXAMPLES / broken] == f"raises {error}"
-    assert outcomes[EXAMPLES / fixed] == "returns"
+    assert witnesses.outcome(EXAMPLES / broken, "main").startswith(f"raises {error}: ")
+    assert witnesses.outcome(EXAMPLES / fixed, "main") == "returns"
 
 
 @each_row

@@ -4,7 +4,19 @@ import site
 
 import pytest
 import witnesses
-from cases import CASES, FIXTURES, check, files_of, is_bad, label, stage, transcript
+from cases import (
+    CASES,
+    FIXTURES,
+    check,
+    expected_error,
+    files_of,
+    is_bad,
+    label,
+    stage,
+    stage_case,
+    transcript,
+)
+from rewrites import mix, rewrite_program, summary
 
 from lint_rules.rules.catalogue import RULES
 
@@ -13,18 +25,9 @@ INSTALLED = tuple(site.getsitepackages())
 each_case = pytest.mark.parametrize("case", CASES, ids=label)
 
 
-def contents(program):
-    return [file.read_bytes() for file in files_of(program)]
-
-
-@pytest.fixture(scope="module")
-def programs(tmp_path_factory):
-    return stage(tmp_path_factory.mktemp("fixtures"))
-
-
-@pytest.fixture(scope="module")
-def outcomes(programs):
-    return witnesses.run(programs.values(), "witness")
+@pytest.fixture
+def program(case, tmp_path):
+    return stage_case(case, tmp_path)
 
 
 def test_every_rule_has_both_kinds_of_fixture():
@@ -34,38 +37,27 @@ def test_every_rule_has_both_kinds_of_fixture():
     assert {(case.parent.name, case.name.partition("_")[0]) for case in CASES} == expected
 
 
-@each_case
-def test_the_witness_bears_out_the_label(case, programs, outcomes):
-    if absent := witnesses.missing(programs[case]):
-        pytest.skip(f"needs {', '.join(absent)}: see tests/requirements-frameworks.txt")
-    assert outcomes[programs[case]].startswith("raises" if is_bad(case) else "returns")
-
-
-@each_case
-@pytest.mark.parametrize("site_packages", [INSTALLED, ()], ids=["installed", "bare"])
-def test_the_rule_reports_the_bad_and_spares_the_rest(case, programs, site_packages):
-    messages = [
-        finding.message
-        for finding in check(programs[case], site_packages)
-        if finding.code == case.parent.name
-    ]
-    assert bool(messages) == is_bad(case), messages
-
-
-@each_case
-def test_the_whole_output_is_as_expected(case, programs):
-    expected = case.with_suffix(".expected").read_text(encoding="utf-8")
-    assert transcript(programs[case]) == expected, "if that is meant, run `python tests/cases.py`"
-
-
 def test_no_expected_output_outlives_its_fixture():
     assert set(FIXTURES.glob("LW*/*.expected")) == {case.with_suffix(".expected") for case in CASES}
 
 
 @each_case
-def test_shortcuts_change_no_finding(case, programs, monkeypatch):
-    monkeypatch.setattr("lint_rules.semantic.project.MIN_OUTLINED_CHARACTERS", 0)
-    assert check(programs[case], INSTALLED) == check(programs[case], INSTALLED, plain=True)
+def test_the_witness_bears_out_the_label(case, program):
+    if absent := witnesses.missing(program):
+        pytest.skip(f"needs {', '.join(absent)}: see tests/requirements-frameworks.txt")
+    outcome = witnesses.outcome(program, "witness")
+    if is_bad(case):
+        assert outcome.startswith("raises ")
+        error, _, message = outcome.removeprefix("raises ").partition(": ")
+        expected = expected_error(case)
+        assert expected, f"if this is the bug, end the fixture with `# raises: {error}: {message}`"
+        assert error in expected.names and expected.words in message, outcome
+    else:
+        assert outcome == "returns"
+
+
+def contents(program):
+    return [file.read_bytes() for file in files_of(program)]
 
 
 def test_fixes_break_nothing_and_cure_at_least_half(tmp_path, lintwrap):
@@ -86,3 +78,20 @@ def test_fixes_break_nothing_and_cure_at_least_half(tmp_path, lintwrap):
         if is_bad(case) and not witnesses.missing(program)
     ]
     assert 2 * sum(program in after for program in bad) >= len(bad)
+
+
+@each_case
+def test_the_findings_are_as_expected_however_they_are_reached(case, program, monkeypatch):
+    """Three passes: with every shortcut, with none, and after a mix of rewrites."""
+    with monkeypatch.context() as patch:
+        patch.setattr("lint_rules.semantic.project.MIN_OUTLINED_CHARACTERS", 0)
+        findings = check(program)
+    messages = [finding.message for finding in findings if finding.code == case.parent.name]
+    assert bool(messages) == is_bad(case), messages
+    expected = case.with_suffix(".expected").read_text(encoding="utf-8")
+    assert transcript(program, findings) == expected, "if meant, run `python tests/cases.py`"
+
+    assert check(program, INSTALLED, plain=True) == findings, "plain, with what is installed"
+
+    applied = rewrite_program(program, mix, seed=f"0 {label(case)}")
+    assert summary(program, check(program)) == summary(program, findings), applied

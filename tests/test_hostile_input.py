@@ -67,7 +67,13 @@ def test_the_analysis_ends(survive, write, case):
 
 
 @pytest.mark.parametrize(
-    "case", [case for case in UNREADABLE | READABLE if case not in FATAL_TO_FLAKE8]
+    "case",
+    [
+        # The analysis of what is readable is the command's, which the test above has tried.
+        pytest.param(case, marks=[pytest.mark.long] if case in READABLE else [])
+        for case in UNREADABLE | READABLE
+        if case not in FATAL_TO_FLAKE8
+    ],
 )
 def test_flake8_goes_on(survive, write, case):
     write((UNREADABLE | READABLE)[case])

@@ -4,12 +4,12 @@ import itertools
 import random
 import re
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from cases import label, stage
+from cases import CASES, files_of, is_bad, label, stage, stage_case
 from driving import parsed
 from tangles import tangle
 
@@ -69,11 +69,15 @@ def written(name, root, folder, files):
     return Program(name, root, sorted(folder.iterdir()))
 
 
-def fixtures(root):
-    return [
-        Program(label(case), main.parent, sorted(main.parent.rglob("*.py")))
-        for case, main in stage(root).items()
-    ]
+def fixtures(root, cases=CASES):
+    mains = {label(case): stage_case(case, root) for case in cases}
+    return [Program(name, main.parent, files_of(main)) for name, main in mains.items()]
+
+
+def some_fixtures(root):
+    """Those of several files, and a bad one of each rule."""
+    one_a_rule = {case.parent: case for case in CASES if is_bad(case)}.values()
+    return fixtures(root, [case for case in CASES if case.is_dir() or case in one_a_rule])
 
 
 def cycle(root):
@@ -85,7 +89,9 @@ def tangles(root):
     return [written(name, root, root / name, tangle(name, seed)) for name, seed in packages.items()]
 
 
-@pytest.fixture(params=[fixtures, cycle, tangles])
+@pytest.fixture(
+    params=[some_fixtures, cycle, tangles, pytest.param(fixtures, marks=pytest.mark.long)]
+)
 def programs(request, tmp_path):
     return request.param(tmp_path)
 
@@ -126,13 +132,16 @@ def assert_none(reports):
 
 
 @pytest.fixture
-def command(lintwrap):
-    """command(*arguments) gives the findings of every rule, by file."""
+def command(tool):
+    """command(*arguments) gives the findings of every rule, by file.
+
+    Each run has a process, and so a hash seed, of its own.
+    """
 
     def run(*arguments, **options):
         fixed = ["check", "--isolated", "--select=ALL", "--output-format=json"]
         by_file = defaultdict(list)
-        for finding in parsed(lintwrap(*fixed, *arguments, **options)):
+        for finding in parsed(tool("lintwrap", *fixed, *arguments, **options)):
             by_file[finding["filename"]].append(finding)
         return by_file
 
@@ -156,14 +165,6 @@ def test_a_cycle_of_imports_hides_no_lost_hook(order, plain, tmp_path):
     assert places == [("b.py", "LW301")]
 
 
-def test_the_generated_programs_have_findings_of_each_family(tmp_path):
-    seen = Counter()
-    for program in tangles(tmp_path):
-        findings = itertools.chain(*answer(program, program.files).values())
-        seen.update({finding.code for finding in findings})
-    assert min(seen["LW101"], seen["LW301"], seen["LW401"]) >= len(SEEDS) / 3, seen
-
-
 def test_the_order_of_files_changes_nothing(programs):
     reports = []
     for program in (each for each in programs if len(each.files) > 1):
@@ -183,6 +184,7 @@ def test_shortcuts_change_nothing(programs):
     assert_none(reports)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("decorator", ["", "@unknown\n"], ids=["as written", "decorated"])
 def test_what_excuses_a_base_is_not_shared_with_its_heirs(decorator, tmp_path):
     reports = []

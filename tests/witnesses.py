@@ -1,10 +1,14 @@
 """Run a function of each of many small programs, every one in a process of its own.
 
-Importing torch or JAX takes seconds, so a server imports them once and forks for each program.
+Importing torch or JAX takes seconds, so a server imports each once and forks for each program.
+Programs that need no framework have a second server, which is far cheaper to fork.
 Where there is no fork, each program starts a fresh interpreter.
 """
 
+import atexit
 import contextlib
+import functools
+import gc
 import importlib.util
 import json
 import multiprocessing
@@ -17,8 +21,8 @@ from pathlib import Path
 
 # The heavy part, where the package alone is light.
 PRELOAD = {"flax": "flax.linen", "sklearn": "sklearn.base"}
-# Every child runs this file again, and most programs copy or pickle.
-COMMON = ["copy", "dataclasses", "json", "multiprocessing.popen_forkserver", "pathlib", "pkgutil"]
+COMMON = ["copy", "dataclasses", "inspect", "pickle", "typing", "unittest.mock"]
+CAN_FORK = sys.platform == "linux"
 TIMEOUT = 300
 
 
@@ -36,30 +40,58 @@ def missing(program):
 
 
 def run(programs, function):
-    """Map each program to "returns", "raises <error>", "does not import: <error>" or "dies".
-
-    Those that need a module which is not installed are left out.
-    """
-    programs = [program for program in programs if not missing(program)]
-    command = [sys.executable, "-B", __file__, function]
-    paths = json.dumps(list(map(str, programs)))
-    server = subprocess.run(command, input=paths, stdout=subprocess.PIPE, text=True, check=True)
-    return dict(zip(programs, json.loads(server.stdout), strict=True))
+    """Map each program to its `outcome`. Those that miss what they need are left out."""
+    return {program: outcome(program, function) for program in programs if not missing(program)}
 
 
-def serve(programs, function):
-    context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-    frameworks = {PRELOAD.get(name, name) for path in programs for name in needs(path)}
-    context.set_forkserver_preload([*COMMON, *sorted(frameworks)])
-    for program in programs:
-        reader, writer = context.Pipe(duplex=False)
-        child = context.Process(target=report, args=(program, function, writer))
-        child.start()
-        writer.close()
-        try:
-            yield reader.recv() if reader.poll(TIMEOUT) else "dies"
-        except EOFError:
-            yield "dies"
+def outcome(program, function):
+    """One of "returns", "raises <error>: <message>", "does not import: <error>" and "dies"."""
+    process = server(has_frameworks=bool(needs(program)))
+    print(json.dumps([str(program), function]), file=process.stdin, flush=True)
+    return json.loads(process.stdout.readline())
+
+
+@functools.cache
+def server(has_frameworks):
+    command = [sys.executable, "-B", __file__]
+    # JAX compiles each operation, which takes far longer than running it on a few numbers.
+    environment = os.environ | {"JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, text=True
+    )
+    atexit.register(stop, process)
+    return process
+
+
+def stop(process):
+    with process:  # which closes the pipes, and waits
+        process.kill()
+
+
+def serve():
+    # Programs print, and so may a framework as it is imported.
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    for request in sys.stdin:
+        path, function = json.loads(request)
+        for name in [*COMMON, *needs(Path(path))]:
+            with contextlib.suppress(Exception):  # the program will fail on it too, and say so
+                importlib.import_module(PRELOAD.get(name, name))
+        gc.freeze()  # or a collection in the child copies every page
+        print(json.dumps(call_in_child(Path(path), function)), file=replies, flush=True)
+
+
+def call_in_child(program, function):
+    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    reader, writer = context.Pipe(duplex=False)
+    child = context.Process(target=report, args=(program, function, writer))
+    child.start()
+    writer.close()
+    try:
+        return reader.recv() if reader.poll(TIMEOUT) else "dies"
+    except EOFError:
+        return "dies"
+    finally:
         with contextlib.suppress(AttributeError, OSError):  # what it started would hold our pipe
             os.killpg(child.pid, signal.SIGKILL)
         child.kill()
@@ -69,24 +101,24 @@ def serve(programs, function):
 def report(program, function, writer):
     with contextlib.suppress(AttributeError):
         os.setpgid(0, 0)
-    # The server's own stdout carries the outcomes.
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # The default from Python 3.14. Under fork, a program could send what does not pickle.
+    multiprocessing.set_start_method("forkserver" if CAN_FORK else "spawn", force=True)
     os.chdir(program.parent)
     sys.path[0] = str(program.parent)
-    writer.send(outcome(program.stem, function))
+    writer.send(call(program.stem, function))
 
 
-def outcome(module, function):
+def call(module, name):
     try:
-        call = getattr(importlib.import_module(module), function)
+        function = getattr(importlib.import_module(module), name)
     except Exception as error:
         return f"does not import: {error!r}"
     try:
-        call()
+        function()
     except Exception as error:
-        return f"raises {type(error).__name__}"
+        return f"raises {type(error).__name__}: {error}"
     return "returns"
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(serve(list(map(Path, json.load(sys.stdin))), sys.argv[1]))))
+    serve()

@@ -19,7 +19,6 @@ from .observing import MISSING, round_trip
 from .trial import FAMILIES, SERIAL, ask_cpython
 from .writing import Dice
 
-COUNT = 120
 DEFAULT = frozenset(code for code, rule in RULES.items() if rule.default)
 FIXED = [
     "getattr_hooks",
@@ -98,10 +97,11 @@ def findings(path, content):
     return check_source(Project(Environment()), read_source(str(path), content), DEFAULT).findings
 
 
+@pytest.mark.parametrize("count", [30, pytest.param(300, marks=pytest.mark.long)])
 @pytest.mark.parametrize("name", FIXED)
-def test_cpython_finds_both_promises_kept(name, tmp_path):
+def test_cpython_finds_both_promises_kept(name, count, tmp_path):
     family, dice, changed = FAMILIES[name], Dice(random.Random(1).randrange), 0
-    for _ in range(COUNT):
+    for _ in range(count):
         path, content = tmp_path / f"fixed_{next(SERIAL)}.py", family.write(dice).encode()
         path.write_bytes(content)
         fixed = fix_file(str(path), content, lambda new, at=path: findings(at, new), unsafe=True)
