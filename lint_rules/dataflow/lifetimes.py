@@ -49,6 +49,8 @@ def is_kept(cls: SourceClass, field: str, makers: frozenset[Function | None]) ->
 @memoised
 def may_replace(module: Module, scope: Scope, field: str) -> bool:
     """Whether the file sets or deletes such an attribute from outside, or the scope quotes it."""
+    if not field:
+        return False
     is_quoted = scope.owner is not None and usage.quotes(scope.owner, field)
     return is_quoted or is_set_outside(module, field) or _is_deleted(module, field)
 

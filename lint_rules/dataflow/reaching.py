@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow.places import Place, Tests, places_with, test_of
+from lint_rules.dataflow.places import Place, Tests, last_name, places_with, test_of
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import Symbol
@@ -47,8 +47,22 @@ def is_reached(place: Place) -> bool:
 def is_inevitable(place: Place) -> bool:
     """Whether no test, handler or early exit of its function has a say in what happens there."""
     first_exit = _flow(place.scope.module, place.scope, "").first_exit
+    if first_exit and first_exit.row < place.block.row:
+        return False
+    headers = (part for clause in place.clauses for part in clause.parts)
     is_plain = all(clause.keyword in ("with", "for") for clause in place.clauses)
-    return is_plain and (first_exit is None or first_exit.row >= place.block.row)
+    parts = place.part, *headers
+    return is_plain and not any(_may_skip(place.scope.module, part) for part in parts)
+
+
+@memoised
+def _may_skip(module: Module, part: ast.AST) -> bool:
+    return any(
+        isinstance(node, ast.IfExp | ast.BoolOp | ast.Lambda)
+        or getattr(node, "ifs", None)
+        or module.unalias(last_name(node)) == "suppress"
+        for node in walk(part)
+    )
 
 
 class _Position(NamedTuple):

@@ -19,6 +19,7 @@ from lint_rules.syntax.trees import dotted_name, walk
 
 _VIEWS = ("keys", "values", "items")
 _BRACKETED = ("= (", "=(", "= \\", "=\\", "=  ", "=\t", "= \t")  # how an assigned generator begins
+_SPELLED_OUT = ast.Constant, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.DictComp
 _RENAMERS = ("__qualname__", "update_wrapper", "wraps")
 _KEEP_ARGUMENTS = {"functools.partial": None, "collections.defaultdict": 1, "builtins.dict": 0}
 """With how many of the positional ones."""
@@ -44,6 +45,17 @@ def model_of(tracer: Tracer, source: ValueSource) -> ValueModel | None:
     if isinstance(code := maker.symbol, Function) and code.is_generator and not maker.unknown:
         return value_models.GENERATOR
     return value_models.VALUE_MODELS.get(tracer.name_of(maker))
+
+
+def why_unknown(tracer: Tracer, source: ValueSource) -> str:
+    """Of a source that has no model and is no instance. Empty if it is data, or has parts."""
+    if source.parameter:
+        return f"`{source.parameter.name}` is a parameter of `{source.parameter.function.symbol}`"
+    if source.symbol or not source.expression or isinstance(source.node, _SPELLED_OUT):
+        return ""
+    maker = tracer.callee(source)
+    is_known = name_of(maker.symbol) in _KEEP_ARGUMENTS
+    return "" if is_known else maker.unknown or "a call or an operation is not followed"
 
 
 def is_bound_method(source: ValueSource) -> bool:

@@ -93,6 +93,8 @@ class Payload:
         if cls:
             made = source.expression
             return self._of_construction(cls, made) if made else self._of_self(cls)
+        if reason := values.why_unknown(self._tracer, source):
+            self.unknowns[reason] = None
         failure = _first(map(self.failure, values.parts_of(self._tracer, source)))
         if failure and values.is_bound_method(source):
             name = getattr(source.symbol, "name", "")
@@ -187,7 +189,7 @@ def _stays(cls: SourceClass, saved: Saved, users: list[Scope], site: Expression 
     if not lifetimes.is_kept(cls, saved.field, frozenset(frame.function for frame in frames)):
         return False
     spelled = min((unmangle(saved.field, base.name) for base in cls.mro), key=len)
-    if spelled and any(lifetimes.may_replace(scope.module, scope, spelled) for scope in users):
+    if any(lifetimes.may_replace(scope.module, scope, spelled) for scope in users):
         return False
     return not site or not any(
         lifetimes.comes_first(site, frame.function, frame.at)

@@ -61,6 +61,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lint_rules.dataflow import sinks, values
+from lint_rules.dataflow.lifetimes import may_replace
 from lint_rules.dataflow.places import names
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import SENT_BASES, sent_whole
@@ -158,6 +159,9 @@ def _held(cls: SourceClass) -> list[tuple[Saved, PicklingFailure]]:
         held = payload.held_by(cls, CONSTRUCT, use(fit, ""))
     if held and any(names(base.module, word) for base in cls.lineage for word in _LENIENT_PICKLERS):
         return []
+    if (call := sinks.call_that_pickles(cls)) and not any(map(cls.find_source, PICKLE_HOOKS)):
+        scope = call.site.place.scope  # whose file may clear the field first
+        held = [pair for pair in held if not may_replace(scope.module, scope, pair[0].field)]
     inherited = value_models.PROCESS_LOCK  # by a child process
     return [(saved, failure) for saved, failure in held if failure.model is not inherited]
 

@@ -34,7 +34,7 @@ def state(run: Run, owner: Class, instance: Instance) -> Value:
     for name in fields.slots(instance.cls):
         slots.entries[name] = mappings.get(run, instance.slots, Const(name))
     if slots.entries:
-        return Seq("tuple", [live.shallow_copy() if instance.cls.has_dict else NONE, slots])
+        return Seq("tuple", [live if instance.cls.has_dict else NONE, slots])
     run.journal.append(Opened(run.trace))
     return live if instance.cls.has_dict else NONE
 
