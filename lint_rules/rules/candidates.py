@@ -15,4 +15,4 @@ def is_candidate(entry: Entry) -> bool:
         return True
     if not ALL_HOOKS.isdisjoint(entry.dunders):
         return entry.has_class or bool(entry.definitions(ALL_HOOKS))  # under a broken header
-    return entry.has_class and any(map(entry.names, _CLASS_WORDS))
+    return entry.has_class and (entry.has_conflict or any(map(entry.names, _CLASS_WORDS)))

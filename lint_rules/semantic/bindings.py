@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import ast
 import operator
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from lint_rules.semantic.environment import Version
-from lint_rules.syntax.blocks import WORD_START, Block, occurs
+from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.search import WORD_START, occurs, words_in
 from lint_rules.syntax.trees import dotted_name
 
-_WORD = re.compile(r"\w+")
 _MAX_SEARCHES = 12  # most scopes are asked for too few names for a table of words to pay
 _LATER_VERSIONS = 12
 _KNOWN_FLAGS = {"TYPE_CHECKING": False, "MYPY": False, "PY2": False, "PY3": True}
@@ -124,7 +123,7 @@ class Index:
     def by_word(self) -> dict[str, list[Placed]]:
         found: dict[str, list[Placed]] = {}
         for text, placed in zip(self._texts, self._blocks, strict=True):
-            for word in (text,) if placed[0].name else dict.fromkeys(_WORD.findall(text)):
+            for word in (text,) if placed[0].name else dict.fromkeys(words_in(text)):
                 found.setdefault(word, []).append(placed)
         return found
 

@@ -4,10 +4,11 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lint_rules.semantic import usage
+from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
+from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.trees import unmangle, walk
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
@@ -36,18 +37,26 @@ def stores(cls: Class, name: str) -> list[Store]:
 
 @memoised
 def own_stores(cls: SourceClass, name: str) -> list[Store]:
-    spelling = unmangle(name, cls.name)
-    methods = cls.methods if name and cls.block.mentions(spelling, usage.STORED) else ()
-    found = (_on_self(method, usage.assignments_of(method, spelling)) for method in methods)
-    return [store for each in found for store in each if store.name == name]
+    found = usage.assignments_of(cls, unmangle(name, cls.name)) if name else ()
+    in_methods = ((_method_of(cls, scope), assignment) for scope, assignment in found)
+    stores = (store for method, one in in_methods if method for store in _on_self(method, [one]))
+    return [store for store in stores if store.name == name]
+
+
+def _method_of(cls: SourceClass, scope: Scope) -> Function | None:
+    """The method that a scope is, or lies within, unless that never comes to exist."""
+    code = scope.owner
+    while code and code is not cls and code.scope is not cls.body:
+        code = code.scope.owner
+    return code if isinstance(code, Function) and code.exists else None
 
 
 def stored_by(method: Function) -> list[Store]:
     """The fields that a method assigns itself, in order."""
-    return [each for each in _on_self(method, usage.assignments(method.nodes)) if each.name]
+    return [each for each in _on_self(method, table.assignments(method.nodes)) if each.name]
 
 
-def _on_self(method: Function, assignments: Iterable[usage.Assignment]) -> Iterator[Store]:
+def _on_self(method: Function, assignments: Iterable[table.Assignment]) -> Iterator[Store]:
     for owner, name, value, is_direct in assignments:
         if owner is not None:
             # A factory or `__new__` is handed the class, and has its own name for the instance.
@@ -115,11 +124,11 @@ def computes_fields(cls: SourceClass, aside: str = "") -> bool:
     parts = (part for word in words for part in usage.parts_with(cls.body, word))
     kept = (part for scope, part in parts if not scope.owner or scope.owner.name != aside)
     nodes = (node for part in kept for node in walk(part))
-    return any(each.name in ("", "__dict__") for each in usage.assignments(nodes))
+    return any(each.name in ("", "__dict__") for each in table.assignments(nodes))
 
 
 def sets_computed_fields(method: Function) -> bool:
-    return any(each.name in ("", "__dict__") for each in usage.assignments(method.nodes))
+    return any(each.name in ("", "__dict__") for each in table.assignments(method.nodes))
 
 
 def has_computed_fields(cls: Class) -> bool:

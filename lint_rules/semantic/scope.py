@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import bisect
 import builtins
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -15,15 +14,15 @@ from lint_rules.semantic import bindings
 from lint_rules.semantic.cycles import Solver
 from lint_rules.semantic.environment import Environment, Version
 from lint_rules.semantic.symbols import External, Symbol, attribute_of
-from lint_rules.syntax.blocks import WORD_START, Block
+from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.search import BEFORE_STAR, WORD_START, Context
 from lint_rules.syntax.text import Source
-from lint_rules.syntax.trees import dotted_name, is_dunder, mangle, walk
+from lint_rules.syntax.trees import dotted_name, mangle, walk
 
 MAX_LAZY_STAR_IMPORTS = 8  # searched among those that are only there for type checkers
 _MANY_BLOCKS = 150
 END = 1 << 30  # a row after every statement
-_STAR = re.compile(r"import[\s\\]*\*")
 
 
 class Module:
@@ -72,11 +71,9 @@ class Module:
     def stops(self) -> list[str]:
         return list(self.memo.get(Module.note_stop, ()))
 
-    def may_hold(self, word: str) -> bool:
-        """False if its code surely lacks the word."""
-        if not self.takes_shortcuts:
-            return True
-        return word in (self.source.entry.dunders if is_dunder(word) else self.source.text)
+    def may_hold(self, word: str, context: Context | None = None) -> bool:
+        """False if its code surely lacks the word, or has it nowhere that `context` matches."""
+        return not self.takes_shortcuts or self.source.may_hold(word, context)
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
         end = node.end_lineno or node.lineno, node.end_col_offset or node.col_offset
@@ -132,6 +129,12 @@ class Definition:
     def is_local(self) -> bool:
         owner = self.scope.owner
         return owner is not None and (not owner.is_class or owner.is_local)
+
+    @property
+    def exists(self) -> bool:
+        """False if the branch that defines it never runs."""
+        branch = self.scope.branch_at(self.block.row)
+        return branch is None or branch.runs is not False
 
     @lazy
     def target(self) -> Version:
@@ -196,21 +199,22 @@ class Scope:
 
     def version_at(self, row: int) -> Version:
         """The oldest supported Python that gets to a row."""
-        if row == END:
-            return self.target
-        place = bisect.bisect_right(self.blocks, row, key=lambda placed: placed[0].row)
-        branch = self.blocks[place - 1][1] if place else None
+        branch = None if row == END else self.branch_at(row)
         return (branch and branch.since) or self.target
 
+    def branch_at(self, row: int) -> bindings.Branch | None:
+        place = bisect.bisect_right(self._rows, row)
+        return self.blocks[place - 1][1] if place else None
+
     def blocks_near(self, word: str) -> list[bindings.Placed]:
-        """Blocks among which are all that hold the word. A long file is searched as text."""
-        is_long = len(self.blocks) > _MANY_BLOCKS and not self.owner and self.module.takes_shortcuts
+        """Blocks among which are all that hold the word. A long scope is searched as text."""
+        is_long = len(self.blocks) > _MANY_BLOCKS and self.module.takes_shortcuts
         if not (is_long and word and word.isascii()):
             return self.blocks
         near: set[int] = set()
         for row in self.module.source.rows_with(word):
             first, last = bisect.bisect_left(self._rows, row), bisect.bisect_right(self._rows, row)
-            near.update(range(max(first - 1, 0), last))
+            near.update(range(max(first - 1, 0), last))  # past its end, that is only the last
         return [self.blocks[index] for index in sorted(near)]
 
     @lazy
@@ -385,9 +389,9 @@ class Scope:
     def _star_imports(self) -> dict[bool, list[Block]]:
         """Those that run and those that do not, the last first."""
         found: dict[bool, list[Block]] = {True: [], False: []}
-        has_any = self.owner is None and _STAR.search(self.module.source.text)
+        has_any = self.owner is None and self.module.source.entry.has_star_import
         for block, branch in reversed(self.blocks if has_any else ()):
-            if block.keyword in ("", "import") and block.mentions("import", _STAR):
+            if block.keyword in ("", "import") and block.mentions("import", BEFORE_STAR):
                 aliases = (each for node in block.binders for each in getattr(node, "names", ()))
                 if any(getattr(alias, "name", "") == "*" for alias in aliases):
                     found[branch is None or branch.runs is not False].append(block)

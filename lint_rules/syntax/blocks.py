@@ -1,15 +1,13 @@
 """Blocks: a file's statements as the model sees them, and how to get them from a syntax tree."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.search import WORD_START as WORD_START
+from lint_rules.syntax.search import Context
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name, parse_source, walk
-
-Context = re.Pattern[str] | None
-WORD_START = re.compile(r"(?<!\w)")
 
 
 class OutlineError(Exception):
@@ -26,7 +24,7 @@ class Block:
     name: str  # of a class or def
     row: int
 
-    def mentions(self, word: str, context: Context = None) -> bool:
+    def mentions(self, word: str, context: Context | None = None) -> bool:
         """False if its code surely lacks the word, or has it nowhere that `context` matches.
 
         True tells nothing, as a comment may hold the word. A clause answers for its header.
@@ -88,26 +86,9 @@ class Block:
         return True
 
     @lazy
-    def assigns_plainly(self) -> bool:
-        """True if it surely sets attributes only as `owner.name`, left of a `=` or an `in`."""
-        return False
-
-    @lazy
     def attributes(self) -> set[str] | None:
         """Words among which are all that a method uses on `self`, if text can tell."""
         return None
-
-
-def occurs(word: str, context: Context, text: str, start: int, end: int) -> bool:
-    if context is None:
-        return text.find(word, start, end) >= 0
-    while (start := text.find(word, start, end)) >= 0:
-        after = start + len(word)
-        is_cut = f"_{word[-1:]}{text[after : after + 1] or ' '}".isidentifier()  # of a longer word
-        if not is_cut and context.match(text, start):
-            return True
-        start += 1
-    return False
 
 
 class ParsedBlock(Block):
@@ -123,9 +104,9 @@ class ParsedBlock(Block):
         self._node = node
         self._body = body
 
-    def mentions(self, word: str, context: Context = None) -> bool:
-        text = self._text  # Python normalizes a name beyond ASCII, so it may be spelled otherwise
-        return not text or not word.isascii() or occurs(word, context, text, 0, len(text))
+    def mentions(self, word: str, context: Context | None = None) -> bool:
+        # Python normalizes a name beyond ASCII, so it may be spelled otherwise.
+        return not self._text or not word.isascii() or word in self._text
 
     @lazy
     def _text(self) -> str:

@@ -12,6 +12,7 @@ _GAP = r"[ \t\\][\s\\]*+"
 _HEADER = rf"class{_GAP}[^\s(:\[]+[ \t]*"
 _CLASS = re.compile(rf"{_HEADER}[(:\[\\]")
 _SUBCLASS = re.compile(rf"{_HEADER}(?:\((?!(?:object)?\))|[\[\\])")
+_STAR_IMPORT = re.compile(r"import[\s\\]*\*")
 _DUNDER = re.compile(r"__\w+__")
 _NAMES = r"(?:\((?:[^)#]|#.*)*+|(?:[^\n\\#;]|\\\n)*+)"
 _IMPORT = rf"\bfrom{_GAP}([\w.\s\\]+?)[\s\\]*\bimport\b[\s\\]*({_NAMES})|\bimport{_GAP}({_NAMES})"
@@ -29,6 +30,15 @@ class Entry:
     def has_subclass(self) -> bool:
         """Whether the header of some class lists a base."""
         return bool(_SUBCLASS.search(self._text))
+
+    @property
+    def has_conflict(self) -> bool:
+        """Whether a merge has left its markers."""
+        return "<" in self._text and "\n<<<<<<<" in self._text
+
+    @lazy
+    def has_star_import(self) -> bool:
+        return bool(_STAR_IMPORT.search(self._text))
 
     @lazy
     def dunders(self) -> set[str]:

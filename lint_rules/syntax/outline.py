@@ -8,10 +8,11 @@ import re
 from bisect import bisect_left
 from functools import cache, lru_cache
 
-from lint_rules.syntax.blocks import Block, Context, OutlineError, occurs
+from lint_rules.syntax.blocks import Block, OutlineError
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.lexing import SHORT_STRING
 from lint_rules.syntax.masking import mask_long_strings, open_brackets
+from lint_rules.syntax.search import Context, occurs
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import MAX_PARSED_CHARACTERS, parse
 
@@ -170,7 +171,7 @@ class OutlinedBlock(Block):
         self.end = end
         self.row = row
 
-    def mentions(self, word: str, context: Context = None) -> bool:
+    def mentions(self, word: str, context: Context | None = None) -> bool:
         end = self.end if self.name or self.keyword in ("", "import") else self._colon() + 1
         text = self.outline.text
         start = text.find(word, self.start - 1, end - 1)
@@ -247,13 +248,6 @@ class OutlinedBlock(Block):
     def may_nest_definitions(self) -> bool:
         indents = set(_DEFINITION.findall(self.outline.masked, self.opening, self.end))
         return len(indents) > (self.keyword == "class")
-
-    @lazy
-    def assigns_plainly(self) -> bool:
-        code = self.outline.masked[self.start : self.end]
-        is_by_call = "setattr" in code or "__dict__" in code or "vars" in code
-        is_by_with = "with" in code and re.search(r"as\b(?<!\was)(?![ \t]+\w+:)", code)
-        return not (is_by_call or is_by_with or re.search(r"\.[\s\\#]", code))
 
     @lazy
     def attributes(self) -> set[str] | None:

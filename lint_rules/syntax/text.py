@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from lint_rules.finding import Span
 from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.search import Context, occurs
 
 MAX_BYTES = 10_000_000
 MAX_SEARCHES = 300
@@ -49,6 +50,11 @@ class Source:
     @lazy
     def entry(self) -> Entry:
         return Entry(self.text)
+
+    def may_hold(self, word: str, context: Context | None = None) -> bool:
+        if word.startswith("__") and word.endswith("__"):
+            return word in self.entry.dunders
+        return self.is_indexed or occurs(word, context, self.text, 0, len(self.text))
 
     def rows_with(self, word: str) -> Iterable[int]:
         """Rows among which are all that hold the word whole, or mangled if it is private."""

@@ -1,0 +1,77 @@
+"""Where a word can stand in the text if code uses it in some way.
+
+These only spare parsing. A match tells nothing, and a comment or a backslash, which may hide
+anything, always matches.
+"""
+
+import re
+
+from lint_rules.syntax.lazy import lazy
+
+_AS_WITHIN = 300  # characters between the `as` of a `with` and a name among its targets
+
+
+class Context:
+    """A pattern that matches where the word begins. Few runs need more than one or two."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    @lazy
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self._pattern)
+
+    def match(self, text: str, start: int) -> object:
+        return self._compiled.match(text, start)
+
+
+_WORD = r"(?:(?<!\w)|(?=__))\w+"  # `_A__x` holds `__x`
+_CLOSED = r"[\s)\]]*+"
+_ASSIGNMENT = r"[-+*/|&^%@<>]{0,2}=(?!=)|:[ \t]*+[^\s#]|in\b|[#\\]"
+_ASSIGNED = Context(
+    rf"""{_WORD}(?:["']|{_CLOSED}(?:{_ASSIGNMENT})"""
+    rf"|(?:{_CLOSED},[\s(\[*]*+[\w.]*+)++{_CLOSED}(?:{_ASSIGNMENT}|[\[(.]))"  # beside other targets
+)
+_LISTED = Context(rf"{_WORD}{_CLOSED}[:,]")
+_AS = re.compile(r"as\b(?<!\was)[^:=]*\Z")
+
+
+class _Stored(Context):
+    def match(self, text: str, start: int) -> object:
+        if not super().match(text, start):
+            return False
+        if _ASSIGNED.match(text, start):
+            return True
+        return _LISTED.match(text, start) and _AS.search(text, max(start - _AS_WITHIN, 0), start)
+
+
+WORD_START = Context(r"(?<!\w)")
+USED = Context(r"(?<!def )")
+QUOTED = Context(r"""(?<=["'])""")
+BOUND = Context(r"(?<![\w.])\w++(?![(.])")
+CALLED = Context(r"\w+[\s)]*+[(#\\]")
+STORED = _Stored("")
+STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
+GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
+DECLARING = Context(r"(?<![\w.])\w+[\s\\]+\w+\s*[,;#\\\n]")  # of `global` and `nonlocal`
+BEFORE_STAR = Context(r"import[\s\\]*\*")
+
+
+def occurs(word: str, context: Context | None, text: str, start: int, end: int) -> bool:
+    """Whether the word stands between two offsets, and not as the start of a longer one."""
+    if context is None:
+        return text.find(word, start, end) >= 0
+    while (start := text.find(word, start, end)) >= 0:
+        after = start + len(word)
+        is_cut = f"_{word[-1:]}{text[after : after + 1] or ' '}".isidentifier()
+        if not is_cut and context.match(text, start):
+            return True
+        start += 1
+    return False
+
+
+def words_in(text: str) -> list[str]:
+    return _WORDS.findall(text)
+
+
+_WORDS = re.compile(r"\w+")
