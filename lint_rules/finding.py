@@ -85,6 +85,7 @@ class Finding(NamedTuple):
     subject: str = ""  # the field or method concerned
     excerpt: tuple[str, ...] = ()  # source lines, the last of which is the one at `span.row`
     severity: Severity = "error"
+    is_tentative: bool = False  # subclasses in other files may supply what its class lacks
 
     @property
     def identity(self) -> tuple[str, str, str]:

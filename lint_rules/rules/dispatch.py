@@ -44,12 +44,12 @@ def review(
 
     With `only`, no class is looked at but the one with that symbol.
     """
-    while True:
-        try:
-            cases, stops = _review(project.open(source), codes, only)
-            return list(map(tell, cases)), stops
-        except OutlineError as error:
-            project = project.reparsing(error.path)
+
+    def told(module: Module) -> tuple[list[T], list[str]]:
+        cases, stops = _review(module, codes, only)
+        return list(map(tell, cases)), stops
+
+    return project.examine(source, told)
 
 
 def require_seen_hooks(project: Project, source: Source) -> None:
@@ -105,21 +105,21 @@ def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
     triggered = triggers(cls)
     is_double = triggered and _is_in_test(cls)  # often broken on purpose, and never copied
     for rule in _concerned(codes, frozenset(triggered)) if triggered else ():
-        if (rule.in_tests or not is_double) and (found := _problems(rule, cls)):
+        if (rule.in_tests or not is_double) and (found := problems(rule, cls)):
             if patches.has_other_bases(cls):
                 return
-            told = {each.cause for base in cls.lineage[1:] for each in _problems(rule, base)}
+            told = {each.cause for base in cls.lineage[1:] for each in problems(rule, base)}
             yield from (
                 _case(rule, each, cls.module, cls) for each in found if each.cause not in told
             )
 
 
-def _problems(rule: Rule, cls: SourceClass) -> list[Problem]:
+def problems(rule: Rule, cls: SourceClass) -> list[Problem]:
     """What a rule finds in a class, whether or not the rule is selected."""
     if triggers(cls).isdisjoint(rule.when):
         return []
     found = _found(cls, rule)
-    is_told = found and any(_problems(RULES[code], cls) for code in rule.yields_to)
+    is_told = found and any(problems(RULES[code], cls) for code in rule.yields_to)
     return [each for each in found if not (is_told and each.yields)]
 
 
@@ -142,8 +142,18 @@ def _is_in_test(code: Definition) -> bool:
 def _case(rule: Rule, problem: Problem, module: Module, cls: SourceClass | None) -> Case:
     from lint_rules.rules.severity import weigh
 
-    message, span, steps, advice, fix, subject, *_ = problem
     severity, reason = weigh(rule, problem, cls)
-    told = message, span, (*steps, reason), advice, fix, cls.symbol if cls else problem.symbol
-    finding = Finding(rule.code, rule.name, *told, subject, severity=severity)
+    finding = Finding(
+        rule.code,
+        rule.name,
+        problem.message,
+        problem.span,
+        (*problem.steps, reason),
+        problem.advice,
+        problem.fix,
+        cls.symbol if cls else problem.symbol,
+        problem.subject,
+        severity=severity,
+        is_tentative=bool(problem.persists_in and cls and not cls.is_local and not cls.is_called),
+    )
     return Case(finding, problem, module, cls)

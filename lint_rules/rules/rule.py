@@ -61,6 +61,8 @@ class Problem(NamedTuple):
     yields: bool = True  # False if no rule in `yields_to` can have found the same cause
     proof: Proof | Failure | None = None  # a failure's recipe makes a proof
     shows_on: Harm | None = None  # by default, what the recipe of the failure says
+    # For a problem of a base class that a subclass can answer: whether it is still there in one.
+    persists_in: Callable[[SourceClass], object] | None = None
 
     @property
     def harm(self) -> Harm:

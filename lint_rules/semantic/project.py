@@ -4,6 +4,8 @@ import contextlib
 import gc
 import os
 import sys
+from collections.abc import Callable
+from typing import TypeVar
 
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.graph import leading_to
@@ -14,6 +16,7 @@ from lint_rules.semantic.symbols import External, Symbol
 from lint_rules.syntax.blocks import Block, OutlineError, parsed_blocks
 from lint_rules.syntax.text import Source, Unreadable, read_source
 
+T = TypeVar("T")
 MIN_OUTLINED_CHARACTERS = 1_200
 MAX_LINES = 100_000
 MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
@@ -52,7 +55,16 @@ class Project:
         self._unweighed = self._kept_characters = 0
         self._objects_before = sys.getallocatedblocks()
 
-    def reparsing(self, path: str) -> "Project":
+    def examine(self, source: Source, work: Callable[[Module], T]) -> T:
+        """What `work` makes of a text's module. It starts over if an outline proves wrong."""
+        project = self
+        while True:
+            try:
+                return work(project.open(source))
+            except OutlineError as error:
+                project = project._with_parsed(error.path)
+
+    def _with_parsed(self, path: str) -> "Project":
         """Another, in which the file is parsed whole.
 
         This one stays as it is, so that what a file is told does not depend on the files before it.

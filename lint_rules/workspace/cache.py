@@ -43,12 +43,17 @@ class Cache:
         self._index, self._live = json.loads(self._lines.pop()) if self._lines else ({}, 0)
 
         self._disk = Disk()
+        self._assumed: dict[str, str] = {}
         self._nodes: dict[int, _Node] = {}
         self._outdated: set[int] = set()
 
         self._results: dict[str, FileResult] = {}
         self._dependencies: dict[str, set[str]] = {}
         self._stamps: dict[str, str | None] = {}
+
+    def assume(self, key: str, current: str) -> None:
+        """Gives the stamp of a key that is no file, and no question to a folder."""
+        self._assumed[key] = current
 
     def get(self, path: str) -> FileResult | None:
         line = self._index.get(path)
@@ -90,7 +95,7 @@ class Cache:
                 changed.append(line)
             elif line not in self._nodes:
                 node = self._nodes[line] = _Node._make(_decode(self._lines[line].decode())[0])
-                if node.stamp == stamp(node.key, self._disk):
+                if node.stamp == (self._assumed.get(node.key) or stamp(node.key, self._disk)):
                     current.append(line)
                     pending += node.edges
                 else:

@@ -95,7 +95,11 @@ class Check:
         result = Result()
         result.errors += sorted(set(self.refused))
         by_baseline: dict[str | None, dict[str, list[Finding]]] = {}
-        for path, (findings, gave_up), _, error in sorted(outcomes, key=attrgetter("path")):
+        outcomes = sorted(outcomes, key=attrgetter("path"))
+        answered = self._answered(outcomes)
+        for path, (findings, gave_up), _, error in outcomes:
+            if answered:
+                findings = [finding for finding in findings if finding not in answered]
             if gave_up:
                 result.gave_up[path] = gave_up
             baseline = self.files[path].baseline
@@ -107,6 +111,18 @@ class Check:
             self._gather(found, baseline, result)
         result.findings.sort(key=_place)
         return result
+
+    def _answered(self, outcomes: list[Outcome]) -> set[Finding]:
+        """The tentative findings that subclasses in other files answer."""
+        tentative: dict[str, list[Finding]] = {}
+        for finding in (finding for outcome in outcomes for finding in outcome.result.findings):
+            if finding.is_tentative and finding.span.cell is None:  # nothing imports a notebook
+                tentative.setdefault(finding.span.path, []).append(finding)
+        if not tentative:
+            return set()
+        from lint_rules.workspace.withdrawal import answered
+
+        return answered(tentative, self.files, self.options, self.workspace.texts | self.contents)
 
     def _gather(self, found: dict[str, list[Finding]], file: str | None, result: Result) -> None:
         checked = {path: self.files[path].codes_for(path)[0] for path in found}

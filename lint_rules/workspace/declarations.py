@@ -7,9 +7,9 @@ from lint_rules.rules.candidates import is_candidate
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
-from lint_rules.syntax.blocks import OutlineError
+from lint_rules.semantic.scope import Module
 from lint_rules.syntax.notebook import read_code
-from lint_rules.syntax.text import Source, Unreadable
+from lint_rules.syntax.text import Unreadable
 from lint_rules.workspace.settings.errors import suggestion
 from lint_rules.workspace.settings.finder import Settings
 
@@ -26,20 +26,16 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
         project = Project(environment)
         for path in paths:
             with suppress(Unreadable, RecursionError):  # the check has told of these
-                bases |= _bases_in(path, project, environment)
+                bases |= _bases_in(path, project)
     for name, base in entries.items():
         if bases.isdisjoint([name, *base.aliases]):
             yield f"frameworks: no checked class derives from `{name}`{suggestion(name, bases)}"
 
 
-def _bases_in(path: str, project: Project, environment: Environment) -> set[str]:
+def _bases_in(path: str, project: Project) -> set[str]:
     source = read_code(path)
-    try:
-        return _bases(project, source) if is_candidate(source.entry) else set()
-    except OutlineError:
-        project.forget()
-        return _bases(Project(environment, plain=True), source)
+    return project.examine(source, _bases) if is_candidate(source.entry) else set()
 
 
-def _bases(project: Project, source: Source) -> set[str]:
-    return {base.qualified_name for cls in classes_in(project.open(source)) for base in cls.mro[1:]}
+def _bases(module: Module) -> set[str]:
+    return {base.qualified_name for cls in classes_in(module) for base in cls.mro[1:]}

@@ -140,7 +140,7 @@ def _on_copy(cls: SourceClass) -> Problem | None:
             is_misspelt = bool(fields.constructed_fields(cls))  # and a guard would only hide that
             scenario = () if is_misspelt else _LOADING
             problem = _early_read(cls, failure, "nothing assigns, and recurses", _ALWAYS, scenario)
-            return problem._replace(shows_on="use")
+            return problem._replace(shows_on="use", persists_in=_first_problem)
         names = [] if routes == ["pickle"] else ["copy" if "copy" in routes else "deepcopy"]
         if "pickle" in routes:
             names.append("pickle")
@@ -170,7 +170,8 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
     if failure := _always(cls, CONSTRUCT):
         if cls.is_template or usage.sets_on_others(cls.module, failure.missing):
             return None  # it is finished elsewhere
-        return _early_read(cls, failure, "`__init__` does not set, and recurses", _ALWAYS)
+        problem = _early_read(cls, failure, "`__init__` does not set, and recurses", _ALWAYS)
+        return problem._replace(persists_in=_first_problem)
     has_own_state = cls.find("__setstate__") or cls.own("__getstate__")
     if has_own_state and (failure := _always(cls, *_LOADING)):
         problem = _early_read(cls, failure, "copying does not restore, and recurses", _ALWAYS)

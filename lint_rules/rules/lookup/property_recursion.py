@@ -57,6 +57,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lint_rules.rules.rule import PROPERTY, Problem, SourceClass, Step, rule
@@ -113,4 +114,5 @@ def _problem(cls: SourceClass, host: SourceClass, use: accessors.Use, failure: F
         subject=name,
         cause=failure.trace[0].node,
         proof=failure,
+        persists_in=partial(_recursions, use=use) if len(failure.trace) > 1 else None,
     )

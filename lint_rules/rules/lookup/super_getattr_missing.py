@@ -83,10 +83,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         cause=trace.innermost(HOOK),
         proof=_PROOF._replace(values={"name": failure.asked}),
         shows_on="cosmetic",
+        persists_in=lambda subclass: not _has_follower(subclass, cls),
     )
 
 
 def _is_mixin(cls: SourceClass) -> bool:
-    return cls.is_mixin_by_name or any(
-        subclass.unknown_bases or subclass.find(HOOK, after=cls) for subclass in cls.subclasses
-    )
+    return cls.is_mixin_by_name or any(_has_follower(sub, cls) for sub in cls.subclasses)
+
+
+def _has_follower(subclass: SourceClass, cls: SourceClass) -> bool:
+    return bool(subclass.unknown_bases or subclass.find(HOOK, after=cls))

@@ -62,6 +62,7 @@ None.
 """
 
 from collections.abc import Hashable, Iterator
+from functools import partial
 
 from lint_rules.rules.rule import Problem, SourceClass, Step, rule
 from lint_rules.semantic import fields
@@ -94,9 +95,22 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         failures = _hook_errors(cls, CONSTRUCT, *scenario) if is_suspect else ()
         if failure := next((error for error in failures if _is_sure(cls, error, scenario)), None):
             problem = _problem(cls, what, failure)
+            if _is_left_to_subclasses(cls, failure):
+                problem = problem._replace(persists_in=partial(_fails_too, failure, scenario))
             if reported.isdisjoint(keys := (problem.cause, problem.subject)):
                 yield problem
             reported.update(keys)
+
+
+def _is_left_to_subclasses(cls: SourceClass, failure: Failure) -> bool:
+    """Whether a subclass could supply what is missing."""
+    name = failure.missing or failure.key
+    return failure.is_on_super or (bool(name) and not fields.is_field(cls, name))
+
+
+def _fails_too(failure: Failure, scenario: Scenario, subclass: SourceClass) -> bool:
+    errors = _hook_errors(subclass, CONSTRUCT, *scenario)
+    return any((error.missing, error.key) == (failure.missing, failure.key) for error in errors)
 
 
 def _completes_mixin(cls: SourceClass) -> bool:

@@ -1,0 +1,99 @@
+"""Withdrawing the findings that the rest of a project answers.
+
+A file's own result rests on the file and on what it imports. This is asked after it, of the few
+findings that are tentative, and has a cache of its own since it rests on every file.
+"""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from zlib import crc32
+
+from lint_rules.finding import Finding
+from lint_rules.rules.checking import FileResult
+from lint_rules.semantic.files import stamp
+from lint_rules.syntax.text import Source, Unreadable, read_source
+from lint_rules.workspace.cache import Cache
+from lint_rules.workspace.files.discovery import discover
+from lint_rules.workspace.settings.finder import Settings, SettingsFinder
+from lint_rules.workspace.settings.options import Options
+
+Findings = dict[str, list[Finding]]  # by file
+Texts = Mapping[str, bytes | str]
+
+
+def answered(
+    tentative: Findings, files: Mapping[str, Settings], options: Options, texts: Texts
+) -> set[Finding]:
+    projects: dict[tuple[Settings, tuple[str, ...]], Findings] = {}
+    for path, findings in tentative.items():
+        extent = _extent(path, files[path], options)
+        projects.setdefault((files[path], extent), {})[path] = findings
+    withdrawn: set[Finding] = set()
+    for (settings, extent), found in projects.items():
+        cache = None
+        if options.cache and not texts:
+            cache = Cache(settings.project, f"{settings.fingerprint()} {extent}")
+        withdrawn.update(_answered_in(extent, found, settings, cache, texts))
+    return withdrawn
+
+
+def _extent(path: str, settings: Settings, options: Options) -> tuple[str, ...]:
+    """Where its users may be. The working folder, which stands in for a root, has no say."""
+    if not (settings.environment.is_loose or options.isolated or options.config):
+        return (settings.extent(path),)
+    folder = os.path.dirname(path)
+    while _is_package(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    try:
+        beside = [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+    except OSError:
+        return ()
+    return tuple(path for path in beside if path.endswith(".py") or _is_package(path))
+
+
+def _is_package(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "__init__.py"))
+
+
+def files_within(extent: tuple[str, ...]) -> list[str]:
+    """Excluded files count too: they can still use the others."""
+    return discover(filter(os.path.exists, extent), SettingsFinder(Options(isolated=True)), [])
+
+
+def _answered_in(
+    extent: tuple[str, ...], found: Findings, settings: Settings, cache: Cache | None, texts: Texts
+) -> list[Finding]:
+    paths, listing = files_within(extent), "\0files\0"
+    names = f"{crc32(os.fsencode(' '.join(paths))):x}"
+    if cache:
+        cache.assume(listing, names)
+        if all(known := [cache.get(path) for path in found]):
+            return [finding for result in known if result for finding in result.findings]
+    from lint_rules.rules.subclasses import is_answered
+    from lint_rules.semantic.index import ProjectIndex
+    from lint_rules.semantic.project import Project
+
+    stamps = {path: stamp(path) for path in (*paths, *found)} if cache else {}
+    index = ProjectIndex([*paths, *found], texts)
+    project = Project(settings.environment, overlay=_overlay(texts))
+    results = {
+        path: [finding for finding in findings if is_answered(finding, project, index)]
+        for path, findings in found.items()
+    }
+    if cache:
+        cache.learn(project.dependencies, project.stamps)
+        edges = {listing: set(paths), **{path: {listing} for path in found}}
+        cache.learn(edges, {listing: names, **stamps})
+        for path, findings in results.items():
+            cache.put(path, stamps[path], FileResult(findings, []))
+        cache.save()
+    return [finding for findings in results.values() for finding in findings]
+
+
+def _overlay(texts: Texts) -> dict[str, Source]:
+    overlay = {}
+    for path, text in texts.items():
+        with suppress(Unreadable):  # its own check reports that
+            overlay[path] = read_source(path, text)
+    return overlay
