@@ -57,17 +57,19 @@ def calls_with(scope: Scope, words: Collection[str]) -> Iterator[tuple[ast.Call,
 def spellings(module: Module, *words: str) -> set[str]:
     """Those of the words that it may hold, and the names under which it imports them."""
     held = set(filter(module.may_hold, words))
-    aliases = _aliases(module, module.scope) if held else ()
+    aliases = _aliases(module, module.scope, *sorted(held)) if held else ()
     return held | {alias.asname for alias in aliases if alias.asname and alias.name in held}
 
 
 @memoised
-def _aliases(module: Module, scope: Scope) -> list[ast.alias]:
+def _aliases(module: Module, scope: Scope, *words: str) -> list[ast.alias]:
+    """Those of the imports, at any depth, that may rename one of the words."""
     found: list[ast.alias] = []
-    for block, _ in scope.blocks_near("import"):
-        if block.mentions("import", WORD_START) and block.mentions("as", WORD_START):
+    for block, _ in scope.blocks:
+        may_rename = block.mentions("import", WORD_START) and block.mentions("as", WORD_START)
+        if may_rename and any(block.mentions(word, WORD_START) for word in words):
             if block.name:
-                found += _aliases(module, scope.define(block).body)
+                found += _aliases(module, scope.define(block).body, *words)
             elif block.keyword == "import":
                 nodes = (node for statement in block.binders for node in walk(statement))
                 found += (node for node in nodes if isinstance(node, ast.alias))
@@ -77,16 +79,19 @@ def _aliases(module: Module, scope: Scope) -> list[ast.alias]:
 @memoised
 def names(module: Module, word: str) -> bool:
     """Whether its code uses or imports that name."""
-    if not module.may_hold(word):
-        return False
-    headers = (cls.head for cls in classes_in(module) if cls.block.mentions(word))
-    bases = (node for header in headers for base in header.bases for node in walk(base))
-    return any(
+    nodes = chain(usage.nodes_with(module, word, WORD_START), _in_bases(module, word))
+    return module.may_hold(word) and any(
         word in (getattr(node, key, None) or "").split(".")
-        for node in chain(usage.nodes_with(module, word, WORD_START), bases)
-        for key in ("id", "attr", "name", "module")
+        for node in nodes
         if isinstance(node, ast.expr | ast.alias | ast.ImportFrom)
+        for key in ("id", "attr", "name", "module")
     )
+
+
+def _in_bases(module: Module, word: str) -> Iterator[ast.AST]:
+    for cls in classes_in(module):
+        for base in cls.head.bases if cls.block.mentions(word, WORD_START) else ():
+            yield from walk(base)
 
 
 def last_name(node: ast.AST) -> str:

@@ -85,8 +85,6 @@ REDUCED_TO = {"collections.deque": 4, **dict.fromkeys(_STATELESS.split(), 2)}
 COPIED_WITH = {"collections.defaultdict": 2, "collections.deque": 1}
 """Bases whose `__copy__` calls the class, and with how many arguments at least."""
 
-_BASES = read_rows("sinks.json")["bases"]
-SENT_WHOLE = [name for name, row in _BASES.items() if row["by"] == "pickle"]
 _CONTAINERS = "builtins.dict builtins.list builtins.set builtins.frozenset collections.deque"
 _CONTAINERS += " collections.abc.Collection _collections_abc.Collection numpy.ndarray"
 _VALUES = "builtins.tuple builtins.str builtins.bytes builtins.int builtins.float decimal.Decimal"

@@ -133,6 +133,8 @@ class Payload:
         self._instances += 1
         if self._is_too_deep() or cls.is_local or cls.unknown_bases:
             return None
+        if not any(causes.values()) and self._is_reported(cls):
+            return None
         chain = self._call.chain if self._call else []
         users = [user, *(link.site.place.scope for link in chain)]
         models = tuple((label, cause.model if cause else None) for label, cause in causes.items())
