@@ -47,9 +47,9 @@ class _Maker(NamedTuple):
 
 
 def field_type(cls: Class, name: str) -> FieldType:
-    shape = _field_type(cls, name)
+    held = _field_type(cls, name)
     is_declared_so = cls.any_base(_declares_default_dict, name)
-    return shape._replace(supplies_missing_keys=True, is_object=False) if is_declared_so else shape
+    return held._replace(supplies_missing_keys=True, is_object=False) if is_declared_so else held
 
 
 @memoised
@@ -57,12 +57,12 @@ def _field_type(cls: Class, name: str) -> FieldType:
     stores = fields.stores(cls, name)
     makers = [maker for store in stores for maker in _makers(store.method, store.value)]
     kinds = {maker.kind for maker in makers}
-    symbols = {each.symbol for each in makers}
+    symbols = {maker.symbol for maker in makers}
     supplies = any(map(_supplies_missing_keys, makers)) or any(map(_is_given_defaults, stores))
     return FieldType(
         kind=min(kinds) if kinds in ({"dict"}, {"list"}) else "",
         maker=symbols.pop() if len(symbols) == 1 else None,
-        is_exact=not any(each.is_annotation for each in makers),
+        is_exact=not any(maker.is_annotation for maker in makers),
         supplies_missing_keys=supplies,
         is_object=not supplies and any(map(conventions.is_capitalized, kinds)),
         may_be_none=len(stores) == 1 and stores[0].is_in_constructor and _is_optional(stores[0]),
@@ -117,28 +117,32 @@ def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Ma
             if not isinstance(symbol, Function):
                 return [_Maker(symbol, name_of(symbol) or dotted_name(called))]
             if depth < _MAX_FACTORIES and not symbol.decorators:
-                returns = (each for each in symbol.nodes if isinstance(each, ast.Return))
-                found = [m for each in returns for m in _makers(symbol, each.value, depth + 1)]
+                returns = (node for node in symbol.nodes if isinstance(node, ast.Return))
+                found = [
+                    maker
+                    for statement in returns
+                    for maker in _makers(symbol, statement.value, depth + 1)
+                ]
                 return found or [_Maker(None, "")]
     return [_Maker(None, _KINDS.get(type(node), ""))]
 
 
 def is_kept_apart(cls: Class, name: str) -> bool:
     """Whether it holds a child that the framework puts away, for only its `__getattr__` to find."""
-    keeper = next((each for each in cls.mro if "keeps-children-apart" in each.model.traits), None)
+    keeper = next((base for base in cls.mro if "keeps-children-apart" in base.model.traits), None)
     stores = fields.stores(cls, name) if keeper else []
     if keeper and not stores:
         return cls.any_base(_registers_child, name)
-    if keeper is None or any(usage.quotes(each.method, name) for each in stores):
+    if keeper is None or any(usage.quotes(store.method, name) for store in stores):
         return False
     maker = stores[0].method.module.settle(_field_type(cls, name).maker)
     if isinstance(maker, Class) and maker.name not in ("Any", "object", "Callable"):
         return maker.derives_from(keeper.qualified_name) or maker.name == "Parameter"
-    if not all(isinstance(each.value, ast.Name | ast.Call | ast.Attribute) for each in stores):
+    if not all(isinstance(store.value, ast.Name | ast.Call | ast.Attribute) for store in stores):
         return False
     if conventions.names_child(name, keeper.name):
         return True
-    uses = (node for each in cls.lineage for node in usage.nodes_with(each, name, usage.USED))
+    uses = (node for base in cls.lineage for node in usage.nodes_with(base, name, usage.USED))
     return any(_treats_as_child(node, name) for node in uses)
 
 
@@ -152,7 +156,7 @@ def _registers_child(cls: SourceClass, name: str) -> bool:
 
 def may_hold_none(cls: Class, name: str) -> bool:
     """Whether the field keeps an argument that may be None, or may be anything at all."""
-    stores = [each for each in fields.stores(cls, name) if each.is_in_constructor]
+    stores = [store for store in fields.stores(cls, name) if store.is_in_constructor]
     if len(stores) != 1 or not isinstance(given := stores[0].value, ast.Name):
         return False
     method = stores[0].method
@@ -165,7 +169,7 @@ def may_hold_none(cls: Class, name: str) -> bool:
     default = defaults_of(method.signature).get(given.id)
     if isinstance(default, ast.Constant) and default.value is None:
         return True
-    nodes = (node for each in cls.lineage for node in usage.nodes_with(each, name, usage.USED))
+    nodes = (node for base in cls.lineage for node in usage.nodes_with(base, name, usage.USED))
     is_inspected = any(getattr(_inspected(node), "attr", "") == name for node in nodes)
     return not is_inspected and name_of(method.annotation_of(given.id)) in ("", "typing.Any")
 
@@ -192,19 +196,21 @@ def _treats_as_child(node: ast.AST, name: str) -> bool:
 @memoised
 def _declares_default_dict(cls: SourceClass, name: str) -> bool:
     statements = list(cls.body.statements_about(name)) if cls.mentions(name) else []
-    for each in statements:
-        if isinstance(each, ast.AnnAssign) and cls.is_record:
-            text = getattr(each.annotation, "value", None)
+    for statement in statements:
+        if isinstance(statement, ast.AnnAssign) and cls.is_record:
+            text = getattr(statement.annotation, "value", None)
             kind = (
                 cls.scope.resolve_name(text)
                 if isinstance(text, str)
-                else cls.scope.resolve(each.annotation)
+                else cls.scope.resolve(statement.annotation)
             )
             if _supplies_missing_keys(_Maker(kind, name_of(kind), is_annotation=True)):
                 return True
-    names = (dotted_name(node) for each in statements for node in walk(each))
+    names = (dotted_name(node) for statement in statements for node in walk(statement))
     words = {
-        cls.module.unalias(each).rpartition(".")[2] for each in names if each not in ("", name)
+        cls.module.unalias(spelled).rpartition(".")[2]
+        for spelled in names
+        if spelled not in ("", name)
     }
     return not words.isdisjoint(("defaultdict", "DefaultDict", "Counter"))
 

@@ -20,6 +20,7 @@ from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import name_of
 
 MAX_HELPERS = 3  # between a call and its sink
+MAX_SINKS_OF_HELPER = 8
 
 
 class SinkCall(NamedTuple):
@@ -56,6 +57,8 @@ def sink_calls(module: Module, words: tuple[str, ...]) -> list[SinkCall]:
     for _ in range(MAX_HELPERS):
         latest = list(calls_of_helpers(module, helpers_of(latest)))
         found = found + latest
+    for helper in helpers_of(latest):
+        module.note_stop(f"`{helper.symbol}`: more than {MAX_HELPERS} helpers lead to a sink")
     return [call for call in found if reaching.is_reached(call.site.place)]
 
 
@@ -166,7 +169,7 @@ def calls_of_helpers(module: Module, helpers: Helpers) -> Iterator[SinkCall]:
     for node, place in calls_with(module.scope, {owner.name for owner in owners if owner}):
         tracer, site = Tracer(), Expression(node, place)
         if call := tracer.call(site, tracer.sole(site.called)):
-            for inner, parameters in helpers.get(call.function, ())[:MAX_HELPERS]:
+            for inner, parameters in helpers.get(call.function, ())[:MAX_SINKS_OF_HELPER]:
                 # The arguments may also choose the start method, or ask for no workers.
                 if outer := _sink_call(inner.library_call.within(call)):
                     sent = list(filter(None, map(call.argument, parameters)))

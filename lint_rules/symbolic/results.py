@@ -22,10 +22,10 @@ E = TypeVar("E")
 
 
 class Action(NamedTuple):
-    """One step of a scenario. `play` is handed the stage, the arguments, and a variant if any."""
+    """One step of a scenario. `perform` is handed the state, the arguments, and any variant."""
 
     phase: Phase
-    play: Callable[..., None]
+    perform: Callable[..., None]
     arguments: tuple[Hashable, ...] = ()
     variants: Callable[..., Iterable[Any]] | None = (
         None  # of the class, the paths so far and the arguments
@@ -250,12 +250,12 @@ class SimulationResult:
 
 def _sure(shown: list[tuple[Path, E]], sort_of: Callable[[E], Hashable]) -> list[E]:
     """What hangs on no guess, or would come about with the opposite guess too."""
-    seen = {(sort_of(each), path.asked, *guess) for path, each in shown for guess in path.guesses}
+    seen = {(sort_of(event), path.asked, *guess) for path, event in shown for guess in path.guesses}
     sure = [
-        (path, each)
-        for path, each in shown
-        if all((sort_of(each), path.asked, place, not way) in seen for place, way in path.guesses)
+        (path, event)
+        for path, event in shown
+        if all((sort_of(event), path.asked, place, not way) in seen for place, way in path.guesses)
     ]
     if len(sure) < len(shown):
         return _sure(sure, sort_of)
-    return [each for _, each in sorted(sure, key=lambda pair: len(pair[0].guesses))]
+    return [event for _, event in sorted(sure, key=lambda pair: len(pair[0].guesses))]

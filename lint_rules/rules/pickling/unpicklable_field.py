@@ -3,9 +3,10 @@
 ## What it finds
 
 A saved state that holds a lambda, a local function or class, a lock, an open file, a generator, a
-view of a dict, a module, a weak reference, a pool or a `threading.local`: also inside a list or a
-dict, or on one branch. The class has a pickle hook; or is a torch `Dataset`, `Sampler` or `Module`,
-or a scikit-learn estimator, whose `fit` counts too; or its file pickles it.
+view of a dict, a module, a weak reference, a pool or a `threading.local`: also inside a list, a
+dict or an object that it makes, or on one branch. The class has a pickle hook; or is a torch
+`Dataset`, `Sampler` or `Module`, or a scikit-learn estimator, whose `fit` counts too; or an
+instance gets to a call in its file that pickles it.
 
 ## Why it fails
 
@@ -47,8 +48,8 @@ class Captions(Dataset):
 ## What it leaves alone
 
 Other classes; bound methods and partials of global functions; a hook that drops the field or
-refuses; Flax modules; and files that import dill or cloudpickle. What is only sent to another
-process is LW601's.
+refuses; a field that the file sets anew on the instance that it pickles; Flax modules; and files
+that import dill or cloudpickle. What is only sent to another process is LW601's.
 
 ## Fix
 

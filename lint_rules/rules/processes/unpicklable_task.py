@@ -7,13 +7,14 @@ whose state holds one, that is handed to:
 
 | Call | Pickles |
 | --- | --- |
-| `Pool.map` and its kin, `ProcessPoolExecutor.submit` and `map` | always |
+| `Pool.map` and the like, `ProcessPoolExecutor.submit` and `map` | always |
 | `Process(target=, args=)`, and a pool's `initializer` | under spawn and forkserver |
 | a torch `DataLoader` that may have workers | under spawn and forkserver |
 
-It follows the task and the pool through variables, fields, `functools.partial`, `get_context` and
-what the project's functions return, also inside tests. The file has to name `Pool`,
-`ProcessPoolExecutor`, `Process` or `DataLoader`.
+It follows the task and the pool through variables, fields, containers, `functools.partial`,
+`get_context`, decorators, constructors and what the project's functions return, also inside tests.
+If a helper in the same file passes its argument on, the finding stands where the helper is called.
+The file has to name `Pool`, `ProcessPoolExecutor`, `Process` or `DataLoader`.
 
 ## Why it fails
 
@@ -61,9 +62,9 @@ def with_tax(prices, rate):
 ## What it leaves alone
 
 Threads; loky, joblib, pathos, dask and Ray; a pool of unknown origin; callbacks, which stay in the
-parent; and a call that is expected to raise. For a `Process` or a `DataLoader`: the locks and
-queues of `multiprocessing`, and fork that is chosen by a context, or by `set_start_method` in the
-file, its packages, a `conftest.py` or a module that it imports.
+parent; a helper that may not get to its call; and a call that is expected to raise. For a `Process`
+or a `DataLoader`: the locks and queues of `multiprocessing`, and fork that is chosen by a context,
+or by `set_start_method` in the file, its packages, a `conftest.py` or a module that it imports.
 
 Where LW411 reports a class, that finding stands for every call that sends an instance. LW601 speaks
 of other classes, and of what a caller hands to the constructor.

@@ -9,7 +9,7 @@ from lint_rules.symbolic.interpreter.objects.run import Run, Statics
 from lint_rules.symbolic.interpreter.objects.values import Mutable, Value
 from lint_rules.symbolic.interpreter.syntax import calls, definitions, expressions
 
-_PLAYERS = functions, iterables, objects, text  # which register themselves
+_IMPLEMENTATIONS = functions, iterables, objects, text  # which register themselves
 
 
 class Interpreter(Run, Mutable):
@@ -39,7 +39,7 @@ def _clone(thing: Any, copies: dict[int, Any]) -> Any:
             for key, value in thing.items()
         }
     if kind is Statics:
-        own = {key: _clone(each, copies) for key, each in thing.items() if type(each) in mutable}
+        own = {key: _clone(value, copies) for key, value in thing.items() if type(value) in mutable}
         return Statics(thing | own)
     if kind is list or kind is tuple:
         return kind([_clone(item, copies) if type(item) in mutable else item for item in thing])

@@ -34,8 +34,8 @@ def construct(execution: ExecutionState, arguments: Arguments = _ANY) -> None:
     _blank(execution, arguments)
     attributes.initialize(execution, execution.instance, arguments)
     stores = execution.instance.fields, execution.instance.slots
-    names = frozenset(name for each in stores for name, value in each.entries.items() if value)
-    execution.tell(Made(bool(names) or any(each.origin for each in stores), names))
+    names = frozenset(name for store in stores for name, value in store.entries.items() if value)
+    execution.tell(Made(bool(names) or any(store.origin for store in stores), names))
 
 
 def _construct_by_default(execution: ExecutionState) -> None:
@@ -68,12 +68,14 @@ def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[int, tuple[str, ...]
     if (signature := records.constructor_signature(cls)) is None:
         return
     optional = defaults_of(signature)
-    keywords = tuple(each.arg for each in signature.kwonlyargs if each.arg not in optional)
+    keywords = tuple(
+        parameter.arg for parameter in signature.kwonlyargs if parameter.arg not in optional
+    )
     most = len(signature.posonlyargs) + len(signature.args) - 1
     shapes = dict.fromkeys((count, keywords) for count in (most - len(signature.defaults), most))
     for call in usage.calls_of(cls) if isinstance(cls, SourceClass) else ():
-        named = [each.arg or "" for each in call.keywords]
-        if named and all(named) and not any(isinstance(each, ast.Starred) for each in call.args):
+        named = [keyword.arg or "" for keyword in call.keywords]
+        if named and all(named) and not any(isinstance(given, ast.Starred) for given in call.args):
             shapes.setdefault((len(call.args), tuple(sorted(named))))
     yield from shapes
     for extra in range(1, MAX_EXTRA_ARGUMENTS if signature.vararg else 0):

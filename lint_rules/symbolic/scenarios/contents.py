@@ -23,7 +23,7 @@ def lacking(original: Instance, copy: Instance) -> Iterator[Lacks]:
             is_slots = ours is copy.slots
             built = fields.constructed_fields(copy.cls, helpers=True)
             names += [name for name in built if fields.is_slot(copy.cls, name) == is_slots]
-        for name in dict.fromkeys(each for each in names if isinstance(each, str)):
+        for name in dict.fromkeys(key for key in names if isinstance(key, str)):
             value = ours.entries.get(name)
             if value is None or (is_none(value) and value is not theirs.entries.get(name)):
                 yield Lacks(name, is_none=value is not None)

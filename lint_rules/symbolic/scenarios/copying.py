@@ -116,7 +116,7 @@ def _fit_copy(execution: ExecutionState) -> None:
 
 
 def _remake(execution: ExecutionState) -> list[Value]:
-    """Put the new instance on the stage, and return the state and the two kinds of items."""
+    """Make the new instance the subject, and return the state and the two kinds of items."""
     maker, arguments, rest = _recipe(execution)
     execution.phase, original = "remake", execution.instance
     if (
@@ -154,7 +154,8 @@ def _refill(execution: ExecutionState, original: Instance, items: list[Value], a
         is_empty = instances.is_told(original) and execution.choose()
     if not is_empty:  # it holds what the class itself has let in
         item: Value = Seq("list", [opaque()], is_open=True) if method == "extend" else opaque()
-        attributes.special(execution, copy, method, *[opaque()] * isinstance(held, Map), item)
+        given = (opaque(), item) if isinstance(held, Map) else (item,)
+        attributes.special(execution, copy, method, *given)
         execution.tell(Refilled())
 
 

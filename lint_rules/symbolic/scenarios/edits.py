@@ -77,7 +77,9 @@ def _fills_lazily(run: Run, write: Write, new: Value | None) -> bool:
         return True
     if write.was_seen or not isinstance(write.key, str) or len(run.entries(Write)) < 2:
         return False
-    initial = [each.value for each in fields.stores(run.cls, write.key) if each.is_in_constructor]
+    initial = [
+        store.value for store in fields.stores(run.cls, write.key) if store.is_in_constructor
+    ]
     return bool(initial) and all(getattr(value, "value", True) is None for value in initial)
 
 
@@ -100,8 +102,8 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
 
 def _may_come_from_elsewhere(cls: Class, name: str) -> bool:
     """Whether a field that the class only ever touches while saving may be set by other code."""
-    others = (each for each in cls.mro if not each.is_plain and each not in cls.lineage)
-    has_framework = any(not each.qualified_name.startswith("builtins.") for each in others)
+    others = (base for base in cls.mro if not base.is_plain and base not in cls.lineage)
+    has_framework = any(not base.qualified_name.startswith("builtins.") for base in others)
     if not isinstance(cls, SourceClass) or cls.is_template or has_framework:
         return True
     is_open = fields.has_computed_fields(cls) or not fields.constructed_fields(cls)

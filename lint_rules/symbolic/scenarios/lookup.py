@@ -61,9 +61,9 @@ def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator
             yield name
             telling = (path for path in paths if path.asked == name and UNKNOWN_NAME in name)
             found = dict.fromkeys(
-                each.name for path in telling for each in path.events_of(SingledOut)
+                event.name for path in telling for event in path.events_of(SingledOut)
             )
-            new = [each for each in found if each not in names and each.isidentifier()]
+            new = [name for name in found if name not in names and name.isidentifier()]
             names += new
 
 
@@ -90,7 +90,7 @@ def _probe(execution: ExecutionState, hook: str, is_blank: bool, name: str) -> N
     try:
         answer = attributes.call_hook(execution, instance, hook, *arguments)
     finally:
-        execution.tell(*(SingledOut(each.name) for each in execution.entries(Compared)))
+        execution.tell(*(SingledOut(entry.name) for entry in execution.entries(Compared)))
     if name == "__deepcopy__" and (invented := invention(execution, answer or NONE)):
         execution.tell(invented)
 
@@ -107,8 +107,10 @@ def invention(execution: ExecutionState, answer: Value) -> Invented | None:
         return None
     if isinstance(answer, Ref) or (is_none(answer) and execution.question.name == "__deepcopy__"):
         return None
-    returns = (each for each in execution.entries(Returned) if each.value is answer)
-    frames = [each.frame.snapshot(each.at) for each in returns if each.frame.hook == "__getattr__"]
+    returns = (entry for entry in execution.entries(Returned) if entry.value is answer)
+    frames = [
+        entry.frame.snapshot(entry.at) for entry in returns if entry.frame.hook == "__getattr__"
+    ]
     code, kind = "self" if answer is execution.subject else "", ""
     if isinstance(answer, Const):
         code, kind = "" if answer.role else repr(answer.value), kind_of(answer)

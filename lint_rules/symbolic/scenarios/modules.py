@@ -17,4 +17,4 @@ def _probe(execution: ExecutionState, hook: Symbol) -> None:
     try:
         execution.call(function, Arguments((execution.ask(UNKNOWN_NAME),)))
     finally:
-        execution.tell(*(SingledOut(each.name) for each in execution.entries(Compared)))
+        execution.tell(*(SingledOut(entry.name) for entry in execution.entries(Compared)))

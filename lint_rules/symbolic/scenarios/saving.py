@@ -22,11 +22,11 @@ def _get_state(execution: ExecutionState) -> None:
     instance = execution.instance
     instances.watch(instance)
     state = attributes.special(execution, instance, "__getstate__") or NONE
-    execution.tell(*(Wrote(each.trace) for each in execution.entries(Write)))
+    execution.tell(*(Wrote(entry.trace) for entry in execution.entries(Write)))
     execution.tell(*edits.lasting(execution, instance))
     if state is instance.fields:
         last = next(reversed(execution.entries(Returned)), None)
-        reads = tuple(each.trace for each in execution.entries(Opened))
+        reads = tuple(entry.trace for entry in execution.entries(Opened))
         execution.tell(Exposed(reads, last and last.frame.snapshot(last.at)))
     _look_into(execution, state)
 
@@ -58,7 +58,7 @@ def _fetches_source(cls: SourceClass) -> bool:
         if usage.may_hold(cls.module, *instances.SOURCE_GETTERS)
         else ()
     )
-    return any(usage.calls(each, *instances.SOURCE_GETTERS) for each in constructors if each)
+    return any(usage.calls(method, *instances.SOURCE_GETTERS) for method in constructors if method)
 
 
 GET_STATE = Action("save", _get_state)

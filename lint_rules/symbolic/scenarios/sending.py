@@ -109,7 +109,7 @@ def _arguments(
 def _model_of(execution: ExecutionState, value: Value) -> ValueModel | None:
     if isinstance(value, Ref):
         name = value.symbol.qualified_name
-        if not conventions.is_capitalized(name) and not registry.is_played(name):
+        if not conventions.is_capitalized(name) and not registry.is_implemented(name):
             module = execution.frame.scope.module.settle(value.symbol)
             if isinstance(module, Module) and not usage.replaces_itself(module):
                 return value_models.MODULE

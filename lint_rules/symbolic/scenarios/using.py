@@ -25,7 +25,7 @@ from lint_rules.symbolic.traces import CallTrace
 def lose(*losses: Dropped) -> Action:
     """Leave the instance as these edits would."""
     return Action(
-        "use", _lose, tuple(each._replace(label="", trace=CallTrace()) for each in losses)
+        "use", _lose, tuple(loss._replace(label="", trace=CallTrace()) for loss in losses)
     )
 
 

@@ -1,1 +1,1 @@
-"""What has no source, or is never stepped into: the interpreter plays it itself."""
+"""What has no source, or is never stepped into: the interpreter implements it itself."""

@@ -125,9 +125,9 @@ def update(run: Run, mapping: Map, arguments: Arguments) -> None:
 def _sequence_method(run: Run, sequence: Seq, name: str, given: tuple[Value, ...]) -> Value | None:
     match name, given:
         case ("append" | "add", [item]) | ("insert", [_, item]):
-            if sequence.kind == "list" or not any(same(item, each) for each in sequence.items):
+            if sequence.kind == "list" or not any(same(item, held) for held in sequence.items):
                 run.changes += not any(
-                    same(item, each) or isinstance(item, Unknown) for each in sequence.items
+                    same(item, held) or isinstance(item, Unknown) for held in sequence.items
                 )
                 sequence.items.append(item)
             return NONE
@@ -137,7 +137,7 @@ def _sequence_method(run: Run, sequence: Seq, name: str, given: tuple[Value, ...
             sequence.is_open |= is_open
             return NONE
         case "remove" | "discard", [item]:
-            sequence.items = [each for each in sequence.items if not same(item, each)]
+            sequence.items = [held for held in sequence.items if not same(item, held)]
             return NONE
         case "index", [item]:
             if item.role and not operators.contains(run, sequence, item):

@@ -1,6 +1,6 @@
 """Functions that wrap other functions."""
 
-from lint_rules.symbolic.interpreter.library.registry import plays
+from lint_rules.symbolic.interpreter.library.registry import implements
 from lint_rules.symbolic.interpreter.objects import attributes
 from lint_rules.symbolic.interpreter.objects.run import Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -15,22 +15,22 @@ from lint_rules.symbolic.interpreter.objects.values import (
 )
 
 
-@plays("typing.cast")
+@implements("typing.cast")
 def _cast(run: Run, _: Value, value: Value) -> Value:
     return value
 
 
-@plays("functools.update_wrapper")
+@implements("functools.update_wrapper")
 def _update_wrapper(run: Run, wrapper: Value, _: Value) -> Value:
     return wrapper
 
 
-@plays("functools.wraps", whole=True)
+@implements("functools.wraps", whole=True)
 def _wraps(run: Run, _: Arguments) -> Value:
     return Builtin(lambda run, arguments: next(iter(arguments.positional), Unknown()))
 
 
-@plays("functools.partial", "types.MethodType", whole=True)
+@implements("functools.partial", "types.MethodType", whole=True)
 def _partial(run: Run, arguments: Arguments) -> Value:
     if not arguments.positional or arguments.more_positional or arguments.more_keywords:
         return Unknown()
@@ -39,7 +39,7 @@ def _partial(run: Run, arguments: Arguments) -> Value:
     return bound
 
 
-@plays("property", whole=True)
+@implements("property", whole=True)
 def _property(run: Run, arguments: Arguments) -> Value:
     given = dict(zip(("fget", "fset"), arguments.positional, strict=False)) | dict(
         arguments.keywords
@@ -47,17 +47,17 @@ def _property(run: Run, arguments: Arguments) -> Value:
     return Descriptor("property", given.get("fget", Unknown()), given.get("fset"))
 
 
-@plays("classmethod")
+@implements("classmethod")
 def _class_method(run: Run, function: Value) -> Value:
     return Descriptor("class", function)
 
 
-@plays("staticmethod")
+@implements("staticmethod")
 def _static_method(run: Run, function: Value) -> Value:
     return Descriptor("static", function)
 
 
-@plays("operator.attrgetter")
+@implements("operator.attrgetter")
 def _attribute_getter(run: Run, path: Value) -> Value:
     def get(run: Run, arguments: Arguments) -> Value:
         value = next(iter(arguments.positional), Unknown())

@@ -2,7 +2,7 @@
 
 from lint_rules.models import value_models
 from lint_rules.symbolic.interpreter.library import containers
-from lint_rules.symbolic.interpreter.library.registry import Player, plays
+from lint_rules.symbolic.interpreter.library.registry import Implementation, implements
 from lint_rules.symbolic.interpreter.objects import operators
 from lint_rules.symbolic.interpreter.objects.run import Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -17,7 +17,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
 )
 
 
-@plays("dict", "collections.OrderedDict", whole=True)
+@implements("dict", "collections.OrderedDict", whole=True)
 def _dict(run: Run, arguments: Arguments) -> Value:
     changes, mapping = run.changes, Map()
     containers.update(run, mapping, arguments)
@@ -25,12 +25,12 @@ def _dict(run: Run, arguments: Arguments) -> Value:
     return mapping
 
 
-@plays("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary", whole=True)
+@implements("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary", whole=True)
 def _weak_dict(run: Run, arguments: Arguments) -> Value:
     return run.local(_dict(run, arguments), value_models.WEAK_DICTIONARY)
 
 
-@plays("collections.defaultdict", whole=True)
+@implements("collections.defaultdict", whole=True)
 def _default_dict(run: Run, arguments: Arguments) -> Value:
     mapping = _dict(run, arguments.rest())
     assert isinstance(mapping, Map)
@@ -38,12 +38,12 @@ def _default_dict(run: Run, arguments: Arguments) -> Value:
     return mapping
 
 
-@plays("types.MappingProxyType")
+@implements("types.MappingProxyType")
 def _mapping_proxy(run: Run, mapping: Value) -> Value:
     return operators.as_mapping(run, mapping).shallow_copy()
 
 
-def _collector(kind: str) -> Player:
+def _collector(kind: str) -> Implementation:
     def collect(run: Run, iterable: Value | None = None) -> Value:
         if isinstance(iterable, Unknown) and iterable.kind != "dict":
             return iterable.shallow_copy(kind)
@@ -56,12 +56,12 @@ def _collector(kind: str) -> Player:
     return collect
 
 
-plays("list", "sorted", "reversed", "iter")(_collector("list"))
-plays("tuple")(_collector("tuple"))
-plays("set", "frozenset")(_collector("set"))
+implements("list", "sorted", "reversed", "iter")(_collector("list"))
+implements("tuple")(_collector("tuple"))
+implements("set", "frozenset")(_collector("set"))
 
 
-@plays("zip", whole=True)
+@implements("zip", whole=True)
 def _zip(run: Run, arguments: Arguments) -> Value:
     columns = [operators.elements(run, value) for value in arguments.positional]
     is_open = arguments.more_positional or any(is_open for _, is_open in columns)
@@ -70,23 +70,23 @@ def _zip(run: Run, arguments: Arguments) -> Value:
     return Seq("list", (Seq("tuple", row) for row in zip(*padded, strict=False)), is_open)
 
 
-@plays("enumerate")
+@implements("enumerate")
 def _enumerate(run: Run, iterable: Value, _: Value = NONE) -> Value:
     items, is_open = operators.elements(run, iterable)
     return Seq("list", (Seq("tuple", [Unknown(kind="int"), item]) for item in items), is_open)
 
 
-@plays("any")
+@implements("any")
 def _any(run: Run, iterable: Value) -> Value:
     return Const(any(operators.truth(run, item) for item in operators.elements(run, iterable)[0]))
 
 
-@plays("all")
+@implements("all")
 def _all(run: Run, iterable: Value) -> Value:
     return Const(all(operators.truth(run, item) for item in operators.elements(run, iterable)[0]))
 
 
-@plays("next")
+@implements("next")
 def _next(run: Run, iterator: Value, default: Value | None = None) -> Value:
     if not isinstance(iterator, Seq):
         return Unknown(iterator.role)

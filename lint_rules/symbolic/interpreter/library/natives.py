@@ -1,4 +1,4 @@
-"""Methods that have no source: those of `object`, of built-in types, and known from facts."""
+"""Methods that have no source: those of `object`, of built-in types, and of library models."""
 
 from lint_rules.dataflow import field_types
 from lint_rules.semantic import records
@@ -83,7 +83,7 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
         case "__str__" if (
             isinstance(held := receiver.fields.entries.get("args"), Seq) and not held.is_open
         ):
-            return strings.join([strings.to_text(run, each) for each in held.items])
+            return strings.join([strings.to_text(run, item) for item in held.items])
         case "__repr__" | "__str__" | "__format__":
             return Unknown(kind="str")
     if owner.derives_from(*_CONTAINERS):

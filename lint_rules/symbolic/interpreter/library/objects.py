@@ -3,7 +3,7 @@
 from lint_rules.semantic import patches
 from lint_rules.semantic.classes import Class, builtin
 from lint_rules.symbolic.interpreter.library import containers
-from lint_rules.symbolic.interpreter.library.registry import plays
+from lint_rules.symbolic.interpreter.library.registry import implements
 from lint_rules.symbolic.interpreter.objects import (
     assignment,
     attributes,
@@ -40,14 +40,14 @@ from lint_rules.symbolic.interpreter.objects.values import (
 )
 
 
-@plays("getattr")
+@implements("getattr")
 def _get_attribute(run: Run, owner: Value, name: Value, default: Value | None = None) -> Value:
     if default is None:
         return attributes.get(run, owner, name if isinstance(owner, Unknown) else as_name(name))
     return attributes.get_or(run, owner, name, default)
 
 
-@plays("hasattr")
+@implements("hasattr")
 def _has_attribute(run: Run, owner: Value, name: Value) -> Value:
     absent = Unknown()
     if isinstance(owner, Ref) and not isinstance(owner.symbol, Class):
@@ -57,19 +57,19 @@ def _has_attribute(run: Run, owner: Value, name: Value) -> Value:
     return FALSE if attributes.get_or(run, owner, name, absent) is absent else TRUE
 
 
-@plays("setattr")
+@implements("setattr")
 def _set_attribute(run: Run, owner: Value, name: Value, value: Value) -> Value:
     assignment.assign(run, owner, as_name(name), value)
     return NONE
 
 
-@plays("delattr")
+@implements("delattr")
 def _delete_attribute(run: Run, owner: Value, name: Value) -> Value:
     assignment.assign(run, owner, as_name(name), None)
     return NONE
 
 
-@plays("vars")
+@implements("vars")
 def _vars(run: Run, owner: Value) -> Value:
     name, absent = name_of("__dict__"), Unknown()
     found = (
@@ -80,20 +80,20 @@ def _vars(run: Run, owner: Value) -> Value:
     return run.fail("TypeError", "the object has no `__dict__`") if found is absent else found
 
 
-@plays("dir")
+@implements("dir")
 def _dir(run: Run, owner: Value) -> Value:
     listed = attributes.special(run, owner, "__dir__") if isinstance(owner, Instance) else None
     return listed if isinstance(listed, Seq) else Unknown(kind="list")
 
 
-@plays("super")
+@implements("super")
 def _super(run: Run, after: Value | None = None, receiver: Value | None = None) -> Value:
     cls = run.frame.scope.enclosing_class if after is None else run.class_of(after)
     receiver = receiver or next(iter(run.frame.arguments), None)
     return Super(cls, receiver) if isinstance(cls, Class) and receiver else Unknown()
 
 
-@plays("type")
+@implements("type")
 def _type(run: Run, value: Value) -> Value:
     if isinstance(value, Instance):
         return Ref(value.cls)
@@ -104,7 +104,7 @@ def _type(run: Run, value: Value) -> Value:
     )
 
 
-@plays("isinstance")
+@implements("isinstance")
 def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
     options = wanted.items if isinstance(wanted, Seq) else [wanted]
     classes = [cls for option in options if (cls := run.class_of(option))]
@@ -151,7 +151,7 @@ def _class_of_value(run: Run, value: Value) -> Class | None:
     return builtin(kind) if is_exact else None
 
 
-@plays("callable")
+@implements("callable")
 def _callable(run: Run, value: Value) -> Value:
     if isinstance(value, Unknown) and not value.kind:
         return Const(run.assume(value, "is callable"))
@@ -160,24 +160,24 @@ def _callable(run: Run, value: Value) -> Value:
     return Const(not kind_of(value))
 
 
-@plays("len")
+@implements("len")
 def _length(run: Run, value: Value) -> Value:
     if isinstance(value, Instance):
         return attributes.special(run, value, "__len__") or Unknown(kind="int")
     return containers.length(run, value)
 
 
-@plays("bool")
+@implements("bool")
 def _bool(run: Run, value: Value = FALSE) -> Value:
     return Const(operators.truth(run, value))
 
 
-@plays("id", "hash")
+@implements("id", "hash")
 def _identity(run: Run, value: Value) -> Value:
     return Unknown(kind="int")
 
 
-@plays("copy.copy")
+@implements("copy.copy")
 def _copy(run: Run, value: Value) -> Value:
     if (copy := _through_hook(run, value, "__copy__")) is not None:
         return copy
@@ -188,7 +188,7 @@ def _copy(run: Run, value: Value) -> Value:
     return value if isinstance(value, Const) else Unknown()
 
 
-@plays("copy.deepcopy")
+@implements("copy.deepcopy")
 def _deep_copy(run: Run, value: Value, memo: Value = NONE) -> Value:
     if value.model and value.model.is_refused_by("deepcopy"):
         run.fail("TypeError", f"{value.model.noun} cannot be copied")
@@ -212,29 +212,29 @@ def _through_hook(run: Run, value: Value, hook: str, *given: Value) -> Value | N
     return None
 
 
-@plays("copyreg.__newobj__", whole=True)
+@implements("copyreg.__newobj__", whole=True)
 def _new_object(run: Run, arguments: Arguments) -> Value:
     cls = run.class_of(arguments.positional[0]) if arguments.positional else None
     return attributes.allocate(run, cls, arguments.rest()) if cls else Unknown()
 
 
-@plays("copyreg.__newobj_ex__", whole=True)
+@implements("copyreg.__newobj_ex__", whole=True)
 def _new_object_with_keywords(run: Run, arguments: Arguments) -> Value:
     return _new_object(run, signatures.spread(arguments))
 
 
-@plays("copyreg._reconstructor", whole=True)
+@implements("copyreg._reconstructor", whole=True)
 def _reconstruct(run: Run, arguments: Arguments) -> Value:
     cls = run.class_of(arguments.positional[0]) if arguments.positional else None
     return instances.blank(cls, Arguments()) if cls else Unknown()
 
 
-@plays("contextlib.suppress", whole=True)
+@implements("contextlib.suppress", whole=True)
 def _suppress(run: Run, arguments: Arguments) -> Value:
     return Seq("tuple", arguments.positional)
 
 
-@plays("__import__", "importlib.import_module", whole=True)
+@implements("__import__", "importlib.import_module", whole=True)
 def _import(run: Run, arguments: Arguments) -> Value:
     if arguments.positional and run.is_missing(arguments.positional[0]):
         error = run.error("ModuleNotFoundError", "there is no such module")

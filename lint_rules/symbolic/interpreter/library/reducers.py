@@ -76,7 +76,7 @@ def new_arguments(owner: Class, instance: Instance) -> Value:
     """The `__getnewargs__` of a built-in type: its value, or the fields of a named tuple."""
     count = 2 if owner.qualified_name == "builtins.complex" else 1
     if owner.qualified_name == "typing.NamedTuple":
-        record = next((each for each in instance.cls.lineage if owner in each.bases), None)
+        record = next((base for base in instance.cls.lineage if owner in base.bases), None)
         count = len(record.declarations) if record else 0
     elif owner.own("_fields"):
         count = sum(not name.startswith("_") for name in owner.model.members)
@@ -96,7 +96,7 @@ def _reduce_to_call(run: Run, owner: Class, instance: Instance) -> Value:
         is_unknown = given is None or (
             not chosen and (given.more_positional or given.more_keywords)
         )
-        count = None if is_unknown else (position + 1) * is_set
+        count = None if is_unknown else position + 1 if is_set else 0
     arguments: Value = Seq("tuple", (Unknown() for _ in range(count or 0)), is_open=count is None)
     if name == "datetime.tzinfo":
         arguments = attributes.special(run, instance, "__getinitargs__") or arguments

@@ -1,4 +1,4 @@
-"""Which player stands in for which function."""
+"""The functions that the interpreter implements itself."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,41 +7,43 @@ from lint_rules.symbolic.interpreter.objects import instances
 from lint_rules.symbolic.interpreter.objects.run import Run
 from lint_rules.symbolic.interpreter.objects.values import Arguments, Value
 
-Player = Callable[..., Value | None]
-P = TypeVar("P", bound=Player)
+Implementation = Callable[..., Value | None]
+P = TypeVar("P", bound=Implementation)
 
-_PLAYERS: dict[str, Player] = {}
-_TAKES_ARGUMENTS: set[Player] = set()
-
-
-def is_played(name: str) -> bool:
-    return name in _PLAYERS
+_IMPLEMENTATIONS: dict[str, Implementation] = {}
+_TAKES_ARGUMENTS: set[Implementation] = set()
 
 
-def play(run: Run, name: str, arguments: Arguments) -> Value | None:
-    """The result of a call, or None if it is none that is played here."""
-    player = _PLAYERS.get(name)
-    if player is None:
+def is_implemented(name: str) -> bool:
+    return name in _IMPLEMENTATIONS
+
+
+def call(run: Run, name: str, arguments: Arguments) -> Value | None:
+    """The result of a call, or None if the function is not implemented here."""
+    implementation = _IMPLEMENTATIONS.get(name)
+    if implementation is None:
         return None
-    if player in _TAKES_ARGUMENTS:
-        return player(run, arguments)
-    code = player.__code__
+    if implementation in _TAKES_ARGUMENTS:
+        return implementation(run, arguments)
+    code = implementation.__code__
     most = code.co_argcount - 1
     if (
         arguments.more_positional
-        or not most - len(player.__defaults__ or ()) <= len(arguments.positional) <= most
+        or not most - len(implementation.__defaults__ or ()) <= len(arguments.positional) <= most
     ):
         return instances.opaque_call(run, arguments)
-    return player(run, *arguments.positional)
+    return implementation(run, *arguments.positional)
 
 
-def plays(*names: str, whole: bool = False) -> Callable[[P], P]:
-    """Register a player of the positional arguments, or with `whole` of the `Arguments`."""
+def implements(*names: str, whole: bool = False) -> Callable[[P], P]:
+    """Register a function that takes the positional arguments, or with `whole` the `Arguments`."""
 
-    def register(player: P) -> P:
-        _PLAYERS.update({name if "." in name else f"builtins.{name}": player for name in names})
+    def register(implementation: P) -> P:
+        _IMPLEMENTATIONS.update(
+            {name if "." in name else f"builtins.{name}": implementation for name in names}
+        )
         if whole:
-            _TAKES_ARGUMENTS.add(player)
-        return player
+            _TAKES_ARGUMENTS.add(implementation)
+        return implementation
 
     return register

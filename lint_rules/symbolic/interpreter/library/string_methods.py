@@ -64,7 +64,7 @@ def _is_plain(given: object) -> bool:
 
 
 def match(method: str, pattern: Value, subject: Value) -> Value:
-    """`re.match` and its kin, for patterns too simple to take long."""
+    """`re.match` and the like, for patterns too simple to take long."""
     source, text = text_of(pattern), text_of(subject)
     if source is None or text is None or len(text) > 40 or not _is_quick(source):
         return derived([subject])
@@ -84,9 +84,7 @@ def match(method: str, pattern: Value, subject: Value) -> Value:
 
 def _is_quick(pattern: str) -> bool:
     """Whether no choice nests in a repeat, and there are too few of either to backtrack long."""
-    path_condition = sum(map(pattern.count, "*+?{")) + pattern.count("(") * ("|" in pattern)
+    choices = sum(map(pattern.count, "*+?{(" if "|" in pattern else "*+?{"))
     return (
-        len(pattern) < 200
-        and path_condition <= 4
-        and not re.search(r"\)[*+{]|\(\?[a-z]*x|\d{3}", pattern)
+        len(pattern) < 200 and choices <= 4 and not re.search(r"\)[*+{]|\(\?[a-z]*x|\d{3}", pattern)
     )

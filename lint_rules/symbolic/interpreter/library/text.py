@@ -3,7 +3,7 @@
 import re
 
 from lint_rules.symbolic.interpreter.library import string_methods
-from lint_rules.symbolic.interpreter.library.registry import Player, plays
+from lint_rules.symbolic.interpreter.library.registry import Implementation, implements
 from lint_rules.symbolic.interpreter.objects import strings
 from lint_rules.symbolic.interpreter.objects.run import Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -17,60 +17,60 @@ from lint_rules.symbolic.interpreter.objects.values import (
 )
 
 
-@plays("str", "format", "sys.intern")
+@implements("str", "format", "sys.intern")
 def _str(run: Run, value: Value) -> Value:
     return strings.to_text(run, value)
 
 
-@plays("repr", "ascii")
+@implements("repr", "ascii")
 def _repr(run: Run, value: Value) -> Value:
     return strings.to_text(run, value, "r")
 
 
-@plays("print", whole=True)
+@implements("print", whole=True)
 def _print(run: Run, arguments: Arguments) -> Value:
     for value in arguments.positional:
         strings.to_text(run, value)
     return NONE
 
 
-@plays("inspect.getsource")
+@implements("inspect.getsource")
 def _source(run: Run, _: Value) -> Value:
     text = Unknown(kind="str")
     text.source = run.trace
     return text
 
 
-@plays("inspect.getsourcelines", "inspect.findsource")
+@implements("inspect.getsourcelines", "inspect.findsource")
 def _source_lines(run: Run, _: Value) -> Value:
     lines = Unknown(kind="list")
     lines.source = run.trace
     return Seq("tuple", [lines, Unknown(kind="int")])
 
 
-@plays("textwrap.dedent", "textwrap.indent", "inspect.cleandoc", "bytes", whole=True)
-@plays("json.dumps", "pickle.dumps", "base64.b64encode", "base64.b85encode", whole=True)
-@plays("zlib.compress", "gzip.compress", "bz2.compress", "lzma.compress", whole=True)
+@implements("textwrap.dedent", "textwrap.indent", "inspect.cleandoc", "bytes", whole=True)
+@implements("json.dumps", "pickle.dumps", "base64.b64encode", "base64.b85encode", whole=True)
+@implements("zlib.compress", "gzip.compress", "bz2.compress", "lzma.compress", whole=True)
 def _same_text(run: Run, arguments: Arguments) -> Value:
     return derived(arguments.values)
 
 
-@plays("re.compile")
+@implements("re.compile")
 def _compile(run: Run, pattern: Value) -> Value:
     compiled = Unknown(kind="Pattern")
     compiled.attributes.entries["pattern"] = pattern
     return compiled
 
 
-def _matcher(method: str) -> Player:
+def _matcher(method: str) -> Implementation:
     return lambda run, pattern, subject: string_methods.match(method, pattern, subject)
 
 
 for _method in "match", "search", "fullmatch":
-    plays(f"re.{_method}")(_matcher(_method))
+    implements(f"re.{_method}")(_matcher(_method))
 
 
-@plays("int", "float")
+@implements("int", "float")
 def _number(run: Run, value: Value) -> Value:
     if value.role and run.question.is_missing and re.search("[a-z]{4}", text_of(value) or ""):
         run.fail("ValueError", "it is no number")

@@ -52,7 +52,7 @@ def _refuse_if_frozen(run: Run, cls: Class, name: str) -> None:
     """A frozen dataclass guards every name of its own instances, and its fields in a subclass."""
     is_guarded = name and cls.any_base(_is_frozen) and not cls.find_source("__setattr__")
     if is_guarded and any(
-        each.is_frozen and (each is cls or name in each.declarations) for each in cls.lineage
+        base.is_frozen and (base is cls or name in base.declarations) for base in cls.lineage
     ):
         kind = ModelledClass(
             "dataclasses.FrozenInstanceError", NO_MODEL, [builtin("AttributeError")]

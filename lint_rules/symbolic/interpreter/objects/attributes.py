@@ -211,7 +211,7 @@ def _stored(
     if member is not None and text not in store.entries:
         is_data = isinstance(member.symbol, Assigned) or not isinstance(member.owner, SourceClass)
         stores = fields.stores(instance.cls, text) if store.origin and not is_data else ()
-        is_data |= any(each.is_in_constructor for each in stores)  # over a `cached_property`, say
+        is_data |= any(store.is_in_constructor for store in stores)  # over a `cached_property`, say
         if store.origin is None or not is_data or not fields.is_field(instance.cls, text):
             return None
     return mappings.get(run, store, name)

@@ -25,9 +25,11 @@ def implied(answers: Answers, question: Hashable) -> bool | None:
     if not answers or not is_computable(question):
         return None
     known = [pair for pair in list(answers.items())[-_MAX_ANSWERS:] if is_computable(pair[0])]
-    values = _samples([question, *(each for each, _ in known)])
-    fitting = (each for each in values if all(_answer(q, each) is given for q, given in known))
-    possible = (answer for each in fitting if (answer := _answer(question, each)) is not None)
+    values = _samples([question, *(asked for asked, _ in known)])
+    fitting = (
+        sample for sample in values if all(_answer(q, sample) is given for q, given in known)
+    )
+    possible = (answer for sample in fitting if (answer := _answer(question, sample)) is not None)
     first = next(possible, None)
     return first if all(answer is first for answer in possible) else None
 
@@ -55,9 +57,13 @@ def _answer(question: Any, value: Any) -> bool | None:
 
 
 def _samples(questions: list[Any]) -> list[object]:
-    tests = [each for each in questions if isinstance(each, tuple)]
-    constants = [each for test, _, other in tests for each in (other if test == "in" else [other])]
-    numbers = sorted({0, *(each for each in constants if isinstance(each, int | float))})
+    tests = [question for question in questions if isinstance(question, tuple)]
+    constants = [
+        constant for test, _, other in tests for constant in (other if test == "in" else [other])
+    ]
+    numbers = sorted(
+        {0, *(constant for constant in constants if isinstance(constant, int | float))}
+    )
     near = [number + step for number in numbers for step in (-1, 0, 1)]
     between = [(low + high) / 2 for low, high in pairwise(numbers) if _is_fractional(tests)]
     return [None, "", _SOMETHING_ELSE, *constants, *near, *between]

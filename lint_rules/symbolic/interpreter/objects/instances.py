@@ -77,18 +77,20 @@ def _field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
         if usage.calls(method, *SOURCE_GETTERS):
             value.source = source_in(_evaluate(run, method, node))
         if isinstance(node, ast.Dict) and (origin := value.items.origin):
-            for key in (each.value for each in node.keys if isinstance(each, ast.Constant)):
+            for key in (
+                spelled.value for spelled in node.keys if isinstance(spelled, ast.Constant)
+            ):
                 value.items.entries[key] = origin.values.setdefault(key, origin.make(run, key))
-    shape = field_types.field_type(cls, name)
+    held = field_types.field_type(cls, name)
     is_made_once = (
-        shape.is_exact and home is None and len(stores) == 1 and stores[0].is_in_constructor
+        held.is_exact and home is None and len(stores) == 1 and stores[0].is_in_constructor
     )
-    if is_made_once and isinstance(shape.maker, Class) and (made := instantiate(shape.maker)):
+    if is_made_once and isinstance(held.maker, Class) and (made := instantiate(held.maker)):
         return made
-    value.maker = shape.maker
-    value.kind, value.may_be_none = shape.kind, shape.may_be_none
-    value.is_opaque = shape.is_object and home is None
-    if shape.supplies_missing_keys:
+    value.maker = held.maker
+    value.kind, value.may_be_none = held.kind, held.may_be_none
+    value.is_opaque = held.is_object and home is None
+    if held.supplies_missing_keys:
         value.items.factory = Unknown()
     return value
 
@@ -132,7 +134,7 @@ class Inherited(Origin):
 
     def _is_own(self, name: str) -> bool:
         is_described = any(
-            name in each.model.fields or name in each.model.members for each in self._cls.mro
+            name in base.model.fields or name in base.model.members for base in self._cls.mro
         )
         return not is_described and bool(fields.stores(self._cls, name))
 
@@ -210,7 +212,7 @@ def instantiate(cls: Class) -> Instance | None:
 @memoised
 def _may_make_another(cls: SourceClass) -> bool:
     """Whether its metaclass steps in, or its `__new__` may return something of another class."""
-    if (meta := patches.metaclass(cls)) and any(each.own("__call__") for each in meta.lineage):
+    if (meta := patches.metaclass(cls)) and any(base.own("__call__") for base in meta.lineage):
         return True
     member = cls.own("__new__")
     if member is None or (new := member.function) is None:

@@ -25,7 +25,7 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
     filed, origin = key_of(key), mapping.origin
     is_missing = run.is_missing(key, among_unknowns=origin is not None)
     if key.role == ASKED and not (origin and origin.attributes):
-        note_names(run, key, [each for each, value in mapping.entries.items() if value is not None])
+        note_names(run, key, [held for held, value in mapping.entries.items() if value is not None])
     if mapping.home:
         run.journal.append(Read(mapping, filed))
     if filed in mapping.entries:
@@ -148,5 +148,5 @@ def note_names(run: Run, asked: Value, others: list[Hashable]) -> None:
     """The asked name, or a part of it, was compared with these."""
     if asked.role == ASKED and (part := text_of(asked)):
         whole = run.question.name if part in run.question.name else part
-        texts = (each for each in others if isinstance(each, str) and each != part)
-        run.journal += (Compared(whole.replace(part, each, 1)) for each in texts)
+        texts = (other for other in others if isinstance(other, str) and other != part)
+        run.journal += (Compared(whole.replace(part, other, 1)) for other in texts)

@@ -87,8 +87,11 @@ def compare(run: Run, op: ast.cmpop, left: Value, right: Value) -> bool:
         and type(left.value) is type(right.value) is int
     ):
         return ORDERINGS[type(op)](left.value, right.value)
-    versions = [key_of(each) for each in (left, right)]
-    if all(type(each) is tuple and all(type(part) is int for part in each) for each in versions):
+    versions = [key_of(operand) for operand in (left, right)]
+    if all(
+        type(version) is tuple and all(type(part) is int for part in version)
+        for version in versions
+    ):
         return ORDERINGS[type(op)](*versions)
     return _guess(run, left, right, type(op))
 
@@ -96,8 +99,9 @@ def compare(run: Run, op: ast.cmpop, left: Value, right: Value) -> bool:
 def identical(run: Run, left: Value, right: Value) -> bool:
     """A list or a dict that was made on this path is no marker from elsewhere."""
     is_new = any(
-        isinstance(each, Seq) or (isinstance(each, Map) and not (each.origin or each.home))
-        for each in (left, right)
+        isinstance(operand, Seq)
+        or (isinstance(operand, Map) and not (operand.origin or operand.home))
+        for operand in (left, right)
     )
     return same(left, right) if is_new else _alike(run, left, right)
 
@@ -186,8 +190,8 @@ def _is_invented(run: Run, name: Value) -> bool:
 def _in_sequence(run: Run, sequence: Seq, item: Value) -> bool:
     has_unknowns = sequence.is_open or _may_be_anything(*sequence.items)
     is_missing = run.is_missing(item, has_unknowns)
-    mappings.note_names(run, item, [key_of(each) for each in sequence.items])
-    if any(same(item, each) for each in sequence.items):
+    mappings.note_names(run, item, [key_of(held) for held in sequence.items])
+    if any(same(item, held) for held in sequence.items):
         return True
     is_undecided = has_unknowns or (bool(sequence.items) and _may_be_anything(item))
     return is_undecided and not is_missing and _guess(run, item, sequence, "in")
@@ -278,7 +282,7 @@ def elements(run: Run, value: Value) -> tuple[list[Value], bool]:
     if isinstance(value, View):
         pairs, part = mappings.pairs(run, value.mapping), value.part
         parts = (
-            Seq("tuple", each) if part == "items" else each[part == "values"] for each in pairs
+            Seq("tuple", pair) if part == "items" else pair[part == "values"] for pair in pairs
         )
         value = Seq("list", parts, bool(value.mapping.origin))
     if isinstance(value, Map):

@@ -167,7 +167,7 @@ class Run:
         self.begin(replay)
 
     def begin(self, replay: tuple[bool, ...]) -> None:
-        """Start a stretch of the path, whose first branches go as the script says."""
+        """Start a stretch of the path, whose first branches are replayed."""
         self.step_number += 1
         self.follows_subject = True  # into every call that it is handed to, however deep
         self.journal: list[Read | Write | Opened | Returned | Missed | Compared] = []
@@ -250,14 +250,14 @@ class Run:
     def _decide(self, value: Unknown, question: Hashable, is_guess: bool) -> bool:
         """Two tests of the same data may hang together, so not every mix of answers is sure."""
         term, roots = value.term, value.roots
-        related = [each for each in self.tests if not roots.isdisjoint(each.roots)]
+        related = [test for test in self.tests if not roots.isdisjoint(test.roots)]
         asked = _without_values(question)
         expected = conditions.implied(
             {t.question: t.answer for t in related if t.term == term}, asked
         )
         is_entangled = expected is None and any(
-            each.step != self.step_number and not each.is_comparable(term, asked)
-            for each in related
+            test.step != self.step_number and not test.is_comparable(term, asked)
+            for test in related
         )
         answer = self.choose(is_guess or is_entangled)
         if expected not in (None, answer):
@@ -298,7 +298,7 @@ class Run:
         return value
 
     def no_attribute(self, name: str, owner: Value | None = None) -> Raised:
-        error = self.error("AttributeError", IS_NONE * (owner is not None and is_none(owner)))
+        error = self.error("AttributeError", IS_NONE if is_none(owner) else "")
         if isinstance(owner, Instance):
             error.attribute = name
         return error

@@ -27,7 +27,7 @@ def bind(
     if signature.vararg:
         variables[signature.vararg.arg] = Seq("tuple", extra, arguments.more_positional)
     elif count := len(extra):
-        more = f"{count} more positional argument{'s' * (count > 1)}"
+        more = f"{count} more positional argument{'s' if count > 1 else ''}"
         raise _bad_call(run, f"`{name}` is given {more} than it takes")
     has_more = arguments.keywords or signature.kwarg or signature.kwonlyargs or signature.vararg
     if len(variables) == len(positional) and not has_more:
@@ -64,8 +64,8 @@ def _bad_call(run: Run, reason: str) -> Raised:
 @lru_cache(maxsize=256)
 def _parameters(signature: ast.arguments) -> tuple[list[str], list[str], dict[str, ast.expr]]:
     """Those that can be given by position, those by keyword, and the defaults."""
-    positional = [each.arg for each in (*signature.posonlyargs, *signature.args)]
-    by_keyword = [each.arg for each in (*signature.args, *signature.kwonlyargs)]
+    positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    by_keyword = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
     return positional, by_keyword, defaults_of(signature)
 
 
@@ -73,6 +73,6 @@ def spread(arguments: Arguments) -> Arguments:
     """From `(cls, args, kwargs)` to `(cls, *args, **kwargs)`."""
     match arguments.positional:
         case [cls, Seq() as listed, Map(origin=None) as named]:
-            keywords = tuple((str(key), each) for key, each in named.entries.items() if each)
+            keywords = tuple((str(key), value) for key, value in named.entries.items() if value)
             return Arguments((cls, *listed.items), keywords, listed.is_open)
     return Arguments(arguments.positional[:1], more_positional=True, more_keywords=True)

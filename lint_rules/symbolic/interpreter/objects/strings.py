@@ -36,7 +36,8 @@ def to_text(run: Run, value: Value, conversion: str = "s") -> Value:
         return from_python(repr(value.value) if conversion == "r" else str(value.value), value.role)
     if isinstance(value, Unknown) and value.is_text and conversion == "s":
         return value
-    return _text_of_pieces([Const("'")] * (conversion == "r" and _is_text(value)) + [value])
+    is_quoted = conversion == "r" and _is_text(value)
+    return _text_of_pieces([Const("'"), value] if is_quoted else [value])
 
 
 def _is_text(value: Value) -> bool:
@@ -45,7 +46,7 @@ def _is_text(value: Value) -> bool:
 
 def _text_of_pieces(parts: list[Value]) -> Unknown:
     text = derived(parts, "str")
-    pieces = [each for part in parts for each in getattr(part, "pieces", ()) or [part]]
+    pieces = [piece for part in parts for piece in getattr(part, "pieces", ()) or [part]]
     text.pieces = tuple(pieces) if len(pieces) < MAX_PIECES else ()
     if any(map(text_of, pieces)):
         text.assumed["is true"] = True
@@ -54,10 +55,11 @@ def _text_of_pieces(parts: list[Value]) -> Unknown:
 
 def is_longer(one: Value, other: Value) -> bool:
     """Whether a text surely holds all that another does, and more."""
-    ours, theirs = ([*getattr(each, "pieces", ())] or [each] for each in (one, other))
-    known = [sum(len(text_of(each) or "") for each in pieces) for pieces in (ours, theirs)]
+    ours, theirs = ([*getattr(text, "pieces", ())] or [text] for text in (one, other))
+    known = [sum(len(text_of(piece) or "") for piece in pieces) for pieces in (ours, theirs)]
     unknown = [
-        Counter(each for each in pieces if not isinstance(each, Const)) for pieces in (ours, theirs)
+        Counter(piece for piece in pieces if not isinstance(piece, Const))
+        for pieces in (ours, theirs)
     ]
     return known[0] > known[1] and unknown[0] >= unknown[1]
 
@@ -73,7 +75,7 @@ def percent(run: Run, template: str, values: Value) -> Value:
     listed = values.items if isinstance(values, Seq) and values.kind == "tuple" else [values]
     conversions = re.findall(r"%[-+ #0-9.]*([a-zA-Z%])", template)
     for conversion, value in zip(
-        (each for each in conversions if each != "%"), listed, strict=False
+        (letter for letter in conversions if letter != "%"), listed, strict=False
     ):
         if conversion in NUMERIC:
             require_number(run, value, "TypeError")

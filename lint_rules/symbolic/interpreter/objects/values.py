@@ -99,7 +99,9 @@ class Unknown(Value, Mutable):
 
     def derive(self, operation: Hashable, operands: tuple[Value, ...]) -> None:
         self.term = -abs(hash((operation, *map(_term_of, operands))))  # no new term is negative
-        self._roots = frozenset().union(*(each.roots for each in operands if type(each) is Unknown))
+        self._roots = frozenset().union(
+            *(operand.roots for operand in operands if type(operand) is Unknown)
+        )
 
     @property
     def items(self) -> Map:
@@ -237,10 +239,12 @@ class Descriptor(Value, Mutable):
 
 
 class Builtin(Value):
-    """A function that is played by code of ours, which is handed the run and the arguments."""
+    """A function that code of ours implements, which is handed the run and the arguments."""
 
-    def __init__(self, play: Callable[[Any, Arguments], Value], binds: bool = False) -> None:
-        self.play = play
+    def __init__(
+        self, implementation: Callable[[Any, Arguments], Value], binds: bool = False
+    ) -> None:
+        self.implementation = implementation
         self.binds = binds  # as a method does
 
 
@@ -334,7 +338,9 @@ def kind_of(value: Value) -> str:
     """The name of its built-in type, or an empty string."""
     if isinstance(value, Const):
         return type(value.value).__name__
-    return value.kind if isinstance(value, Seq | Unknown) else "dict" * isinstance(value, Map)
+    if isinstance(value, Seq | Unknown):
+        return value.kind
+    return "dict" if isinstance(value, Map) else ""
 
 
 def key_of(value: Value, depth: int = 2) -> Hashable:
@@ -369,15 +375,15 @@ def source_in(value: Value | None) -> CallTrace | None:
     """Where the source text that a value holds was fetched, if it holds any."""
     pending, seen = [value], set()
     while pending:
-        if (each := pending.pop()) in seen:
+        if (part := pending.pop()) in seen:
             continue
-        seen.add(each)
-        if isinstance(each, Unknown):
-            if each.source:
-                return each.source
-            pending.append(each._items)
-        elif isinstance(each, Seq | Map):
-            pending += each.items if isinstance(each, Seq) else each.entries.values()
+        seen.add(part)
+        if isinstance(part, Unknown):
+            if part.source:
+                return part.source
+            pending.append(part._items)
+        elif isinstance(part, Seq | Map):
+            pending += part.items if isinstance(part, Seq) else part.entries.values()
     return None
 
 
@@ -396,7 +402,7 @@ def constants_in(value: Value) -> tuple[Hashable, ...]:
     if (
         type(value) is Seq
         and not value.is_open
-        and all(type(each) is Const for each in value.items)
+        and all(type(item) is Const for item in value.items)
     ):
         return tuple(map(key_of, value.items))
     return ()

@@ -55,7 +55,7 @@ def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value
         case Native():
             return natives.call(run, callee, arguments)
         case Builtin():
-            return callee.play(run, arguments)
+            return callee.implementation(run, arguments)
         case Descriptor(kind="static"):
             return call(run, callee.function, arguments)
         case Instance(cls=cls) if not cls.unknown_bases:
@@ -74,7 +74,7 @@ def _is_decorated(cls: SourceClass) -> bool:
 
 def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     name = callee.symbol.qualified_name
-    if (result := registry.play(run, name, arguments)) is not None:
+    if (result := registry.call(run, name, arguments)) is not None:
         return result
     if name in run.failing and not run.choose():
         error = run.error("OSError", "as when there is no such file")
@@ -181,17 +181,19 @@ def _check_recursion(run: Run, frame: Frame) -> None:
     if not name or frame.function is None:
         return
     frame.asked, node, receiver = name, frame.function.node, frame.arguments[0]
-    calls = [each for each in run.stack if each.function]
-    alike = (each for each in calls if each.asked and each.function and each.function.node is node)
-    earlier = [each for each in alike if each.arguments[0] is receiver]
-    repeats = [each for each in earlier if (each.hook, each.asked) == (frame.hook, name)]
+    calls = [outer for outer in run.stack if outer.function]
+    alike = (
+        outer for outer in calls if outer.asked and outer.function and outer.function.node is node
+    )
+    earlier = [outer for outer in alike if outer.arguments[0] is receiver]
+    repeats = [outer for outer in earlier if (outer.hook, outer.asked) == (frame.hook, name)]
     if repeats:
         changed, forked, called = map(operator.ne, frame.progress, repeats[-1].progress)
         if (changed or forked) and len(repeats) < _ROUNDS:
             return
         if changed or (forked and called):
             raise GaveUp(f"`{frame.hook}` comes back to `{name}`, and may stop some time")
-    elif sum(each.asked in name for each in earlier) <= _ROUNDS:
+    elif sum(outer.asked in name for outer in earlier) <= _ROUNDS:
         return  # else the name grows with each round, as in `getattr(self, "_" + name)`
     error = run.error("RecursionError")
     error.hook, error.attribute = frame.hook, name
@@ -202,10 +204,10 @@ def _check_recursion(run: Run, frame: Frame) -> None:
 
 def _check_ring(run: Run, function: Func, arguments: Arguments) -> None:
     """Raise RecursionError if the function is entered again, and will go the same way again."""
-    calls = [each for each in run.stack if each.function]
-    recent = takewhile(lambda each: not each.hook, reversed(calls))  # hooks have their own check
-    alike = (each for each in recent if each.function and each.function.node is function.node)
-    earlier = [each for each in alike if each.arguments[:1] == arguments.values[:1]]
+    calls = [outer for outer in run.stack if outer.function]
+    recent = takewhile(lambda outer: not outer.hook, reversed(calls))  # hooks have their own check
+    alike = (outer for outer in recent if outer.function and outer.function.node is function.node)
+    earlier = [outer for outer in alike if outer.arguments[:1] == arguments.values[:1]]
     if not earlier:
         return
     last, is_second_round = earlier[0], len(earlier) > 1
@@ -213,8 +215,8 @@ def _check_ring(run: Run, function: Func, arguments: Arguments) -> None:
     is_straight = not changed and not forked and not (called and is_second_round)
     is_idle = all(map(same, last.arguments, arguments.values)) and last.effects == run.effects
     # Two getters that fill each other in are kept apart by data that never lacks both.
-    between = (each.function for each in calls[calls.index(last) + 1 :])
-    is_alone = not any(each and each.symbol and each.symbol.is_getter for each in between)
+    between = (outer.function for outer in calls[calls.index(last) + 1 :])
+    is_alone = not any(callee and callee.symbol and callee.symbol.is_getter for callee in between)
     if (is_straight and not is_second_round) or (is_alone and (is_straight or is_idle)):
         error = run.error("RecursionError")
         error.hook = error.attribute = function.name

@@ -42,7 +42,7 @@ def value_of(run: Run, symbol: Symbol) -> Value:
     if isinstance(symbol, Function):
         if symbol in run.statics:
             return run.statics[symbol]
-        if registry.is_played(symbol.qualified_name):
+        if registry.is_implemented(symbol.qualified_name):
             return Ref(External(symbol.qualified_name))
         if symbol.decorators:
             return _once(run, symbol, symbol.block.row, _function)

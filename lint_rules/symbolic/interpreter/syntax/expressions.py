@@ -80,7 +80,7 @@ def _require_length(run: Run, value: Value | None, targets: list[ast.expr]) -> N
     if not isinstance(value, Seq) or value.kind != "tuple" or value.is_open:
         return
     if len(value.items) != len(targets) and not any(
-        isinstance(each, ast.Starred) for each in targets
+        isinstance(part, ast.Starred) for part in targets
     ):
         run.fail("ValueError", f"{len(value.items)} values are unpacked into {len(targets)}")
 
@@ -88,7 +88,7 @@ def _require_length(run: Run, value: Value | None, targets: list[ast.expr]) -> N
 def _unpacked(run: Run, value: Value, position: int, targets: list[ast.expr]) -> Value:
     if isinstance(value, Seq):
         fits = len(value.items) == len(targets) and not any(
-            isinstance(each, ast.Starred) for each in targets
+            isinstance(part, ast.Starred) for part in targets
         )
         return value.items[position] if fits and not value.is_open else derived(value.items)
     return (

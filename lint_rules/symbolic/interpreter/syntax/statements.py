@@ -80,7 +80,7 @@ def _expression(run: Run, node: ast.Expr) -> None:
     if run.opaque_calls > opaque_calls and result.role and isinstance(node.value, ast.Call):
         callee = run.frame.scope.module.unalias(dotted_name(node.value.func))
         only_reports = conventions.only_reports(callee or getattr(node.value.func, "attr", ""))
-        if any(isinstance(each, ast.Name) for each in node.value.args) and not only_reports:
+        if any(isinstance(argument, ast.Name) for argument in node.value.args) and not only_reports:
             run.guess()  # a bare call that is handed the name may be a check that raises
 
 
@@ -136,11 +136,11 @@ def _position(run: Run, test: ast.expr) -> list[object]:
     names = (node.id for node in ast.walk(test) if isinstance(node, ast.Name))
     values = map(run.frame.variables.get, names)
     known = (
-        each
-        for each in values
-        if isinstance(each, Const) or (isinstance(each, Seq) and not each.is_open)
+        value
+        for value in values
+        if isinstance(value, Const) or (isinstance(value, Seq) and not value.is_open)
     )
-    return [each.value if isinstance(each, Const) else len(each.items) for each in known]
+    return [value.value if isinstance(value, Const) else len(value.items) for value in known]
 
 
 def _raise(run: Run, node: ast.Raise) -> None:
@@ -206,7 +206,7 @@ def _handle(run: Run, handler: ast.ExceptHandler, error: Raised) -> Flow:
 def catches(run: Run, wanted: Value, error: Raised) -> bool:
     run.step()
     if isinstance(wanted, Seq) and not wanted.is_open:
-        return any(catches(run, each, error) for each in wanted.items)
+        return any(catches(run, kind, error) for kind in wanted.items)
     cls = run.class_of(wanted)
     if cls is not None and error.kind is not None:
         if error.kind.derives_from(cls.qualified_name):
@@ -260,7 +260,7 @@ def _matches(run: Run, pattern: ast.pattern, subject: Value) -> bool:
         case ast.MatchSingleton(value=constant):
             return operators.identical(run, subject, Const(constant))
         case ast.MatchOr(patterns=patterns):
-            return any(_matches(run, each, subject) for each in patterns)
+            return any(_matches(run, option, subject) for option in patterns)
         case ast.MatchAs(pattern=inner, name=name):
             run.frame.variables[name or "_"] = subject
             return inner is None or _matches(run, inner, subject)
