@@ -266,7 +266,7 @@ PROGRAMS = {
 def test_a_program_has_a_finding_if_and_only_if_it_raises(tmp_path, name):
     text = HEAD + textwrap.dedent(PROGRAMS[name])
     run = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True, timeout=20)
-    assert not run.returncode or "pickle" in run.stderr.splitlines()[-1]
+    assert not run.returncode or "t pickle " in run.stderr  # "cannot" or "Can't"
     findings = check_source(text, tmp_path / "a.py", isolated=True)
     assert len(findings) == bool(run.returncode), run.stderr
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from lint_rules.dataflow.places import last_name, places_with, rebinding_scopes, spellings
 from lint_rules.dataflow.sources import Expression, ValueSource
-from lint_rules.dataflow.tracer import MAX_STEPS, Tracer
+from lint_rules.dataflow.tracer import MAX_STEPS, Tracer, field_binds
 from lint_rules.models import value_models
 from lint_rules.models.value_models import ValueModel
-from lint_rules.semantic import patches, usage
+from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Definition, Module, Scope
-from lint_rules.semantic.symbols import name_of
+from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax.blocks import WORD_START, Block
 from lint_rules.syntax.trees import dotted_name, walk
 
@@ -88,6 +88,29 @@ def contents(tracer: Tracer, expression: Expression) -> Iterator[ValueSource]:
         yield source
         for part in parts_of(tracer, source):
             pending += source.govern(tracer.trace(part))
+
+
+@memoised
+def held_classes(holder: SourceClass) -> dict[Symbol, ast.expr]:
+    """Those whose instances its own body puts in a field, each with the annotation or the value."""
+    held: list[tuple[Symbol, ast.expr]] = []
+    for declaration in holder.declarations.values():
+        named = (node for node in walk(declaration.annotation) if isinstance(node, ast.Name))
+        held += ((holder.body.resolve(node), declaration.annotation) for node in named)
+    for method in holder.methods:
+        stored = dict.fromkeys(store.name for store in fields.stored_by(method))
+        for place, node, *_ in (bind for name in stored for bind in field_binds(method, name)):
+            if node and place:
+                held += ((cls, node) for cls in _classes_within(Expression(node, place)))
+    return dict(reversed(held))
+
+
+def _classes_within(value: Expression) -> Iterator[Symbol]:
+    tracer = Tracer()
+    for source in contents(tracer, value):
+        yield tracer.class_of(source)
+        if parameter := source.parameter:
+            yield parameter.function.annotation_of(parameter.name)
 
 
 def may_make_unpicklable(code: Definition) -> bool:

@@ -1,26 +1,20 @@
 """Whether a problem is an error or a warning, and what decides it."""
 
-import ast
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import sinks, values
-from lint_rules.dataflow.sources import Expression
-from lint_rules.dataflow.tracer import Tracer, field_binds
 from lint_rules.finding import UNREADABLE, Severity, Span, Step, severity_step
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import SENT_BASES, sink_words
 from lint_rules.rules.catalogue import Rule
 from lint_rules.rules.rule import Problem
-from lint_rules.semantic import conventions, fields
+from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Module
-from lint_rules.semantic.symbols import Symbol
-from lint_rules.syntax.trees import walk
 
 _HOOKS = (*PICKLE_HOOKS, "__getnewargs__", "__getnewargs_ex__", "__copy__", "__deepcopy__")
 _COPIERS = (*_HOOKS, "copy", "clone")
@@ -73,6 +67,10 @@ def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[
 
 
 def _copied_in_sight(cls: SourceClass) -> _Sign | None:
+    if not any(map(cls.module.may_hold, sink_words())):
+        return None
+    from lint_rules.dataflow import sinks  # which few files need
+
     sent = sinks.sent_classes(cls.module, sink_words())
     for call in filter(None, map(sent.get, (cls, *cls.subclasses))):
         verb = "copies" if call.sink.by in ("copy", "deepcopy") else "pickles"
@@ -104,27 +102,8 @@ def _meant_to_be_copied(module: Module) -> list[SourceClass]:
 
 def _holders(cls: SourceClass) -> Iterator[_Sign]:
     for holder in _meant_to_be_copied(cls.module):
-        for node in _fields_with(holder, cls):
+        from lint_rules.dataflow.values import held_classes
+
+        if node := held_classes(holder).get(cls):
             words = f"a `{holder.name}` holds an instance, and is meant to be copied"
             yield _Sign(words, cls.module.span(node))
-
-
-def _fields_with(holder: SourceClass, cls: SourceClass) -> Iterator[ast.expr]:
-    """The annotations and the values, in the holder's body, that put an instance in a field."""
-    for declaration in holder.declarations.values():
-        named = (node for node in walk(declaration.annotation) if isinstance(node, ast.Name))
-        if cls in map(holder.body.resolve, named):
-            yield declaration.annotation
-    for method in holder.methods:
-        stored = dict.fromkeys(store.name for store in fields.stored_by(method))
-        for place, node, *_ in (bind for name in stored for bind in field_binds(method, name)):
-            if node and place and cls in _classes_within(Expression(node, place)):
-                yield node
-
-
-def _classes_within(value: Expression) -> Iterator[Symbol]:
-    tracer = Tracer()
-    for source in values.contents(tracer, value):
-        yield tracer.class_of(source)
-        if parameter := source.parameter:
-            yield parameter.function.annotation_of(parameter.name)
