@@ -1,6 +1,5 @@
 """`lintwrap server` over stdio. Starting one is slow, so most tests share one, as tabs would."""
 
-import asyncio
 import contextlib
 import gc
 import io
@@ -523,7 +522,8 @@ async def test_bursts_old_versions_and_internal_errors(tmp_path):
         editor.type(file, WRAPPER + "# slow")
         await editor.until(lambda: checks.read_text().split() == ["b.py", "a.py", "a.py"])
         *_, last = [editor.type(file, STATE + "#" * number) for number in range(50)]
-        await asyncio.sleep(0.1)
+        with pytest.raises(JsonRpcMethodNotFound):  # by which time it has read them all
+            await editor.protocol.send_request_async("no/such/method")
         (tmp_path / "go").touch()
         assert await editor.answer(file, last) == ["LW401"]
         assert [sent.version for sent in editor.published] == [last]
