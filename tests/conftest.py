@@ -43,7 +43,6 @@ def is_long(item):
 
 def pytest_collection_finish():
     # Or the collector walks through thousands of tests, again and again as syntax trees grow.
-    gc.freeze()
     gc.set_threshold(50_000)
 
 

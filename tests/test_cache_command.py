@@ -1,3 +1,4 @@
+import functools
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,6 +7,12 @@ from samples import MIXIN, WRAPPER
 
 USER = "import unittest\nfrom mixins import Mixin\nclass Test(unittest.TestCase, Mixin): pass\n"
 HARMLESS = MIXIN.replace("setUp", "setIt")
+
+
+@pytest.fixture
+def lintwrap(tool):
+    """A new process each time, since the cache is what one leaves to the next."""
+    return functools.partial(tool, "lintwrap")
 
 
 @pytest.fixture(autouse=True)
@@ -81,9 +88,9 @@ def test_a_cache_that_was_altered(codes, project):
     assert codes() == ["LW101"]
 
 
-def test_runs_at_once(lintwrap, tool):
+def test_runs_at_once(lintwrap):
     with ThreadPoolExecutor(3) as pool:
-        results = list(pool.map(tool, ["lintwrap"] * 6, ["check"] * 6))
+        results = list(pool.map(lintwrap, ["check"] * 6))
     assert {(result.returncode, result.stdout) for result in results} == {
         (1, lintwrap("check", "--no-cache").stdout)
     }

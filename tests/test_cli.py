@@ -267,12 +267,14 @@ def test_the_baseline_in_the_settings_hides_old_findings_from_reports_and_fixes(
     assert codes(lintwrap("check", "--isolated")) == ["LW101"]
 
 
-def test_the_cache_spares_the_work_until_a_file_or_a_setting_changes(lintwrap, write, tmp_path):
+def test_the_cache_spares_the_work_until_a_file_or_a_setting_changes(
+    lintwrap, tool, write, tmp_path
+):
     write({"mixins.py": MIXIN, "a.py": USES_MIXIN})
     time.sleep(0.05)
     assert lintwrap("check", "--no-cache").returncode == 1
     assert not (tmp_path / ".lintwrap_cache").exists()
-    first = lintwrap("check", "a.py")
+    first = tool("lintwrap", "check", "a.py")
     assert (
         lintwrap("check", "a.py", env=before_each_file(tmp_path, "raise ValueError")).stdout
         == first.stdout
