@@ -49,7 +49,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
             "__reduce_ex__",
             "__copy__",
             "__deepcopy__",
-            "__new__",
+            "array with a __new__",
         ),
         "yields_to": ("LW101",),
     },

@@ -26,6 +26,7 @@ ITEM_HOOK = "item hook"
 PROPERTY = "property"  # which the class itself defines
 FROZEN = "frozen dataclass"
 CALLED_TO_REBUILD = "base that calls the class"
+ARRAY = "array with a __new__"
 PICKLED = "pickled by a framework or in sight"
 UNREADABLE_BASE = "unreadable base"
 

@@ -4,6 +4,7 @@ from lint_rules.models import value_models
 from lint_rules.models.sink_models import sent_whole, sink_words
 from lint_rules.rules.candidates import ALL_HOOKS
 from lint_rules.rules.rule import (
+    ARRAY,
     CALLED_TO_REBUILD,
     EXCEPTION,
     FROZEN,
@@ -25,6 +26,7 @@ _TELLING_BASES = {
     _DICT: _DICT,
     _LIST: _LIST,
     "builtins.BaseException": EXCEPTION,
+    "numpy.ndarray": ARRAY,
     **dict.fromkeys(value_models.REBUILT_WITH, CALLED_TO_REBUILD),
     **dict.fromkeys(sent_whole(), PICKLED),
 }
@@ -62,6 +64,8 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     found = {PICKLED, UNREADABLE_BASE} & traits
     if not traits.isdisjoint(hooks.PICKLE_HOOKS):
         found.add(PICKLED)
+    if ARRAY in traits and cls.own("__new__"):
+        found.add(ARRAY)
     is_joined = len(cls.bases) > 1
     if EXCEPTION in traits and (is_joined or cls.own("__init__") or cls.generates_init):
         found.add(EXCEPTION)

@@ -12,13 +12,6 @@ _ABSTRACT = {
 }
 _NETWORKS = {"model", "net", "network", "backbone", "layer"}
 _FUNCTIONS = {"f", "fn", "func", "function", "callback", "hook", "factory", "transform"}
-_TYPES = {
-    "str": "name message msg text path filename key label title prefix url code reason id type",
-    "int": "n num count size length limit dim features channels index line width height port seed",
-    "dict": "data mapping config options settings params values kwargs attrs dict d state env",
-    "list": "items args elements names paths rows errors list iterable seq sequence",
-}
-_SUGGESTED = {word: kind for kind, words in _TYPES.items() for word in words.split()}
 _SIDELINED = {"test", "tests", "testing", "conftest"}
 _SIDELINED |= {"vendor", "vendored", "extern", "external", "externals", "thirdparty"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
@@ -85,14 +78,6 @@ def names_child(field: str, kind: str) -> bool:
 
 def names_function(field: str) -> bool:
     return not _FUNCTIONS.isdisjoint(_words(field)[-1:])
-
-
-def suggested_type(parameter: str) -> str:
-    """A guess at its built-in type, for a test's argument. No finding rests on it."""
-    words = _words(parameter)
-    if words[:1] in (("n",), ("num",), ("max",)):
-        return "int"
-    return _SUGGESTED.get(words[-1], "") if words else ""
 
 
 def is_capitalized(dotted: str) -> bool:

@@ -75,7 +75,7 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.dataflow import field_types
-from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.rules.rule import ARRAY, Problem, Proof, SourceClass, Step, rule, spelling
 from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import (
@@ -102,7 +102,7 @@ _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
 _ARRAY_ONLY = Step("`ndarray.__reduce__` saves only the array, and unpickling skips `__new__`")
 
 
-@rule("LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, "__new__"], yields_to=["LW101"])
+@rule("LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, ARRAY], yields_to=["LW101"])
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.derives_from("numpy.ndarray"):
         yield from _lost_by_array(cls)

@@ -112,7 +112,9 @@ def _refused_items(cls: SourceClass) -> Failure | None:
         ("extend", 1, PICKLE),
         ("append", 1, (COPY,)),
     ):
-        paths = simulate(cls, BUILT, call(hook, count)).paths if cls.find_source(hook) else []
+        if not (cls.derives_from("builtins.dict", "builtins.list") and cls.find_source(hook)):
+            continue
+        paths = simulate(cls, BUILT, call(hook, count)).paths
         refused = [path.is_refused or _does_not_bind(path.failure) for path in paths]
         if any(refused):
             failures = simulate(cls, CONSTRUCT, scenario).failures

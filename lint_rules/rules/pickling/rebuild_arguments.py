@@ -76,6 +76,8 @@ _HOOKS = "__new__", "__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewar
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases or cls.derives_from("builtins.BaseException"):
         return
+    if _inherits_open_reducer(cls):
+        return
     needs_init = cls.derives_from("collections.defaultdict", "collections.deque")
     start = CONSTRUCT if needs_init else BUILT  # their `__init__` decides how they are rebuilt
     saving = simulate(cls, start, DUMP)
@@ -90,6 +92,15 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         is_sure = failures and not _may_be_altered(cls, _constructor(failures[0]))
         if is_sure and _has_instances(cls) and rebuilding_routes(cls):
             yield _problem(cls, failures[0])
+
+
+def _inherits_open_reducer(cls: SourceClass) -> bool:
+    """Whether a base class says what to rebuild it with, and gives no fixed number of arguments."""
+    owner = next((base for base in cls.lineage if any(map(base.own, _HOOKS[1:]))), cls)
+    if owner is cls or len(cls.bases) > 1:
+        return False
+    paths = simulate(owner, BUILT, DUMP).paths
+    return not any(path.failure or path.events_of(Reduced) for path in paths)
 
 
 def _constructor(failure: Failure) -> str:
