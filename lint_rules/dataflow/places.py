@@ -10,7 +10,8 @@ from lint_rules.semantic.bindings import Branch
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
-from lint_rules.syntax.blocks import WORD_START, Block
+from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import walk
 
 Tests = frozenset[ast.expr]
@@ -96,18 +97,6 @@ def _in_bases(module: Module, word: str) -> Iterator[ast.AST]:
 
 def last_name(node: ast.AST) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
-
-
-@memoised
-def rebinding_scopes(module: Module) -> dict[str, dict[Scope, None]]:
-    """For each name, the scopes that declare it `global` or `nonlocal`."""
-    found: dict[str, dict[Scope, None]] = {}
-    for word in filter(module.may_hold, ("global", "nonlocal")):
-        for place in places_with(module.scope, word):
-            if isinstance(place.part, ast.Global | ast.Nonlocal):
-                for name in place.part.names:
-                    found.setdefault(name, {})[place.scope] = None
-    return found
 
 
 @memoised

@@ -17,7 +17,6 @@ from lint_rules.dataflow.places import (
     inner_binders,
     last_name,
     places_with,
-    rebinding_scopes,
 )
 from lint_rules.dataflow.reaching import MAX_BINDS, Bind
 from lint_rules.dataflow.sources import (
@@ -268,7 +267,7 @@ class Tracer:
             if receiver and method.is_handed_class:
                 return [ValueSource(symbol=receiver)]
             return [ValueSource(parameter=Parameter(method, name), receiver=receiver)]
-        if reaching.all_binds(name, scope) and name not in rebinding_scopes(scope.module):
+        if reaching.all_binds(name, scope) and name not in usage.rebinding_scopes(scope.module):
             return [unknown("a class body reads it first")] if scope.is_class else []  # unbound
         if method is None:
             return [] if scope.index[name] else self._named(scope.lookup(name))
@@ -387,7 +386,7 @@ class Tracer:
 
     def _at_any_time(self, name: str, scope: Scope) -> Iterator[ValueSource]:
         """What a variable may hold when an inner scope reads it."""
-        scopes = dict.fromkeys([scope, *rebinding_scopes(scope.module).get(name, ())])
+        scopes = dict.fromkeys([scope, *usage.rebinding_scopes(scope.module).get(name, ())])
         binds = [bound for binder in scopes for bound in reaching.all_binds(name, binder)]
         groups = [*map(self._bound, binds[: MAX_BINDS + 1])]
         if not binds or (scope.owner and name in scope.owner.parameters):

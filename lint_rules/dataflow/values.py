@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.dataflow.places import last_name, places_with, rebinding_scopes, spellings
+from lint_rules.dataflow.places import last_name, places_with, spellings
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import MAX_STEPS, Tracer, field_binds
 from lint_rules.models import value_models
@@ -14,11 +14,12 @@ from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import Symbol, name_of
-from lint_rules.syntax.blocks import WORD_START, Block
+from lint_rules.syntax import search
+from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import dotted_name, walk
 
 _VIEWS = ("keys", "values", "items")
-_BRACKETED = ("= (", "=(", "= \\", "=\\", "=  ", "=\t", "= \t")  # how an assigned generator begins
 _SPELLED_OUT = ast.Constant, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.DictComp
 _RENAMERS = ("__qualname__", "update_wrapper", "wraps")
 _KEEP_ARGUMENTS = {"functools.partial": None, "collections.defaultdict": 1, "builtins.dict": 0}
@@ -113,18 +114,17 @@ def _classes_within(value: Expression) -> Iterator[Symbol]:
             yield parameter.function.annotation_of(parameter.name)
 
 
-def may_make_unpicklable(code: Definition) -> bool:
-    """False if its text rules out `makes_unpicklable`, for it and for its methods."""
-    return code.block.may_nest_definitions or _may_make(code.block, code.module)
-
-
 def makes_unpicklable(function: Function) -> bool:
     """Whether its own body makes anything that pickle refuses, wherever that goes."""
-    if not may_make_unpicklable(function) and not function.block.mentions("class"):
+    module = function.module
+    signs = function.block.words_among(_signs(module))
+    if not (function.block.may_nest_definitions or _may_make(function.block, signs)):
         return False
-    scope, module = function.body, function.module
+    if not signs.isdisjoint(value_models.maker_words()):  # which an import inside it may rename
+        signs |= _maker_spellings(module)
+    scope = function.body
     blocks = [block for block, _ in scope.blocks]
-    parts = (part for block in blocks if _may_make(block, module) for part in block.parts)
+    parts = (part for block in blocks if _may_make(block, signs) for part in block.parts)
     for node in (node for part in parts for node in walk(part)):
         match node:
             case ast.Lambda():
@@ -133,19 +133,29 @@ def makes_unpicklable(function: Function) -> bool:
                 is_view = isinstance(value, ast.Call) and getattr(value.func, "attr", "") in _VIEWS
                 if is_view or isinstance(value, ast.GeneratorExp):
                     return True
-            case ast.Call(called) if last_name(called) in _maker_spellings(module):
+            case ast.Call(called) if last_name(called) in signs:
                 model = value_models.VALUE_MODELS.get(name_of(scope.resolve(called)))
                 if model and model.error:
                     return True
     return any(block.name for block in blocks)
 
 
-def _may_make(block: Block, module: Module) -> bool:
-    return (
-        block.mentions("lambda", WORD_START)
-        or any(block.mentions(word, usage.CALLED) for word in (*_VIEWS, *_maker_spellings(module)))
-        or (block.mentions("for", WORD_START) and any(map(block.mentions, _BRACKETED)))
-    )
+def _may_make(block: Block, signs: set[str]) -> bool:
+    for word in signs:
+        if word == "for":
+            if block.mentions(word, WORD_START) and block.mentions("=", search.BEFORE_BRACKET):
+                return True
+        elif block.mentions(word, search.CALLED_LAST if word in _VIEWS else WORD_START):
+            return True
+    return False
+
+
+@memoised
+def _signs(module: Module) -> set[str]:
+    """A function without any of these words makes nothing that pickle refuses."""
+    makers = value_models.maker_words()
+    aliases = (alias for alias, name in module.aliases.items() if name in makers)
+    return {"lambda", "for", *_VIEWS, *makers, *aliases}
 
 
 @memoised
@@ -154,7 +164,7 @@ def _maker_spellings(module: Module) -> set[str]:
 
 
 def _has_local_name(code: Definition) -> bool:
-    if not code.is_local or code.name in rebinding_scopes(code.module):
+    if not code.is_local or code.name in usage.rebinding_scopes(code.module):
         return False
     if isinstance(code, SourceClass):
         is_decorated = code.block.decorator_names and not code.is_record

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from lint_rules.finding import Finding
-from lint_rules.rules.candidates import ALL_HOOKS
+from lint_rules.rules.candidates import ALL_HOOKS, MODULE_WORDS
 from lint_rules.rules.catalogue import RULES, Rule
 from lint_rules.rules.rule import Problem
 from lint_rules.rules.triggers import own_hooks, triggers
@@ -78,8 +78,9 @@ def _review(
         except RecursionError:
             reasons = ["its code or its ancestry is nested too deeply"]
         stops += (f"line {cls.block.row}: `{cls.symbol}`: {reason}" for reason in reasons)
-    for rule in _FOR_MODULES:
-        if rule.code in codes and any(_may_hold(module, word) for word in rule.words):
+    named = module.source.entry.named(MODULE_WORDS) if module.takes_shortcuts else MODULE_WORDS
+    for rule in _FOR_MODULES if named else ():
+        if rule.code in codes and not named.isdisjoint(rule.words):
             try:
                 found = _check(rule, "check_module", module)
                 cases += (_case(rule, problem, module, None) for problem in found)
@@ -90,10 +91,6 @@ def _review(
         for each in reversed(cases)
     }
     return list(distinct.values()), stops + module.stops
-
-
-def _may_hold(module: Module, word: str) -> bool:
-    return not module.takes_shortcuts or module.source.entry.names(word)
 
 
 @lru_cache(maxsize=512)

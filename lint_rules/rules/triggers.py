@@ -1,8 +1,8 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
 from lint_rules.models import value_models
-from lint_rules.models.sink_models import sent_whole, sink_words
-from lint_rules.rules.candidates import ALL_HOOKS
+from lint_rules.models.sink_models import sent_whole
+from lint_rules.rules.candidates import ALL_HOOKS, PICKLING_WORDS
 from lint_rules.rules.rule import (
     ARRAY,
     CALLED_TO_REBUILD,
@@ -127,5 +127,4 @@ def _is_pickled_in_own_file(cls: SourceClass) -> bool:
 
 @memoised
 def _may_pickle(module: Module) -> bool:
-    words = sink_words(pickles=True, to_process=False)
-    return not module.takes_shortcuts or any(map(module.source.entry.names, words))
+    return not module.takes_shortcuts or bool(module.source.entry.named(PICKLING_WORDS))

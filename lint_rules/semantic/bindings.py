@@ -119,6 +119,11 @@ class Index:
             ]
         return self._searched[name]
 
+    @property
+    def starred(self) -> list[Placed]:
+        """Blocks among which are all the star imports."""
+        return [at for text, at in zip(self._texts, self._blocks, strict=True) if "*" in text]
+
     @lazy
     def by_word(self) -> dict[str, list[Placed]]:
         found: dict[str, list[Placed]] = {}

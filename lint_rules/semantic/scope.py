@@ -389,9 +389,8 @@ class Scope:
     def _star_imports(self) -> dict[bool, list[Block]]:
         """Those that run and those that do not, the last first."""
         found: dict[bool, list[Block]] = {True: [], False: []}
-        has_any = self.owner is None and self.module.source.entry.has_star_import
-        for block, branch in reversed(self.blocks if has_any else ()):
-            if block.keyword in ("", "import") and block.mentions("import", BEFORE_STAR):
+        for block, branch in reversed(self.index.starred if self.owner is None else ()):
+            if block.mentions("import", BEFORE_STAR):
                 aliases = (each for node in block.binders for each in getattr(node, "names", ()))
                 if any(getattr(alias, "name", "") == "*" for alias in aliases):
                     found[branch is None or branch.runs is not False].append(block)

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.syntax.lazy import lazy
-from lint_rules.syntax.search import WORD_START as WORD_START
 from lint_rules.syntax.search import Context
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name, parse_source, walk
@@ -30,6 +29,10 @@ class Block:
         True tells nothing, as a comment may hold the word. A clause answers for its header.
         """
         return True
+
+    def words_among(self, words: set[str]) -> set[str]:
+        """Those of many words that a definition may hold."""
+        return set(filter(self.mentions, words))
 
     @property
     def targets(self) -> str:

@@ -5,14 +5,18 @@ An entry may say too much, as a comment can hold any word. It never says too lit
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.search import WORD_START, occurs
 
 _GAP = r"[ \t\\][\s\\]*+"
 _HEADER = rf"class{_GAP}[^\s(:\[]+[ \t]*"
 _CLASS = re.compile(rf"{_HEADER}[(:\[\\]")
 _SUBCLASS = re.compile(rf"{_HEADER}(?:\((?!(?:object)?\))|[\[\\])")
-_STAR_IMPORT = re.compile(r"import[\s\\]*\*")
 _DUNDER = re.compile(r"__\w+__")
 _NAMES = r"(?:\((?:[^)#]|#.*)*+|(?:[^\n\\#;]|\\\n)*+)"
 _IMPORT = rf"\bfrom{_GAP}([\w.\s\\]+?)[\s\\]*\bimport\b[\s\\]*({_NAMES})|\bimport{_GAP}({_NAMES})"
@@ -21,6 +25,7 @@ _IMPORT = rf"\bfrom{_GAP}([\w.\s\\]+?)[\s\\]*\bimport\b[\s\\]*({_NAMES})|\bimpor
 class Entry:
     def __init__(self, text: str) -> None:
         self._text = text
+        self._named: dict[frozenset[str], set[str]] = {}
 
     @lazy
     def has_class(self) -> bool:
@@ -37,10 +42,6 @@ class Entry:
         return "<" in self._text and "\n<<<<<<<" in self._text
 
     @lazy
-    def has_star_import(self) -> bool:
-        return bool(_STAR_IMPORT.search(self._text))
-
-    @lazy
     def dunders(self) -> set[str]:
         """The special names in it."""
         return set(_DUNDER.findall(self._text))
@@ -50,11 +51,16 @@ class Entry:
         counts = {name: self._text.count(f"def {name}") for name in names & self.dunders}
         return +Counter(counts)
 
-    def names(self, word: str) -> bool:
-        """Whether it holds the word whole."""
-        if word.startswith("__") and word.endswith("__"):
-            return word in self.dunders
-        return word in self._text and bool(re.search(rf"{word}\b(?<!\w{word})", self._text))
+    def named(self, words: frozenset[str]) -> set[str]:
+        """Those of the words that it holds whole."""
+        if words not in self._named:
+            tails = {tail for find in _finders(words) for tail in find(self._text)}
+            likely = (word for word in words if _tail(word) in tails) if tails else ()
+            self._named[words] = {word for word in likely if self._names(word)}
+        return self._named[words]
+
+    def _names(self, word: str) -> bool:
+        return occurs(word, WORD_START, self._text, 0, len(self._text))
 
     @lazy
     def imports(self) -> set[str]:
@@ -66,3 +72,16 @@ class Entry:
             found.update(f"{prefix}{name}" for name in re.findall(r"\w+|\*", names))
             found.update(re.findall(r"[\w.]+", modules))
         return found
+
+
+@cache
+def _finders(words: frozenset[str]) -> list[Callable[[str], list[str]]]:
+    """A pattern is quick only if it begins with a fixed character: one pass for each."""
+    tails = sorted(set(map(_tail, words)))
+    groups = (group for _, group in groupby(tails, itemgetter(0)))
+    return [re.compile("|".join(rf"{tail}\b" for tail in group)).findall for group in groups]
+
+
+def _tail(word: str) -> str:
+    """From its first underscore on, if it has one."""
+    return word[max(word.find("_"), 0) :]

@@ -12,7 +12,7 @@ from lint_rules.syntax.blocks import Block, OutlineError
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.lexing import SHORT_STRING
 from lint_rules.syntax.masking import mask_long_strings, open_brackets
-from lint_rules.syntax.search import Context, occurs
+from lint_rules.syntax.search import Context, occurs, words_in
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import MAX_PARSED_CHARACTERS, parse
 
@@ -55,7 +55,9 @@ class Outline:
         self.masked = masked = mask_long_strings(f"\n{narrow}")
         if "\f" in masked and masked.count("\f") != masked.count("\f\n"):
             raise OutlineError(self.path)
-        if "\n<<<<<<<" in masked:  # a merge conflict ends whatever block it stands in
+        if (
+            "<" in masked and "\n<<<<<<<" in masked
+        ):  # a merge conflict ends whatever block it stands in
             raise OutlineError(self.path)
         if "\\" in masked and any(
             line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]
@@ -178,6 +180,10 @@ class OutlinedBlock(Block):
         if start < 0:
             return not word.isascii()
         return context is None or occurs(word, context, text, start, end - 1) or not word.isascii()
+
+    def words_among(self, words: set[str]) -> set[str]:
+        text = self.outline.slice(self.start, self.end)
+        return words.intersection(words_in(text)) if text.isascii() else super().words_among(words)
 
     @property
     def targets(self) -> str:

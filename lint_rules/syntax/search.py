@@ -9,6 +9,7 @@ import re
 from lint_rules.syntax.lazy import lazy
 
 _AS_WITHIN = 300  # characters between the `as` of a `with` and a name among its targets
+_SPACED = bytes(code if f"_{code:c}".isidentifier() else ord(" ") for code in range(256))
 
 
 class Context:
@@ -50,10 +51,12 @@ USED = Context(r"(?<!def )")
 QUOTED = Context(r"""(?<=["'])""")
 BOUND = Context(r"(?<![\w.])\w++(?![(.])")
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
+CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
 STORED = _Stored("")
 STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
 GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
 DECLARING = Context(r"(?<![\w.])\w+[\s\\]+\w+\s*[,;#\\\n]")  # of `global` and `nonlocal`
+BEFORE_BRACKET = Context(r"=[\s\\]*\(")
 BEFORE_STAR = Context(r"import[\s\\]*\*")
 
 
@@ -71,7 +74,6 @@ def occurs(word: str, context: Context | None, text: str, start: int, end: int) 
 
 
 def words_in(text: str) -> list[str]:
-    return _WORDS.findall(text)
-
-
-_WORDS = re.compile(r"\w+")
+    if not text.isascii():
+        return re.findall(r"\w+", text)
+    return text.encode().translate(_SPACED).decode().split()  # four times as fast

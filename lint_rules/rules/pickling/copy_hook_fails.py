@@ -69,6 +69,7 @@ from lint_rules.semantic import fields
 from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
+    CONSTRUCT_BY_DEFAULT,
     COPY,
     DEEPCOPY,
     DUMP,
@@ -90,8 +91,10 @@ Scenario = tuple[Action, ...]
 def check(cls: SourceClass) -> Iterator[Problem]:
     reported: set[Hashable] = set()
     for what, scenario in _scenarios(cls):
+        # Few classes fail, and most of those that do show it on their plainest instance.
         is_new = not inherits_hooks(cls) or _completes_mixin(cls)
-        is_suspect = is_new or _hook_errors(cls, BUILT, *scenario)  # which subclasses mostly share
+        starts = (BUILT, CONSTRUCT_BY_DEFAULT) if is_new else (BUILT,)
+        is_suspect = any(_hook_errors(cls, start, *scenario) for start in starts)
         failures = _hook_errors(cls, CONSTRUCT, *scenario) if is_suspect else ()
         if failure := next((error for error in failures if _is_sure(cls, error, scenario)), None):
             problem = _problem(cls, what, failure)

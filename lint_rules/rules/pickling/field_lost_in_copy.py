@@ -138,11 +138,10 @@ def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[
     suspected = [lack for lack in suspected if fields.is_field(cls, lack.field)]
     if suspected and inherits_hooks(cls) and len(cls.bases) == 1:  # its base reports the rest
         suspected = [lack for lack in suspected if usage.uses(cls, spelling(cls, lack.field)[5:])]
-    lost = simulate(cls, CONSTRUCT, scenario).events(Lacks) if suspected else []
     for lack in dict.fromkeys(suspected):
-        if lack not in lost or not _is_always_set(cls, lack):
-            continue
-        for method in _users(cls, lack.field):
+        users = _users(cls, lack.field)
+        is_lost = users and lack in simulate(cls, CONSTRUCT, scenario).events(Lacks)
+        for method in users if is_lost and _is_always_set(cls, lack) else ():
             for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
                 if _is_caused_by(failure, lack) and _works_on_original(cls, method, lack):
                     yield lack, failure

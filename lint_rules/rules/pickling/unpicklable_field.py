@@ -77,7 +77,7 @@ if TYPE_CHECKING:
 
 USE_A_GLOBAL = "define it at the top of a module, and give it values with `functools.partial`"
 _LENIENT_PICKLERS = ("dill", "cloudpickle")
-_BUILDERS = ("__init__", "__post_init__", *(base.built_by for base in SENT_BASES.values()))
+_BUILDERS = ("__init__", "__post_init__", *{base.built_by for base in SENT_BASES.values()} - {""})
 
 
 @rule("LW411", "unpicklable-field", when=[*PICKLE_HOOKS, PICKLED])
@@ -134,14 +134,10 @@ def _expectation(cls: SourceClass) -> Step | None:
 @memoised
 def _builds_unpicklable(cls: SourceClass) -> bool:
     """Whether its own constructor, or a method that this uses, makes what pickle refuses."""
-    if not values.may_make_unpicklable(cls):
-        return False
-    builders = list(filter(None, map(cls.own_method, filter(None, _BUILDERS))))
-    named = (
-        method
-        for method in cls.methods
-        if any(builder.block.mentions(method.name) for builder in builders)
-    )
+    builders = list(filter(None, map(cls.own_method, _BUILDERS)))
+    names = {block.name for block, _ in cls.body.blocks}.difference(_BUILDERS)
+    used = {name for builder in builders for name in builder.block.words_among(names)}
+    named = filter(None, map(cls.own_method, sorted(used)))
     return any(map(values.makes_unpicklable, builders)) or any(
         method.name in builder.own_attributes
         for method in filter(values.makes_unpicklable, named)
@@ -151,10 +147,14 @@ def _builds_unpicklable(cls: SourceClass) -> bool:
 
 def _held(cls: SourceClass) -> list[tuple[Saved, PicklingFailure]]:
     from lint_rules.symbolic.payload import Payload
-    from lint_rules.symbolic.scenarios import CONSTRUCT, use
+    from lint_rules.symbolic.scenarios import CONSTRUCT, CONSTRUCT_BY_DEFAULT, use
 
     # A class that is expected to be pickled answers for itself, wherever it is held.
     payload = Payload("pickle", lambda held: _expectation(held) is not None)
+    # Every path through a constructor is worth the effort only with a sign of something to find.
+    is_suspect = any(map(_builds_unpicklable, cls.lineage))
+    if not (is_suspect or payload.held_by(cls, CONSTRUCT_BY_DEFAULT) or _late_builder(cls)):
+        return []
     held = payload.held_by(cls, CONSTRUCT)
     if not held and (fit := _late_builder(cls)):
         held = payload.held_by(cls, CONSTRUCT, use(fit, ""))

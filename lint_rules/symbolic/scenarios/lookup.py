@@ -55,11 +55,14 @@ def probe(hook: str, is_blank: bool = False) -> Action:
 
 def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator[str]:
     names = [UNKNOWN_NAME] if is_blank else [UNKNOWN_NAME, KNOWN_NAME, *_PROBED.get(hook, ())]
+    # The names that an inherited hook singles out were tried where it is defined.
+    is_inherited = len(cls.bases) == 1 and not cls.own(hook)
     for name in names:  # which grows
         is_idle = name == KNOWN_NAME and not any(path.was_name_sought for path in paths)
         if not is_idle and _reaches(cls, hook, name, is_blank):
             yield name
-            telling = (path for path in paths if path.asked == name and UNKNOWN_NAME in name)
+            is_telling = UNKNOWN_NAME in name and not is_inherited
+            telling = (path for path in paths if path.asked == name and is_telling)
             found = dict.fromkeys(
                 event.name for path in telling for event in path.events_of(SingledOut)
             )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
 from itertools import count
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
@@ -324,6 +325,7 @@ def opaque() -> Unknown:
     return value
 
 
+@lru_cache(maxsize=4096)
 def name_of(text: str) -> Const:
     return Const(text, NAME)
 

@@ -17,7 +17,6 @@ from lint_rules.symbolic.interpreter.objects import (
 from lint_rules.symbolic.interpreter.objects.run import MAX_ITEMS, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     FALSE,
-    NAME,
     NONE,
     TRUE,
     Arguments,
@@ -29,6 +28,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Unknown,
     Value,
     derived,
+    name_of,
     new_term,
     text_of,
 )
@@ -52,18 +52,20 @@ def holds(run: Run, node: ast.expr) -> bool:
 
 def _attribute_name(run: Run, node: ast.Attribute) -> Const:
     name = node.attr
-    return Const(run.frame.scope.mangle(name) if name[:2] == "__" else name, NAME)
+    return name_of(run.frame.scope.mangle(name) if name[:2] == "__" else name)
 
 
 def assign(run: Run, target: ast.expr, value: Value | None) -> None:
     """Bind a target, or with None delete it."""
+    if type(target) is ast.Name:  # the two most frequent, for which `match` is slow
+        run.frame.variables[target.id] = value or Unknown()
+        return
+    if type(target) is ast.Attribute:
+        owner = evaluate(run, target.value)
+        run.frame.at = target
+        assignment.assign(run, owner, _attribute_name(run, target), value)
+        return
     match target:
-        case ast.Name(id=name):
-            run.frame.variables[name] = value or Unknown()
-        case ast.Attribute():
-            owner = evaluate(run, target.value)
-            run.frame.at = target
-            assignment.assign(run, owner, _attribute_name(run, target), value)
         case ast.Subscript():
             container, key = (evaluate(run, target.value), evaluate(run, target.slice))
             run.frame.at = target

@@ -41,12 +41,12 @@ Flow = Value | Jump | None  # a value is being returned; None goes on to the nex
 
 def execute(run: Run, body: list[ast.stmt]) -> Flow:
     for node in body:
-        if does_nothing(node):  # so that a docstring does not count towards a limit
-            continue
+        executor = _EXECUTORS.get(type(node))
+        if executor is None or (executor is _expression and does_nothing(node)):
+            continue  # so that a docstring does not count towards a limit
         run.step()
         run.frame.at = node
-        executor = _EXECUTORS.get(type(node))
-        if executor and (flow := executor(run, node)) is not None:
+        if (flow := executor(run, node)) is not None:
             return flow
     return None
 
