@@ -23,7 +23,7 @@ class Objection(NamedTuple):
 
 def words_of(premises: Iterable[Premise]) -> set[str]:
     """A file that holds none of these can give no objection."""
-    return {each.name for each in premises if each.name}
+    return {premise.name for premise in premises if premise.name}
 
 
 class Code:
@@ -39,9 +39,13 @@ class Code:
 
     def objection(self, premises: tuple[Premise, ...], *, is_home: bool) -> Objection | None:
         """`is_home`: the class stands in this file, whose subclasses the fix has allowed for."""
-        names = (each.name for each in premises if each.kind == "class")
+        names = (premise.name for premise in premises if premise.kind == "class")
         is_user = is_home or any(name in self._by_name for name in names)
-        found = (each for premise in premises for each in self._against(premise, is_user, is_home))
+        found = (
+            objection
+            for premise in premises
+            for objection in self._against(premise, is_user, is_home)
+        )
         return next(found, None)
 
     def _against(self, premise: Premise, is_user: bool, is_home: bool) -> Iterator[Objection]:
@@ -107,7 +111,7 @@ class Code:
     def _dicts(self) -> Iterator[ast.expr]:
         yield from (n for n in self._by_name.get("__dict__", ()) if isinstance(n, ast.Attribute))
         calls = (self._parents[node] for node in self._by_name.get("vars", ()))
-        yield from (each for each in calls if isinstance(each, ast.Call))
+        yield from (call for call in calls if isinstance(call, ast.Call))
 
     def _shares_dict(self, node: ast.expr) -> bool:
         match self._parents[node]:
@@ -124,8 +128,8 @@ class Code:
         return "setattr" in self._by_name or any(dotted_name(n.value) != "self" for n in stores)
 
     def _is_in_state_hook(self, node: ast.AST) -> bool:
-        functions = (each for each in self._above(node) if isinstance(each, ast.FunctionDef))
-        return any(each.name in _STATE_HOOKS for each in functions)
+        functions = (outer for outer in self._above(node) if isinstance(outer, ast.FunctionDef))
+        return any(outer.name in _STATE_HOOKS for outer in functions)
 
     def _above(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self._parents:
@@ -143,10 +147,10 @@ def _catches_slips(node: ast.AST) -> bool:
     """Whether it handles what a missing field or a None raises."""
     match node:
         case ast.Try(handlers=handlers):
-            caught = [each.type or ast.Name("Exception") for each in handlers]
+            caught = [handler.type or ast.Name("Exception") for handler in handlers]
         case ast.With(items):
-            caught = [each.context_expr for each in items]
+            caught = [item.context_expr for item in items]
         case _:
             return False
-    names = {_name_of(part) for each in caught for part in walk(each)}
+    names = {_name_of(part) for kind in caught for part in walk(kind)}
     return not names.isdisjoint(("AttributeError", "TypeError", "Exception", "BaseException"))

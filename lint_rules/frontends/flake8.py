@@ -29,7 +29,9 @@ class Plugin:
     @classmethod
     def parse_options(cls, options: Namespace) -> None:
         chosen = [*(options.select or ()), *(options.extend_select or ())]
-        cls._named = tuple(each for each in chosen if each.startswith("LW") and each != "LW")
+        cls._named = tuple(
+            selector for selector in chosen if selector.startswith("LW") and selector != "LW"
+        )
         cls._comments = not options.disable_noqa
         # As for the command, a choice of rules keeps the one sign that a file was not checked.
         ignored = (*(options.ignore or ()), *(options.extend_ignore or ()))
@@ -43,8 +45,10 @@ class Plugin:
             cause = error if isinstance(error, UsageError | _Failed) else describe_failure(error)
             yield self._line(1, 1, f"LW001 lintwrap could not check this file: {cause}")
             return
-        for each in findings:
-            yield self._line(each.span.row, each.span.column, f"{each.code} {each.message}")
+        for finding in findings:
+            yield self._line(
+                finding.span.row, finding.span.column, f"{finding.code} {finding.message}"
+            )
 
     def _line(self, row: int, column: int, text: str) -> tuple[int, int, str, type]:
         from lint_rules.output.formats.terminal import printable

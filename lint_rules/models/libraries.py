@@ -67,7 +67,7 @@ class Frameworks:
     def derives_from_itself(self, name: str) -> bool:
         bases = list(self._declared[name].bases) if name in self._declared else []
         for base in map(self.class_name, bases):  # which grows
-            bases += [each for each in self.model(base).bases if each not in bases]
+            bases += [parent for parent in self.model(base).bases if parent not in bases]
         return name in map(self.class_name, bases)
 
     def is_shipped(self, name: str) -> bool:

@@ -31,7 +31,8 @@ def check_source(project: "Project", source: Source, codes: frozenset[str]) -> F
         findings.append(unreadable(error))
     findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]
     return FileResult(
-        sorted(findings, key=lambda each: (each.span.row, each.span.column, each.code)), gave_up
+        sorted(findings, key=lambda finding: (finding.span.row, finding.span.column, finding.code)),
+        gave_up,
     )
 
 

@@ -70,7 +70,7 @@ def _review(
 ) -> tuple[list[Case], list[str]]:
     cases: list[Case] = []
     stops: list[str] = []
-    for cls in (each for each in classes_in(module) if only in (None, each.symbol)):
+    for cls in (found for found in classes_in(module) if only in (None, found.symbol)):
         try:
             cases += _review_class(cls, codes)
             reasons = list(cls.memo.get("stops", ()))
@@ -87,8 +87,8 @@ def _review(
             except RecursionError:
                 stops.append(f"{rule.code}: the code is nested too deeply")
     distinct = {
-        (each.finding.code, each.finding.span, each.finding.subject): each
-        for each in reversed(cases)
+        (case.finding.code, case.finding.span, case.finding.subject): case
+        for case in reversed(cases)
     }
     return list(distinct.values()), stops + module.stops
 
@@ -105,9 +105,11 @@ def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
         if (rule.in_tests or not is_double) and (found := problems(rule, cls)):
             if patches.has_other_bases(cls):
                 return
-            told = {each.cause for base in cls.lineage[1:] for each in problems(rule, base)}
+            told = {problem.cause for base in cls.lineage[1:] for problem in problems(rule, base)}
             yield from (
-                _case(rule, each, cls.module, cls) for each in found if each.cause not in told
+                _case(rule, problem, cls.module, cls)
+                for problem in found
+                if problem.cause not in told
             )
 
 
@@ -117,7 +119,7 @@ def problems(rule: Rule, cls: SourceClass) -> list[Problem]:
         return []
     found = _found(cls, rule)
     is_told = found and any(problems(RULES[code], cls) for code in rule.yields_to)
-    return [each for each in found if not (is_told and each.yields)]
+    return [problem for problem in found if not (is_told and problem.yields)]
 
 
 @memoised

@@ -106,7 +106,7 @@ def listing(items: Iterable[str], most: int = 4) -> str:
 
 def spelling(cls: SourceClass, field: str) -> str:
     """A field as its class's own code writes it."""
-    return f"self.{min((unmangle(field, each.name) for each in cls.mro), key=len)}"
+    return f"self.{min((unmangle(field, base.name) for base in cls.mro), key=len)}"
 
 
 def name_parameter(cls: SourceClass, hook: str) -> str:

@@ -20,7 +20,9 @@ def rings(cls: SourceClass) -> Iterator[tuple[SourceClass, Use]]:
     """The accessors of its own that a chain of uses comes back to, in it or in a subclass."""
     for use, accessor in _accessors(cls).items():
         names = _names_behind(cls, accessor.block)  # which rules most out with nothing parsed
-        subclasses = (each for each in cls.subclasses if _may_hold(names, *_functions(each)))
+        subclasses = (
+            subclass for subclass in cls.subclasses if _may_hold(names, *_functions(subclass))
+        )
         for host in cls, *subclasses:
             behind = names if host is cls else _names_behind(host, accessor.block)
             is_same = _may_hold(behind, use[0]) and _function(host, use) is accessor
@@ -95,7 +97,7 @@ def _assigned_in(cls: SourceClass, block: Block) -> Iterator[tuple[Use, Function
             member = cls.own(name) if (name := dotted_name(target)) else None
             call = member.symbol.value if member and isinstance(member.symbol, Assigned) else None
             if isinstance(call, ast.Call) and dotted_name(call.func) == "property":
-                keywords = ((each.arg, each.value) for each in call.keywords)
+                keywords = ((keyword.arg, keyword.value) for keyword in call.keywords)
                 for part, given in *zip(("fget", "fset"), call.args, strict=False), *keywords:
                     function = cls.body.resolve(given)
                     if part in ("fget", "fset") and isinstance(function, Function):
@@ -123,7 +125,7 @@ def _function(cls: SourceClass, use: Use) -> Function | None:
 
 
 def _used(function: Function) -> set[Use]:
-    found = {(each.name, True) for each in fields.stored_by(function)}
+    found = {(store.name, True) for store in fields.stored_by(function)}
     for node in function.nodes:
         match node:
             case ast.Attribute(value=owner, attr=name, ctx=ast.Load()):

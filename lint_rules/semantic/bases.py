@@ -17,7 +17,9 @@ def resolve_bases(cls: SourceClass) -> list[Class]:
     else:
         found = [_classes(scope.resolve_name(name, row), name, scope) for name in names]
     # `Generic` adds nothing that a rule looks at, and Python drops it where it would not fit.
-    return [base for each in found for base in each if base.qualified_name != "typing.Generic"]
+    return [
+        base for classes in found for base in classes if base.qualified_name != "typing.Generic"
+    ]
 
 
 def _classes_of(node: ast.expr, scope: Scope, row: int) -> list[Class]:

@@ -61,7 +61,7 @@ class Branch:
         """The oldest supported Python on which it may run."""
         major, oldest = self._host.target
         versions = ((major, minor) for minor in range(oldest, oldest + _LATER_VERSIONS))
-        return next((each for each in versions if self.runs_on(each) is not False), None)
+        return next((version for version in versions if self.runs_on(version) is not False), None)
 
     def runs_on(self, version: Version) -> bool | None:
         if version not in self._runs:

@@ -60,7 +60,7 @@ def _handed_to(order: tuple[Class, ...], name: str) -> Class | None:
 
 def has_stand_in_init(cls: Class) -> bool:
     is_protocol = any(base.qualified_name == "typing.Protocol" for base in cls.bases)
-    return is_protocol and not any(each.own("__init__") for each in cls.lineage)
+    return is_protocol and not any(base.own("__init__") for base in cls.lineage)
 
 
 def calls_super(member: Member) -> bool:
@@ -172,9 +172,9 @@ def does_something(member: Member) -> bool:
 def with_callees(method: Function, cls: Class) -> list[Function]:
     """The method, and the functions in source that it may call, by name or on its receiver."""
     found = [method]
-    for each in found:
-        called = (node.func for node in each.nodes if isinstance(node, ast.Call))
-        callees = dict.fromkeys(_callee(each, node, cls) for node in called)
+    for caller in found:
+        called = (node.func for node in caller.nodes if isinstance(node, ast.Call))
+        callees = dict.fromkeys(_callee(caller, node, cls) for node in called)
         found += [callee for callee in callees if callee and callee not in found]
     return found
 

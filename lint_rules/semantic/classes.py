@@ -55,7 +55,7 @@ class Class:
 
     def _descend_from(self, bases: Sequence[Class]) -> Family:
         orders = [base.family().mro for base in bases]
-        order = None if any(self in each for each in orders) else linearize(self, orders)
+        order = None if any(self in order for order in orders) else linearize(self, orders)
         if order is None or len(order) > MAX_ORDER:
             return Family([unknown := UnknownClass("?")], (self, *unknown.mro), order is not None)
         return Family(list(bases), order)
@@ -249,7 +249,7 @@ class SourceClass(Definition, Class):
 
     @property
     def methods(self) -> Iterator[Function]:
-        return (each for each in self.body.definitions("def") if isinstance(each, Function))
+        return (code for code in self.body.definitions("def") if isinstance(code, Function))
 
     @lazy
     def member_names(self) -> Mapping[str, object]:
@@ -309,7 +309,7 @@ class SourceClass(Definition, Class):
         if not isinstance(value, ast.Call):
             return None
         is_field = conventions.makes_field(self.module.unalias(dotted_name(value.func)))
-        return {each.arg: each.value for each in value.keywords} if is_field else None
+        return {keyword.arg: keyword.value for keyword in value.keywords} if is_field else None
 
     @property
     def decorators(self) -> list[Symbol]:
@@ -325,7 +325,7 @@ class SourceClass(Definition, Class):
             is_attrs = package.partition(".")[0] in ("attr", "attrs")
             if is_attrs or name == "dataclasses.dataclass":
                 keywords = getattr(self.head.decorator_list[position], "keywords", ())
-                given = {each.arg: getattr(each.value, "value", None) for each in keywords}
+                given = {keyword.arg: getattr(keyword.value, "value", None) for keyword in keywords}
                 implied = {"attrs": True, "slots": maker in ("define", "frozen", "mutable")}
                 return {**implied, **given} if is_attrs else given
         return None
@@ -344,8 +344,10 @@ class SourceClass(Definition, Class):
     @property
     def is_abstract(self) -> bool:
         """Whether some method of it is still abstract."""
-        methods = (method for each in self.lineage for method in each.methods if method.is_abstract)
-        return any(getattr(self.find(each.name), "function", None) is each for each in methods)
+        methods = (method for base in self.lineage for method in base.methods if method.is_abstract)
+        return any(
+            getattr(self.find(method.name), "function", None) is method for method in methods
+        )
 
     @property
     def generates_init(self) -> bool:
@@ -400,7 +402,7 @@ class SourceClass(Definition, Class):
 
 
 def classes_in(module: Module) -> list[SourceClass]:
-    return [each for each in module.scope.classes() if isinstance(each, SourceClass)]
+    return [code for code in module.scope.classes() if isinstance(code, SourceClass)]
 
 
 def class_named(node: ast.expr, scope: Scope, before: int = END) -> Class | None:

@@ -53,7 +53,7 @@ def _method_of(cls: SourceClass, scope: Scope) -> Function | None:
 
 def stored_by(method: Function) -> list[Store]:
     """The fields that a method assigns itself, in order."""
-    return [each for each in _on_self(method, table.assignments(method.nodes)) if each.name]
+    return [store for store in _on_self(method, table.assignments(method.nodes)) if store.name]
 
 
 def _on_self(method: Function, assignments: Iterable[table.Assignment]) -> Iterator[Store]:
@@ -77,7 +77,7 @@ def _is_record_field(cls: SourceClass, name: str) -> bool:
     if not cls.mentions(name):
         return False
     is_model = any(
-        each.model.state == "envelope" for each in cls.mro
+        base.model.state == "envelope" for base in cls.mro
     )  # it has fields like a record's
     return (cls.is_record or is_model) and name in cls.declarations
 
@@ -104,7 +104,7 @@ def slots(cls: Class) -> list[str]:
 
 def constructed_fields(cls: Class, helpers: bool = False) -> list[str]:
     """The fields that constructors assign, in order: directly, or in methods that they call."""
-    names = (name for each in cls.lineage[::-1] for name in constructed_by(each, helpers))
+    names = (name for base in cls.lineage[::-1] for name in constructed_by(base, helpers))
     return list(dict.fromkeys(names))
 
 
@@ -124,11 +124,13 @@ def computes_fields(cls: SourceClass, aside: str = "") -> bool:
     parts = (part for word in words for part in usage.parts_with(cls.body, word))
     kept = (part for scope, part in parts if not scope.owner or scope.owner.name != aside)
     nodes = (node for part in kept for node in walk(part))
-    return any(each.name in ("", "__dict__") for each in table.assignments(nodes))
+    return any(assignment.name in ("", "__dict__") for assignment in table.assignments(nodes))
 
 
 def sets_computed_fields(method: Function) -> bool:
-    return any(each.name in ("", "__dict__") for each in table.assignments(method.nodes))
+    return any(
+        assignment.name in ("", "__dict__") for assignment in table.assignments(method.nodes)
+    )
 
 
 def has_computed_fields(cls: Class) -> bool:

@@ -31,17 +31,17 @@ class Function(Definition):
 
     @property
     def positional(self) -> list[str]:
-        return [each.arg for each in (*self.signature.posonlyargs, *self.signature.args)]
+        return [argument.arg for argument in (*self.signature.posonlyargs, *self.signature.args)]
 
     @lazy
     def parameters(self) -> list[str]:
         others = self.signature.vararg, *self.signature.kwonlyargs, self.signature.kwarg
-        return self.positional + [each.arg for each in others if each]
+        return self.positional + [argument.arg for argument in others if argument]
 
     def annotation_of(self, parameter: str) -> Symbol:
         """The class that a parameter is annotated with, where that is a single one."""
         listed = *self.signature.posonlyargs, *self.signature.args, *self.signature.kwonlyargs
-        node = next((each.annotation for each in listed if each.arg == parameter), None)
+        node = next((argument.annotation for argument in listed if argument.arg == parameter), None)
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return self.scope.resolve_name(node.value.partition("[")[0])
         return self.scope.resolve(node) if node else None

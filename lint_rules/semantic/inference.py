@@ -97,7 +97,7 @@ class _Snippet(ast.NodeTransformer):
         self._scope, self._row, self._local_names = scope, row, local_names
         parts = node.bases if isinstance(node, ast.ClassDef) else [node]
         if (
-            sum(isinstance(each, ast.Name) for part in parts for each in walk(part))
+            sum(isinstance(inner, ast.Name) for part in parts for inner in walk(part))
             > MAX_FACTORY_NAMES
         ):
             raise _Unsupported

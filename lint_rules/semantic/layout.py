@@ -63,8 +63,12 @@ class Layout:
             is_installed = top in sys.stdlib_module_names or any(
                 self.probe(folder, top, key) for folder in self.libraries
             )
-            folders = (os.path.join(each, *src) for each in upwards(root) for src in ((), ("src",)))
-            kinds = {} if is_installed else {each: self.probe(each, top, key) for each in folders}
+            folders = (
+                os.path.join(place, *src) for place in upwards(root) for src in ((), ("src",))
+            )
+            kinds = (
+                {} if is_installed else {place: self.probe(place, top, key) for place in folders}
+            )
             self._found_above[key] = {folder: kind for folder, kind in kinds.items() if kind}
         return self._found_above[key]
 

@@ -41,7 +41,9 @@ class ModelledClasses:
         *module, class_name = name.split(".")
         layout = self._layout
         homes = (
-            each for each in layout.environment.site_packages if layout.probe(each, module[0], key)
+            place
+            for place in layout.environment.site_packages
+            if layout.probe(place, module[0], key)
         )
         if (folder := next(homes, None)) is None:
             return
@@ -57,9 +59,9 @@ class ModelledClasses:
             code = re.sub(f"{STRING}|{COMMENT}", "", read_source(path).text)
             if f"class {class_name}" in code:
                 kept = (
-                    each
-                    for each in model.members.items()
-                    if each[0] in code or each[1] == "attributes"
+                    member
+                    for member in model.members.items()
+                    if member[0] in code or member[1] == "attributes"
                 )
                 model.members = dict(kept)
 

@@ -95,11 +95,14 @@ class LoadedModule(Module):
         origin = self._origin(statement)
         if not isinstance(origin, LoadedModule) or origin.scope.has_star_imports:
             return None
-        values = (getattr(each, "value", None) for each in origin.scope.statements_about("__all__"))
-        listed = [each for value in values for each in getattr(value, "elts", ())]
-        if not all(isinstance(each, ast.Constant) for each in listed):
+        values = (
+            getattr(statement, "value", None)
+            for statement in origin.scope.statements_about("__all__")
+        )
+        listed = [item for value in values for item in getattr(value, "elts", ())]
+        if not all(isinstance(item, ast.Constant) for item in listed):
             return None
-        return {*origin.scope.words, *(str(each.value) for each in listed)}
+        return {*origin.scope.words, *(str(item.value) for item in listed)}
 
     def _exports(self, name: str) -> bool:
         match list(self.scope.statements_about("__all__")):
@@ -107,7 +110,7 @@ class LoadedModule(Module):
                 listed, ast.List | ast.Tuple
             ):
                 return any(
-                    not isinstance(each, ast.Constant) or each.value == name for each in listed.elts
+                    not isinstance(item, ast.Constant) or item.value == name for item in listed.elts
                 )
         return self.scope.own(name) is not None
 

@@ -41,7 +41,11 @@ def _packages_with_reducers(module: Module) -> list[Module]:
     """Their `__init__.py` has run before anything can be imported from the module."""
     levels = range(1, module.qualified_name.count(".") + 1 + module.is_package)
     packages = map(module.package, levels)
-    return [each for each in packages if isinstance(each, Module) and usage.given_reducers(each)]
+    return [
+        package
+        for package in packages
+        if isinstance(package, Module) and usage.given_reducers(package)
+    ]
 
 
 @memoised
@@ -50,7 +54,7 @@ def metaclass(cls: SourceClass) -> Class | None:
     if cls.block.plain_bases is not None:
         return None
     named = [keyword.value for keyword in cls.head.keywords if keyword.arg == "metaclass"]
-    for base in (each for each in cls.head.bases if isinstance(each, ast.Call)):
+    for base in (listed for listed in cls.head.bases if isinstance(listed, ast.Call)):
         if cls.module.unalias(dotted_name(base.func)).rpartition(".")[2] == "with_metaclass":
             named += base.args[:1]
     return class_named(named[0], cls.scope, cls.block.row) if named else None
@@ -100,9 +104,9 @@ def _is_within(inner: Definition | None, outer: Definition) -> bool:
 def has_other_bases(cls: SourceClass) -> bool:
     """Whether its metaclass may make it from other bases than those that its header lists."""
     metaclasses = filter(None, map(metaclass, cls.lineage)) if len(cls.bases) > 1 else ()
-    for new in filter(None, (each.own_method("__new__") for each in metaclasses)):
+    for new in filter(None, (meta.own_method("__new__") for meta in metaclasses)):
         calls = (node for node in new.nodes if isinstance(node, ast.Call) and len(node.args) == 4)
-        for call in (each for each in calls if getattr(each.func, "attr", "") == "__new__"):
+        for call in (made for made in calls if getattr(made.func, "attr", "") == "__new__"):
             if isinstance(given := call.args[2], ast.Tuple) and given.elts:
-                return not any(isinstance(each, ast.Starred) for each in given.elts)
+                return not any(isinstance(item, ast.Starred) for item in given.elts)
     return False

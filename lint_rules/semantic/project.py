@@ -95,7 +95,7 @@ class Project:
     def forget_file(self, path: str) -> None:
         """Forgets one file and those that rest on it, and keeps the others."""
         gone = leading_to([path], self.dependencies.items())
-        self._recent = [each for each in self._recent if each.path not in gone]
+        self._recent = [module for module in self._recent if module.path not in gone]
         for key in gone:
             if isinstance(module := self._modules.pop(key, None), LoadedModule):
                 self._kept_characters -= module.is_imported * len(module.source.text)

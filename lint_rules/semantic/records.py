@@ -28,7 +28,7 @@ def generated_signature(cls: SourceClass) -> ast.arguments | None:
     """None unless every field is a plain parameter. Its defaults only mark the optional ones."""
     optional: dict[str, bool] = {}
     keyword_only: set[str] = set()
-    for record in reversed([each for each in cls.lineage if each.is_record]):
+    for record in reversed([base for base in cls.lineage if base.is_record]):
         options = record.record_options
         if options is None or "attrs" in options or options.get("init") is False:
             return None

@@ -102,10 +102,10 @@ class Module:
     def aliases(self) -> dict[str, str]:
         imports = (block for block, _ in self.scope.blocks if block.keyword == "import")
         nodes = (
-            node for each in imports if each.mentions("as", WORD_START) for node in each.binders
+            node for block in imports if block.mentions("as", WORD_START) for node in block.binders
         )
         named = (node.names for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
-        return {each.asname: each.name for names in named for each in names if each.asname}
+        return {alias.asname: alias.name for names in named for alias in names if alias.asname}
 
 
 class Definition:
@@ -338,16 +338,16 @@ class Scope:
         """One of several bindings. An import that cannot be found yields to one that can."""
         candidates = usual + fallbacks
         otherwise = usual[0] if len(usual) == 1 else Binding(None, candidates[0].row)
-        if self.is_class and all(isinstance(each.symbol, Definition) for each in candidates):
+        if self.is_class and all(isinstance(binding.symbol, Definition) for binding in candidates):
             return otherwise
-        settled = [self.module.settle(each.symbol) for each in candidates]
+        settled = [self.module.settle(binding.symbol) for binding in candidates]
         if len(usual) == 1 and not isinstance(settled[0], External):
             return usual[0]
-        imported = all(each.is_import for each in candidates)
-        viable = [each for each in settled if not (imported and isinstance(each, External))]
+        imported = all(binding.is_import for binding in candidates)
+        viable = [symbol for symbol in settled if not (imported and isinstance(symbol, External))]
         if imported:  # an optional package changes no finding by being installed
-            viable = [each for each in viable if not self._is_installed(each)] or viable
-        is_agreed = viable and all(each == viable[0] for each in viable)
+            viable = [symbol for symbol in viable if not self._is_installed(symbol)] or viable
+        is_agreed = viable and all(symbol == viable[0] for symbol in viable)
         return candidates[settled.index(viable[0])] if is_agreed else otherwise
 
     @staticmethod
@@ -365,7 +365,7 @@ class Scope:
         )
         if len(blocks) > MAX_LAZY_STAR_IMPORTS and self.module.takes_shortcuts and name.isascii():
             by_word = self._star_imports_by_word
-            blocks = sorted({*by_word.get(name, ()), *by_word[""]}, key=lambda each: -each.row)
+            blocks = sorted({*by_word.get(name, ()), *by_word[""]}, key=lambda block: -block.row)
         for block in blocks:
             if block.row in rows and (binding := self._binding(block, name, star=True)):
                 return binding
@@ -380,7 +380,9 @@ class Scope:
         """The star imports that may bring each name. Those under "" may bring any."""
         found: dict[str, list[Block]] = {"": []}
         for block in self._star_imports[True]:
-            for statement in (each for each in block.binders if isinstance(each, ast.ImportFrom)):
+            for statement in (
+                statement for statement in block.binders if isinstance(statement, ast.ImportFrom)
+            ):
                 for word in self.module.words_behind(statement) or [""]:
                     found.setdefault(word, []).append(block)
         return found
@@ -391,7 +393,7 @@ class Scope:
         found: dict[bool, list[Block]] = {True: [], False: []}
         for block, branch in reversed(self.index.starred if self.owner is None else ()):
             if block.mentions("import", BEFORE_STAR):
-                aliases = (each for node in block.binders for each in getattr(node, "names", ()))
+                aliases = (alias for node in block.binders for alias in getattr(node, "names", ()))
                 if any(getattr(alias, "name", "") == "*" for alias in aliases):
                     found[branch is None or branch.runs is not False].append(block)
         return found

@@ -65,7 +65,9 @@ def calls(function: Function, *names: str) -> bool:
     if not may_hold(module, *names):
         return False
     called = (node.func for node in function.nodes if isinstance(node, ast.Call))
-    spelled = (getattr(each, "attr", "") or module.unalias(dotted_name(each)) for each in called)
+    spelled = (
+        getattr(callee, "attr", "") or module.unalias(dotted_name(callee)) for callee in called
+    )
     return any(name in names for name in spelled)
 
 
@@ -86,9 +88,9 @@ def calls_of(code: Definition) -> list[ast.Call]:
 
 def is_base_in_call(cls: Definition) -> bool:
     """Whether its file derives from it as in `type(name, (Base,), namespace)`."""
-    nodes = (each for each in nodes_with(cls.module, cls.name, USED) if isinstance(each, ast.Call))
+    nodes = (node for node in nodes_with(cls.module, cls.name, USED) if isinstance(node, ast.Call))
     bases = (call.args[1] for call in nodes if len(call.args) == 3)
-    return any(cls.name in map(dotted_name, getattr(each, "elts", ())) for each in bases)
+    return any(cls.name in map(dotted_name, getattr(made, "elts", ())) for made in bases)
 
 
 def replaces_itself(module: Module) -> bool:
@@ -96,8 +98,8 @@ def replaces_itself(module: Module) -> bool:
     parts = (part for scope, part in parts_with(module.scope, "modules") if scope is module.scope)
     items = (node for part in parts for node in walk(part) if isinstance(node, ast.Subscript))
     return any(
-        dotted_name(each.value) == "sys.modules" and not isinstance(each.ctx, ast.Load)
-        for each in items
+        dotted_name(item.value) == "sys.modules" and not isinstance(item.ctx, ast.Load)
+        for item in items
     )
 
 
@@ -125,7 +127,7 @@ def assignments_in(
 
 def sets_on_others(module: Module, name: str) -> list[tuple[Scope, ast.expr]]:
     """The objects, other than a method's own, on which it assigns the attribute."""
-    owners = ((scope, each.owner) for scope, each in assignments_in(module, name, True))
+    owners = ((scope, assignment.owner) for scope, assignment in assignments_in(module, name, True))
     return [(scope, owner) for scope, owner in owners if owner and not is_receiver(owner, scope)]
 
 
@@ -192,7 +194,7 @@ def given_reducers(module: Module) -> list[tuple[Scope, ast.expr]]:
         words = ["pickle", "dispatch_table"]
         words += (alias for alias, name in module.aliases.items() if name in words)
         parts = (
-            each for word in words for each in parts_with(module.scope, word, search.WORD_START)
+            placed for word in words for placed in parts_with(module.scope, word, search.WORD_START)
         )
         for scope, part in parts:
             found += ((scope, cls) for node in walk(part) if (cls := _registered(node, scope)))

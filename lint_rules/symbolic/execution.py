@@ -38,7 +38,7 @@ class ExecutionState(Interpreter):
     def outline(self) -> Hashable:
         """Which fields the instance has, and which of them are None or more than data."""
         stores = (self.subject.fields, self.subject.slots) if self.subject else ()
-        held = (item for each in stores for item in each.entries.items())
+        held = (item for store in stores for item in store.entries.items())
         return frozenset((name, is_none(value), value.model) for name, value in held if value)
 
     def ask(self, name: str) -> Const:
@@ -83,5 +83,5 @@ class ExecutionState(Interpreter):
             is_explicit=error.is_explicit,
             is_bad_call=error.is_bad_call,
             is_on_super=error.on_super,
-            called=next((each for each in self.events if isinstance(each, Called)), None),
+            called=next((event for event in self.events if isinstance(event, Called)), None),
         )

@@ -76,7 +76,8 @@ class Block:
         """The dotted name with which each decorator begins."""
         decorators = getattr(self.head, "decorator_list", ())
         return [
-            dotted_name(each.func if isinstance(each, ast.Call) else each) for each in decorators
+            dotted_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
+            for decorator in decorators
         ]
 
     @property

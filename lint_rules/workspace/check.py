@@ -126,8 +126,15 @@ class Check:
 
     def _gather(self, found: dict[str, list[Finding]], file: str | None, result: Result) -> None:
         checked = {path: self.files[path].codes_for(path)[0] for path in found}
-        findings = [each for path in found for each in found[path] if each.code in checked[path]]
-        extra = (each for path in found for each in found[path] if each.code not in checked[path])
+        findings = [
+            finding for path in found for finding in found[path] if finding.code in checked[path]
+        ]
+        extra = (
+            finding
+            for path in found
+            for finding in found[path]
+            if finding.code not in checked[path]
+        )
         result.strict_extra += sum(map(self._is_shown, extra))
         findings = _one_for_each_unreadable_file(findings)
         if file and (self.options.count_stale or self.options.update_baseline):
@@ -137,7 +144,7 @@ class Check:
             result.baselined += len(findings) - len(new)
             findings = new
         result.findings += filter(self._is_shown, findings)
-        result.hidden += sum(not self._is_shown(each) for each in findings)
+        result.hidden += sum(not self._is_shown(finding) for finding in findings)
 
     def _is_shown(self, finding: Finding) -> bool:
         return finding.severity == "error" or not self.files[finding.span.path].hides_warnings
@@ -163,7 +170,7 @@ class Check:
         stale_check = StaleCheck(self.contents)
         paths = {baseline.name_of(path): path for path in self.files}
         warnings = {}
-        for entry in sorted(each for each in entries if each.file in paths):
+        for entry in sorted(listed for listed in entries if listed.file in paths):
             path = paths[entry.file]
             task = task_for(path, self.files[path], self.options)
             if obstacle := stale_check.obstacle(task, entry.code, entry.symbol):
@@ -175,9 +182,13 @@ class Check:
 
 def _one_for_each_unreadable_file(findings: list[Finding]) -> list[Finding]:
     """An LW001 that points to a base's unreadable file adds nothing to that file's own."""
-    own = (each for each in findings if each.code == UNREADABLE and not each.unreadable_import)
-    told = {each.span.path for each in own}
-    return [each for each in findings if each.unreadable_import not in told]
+    own = (
+        finding
+        for finding in findings
+        if finding.code == UNREADABLE and not finding.unreadable_import
+    )
+    told = {finding.span.path for finding in own}
+    return [finding for finding in findings if finding.unreadable_import not in told]
 
 
 def _place(finding: Finding) -> tuple[str, int, int, int, str, str]:

@@ -52,8 +52,8 @@ def _check_notebook(project: "Project", task: Task, content: bytes | str | None)
 def _check_text(project: "Project", task: Task, source: Source, known: list[Finding]) -> FileResult:
     findings, gave_up = check_source(project, source, task.codes | task.counted)
     findings = known + findings
-    if any(each.fix for each in findings) and is_generated(source.text):
-        findings = [each._replace(fix=None) for each in findings]
+    if any(finding.fix for finding in findings) and is_generated(source.text):
+        findings = [finding._replace(fix=None) for finding in findings]
     if task.honour_comments:
         findings, unused = apply_suppressions(source, findings, task.codes)
         findings += [_unused_suppression(source, span, code) for span, code in unused]

@@ -20,7 +20,7 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
     for path, settings in files.items():
         if settings.environment.frameworks:
             declared.setdefault(settings.environment, []).append(path)
-    entries = {base.name: base for each in declared for base in each.frameworks}
+    entries = {base.name: base for environment in declared for base in environment.frameworks}
     bases: set[str] = set()
     for environment, paths in declared.items():
         project = Project(environment)

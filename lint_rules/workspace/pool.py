@@ -111,7 +111,9 @@ class Pool:
         return cast(int, process.exitcode)
 
     def _replace(self, lane: _Lane, status: int) -> None:
-        self.outcomes += [each._replace(stamp=None) for each in lane.outcomes]  # traces are lost
+        self.outcomes += [
+            outcome._replace(stamp=None) for outcome in lane.outcomes
+        ]  # traces are lost
         in_hand, lane.in_hand, lane.outcomes = lane.in_hand, [], []
         if len(in_hand) == 1:
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"

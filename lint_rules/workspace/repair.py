@@ -82,7 +82,7 @@ class Repair:
             else:
                 if fixed.error:
                     self._errors[path] = fixed.error
-                self._refused |= {_key(each): why for each, why in fixed.refused.items()}
+                self._refused |= {_key(finding): why for finding, why in fixed.refused.items()}
                 if fixed.content != before:
                     yield path, before, fixed
 

@@ -28,7 +28,7 @@ def revisit(
         told: dict[object, T] = {}
         with suppress(Unreadable):
             told = _told(projects[environment], path, check.contents.get(path), wanted, tell)
-        yield from ((each, told.get((each.span, each.identity))) for each in wanted)
+        yield from ((finding, told.get((finding.span, finding.identity))) for finding in wanted)
 
 
 def _told(

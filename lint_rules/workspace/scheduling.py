@@ -26,7 +26,10 @@ def check_files(
     if options.cache:
         from lint_rules.workspace.cache import Cache
 
-        caches = {each: Cache(each.project, each.fingerprint()) for each in set(files.values())}
+        caches = {
+            settings: Cache(settings.project, settings.fingerprint())
+            for settings in set(files.values())
+        }
     known, tasks = [], []
     for path, settings in files.items():
         if caches and (result := caches[settings].get(path)):

@@ -39,7 +39,7 @@ def _commented(path: str, content: bytes, findings: list[Finding]) -> bytes:
     document = open_document(path, content)
     if is_generated(document.text):
         return content
-    wanted = [(document.row_of(each.span), each.code) for each in findings]
+    wanted = [(document.row_of(finding.span), finding.code) for finding in findings]
     patches = []
     for row, column, text in ignore_comments(document.text, wanted):
         line = document.lines[row - 1]

@@ -96,7 +96,7 @@ class Workspace:
         """The other checked files whose latest result rests on the file, or on its absence."""
         folder, name = split(splitext(path)[0])
         keys = {path, probe_key(*split(folder) if name == "__init__" else (folder, name))}
-        keys.update(link for each in self._projects.values() for link in each.names_of(path))
+        keys.update(link for project in self._projects.values() for link in project.names_of(path))
         traces = self._traces.items()
         return {file for file, trace in traces if keys & trace.dependencies_of(file)} - {path}
 
