@@ -12,6 +12,17 @@ SHAPES: list[Callable[[Path], Comparison]] = []
 _MIXIN = "class Mixin{}:\n    def setUp(self):\n        super().setUp()\n        self.ready = 1\n"
 _USER = "from unittest import TestCase\nfrom {} import {}\nclass Test(TestCase, {}): ...\n"
 _HELPER = "def helper{0}(value):\n    return value + {0}\n"
+_STATEFUL = """\
+class Wide:
+    def __getstate__(self):
+        return {{key: value for key, value in vars(self).items() if key != "f0"}}
+    def __setstate__(self, state):
+        for key, value in state.items():
+            setattr(self, key, value)
+    def __getattr__(self, name):
+        return getattr(self.f1, name)
+    def __init__(self):
+{stores}"""
 Fill = Callable[[Path, int], Command | None]
 
 
@@ -26,7 +37,7 @@ def shape(size: int) -> Callable[[Fill], Fill]:
                 (home := folder / str(count)).mkdir()
                 command = fill(home, count) or lintwrap("", home)
                 commands.append(command._replace(label=f"{count:,}"))
-            return Comparison(str(fill.__doc__), commands, 3, {commands[1].label: 12}, None, "cpu")
+            return Comparison(str(fill.__doc__), commands, 3, {commands[1].label: 12}, 200, "cpu")
 
         SHAPES.append(compare)
         return fill
@@ -55,7 +66,7 @@ def projects(home: Path, count: int) -> Command:
     return lintwrap("", home, isolated=False)
 
 
-@shape(200)
+@shape(1000)
 def classes(home: Path, count: int) -> None:
     """Classes in one file, each with a finding."""
     (home / "a.py").write_text(_each(PROXY, count))
@@ -73,6 +84,31 @@ def members(home: Path, count: int) -> None:
     """Properties in one class with a hook."""
     getter = "    @property\n    def p{0}(self):\n        return self.wrapped.p{0}\n"
     (home / "a.py").write_text(PROXY.format("", "") + _each(getter, count))
+
+
+@shape(200)
+def fields(home: Path, count: int) -> None:
+    """Fields of one class with hooks, each with a method that reads it."""
+    stores = _each("        self.f{0} = {0}\n", count)
+    readers = _each("    def get{0}(self):\n        return self.f{0}.real\n", count)
+    (home / "a.py").write_text(_STATEFUL.format(stores=stores) + readers)
+
+
+@shape(100)
+def tasks(home: Path, count: int) -> None:
+    """Tasks that one function sends to a pool, each with a finding."""
+    task = "        job{0} = lambda: {0}\n        if rows:\n            pool.apply(job{0})\n"
+    head = "from multiprocessing import Pool\ndef run(rows):\n    with Pool() as pool:\n"
+    (home / "a.py").write_text(head + _each(task, count))
+
+
+@shape(15)
+def mixins(home: Path, count: int) -> None:
+    """Mixins of one class, each with an `__init__` and a hook that are lost."""
+    init = "    def __init__(self):\n        super().__init__()\n        self.f{0} = 1\n"
+    bases = ", ".join(f"Mixin{number}" for number in range(count))
+    user = f"from unittest import TestCase\nclass Test(TestCase, {bases}): ...\n"
+    (home / "a.py").write_text(_each(_MIXIN.replace("{}", "{0}") + init, count) + user)
 
 
 @shape(100)

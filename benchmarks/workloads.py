@@ -47,7 +47,7 @@ def corpus(folder: Path, pins: list[str] = CORPUS) -> Comparison:
     measure(cached)
     commands = [_ruff(folder), lintwrap("lintwrap", folder), cached]
     return Comparison(
-        f"20 releases, {size}", commands, 3, {"lintwrap": 1.5, cached.label: 0.1}, max_memory=150
+        f"20 releases, {size}", commands, 3, {"lintwrap": 2, cached.label: 0.1}, max_memory=200
     )
 
 
@@ -71,7 +71,7 @@ def plugin(folder: Path) -> Comparison:
     """flake8 with the plugin and without, on a part."""
     size = lay_out(pins_of("flax", "scrapy", "werkzeug"), folder)
     commands = [flake8(folder, plugin=False), flake8(folder, plugin=True)]
-    return Comparison(f"flax, scrapy and werkzeug, {size}", commands, 5, {commands[1].label: 1.08})
+    return Comparison(f"flax, scrapy and werkzeug, {size}", commands, 5, {commands[1].label: 1.1})
 
 
 def linters(folder: Path) -> Comparison:

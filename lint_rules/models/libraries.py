@@ -1,6 +1,6 @@
-"""Facts about classes that are not read as text: frameworks' bases and those written in C.
+"""Models of classes that are not read as text: frameworks' bases and those written in C.
 
-`scripts/models` generates the files in `facts/`, one for each top-level module.
+`scripts/models` generates the files in `classes/`, one for each top-level module.
 """
 
 import json
@@ -45,7 +45,7 @@ NO_MODEL = ClassModel({})
 
 
 class Frameworks:
-    """The shipped facts, with a team's own declarations on top."""
+    """The shipped models, with a team's own declarations on top."""
 
     def __init__(self, declared: tuple[DeclaredBase, ...]) -> None:
         self._declared = {base.name: base for base in declared}

@@ -48,7 +48,8 @@ class Rule(NamedTuple):
     @property
     def page(self) -> str:
         state = "" if self.default else "\n\nOff by default."
-        state += " `--strict` turns it on." * self.strict
+        if self.strict:
+            state += " `--strict` turns it on."
         summary, _, rest = (self.module.__doc__ or "").partition("\n")
         if self.when and not self.in_tests:
             rest = rest.replace("\n## Fix\n", f"\n{_TEST_DOUBLES}\n\n## Fix\n")

@@ -74,9 +74,10 @@ def _review(
         try:
             cases += _review_class(cls, codes)
             reasons = list(cls.memo.get("stops", ()))
-            reasons += [f"more than {MAX_ORDER} classes in its order"] * cls.family().is_too_long
+            if cls.family().is_too_long:
+                reasons.append(f"more than {MAX_ORDER} classes in its MRO")
         except RecursionError:
-            reasons = ["its code or its ancestry is nested too deeply"]
+            reasons = ["its code or its chain of bases is nested too deeply"]
         stops += (f"line {cls.block.row}: `{cls.symbol}`: {reason}" for reason in reasons)
     named = module.source.entry.named(MODULE_WORDS) if module.takes_shortcuts else MODULE_WORDS
     for rule in _FOR_MODULES if named else ():

@@ -38,7 +38,7 @@ Harm = Literal["use", "copy", "rare", "cosmetic"]
 class Proof(NamedTuple):
     """A test that fails while a problem is there. `proof/templates.py` explains its code."""
 
-    claim: str  # what holds once it is mended, as the end of the test's name
+    claim: str  # what holds once it is fixed, as the end of the test's name
     act: str = ""  # code that raises `error` now, with `text` in its message
     check: str = ""  # or code after it, with an assertion that does not hold now
     error: str = ""
@@ -57,7 +57,7 @@ class Problem(NamedTuple):
     advice: str
     fix: Fix | None = None
     subject: str = ""
-    cause: Hashable = None  # a class does not repeat a problem whose cause an ancestor has
+    cause: Hashable = None  # a class does not repeat a problem whose cause a base class has
     symbol: str = ""  # for a problem that is not a class's
     yields: bool = True  # False if no rule in `yields_to` can have found the same cause
     proof: Proof | Failure | None = None  # a failure's recipe makes a proof

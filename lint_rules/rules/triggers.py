@@ -88,7 +88,7 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
 
 @memoised
 def _traits(cls: Class) -> frozenset[str]:
-    """The hooks in source along its method order, and what its other bases tell."""
+    """The hooks in source along its MRO, and what its other bases tell."""
     own = set(own_hooks(cls)) if isinstance(cls, SourceClass) else set()
     if cls.qualified_name in _TELLING_BASES:
         own.add(_TELLING_BASES[cls.qualified_name])

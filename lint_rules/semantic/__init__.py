@@ -1,1 +1,1 @@
-"""Classes across files: imports, names, method order and facts about frameworks."""
+"""Classes across files: imports, names, scopes, the MRO and the project index."""

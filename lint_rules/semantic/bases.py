@@ -55,7 +55,7 @@ def _made_by(call: ast.Call, scope: Scope, row: int) -> list[Class] | None:
     match name_of(maker), call.args:
         case "collections.namedtuple" | "typing.NamedTuple", [ast.Constant(str(title)), fields, *_]:
             return [_named_tuple(title, fields)]
-        case "typing._SpecialGenericAlias", [origin, *_]:  # `typing.Mapping` and its kin
+        case "typing._SpecialGenericAlias", [origin, *_]:  # `typing.Mapping` and the like
             return classes([origin])
         case "builtins.type", [named, ast.Tuple(elts=bases), ast.Dict(keys=keys)]:
             names = [key.value for key in keys if isinstance(key, ast.Constant)]

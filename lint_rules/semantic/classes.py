@@ -1,4 +1,4 @@
-"""Classes: read from source, described by facts, or unknown."""
+"""Classes: read from source, given by a model, or unknown."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.trees import dotted_name, is_dunder, mangle, unmangle
 
-MAX_ORDER = 200  # classes in one method order
+MAX_ORDER = 200  # classes in one MRO
 
 
 class Member(NamedTuple):
@@ -103,7 +103,7 @@ class Class:
         return member if member and isinstance(member.owner, SourceClass) else None
 
     def any_base(self, test: Callable[..., object], *arguments: Hashable) -> bool:
-        """Whether the test holds for itself or for an ancestor in source."""
+        """Whether the test holds for itself or for a base class in source."""
         if (answer := self._tested.get(question := (test, *arguments))) is None:
             answer = self._tested[question] = any(test(cls, *arguments) for cls in self.lineage)
         return answer
@@ -111,11 +111,11 @@ class Class:
     def derives_from(self, *qualified_names: str) -> bool:
         """Whether it is, or derives from, any of these."""
         is_one = self.qualified_name in qualified_names
-        return is_one or not self._ancestry._names.isdisjoint(qualified_names)
+        return is_one or not self._sharer._names.isdisjoint(qualified_names)
 
     @lazy
-    def _ancestry(self) -> Class:
-        """A class whose order holds all of this one's ancestors, which siblings can share."""
+    def _sharer(self) -> Class:
+        """A class whose MRO holds all of this one's base classes, which siblings can share."""
         order = self.mro
         return order[1] if len(order) > 1 and order[1].mro == order[1:] else self
 
@@ -124,7 +124,7 @@ class Class:
         return {cls.qualified_name for cls in self.mro}
 
     def has_trait(self, trait: str) -> bool:
-        return trait in self.model.traits or trait in self._ancestry._traits
+        return trait in self.model.traits or trait in self._sharer._traits
 
     @lazy
     def _traits(self) -> set[str]:
@@ -132,8 +132,8 @@ class Class:
 
     @lazy
     def unknown_bases(self) -> list[UnknownClass]:
-        if self._ancestry is not self and not isinstance(self, UnknownClass):
-            return self._ancestry.unknown_bases
+        if self._sharer is not self and not isinstance(self, UnknownClass):
+            return self._sharer.unknown_bases
         return [cls for cls in self.mro if isinstance(cls, UnknownClass)]
 
     @lazy

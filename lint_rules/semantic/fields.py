@@ -31,7 +31,7 @@ class Store(NamedTuple):
 
 @memoised
 def stores(cls: Class, name: str) -> list[Store]:
-    """Every assignment to the field in the methods of the class and its ancestors."""
+    """Every assignment to the field in the methods of the class and its base classes."""
     return [store for base in cls.lineage for store in own_stores(base, name)]
 
 
@@ -67,7 +67,7 @@ def _on_self(method: Function, assignments: Iterable[table.Assignment]) -> Itera
 
 
 def is_field(cls: Class, name: str) -> bool:
-    """Whether the class's own code, or the facts, give instances this field."""
+    """Whether the class's own code, or a model, gives instances this field."""
     if stores(cls, name) or any(name in base.model.fields for base in cls.mro):
         return True
     return is_slot(cls, name) or cls.any_base(_is_record_field, name)

@@ -1,4 +1,4 @@
-"""The classes that facts describe, less what does not hold for the release that is installed."""
+"""The classes that models describe, less what does not hold for the release that is installed."""
 
 import contextlib
 import os

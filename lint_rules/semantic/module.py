@@ -67,7 +67,7 @@ class LoadedModule(Module):
             if self.is_package and (child := self._child(os.path.dirname(self.path), name)):
                 return child
             binding = self.scope.for_type_checkers(name)
-        if binding is None:  # it may be made at run time, and the facts may know it
+        if binding is None:  # it may be made at run time, and a model may know it
             return External(f"{self.qualified_name}.{name}")
         symbol = binding.symbol
         if self.is_library and isinstance(symbol, SourceClass):

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 def linearize(cls: T, base_orders: Sequence[tuple[T, ...]]) -> tuple[T, ...] | None:
-    """The method order of a class whose bases have these orders. None if they conflict."""
+    """The MRO of a class whose bases have these orders. None if they conflict."""
     if len(base_orders) <= 1:
         return (cls, *base_orders[0]) if base_orders else (cls,)
     queues = [*map(list, base_orders), [order[0] for order in base_orders]]

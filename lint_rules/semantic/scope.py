@@ -60,7 +60,7 @@ class Module:
         raise NotImplementedError
 
     def settle(self, symbol: Symbol) -> Symbol:
-        """Look for an external symbol in the facts, and then in the libraries as text."""
+        """Look for an external symbol in the models, and then in the libraries as text."""
         raise NotImplementedError
 
     def note_stop(self, reason: str) -> None:

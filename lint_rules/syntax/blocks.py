@@ -10,7 +10,7 @@ from lint_rules.syntax.trees import dotted_name, parse_source, walk
 
 
 class OutlineError(Exception):
-    """The outline of a file is in doubt, so the file has to be parsed whole."""
+    """The outline of a file does not add up, so the file has to be parsed whole."""
 
     def __init__(self, path: str = "") -> None:
         self.path = path

@@ -198,7 +198,7 @@ class OutlinedBlock(Block):
         targets, equals, value = line.rpartition("=")
         if equals and value.lstrip()[:1] not in ("\\", "") and not open_brackets(targets):
             return targets
-        return text.rpartition("=")[0] or line.partition(":")[0] * (":" in text)
+        return text.rpartition("=")[0] or (line.partition(":")[0] if ":" in text else "")
 
     @property
     def binders(self) -> list[ast.stmt]:

@@ -92,7 +92,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     is_rare = cls.has_trait("keeps-children-apart") and not any(map(cls.find_source, PICKLE_HOOKS))
     for saved, failure in _held(cls)[:1]:
         model = failure.model
-        advice = "leave it out in `__getstate__`, and make it anew in `__setstate__`"
+        advice = "leave it out in `__getstate__`, and recreate it in `__setstate__`"
         if model.error == value_models.LAMBDA.error and model is not value_models.WEAK_DICTIONARY:
             advice = USE_A_GLOBAL
         yield Problem(

@@ -52,11 +52,11 @@ def _reduce(execution: ExecutionState) -> None:
             if not given.is_open:
                 execution.tell(Reduced(len(given.items), original.set_at.get("args", CallTrace())))
         case Seq(kind="tuple", items=[_, given, *_]) if kind_of(given) in ("", "tuple"):
-            raise GaveUp("the arguments that it is rebuilt with cannot be told")
+            raise GaveUp("the arguments that it is rebuilt with cannot be determined")
         case Seq(is_open=False) | Map() | Const(value=None):
             execution.fail("TypeError", "a reducer must return a tuple of a callable and a tuple")
         case _:
-            raise GaveUp("what it is reduced to cannot be told")
+            raise GaveUp("what it is reduced to cannot be determined")
 
 
 def _ask_for_state(execution: ExecutionState) -> None:
@@ -124,7 +124,7 @@ def _remake(execution: ExecutionState) -> list[Value]:
         and arguments.more_positional
         and execution.cls.find_source("__getnewargs__")
     ):
-        raise GaveUp("its `__new__` is given arguments that cannot be told")
+        raise GaveUp("its `__new__` is given arguments that cannot be determined")
     if _class_called(execution, maker) is execution.cls and not instances.is_told(original):
         building.construct(execution, arguments)
     else:

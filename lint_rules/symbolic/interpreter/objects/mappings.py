@@ -69,8 +69,9 @@ def _may_hold(closed: Map, key: Value) -> bool:
 
 
 def no_key(run: Run, key: Value) -> Raised:
-    error = run.error("KeyError", "there is no such key")
-    error.key = text_of(key) or ""
+    text = text_of(key) or ""
+    error = run.error("KeyError", repr(text) if text and not key.role else "")
+    error.key = text
     return error
 
 

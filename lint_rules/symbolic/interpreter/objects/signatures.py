@@ -39,7 +39,7 @@ def bind(
         elif signature.kwarg and keyword not in by_keyword:
             others.entries[keyword] = value
         else:
-            raise _bad_call(run, f"`{name}` does not take `{keyword}` there")
+            raise _bad_call(run, f"`{name}` got an unexpected or repeated argument `{keyword}`")
     if signature.kwarg:
         variables[signature.kwarg.arg] = others
     for parameter in filterfalse(variables.__contains__, positional + by_keyword):
@@ -52,7 +52,7 @@ def bind(
         elif parameter in defaults:
             variables[parameter] = run.evaluate(defaults[parameter])
         else:
-            raise _bad_call(run, f"`{name}` is not given `{parameter}`")
+            raise _bad_call(run, f"`{name}` is missing the required argument `{parameter}`")
 
 
 def _bad_call(run: Run, reason: str) -> Raised:

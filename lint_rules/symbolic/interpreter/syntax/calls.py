@@ -77,7 +77,7 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     if (result := registry.call(run, name, arguments)) is not None:
         return result
     if name in run.failing and not run.choose():
-        error = run.error("OSError", "as when there is no such file")
+        error = run.error("OSError", "such as FileNotFoundError")
         error.is_explicit = True
         raise error
     if model := value_models.VALUE_MODELS.get(name):
