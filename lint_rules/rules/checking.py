@@ -19,14 +19,16 @@ class FileResult(NamedTuple):
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> FileResult:
     if not project.plain and not is_candidate(source.entry):
         return FileResult([], [])
-    from lint_rules.rules.dispatch import require_seen_hooks, review  # few files need these
+    from lint_rules.rules.dispatch import review  # which most of flake8's files never need
 
     findings: list[Finding] = []
     gave_up: list[str] = []
     try:
-        findings, gave_up = review(project, source, codes, lambda case: case.finding)
-        if source.entry.definitions(ALL_HOOKS):
-            require_seen_hooks(project, source)
+        findings, gave_up, hooks = review(project, source, codes, lambda case: case.finding)
+        if source.entry.definitions(ALL_HOOKS) - hooks:  # a syntax error may be hiding one
+            from lint_rules.syntax.soundness import require_sound_classes
+
+            require_sound_classes(source, ALL_HOOKS)
     except Unreadable as error:
         findings.append(unreadable(error))
     findings = [_with_excerpt(finding, source) for finding in findings if finding.code in codes]

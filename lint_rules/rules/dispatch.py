@@ -1,10 +1,9 @@
 """Handing a module's classes to the rules that can have something to say about them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from lint_rules.finding import Finding
 from lint_rules.rules.candidates import ALL_HOOKS, MODULE_WORDS
@@ -15,12 +14,11 @@ from lint_rules.semantic import conventions, patches
 from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.project import Project
-from lint_rules.semantic.scope import Definition, Module
-from lint_rules.syntax.blocks import OutlineError
-from lint_rules.syntax.soundness import require_sound_classes
+from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.syntax.text import Source
 
 T = TypeVar("T")
+_MAX_KEPT_CLASSES = 1_000  # in a larger file, each is released once it is reviewed
 _FOR_MODULES = [rule for rule in RULES.values() if rule.words]
 
 
@@ -33,65 +31,66 @@ class Case(NamedTuple):
     cls: SourceClass | None
 
 
+class Review(NamedTuple, Generic[T]):
+    told: list[T]  # what `tell` has made of each finding
+    stops: list[str]  # a line for each path that was given up
+    hooks: Counter[str]  # those that it has seen defined
+
+
 def review(
     project: Project,
     source: Source,
     codes: frozenset[str],
     tell: Callable[[Case], T],
     only: str | None = None,
-) -> tuple[list[T], list[str]]:
-    """What `tell` makes of each finding in a file, and a line for each path that was given up.
-
-    With `only`, no class is looked at but the one with that symbol.
-    """
-
-    def told(module: Module) -> tuple[list[T], list[str]]:
-        cases, stops = _review(module, codes, only)
-        return list(map(tell, cases)), stops
-
-    return project.examine(source, told)
-
-
-def require_seen_hooks(project: Project, source: Source) -> None:
-    """A syntax error can hide a method from the outline. Raises Unreadable if it may have."""
-    with suppress(OutlineError):
-        module = project.open(source)
-        with_hooks = (cls.body for cls in classes_in(module) if own_hooks(cls))
-        seen = Counter(
-            block.name for scope in (module.scope, *with_hooks) for block, _ in scope.blocks
-        )
-        if source.entry.definitions(ALL_HOOKS) <= seen:
-            return
-    require_sound_classes(source, ALL_HOOKS)
+) -> Review[T]:
+    """With `only`, no class is looked at but the one with that symbol."""
+    return project.examine(source, lambda module: _review(module, codes, tell, only))
 
 
 def _review(
-    module: Module, codes: frozenset[str], only: str | None
-) -> tuple[list[Case], list[str]]:
-    cases: list[Case] = []
+    module: Module, codes: frozenset[str], tell: Callable[[Case], T], only: str | None
+) -> Review[T]:
+    told: dict[Hashable, T] = {}
     stops: list[str] = []
-    for cls in (found for found in classes_in(module) if only in (None, found.symbol)):
+    hooks: Counter[str] = Counter()
+
+    def take(cases: Iterable[Case]) -> None:
+        for case in cases:
+            if (key := (case.finding.code, case.finding.span, case.finding.subject)) not in told:
+                told[key] = tell(case)
+
+    classes = [cls for cls in classes_in(module) if only in (None, cls.symbol)]
+    for cls in classes:
         try:
-            cases += _review_class(cls, codes)
+            if not triggers(cls) and not cls.family().is_too_long:
+                continue
+            take(_review_class(cls, codes))
             reasons = list(cls.memo.get("stops", ()))
             if cls.family().is_too_long:
                 reasons.append(f"more than {MAX_ORDER} classes in its MRO")
+            if own_hooks(cls):
+                hooks.update(_defined_in(cls.body))
+            if len(classes) > _MAX_KEPT_CLASSES and not cls.subclasses:
+                cls.release()
         except RecursionError:
             reasons = ["its code or its chain of bases is nested too deeply"]
         stops += (f"line {cls.block.row}: `{cls.symbol}`: {reason}" for reason in reasons)
     named = module.source.entry.named(MODULE_WORDS) if module.takes_shortcuts else MODULE_WORDS
+    if "__getattr__" in named:
+        hooks.update(_defined_in(module.scope))
     for rule in _FOR_MODULES if named else ():
         if rule.code in codes and not named.isdisjoint(rule.words):
             try:
                 found = _check(rule, "check_module", module)
-                cases += (_case(rule, problem, module, None) for problem in found)
+                take(_case(rule, problem, module, None) for problem in found)
             except RecursionError:
                 stops.append(f"{rule.code}: the code is nested too deeply")
-    distinct = {
-        (case.finding.code, case.finding.span, case.finding.subject): case
-        for case in reversed(cases)
-    }
-    return list(distinct.values()), stops + module.stops
+    return Review(list(told.values()), stops + module.stops, hooks)
+
+
+def _defined_in(scope: Scope) -> Iterator[str]:
+    return (block.name for block, _ in scope.blocks if block.name in ALL_HOOKS)
 
 
 @lru_cache(maxsize=512)
@@ -102,7 +101,7 @@ def _concerned(codes: frozenset[str], triggered: frozenset[str]) -> list[Rule]:
 def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
     triggered = triggers(cls)
     is_double = triggered and _is_in_test(cls)  # often broken on purpose, and never copied
-    for rule in _concerned(codes, frozenset(triggered)) if triggered else ():
+    for rule in _concerned(codes, triggered):
         if (rule.in_tests or not is_double) and (found := problems(rule, cls)):
             if patches.has_other_bases(cls):
                 return

@@ -9,7 +9,7 @@ from lint_rules.models import value_models
 from lint_rules.models.sink_models import SENT_BASES, sink_words
 from lint_rules.rules.catalogue import Rule
 from lint_rules.rules.rule import Problem
-from lint_rules.semantic import conventions
+from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.memo import memoised
@@ -67,7 +67,7 @@ def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[
 
 
 def _copied_in_sight(cls: SourceClass) -> _Sign | None:
-    if not any(map(cls.module.may_hold, sink_words())):
+    if not usage.may_hold(cls.module, *sink_words()):
         return None
     from lint_rules.dataflow import sinks  # which few files need
 

@@ -125,6 +125,13 @@ class Definition:
     def attribute(self, name: str) -> Symbol:
         return None
 
+    def release(self) -> None:
+        if body := vars(self).pop("body", None):
+            for definition in body.defined.values():
+                definition.release()
+            body.defined.clear()
+        self.block.release()
+
     @property
     def is_local(self) -> bool:
         owner = self.scope.owner
@@ -182,12 +189,13 @@ class Scope:
         self.owner = owner
         self.is_class: bool = owner is not None and owner.is_class
         self.blocks = list(bindings.flatten(blocks, self))
-        self._definitions: dict[Block, Definition] = {}
+        self.defined: dict[Block, Definition] = {}
+        self.memo: dict[Any, Any] = {}  # what has been worked out about it
         self._bound: dict[Any, Binding | None] = {}
         self._final: dict[Any, Symbol] = {}  # what names mean once the whole scope has run
 
     def dispose(self) -> None:
-        for definition in self._definitions.values():
+        for definition in self.defined.values():
             if body := vars(definition).get("body"):
                 body.dispose()
             vars(definition).clear()
@@ -251,9 +259,9 @@ class Scope:
                     yield node
 
     def define(self, block: Block) -> Definition:
-        if block not in self._definitions:
-            self._definitions[block] = self.module.define(block, self)
-        return self._definitions[block]
+        if block not in self.defined:
+            self.defined[block] = self.module.define(block, self)
+        return self.defined[block]
 
     def definitions(self, keyword: str) -> Iterator[Definition]:
         """Its own classes or functions, but for those that never come to exist."""

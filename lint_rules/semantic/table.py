@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from lint_rules.semantic.memo import memoised
-from lint_rules.semantic.scope import Module, Scope
+from lint_rules.semantic.scope import Scope
 from lint_rules.syntax import search
 from lint_rules.syntax.search import Context
 from lint_rules.syntax.trees import walk
@@ -50,9 +50,7 @@ def parts_with(
 def references(within: Scope, kind: Kind, name: str) -> Iterator[tuple[Scope, ast.AST]]:
     """The nodes that use the name in that way, at any depth, each with its own scope."""
     for scope, part in parts_with(within, name, _CONTEXTS[kind]):
-        yield from (
-            (scope, node) for node in _references_in(scope.module, part).get((kind, name), ())
-        )
+        yield from ((scope, node) for node in _references_in(scope, part).get((kind, name), ()))
 
 
 def stores(
@@ -60,11 +58,11 @@ def stores(
 ) -> Iterator[tuple[Scope, Assignment]]:
     """Stores among which are all those to an attribute that is spelled with the word."""
     for scope, part in parts_with(within, word, context):
-        yield from ((scope, store) for store in _stores_in(scope.module, part))
+        yield from ((scope, store) for store in _stores_in(scope, part))
 
 
 @memoised
-def _references_in(module: Module, part: ast.AST) -> dict[tuple[Kind, str], list[ast.AST]]:
+def _references_in(scope: Scope, part: ast.AST) -> dict[tuple[Kind, str], list[ast.AST]]:
     table: dict[tuple[Kind, str], list[ast.AST]] = {}
     for node in walk(part):
         for key in _kinds_of(node):
@@ -95,7 +93,7 @@ def _last_name(node: ast.expr) -> str:
 
 
 @memoised
-def _stores_in(module: Module, part: ast.AST) -> list[Assignment]:
+def _stores_in(scope: Scope, part: ast.AST) -> list[Assignment]:
     return list(assignments(walk(part)))
 
 

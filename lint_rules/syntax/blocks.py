@@ -30,6 +30,9 @@ class Block:
         """
         return True
 
+    def release(self) -> None:
+        """Drops what can be parsed again."""
+
     def words_among(self, words: set[str]) -> set[str]:
         """Those of many words that a definition may hold."""
         return set(filter(self.mentions, words))

@@ -181,6 +181,9 @@ class OutlinedBlock(Block):
             return not word.isascii()
         return context is None or occurs(word, context, text, start, end - 1) or not word.isascii()
 
+    def release(self) -> None:
+        self._body = self._statements = self._head = None
+
     def words_among(self, words: set[str]) -> set[str]:
         text = self.outline.slice(self.start, self.end)
         return words.intersection(words_in(text)) if text.isascii() else super().words_among(words)

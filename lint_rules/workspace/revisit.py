@@ -45,4 +45,4 @@ def _told(
         return (finding.span, finding.identity), tell(case)
 
     codes = frozenset(finding.code for finding in wanted)
-    return dict(review(project, source, codes, keyed)[0])
+    return dict(review(project, source, codes, keyed).told)

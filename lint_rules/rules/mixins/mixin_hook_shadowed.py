@@ -250,17 +250,21 @@ def _share_a_root(one: Class, other: Class) -> bool:
 
 def _reaches_by_name(cls: Class, method: Member) -> bool:
     """Whether its code names the mixin's method, or collects that name along the MRO."""
-    if not isinstance(cls, SourceClass) or not usage.uses(cls, method.name):
+    if not isinstance(cls, SourceClass):
         return False
-    for node in usage.nodes_with(cls, method.name, usage.USED):
-        if isinstance(node, ast.Attribute) and node.attr == method.name:
-            named = class_named(node.value, cls.scope)
-            if named and method.owner in named.mro:
-                return True
-    users = (
-        user for user in cls.methods if user.name == method.name or usage.uses(user, method.name)
-    )
-    return any(map(usage.walks_order, users))
+    named, walks_order = _routes_to(cls, method.name)
+    return walks_order or any(method.owner in other.mro for other in named)
+
+
+@memoised
+def _routes_to(cls: SourceClass, name: str) -> tuple[list[Class], bool]:
+    """The classes on which it reads the name, and whether it looks for it along the MRO."""
+    if not usage.uses(cls, name):
+        return [], False
+    reads = (node for node in usage.nodes_with(cls, name) if isinstance(node, ast.Attribute))
+    named = (class_named(node.value, cls.scope) for node in reads if node.attr == name)
+    users = (user for user in cls.methods if user.name == name or usage.uses(user, name))
+    return list(filter(None, named)), any(map(usage.walks_order, users))
 
 
 def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:

@@ -108,7 +108,7 @@ def _name(run: Run, node: ast.Name) -> Value:
     if frame.function and scope.owner and scope.is_class:  # a method does not see its class's body
         scope = scope.owner.scope
     key = scope, node.id, innermost.before
-    constants = scope.module.memo  # what is the same on every path is looked up once
+    constants = scope.memo  # what is the same on every path is looked up once
     value: Value | None = constants.get(key) or run.statics.get(key)
     if value is None:
         symbol = scope.lookup(node.id, innermost.before)
