@@ -472,7 +472,12 @@ async def test_the_message_after_a_bad_header_is_served(editor, tmp_path, garbag
 async def test_a_length_may_be_too_short_or_in_lower_case():
     sent = exchange(INITIALIZE, b"Content-Length: 1\r\n\r\n{}", message("nothing", id=1).lower())
     assert error_codes(sent) == [("start", None), (None, PARSE_ERROR), (1, NO_METHOD)]
-    assert "codeActionProvider" not in sent[0]["result"]["capabilities"]  # it could apply none
+
+
+async def test_a_client_that_can_apply_no_fix_is_offered_none(tmp_path):
+    async with own_server(types.ClientCapabilities(), tmp_path) as editor:
+        assert await editor.open(file := tmp_path / "a.py", STATE) == ["LW401"]
+        assert not await editor.actions(file)
 
 
 async def test_a_client_without_code_action_literals_is_offered_commands(tmp_path):

@@ -6,7 +6,7 @@ An entry may say too much, as a comment can hold any word. It never says too lit
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -18,8 +18,8 @@ _HEADER = rf"class{_GAP}[^\s(:\[]+[ \t]*"
 _CLASS = re.compile(rf"{_HEADER}[(:\[\\]")
 _SUBCLASS = re.compile(rf"{_HEADER}(?:\((?!(?:object)?\))|[\[\\])")
 _DUNDER = re.compile(r"__\w+__")
-_NAMES = r"(?:\((?:[^)#]|#.*)*+|(?:[^\n\\#;]|\\\n)*+)"
-_IMPORT = rf"\bfrom{_GAP}([\w.\s\\]+?)[\s\\]*\bimport\b[\s\\]*({_NAMES})|\bimport{_GAP}({_NAMES})"
+_NAMES = r"import\b(?:[ \t]|\\\n)*(\((?:[^)#]|#.*)*+|(?:[^\n\\#;]|\\\n)*+)"
+_IMPORT = rf"\bfrom\b((?:[\w. \t]|\\\n){{1,300}}?)\b{_NAMES}|\b{_NAMES}"
 
 
 class Entry:
@@ -66,7 +66,10 @@ class Entry:
     def imports(self) -> set[str]:
         """Dotted names among which are the modules that it imports. Relative ones keep the dots."""
         found: set[str] = set()
-        for origin, names, modules in re.findall(_IMPORT, self._text):
+        # Each keyword is tried, so that a comment cannot swallow the statement after it.
+        starts = (word.start() for word in re.finditer("from|import", self._text))
+        matches = map(partial(re.compile(_IMPORT).match, self._text), starts)
+        for origin, names, modules in (match.groups("") for match in matches if match):
             origin = re.sub(r"[\s\\]", "", origin)
             prefix = origin if origin.endswith(".") else f"{origin}."
             found.update(f"{prefix}{name}" for name in re.findall(r"\w+|\*", names))

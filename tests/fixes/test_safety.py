@@ -76,3 +76,10 @@ def test_no_fix_is_safe_over_a_base_that_cannot_be_resolved(lintwrap, write):
     [finding] = parsed(lintwrap("check", "--fix", "--output-format=json"))
     assert finding["fix"]["applicability"] == "unsafe"
     assert (root / "a.py").read_text() == code
+
+
+@pytest.mark.parametrize(("imports", "status"), [("import a\n", 1), ("", 0)], ids=["met", "apart"])
+def test_only_code_that_can_meet_the_class_holds_a_fix_back(lintwrap, write, imports, status):
+    tester = "def is_open(thing):\n    return thing.lock is None\n"
+    write({"pyproject.toml": "", "a.py": STATE, "b.py": tester, "main.py": imports + "import b\n"})
+    assert lintwrap("check", "--fix").returncode == status

@@ -111,9 +111,10 @@ class Server(LanguageServer):
         if self._takes_literals:
             kinds = types.CodeActionOptions([QUICK_FIX, FIX_ALL])
             self._register(types.TEXT_DOCUMENT_CODE_ACTION, self._on_code_action, kinds)
-        elif self._can("workspace.apply_edit"):
+        else:
             self._register(types.TEXT_DOCUMENT_CODE_ACTION, self._on_code_action)
-            self.command(APPLY_EDIT)(_apply_edit)
+            if self._can("workspace.apply_edit"):
+                self.command(APPLY_EDIT)(_apply_edit)
 
     def _on_shutdown(self, params: object) -> None:
         self.protocol.is_shut_down = True
@@ -137,8 +138,10 @@ class Server(LanguageServer):
     ) -> list[types.CodeAction] | list[types.Command]:
         await self._update()
         actions = await self._in_checker(self._actions, params)
-        if self._takes_literals:
+        if self._takes_literals or params.context.only:  # only literals have a kind to ask for
             return actions
+        if not self._can("workspace.apply_edit"):
+            return list[types.Command]()
         return [types.Command(fix.title, APPLY_EDIT, arguments=[fix.edit]) for fix in actions]
 
     def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
