@@ -1,5 +1,6 @@
 """Every fixture is judged twice: by CPython, which runs its witness, and by lintwrap."""
 
+import re
 import site
 
 import pytest
@@ -60,7 +61,13 @@ def contents(program):
     return [file.read_bytes() for file in files_of(program)]
 
 
-def test_fixes_break_nothing_and_cure_at_least_half(tmp_path, lintwrap):
+def offers_a_fix(case):
+    """Whether its expected output has a finding of its own rule with a fix."""
+    expected = case.with_suffix(".expected").read_text(encoding="utf-8")
+    return re.search(rf"^\S+ {case.parent.name} .*(\n  .*)*\n  (un)?safe fix: ", expected, re.M)
+
+
+def test_every_fix_that_is_offered_is_applied_and_cures(tmp_path, lintwrap):
     programs = stage(tmp_path)
     before = {case: contents(program) for case, program in programs.items()}
     for code in sorted({case.parent.name for case in CASES}):
@@ -69,15 +76,10 @@ def test_fixes_break_nothing_and_cure_at_least_half(tmp_path, lintwrap):
         )
         assert run.returncode in (0, 1), run.stderr
 
-    changed = [program for case, program in programs.items() if contents(program) != before[case]]
-    after = witnesses.run(changed, "witness")
+    changed = [case for case, program in programs.items() if contents(program) != before[case]]
+    after = witnesses.run([programs[case] for case in changed], "witness")
     assert {program: outcome for program, outcome in after.items() if outcome != "returns"} == {}
-    bad = [
-        program
-        for case, program in programs.items()
-        if is_bad(case) and not witnesses.missing(program)
-    ]
-    assert 2 * sum(program in after for program in bad) >= len(bad)
+    assert list(map(label, changed)) == [label(case) for case in CASES if offers_a_fix(case)]
 
 
 @each_case
