@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import threading
 
 import pytest
 from in_process import run_main
@@ -110,13 +111,16 @@ def tool(tmp_path):
 def lintwrap(tool, tmp_path):
     """lintwrap("check", "a.py") runs the command, with the options of `tool`.
 
-    It calls `main()` in this process, unless the process matters: with `env` or `--jobs`, and for
-    the commands that read descriptor 0 itself. `tool("lintwrap", ...)` always starts one.
+    It calls `main()` in this process, unless the process matters: with `env` or `--jobs`, for the
+    commands that read descriptor 0 itself, and from another thread.
+    `tool("lintwrap", ...)` always starts one.
     """
+    own_thread = threading.get_ident()
 
     def run(*arguments, stdin=None, cwd=".", env=None, text=True):
         words = list(map(str, arguments))
-        if env or any(word.startswith(("--jobs", "explain", "server")) for word in words):
+        needs_process = any(word.startswith(("--jobs", "explain", "server")) for word in words)
+        if env or needs_process or threading.get_ident() != own_thread:
             return tool("lintwrap", *words, stdin=stdin, cwd=cwd, env=env, text=text)
         return run_main(words, stdin, tmp_path / cwd, inherited_environment(), text)
 
