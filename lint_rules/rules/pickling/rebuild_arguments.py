@@ -76,9 +76,9 @@ _HOOKS = "__new__", "__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewar
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases or cls.derives_from("builtins.BaseException"):
         return
-    if _inherits_open_reducer(cls):
-        return
     needs_init = cls.derives_from("collections.defaultdict", "collections.deque")
+    if not needs_init and _inherits_open_reducer(cls):
+        return
     start = CONSTRUCT if needs_init else BUILT  # their `__init__` decides how they are rebuilt
     saving = simulate(cls, start, DUMP)
     is_known = [bool(path.events_of(Reduced)) for path in saving.paths if not path.failure]
