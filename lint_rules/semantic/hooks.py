@@ -5,13 +5,14 @@ uses would fail in the same way or not at all, so it is not simulated again.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lint_rules.semantic import chains, fields
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
+from lint_rules.semantic.patches import may_gain
 from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
@@ -23,6 +24,7 @@ class _Uses(NamedTuple):
     """What a hook, and the methods that it calls, use of an instance of the base class."""
 
     methods: set[str]
+    getters: set[str]  # which stand for fields
     fields: set[str]  # which `__init__` sets
     lacking: set[str]  # read, and left for a subclass to supply
     keys: set[str]  # quoted, and neither a member nor a field
@@ -42,21 +44,39 @@ def _has_hooks(cls: Class) -> bool:
 
 def changes(cls: SourceClass, hook: str) -> bool:
     """Whether it changes what an inherited hook uses: its bases, a method, or a field."""
+    return changes_code(cls, hook) or _any_newcomer(cls, hook, _changes_state)
+
+
+def changes_code(cls: SourceClass, hook: str) -> bool:
+    """Whether the hook is its own, or may act otherwise on a finished instance than on its base's."""
+    return bool(cls.own(hook)) or _any_newcomer(cls, hook, _changes_code)
+
+
+@memoised
+def _any_newcomer(
+    cls: SourceClass, hook: str, test: Callable[[SourceClass, Class, str, _Uses], bool]
+) -> bool:
+    """Whether the test holds for a class that the base with the hook does not have in its MRO."""
     base = next((base for base in cls.bases if base.find_source(hook)), None)
-    if base is None:
-        return False
-    if (uses := _uses(base, hook)) is None:
-        return len(cls.bases) > 1
+    if base is None or (uses := _uses(base, hook)) is None:
+        return base is not None and len(cls.bases) > 1
     added = [cls] if len(cls.bases) == 1 else [c for c in cls.mro if c not in base.mro]
-    return any(_changes(newcomer, base, hook, uses) for newcomer in added)
+    return any(
+        test(newcomer, base, hook, uses)
+        if isinstance(newcomer, SourceClass)
+        else newcomer.qualified_name not in ("abc.ABC", "typing.Protocol")
+        for newcomer in added
+    )
 
 
-def _changes(cls: Class, base: Class, hook: str, uses: _Uses) -> bool:
-    if not isinstance(cls, SourceClass):
-        return cls.qualified_name not in ("abc.ABC", "typing.Protocol")
+def _changes_code(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool:
     if uses.lacking and len(base.lineage) == 1:
         return True  # the first subclass completes the base, or fails to
-    if any(map(cls.own, (*uses.methods, *uses.fields, *uses.lacking))):
+    return any(map(cls.own, (*uses.methods, *uses.fields, *uses.lacking)))
+
+
+def _changes_state(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool:
+    if any(map(cls.own, uses.getters)):
         return True
     if any(fields.own_stores(cls, name) for name in (*uses.lacking, *uses.keys)):
         return True
@@ -110,10 +130,12 @@ def _uses(base: Class, hook: str) -> _Uses | None:
     read = {name for method in methods for name in _attributes(method)} - {hook, "__init__"}
     quoted = {name for method in hooks for name in _quoted(method)}
     others = {name for name in read | quoted if not base.find(name) and not is_dunder(name)}
-    absent = {name for name in others if not fields.is_field(base, name)}
+    absent = {name for name in others if not (fields.is_field(base, name) or may_gain(base, name))}
     lacks_follower = chains.calls_super(found) and not base.find(hook, after=found.owner)
+    functions = {name: getattr(base.find(name), "function", None) for name in read}
     return _Uses(
-        methods={name for name in read if getattr(base.find(name), "function", None)},
+        methods={name for name, code in functions.items() if code and not code.is_getter},
+        getters={name for name, code in functions.items() if code and code.is_getter},
         fields={name for name in others if _is_set_by_init(base, name)},
         lacking=(absent & read) | ({hook} if lacks_follower else set()),
         keys=absent - read,

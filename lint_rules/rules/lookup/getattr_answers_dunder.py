@@ -86,6 +86,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if _guards.changes_class(cls):
         return  # it turns into another class, whose hooks then answer
     paths = simulate(cls, BUILT, probe("__getattr__")).paths
+    if not paths and not cls.own("__getattr__") and not cls.own("__setstate__"):
+        return
     deliberate = {event.name for path in paths for event in path.events_of(SingledOut)}
     invents_values = any(path.events_of(Invented) for path in paths)
     for scenario in [(DEEPCOPY,), PICKLE] if invents_values else [PICKLE]:

@@ -65,6 +65,7 @@ from lint_rules.symbolic.scenarios import (
     FIT_COPY,
     Failure,
     Reduced,
+    SimulationResult,
     rebuilding_routes,
     simulate,
 )
@@ -81,8 +82,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return
     start = CONSTRUCT if needs_init else BUILT  # their `__init__` decides how they are rebuilt
     saving = simulate(cls, start, DUMP)
-    is_known = [bool(path.events_of(Reduced)) for path in saving.paths if not path.failure]
-    if any(is_known) and (needs_init or (all(is_known) and not saving.stops)):
+    if needs_init or _is_always_known(saving):
         failures = [
             failure
             for fit in ((FIT, FIT_COPY) if needs_init else (FIT,))
@@ -97,10 +97,12 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 def _inherits_open_reducer(cls: SourceClass) -> bool:
     """Whether a base class says what to rebuild it with, and gives no fixed number of arguments."""
     owner = next((base for base in cls.lineage if any(map(base.own, _HOOKS[1:]))), cls)
-    if owner is cls or len(cls.bases) > 1:
-        return False
-    paths = simulate(owner, BUILT, DUMP).paths
-    return not any(path.failure or path.events_of(Reduced) for path in paths)
+    return owner is not cls and not _is_always_known(simulate(owner, BUILT, DUMP))
+
+
+def _is_always_known(saving: SimulationResult) -> bool:
+    paths = [path for path in saving.paths if not path.failure]
+    return not saving.stops and all(path.events_of(Reduced) for path in paths)
 
 
 def _constructor(failure: Failure) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from lint_rules.semantic import fields
-from lint_rules.semantic.classes import Class
+from lint_rules.semantic import fields, hooks
+from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes
 from lint_rules.symbolic.interpreter.objects.run import Compared, Returned, Run
@@ -54,6 +54,8 @@ def probe(hook: str, is_blank: bool = False) -> Action:
 
 
 def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator[str]:
+    if not is_blank and isinstance(cls, SourceClass) and not hooks.changes_code(cls, hook):
+        return  # it was tried where it is defined
     names = [UNKNOWN_NAME] if is_blank else [UNKNOWN_NAME, KNOWN_NAME, *_PROBED.get(hook, ())]
     # The names that an inherited hook singles out were tried where it is defined.
     is_inherited = len(cls.bases) == 1 and not cls.own(hook)
