@@ -50,7 +50,8 @@ Helpers = dict[Function, list[tuple[SinkCall, list[Parameter]]]]
 @memoised
 def sink_calls(module: Module, words: tuple[str, ...]) -> list[SinkCall]:
     """Those of the sinks with these `sink_words`, and then those of the file's helpers."""
-    sinks = [sink for sink in SINKS if sink.word in words and _is_named(module, sink)]
+    held = module.named(frozenset(words))
+    sinks = [sink for sink in SINKS if sink.word in held and _is_named(module, sink)]
     calls = calls_with(module.scope, _call_words(module, sinks)) if sinks else ()
     direct = (_sink_call(Expression(call, place)) for call, place in calls)
     found = latest = [call for call in direct if call and call.sink in sinks]
@@ -66,7 +67,7 @@ def _is_named(module: Module, sink: SinkModel) -> bool:
     """A function's name, such as `save`, says little unless the file names its package too."""
     packages = (name.partition(".")[0] for name in sink.names)
     wanted = packages if sink.word.islower() else [sink.word]
-    return module.may_hold(sink.word) and any(names(module, word) for word in wanted)
+    return any(names(module, word) for word in wanted)
 
 
 def _call_words(module: Module, sinks: list[SinkModel]) -> set[str]:

@@ -125,9 +125,12 @@ def makes_unpicklable(function: Function) -> bool:
     scope = function.body
     blocks = [block for block, _ in scope.blocks]
     parts = (part for block in blocks if _may_make(block, signs) for part in block.parts)
+    keys: set[ast.expr] = set()  # of `sorted` and the like, which nothing keeps
     for node in (node for part in parts for node in walk(part)):
         match node:
-            case ast.Lambda():
+            case ast.Call(ast.Name("sorted" | "min" | "max"), keywords=named):
+                keys.update(keyword.value for keyword in named)
+            case ast.Lambda() if node not in keys:
                 return True
             case ast.Assign(value=value) | ast.AnnAssign(value=value):
                 is_view = isinstance(value, ast.Call) and getattr(value.func, "attr", "") in _VIEWS

@@ -76,7 +76,7 @@ def _review(
         except RecursionError:
             reasons = ["its code or its chain of bases is nested too deeply"]
         stops += (f"line {cls.block.row}: `{cls.symbol}`: {reason}" for reason in reasons)
-    named = module.source.entry.named(MODULE_WORDS) if module.takes_shortcuts else MODULE_WORDS
+    named = module.named(MODULE_WORDS)
     if "__getattr__" in named:
         hooks.update(_defined_in(module.scope))
     for rule in _FOR_MODULES if named else ():

@@ -118,13 +118,8 @@ def _may_lose_init(cls: SourceClass) -> bool:
 
 
 def _is_pickled_in_own_file(cls: SourceClass) -> bool:
-    if not _may_pickle(cls.module):
+    if not cls.module.named(PICKLING_WORDS):
         return False
     from lint_rules.dataflow import sinks  # which few files need
 
     return sinks.is_pickled_in_own_file(cls)
-
-
-@memoised
-def _may_pickle(module: Module) -> bool:
-    return not module.takes_shortcuts or bool(module.source.entry.named(PICKLING_WORDS))

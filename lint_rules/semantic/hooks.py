@@ -48,7 +48,7 @@ def changes(cls: SourceClass, hook: str) -> bool:
 
 
 def changes_code(cls: SourceClass, hook: str) -> bool:
-    """Whether the hook is its own, or may act otherwise on a finished instance than on its base's."""
+    """Whether the hook is its own, or may act unlike the base's on a finished instance."""
     return bool(cls.own(hook)) or _any_newcomer(cls, hook, _changes_code)
 
 
@@ -124,6 +124,8 @@ def _uses(base: Class, hook: str) -> _Uses | None:
     found = base.find_source(hook)
     if found is None or found.function is None:
         return None
+    if isinstance(base, SourceClass) and len(base.bases) == 1 and not changes(base, hook):
+        return _uses(base.bases[0], hook)
     hooks = list(_definitions(base, hook))
     called = {name for method in hooks for name in _attributes(method)}
     methods = {*hooks, *(method for name in called for method in _definitions(base, name))}

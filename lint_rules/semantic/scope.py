@@ -6,7 +6,7 @@ import ast
 import bisect
 import builtins
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import Any, NamedTuple
 
 from lint_rules.finding import Span
@@ -74,6 +74,10 @@ class Module:
     def may_hold(self, word: str, context: Context | None = None) -> bool:
         """False if its code surely lacks the word, or has it nowhere that `context` matches."""
         return not self.takes_shortcuts or self.source.may_hold(word, context)
+
+    def named(self, words: frozenset[str]) -> Set[str]:
+        """Those of the words that its code may hold whole."""
+        return self.source.entry.named(words) if self.takes_shortcuts else words
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
         end = node.end_lineno or node.lineno, node.end_col_offset or node.col_offset
