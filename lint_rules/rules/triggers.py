@@ -3,6 +3,7 @@
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import sent_whole
 from lint_rules.rules.candidates import ALL_HOOKS, PICKLING_WORDS
+from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
     ARRAY,
     CALLED_TO_REBUILD,
@@ -32,7 +33,8 @@ _TELLING_BASES = {
 }
 _HOOKS = {*ALL_HOOKS, *hooks.HOOKS, "__getnewargs_ex__", "__getinitargs__"}
 _REDUCERS = {"__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"}
-_AT_CREATION = {"__new__", "__init_subclass__"}  # which use nothing that a subclass could change
+_COPY_HOOKS = {*hooks.SAVERS, *_REDUCERS, "__getinitargs__"}
+_INHERITED = HOOKS - {"__new__", "__init_subclass__"}  # those use nothing that a subclass changes
 
 
 @memoised
@@ -52,7 +54,7 @@ def _of_own_body(cls: SourceClass) -> set[str]:
     is_decorated = bool(cls.block.decorator_names)
     if is_decorated and cls.is_frozen:
         found.add(FROZEN)
-    may_be_record = is_decorated or cls.has_trait("dataclass-subclasses")
+    may_be_record = is_decorated or RECORD in _traits(cls)
     if may_be_record and any(map(_may_lose_init, cls.lineage[1:])) and cls.is_record:
         found.add(RECORD)
     if _is_pickled_in_own_file(cls):
@@ -67,23 +69,29 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     if ARRAY in traits and cls.own("__new__"):
         found.add(ARRAY)
     is_joined = len(cls.bases) > 1
-    if EXCEPTION in traits and (is_joined or cls.own("__init__") or cls.generates_init):
+    if EXCEPTION in traits and (is_joined or _has_constructor(cls)):
         found.add(EXCEPTION)
     is_rebuilt = CALLED_TO_REBUILD in traits or not traits.isdisjoint(_REDUCERS)
     if is_rebuilt and (is_joined or own_hooks(cls) or _has_constructor(cls)):
         found.add(CALLED_TO_REBUILD)
-    # One hook of its own can undo another that it inherits.
-    is_new = bool(own_hooks(cls) - _AT_CREATION) or _is_pickled_in_own_file(cls)
-    if is_new or is_joined:
-        found |= traits & {"__new__"}
-    for hook in traits & ALL_HOOKS - _AT_CREATION - {"__setitem__"}:
-        if is_new or hooks.changes(cls, hook):
-            found.add(hook)
+    if "__new__" in traits and (is_joined or _is_copied_anew(cls)):
+        found.add("__new__")
+    found.update(hook for hook in traits & _INHERITED if _is_new(cls, hook))
     for hook, container in _ITEM_HOOKS.items():
-        has_hook = container in traits and cls.find_source(hook)
-        if has_hook and (is_new or cls.own(hook) or hooks.changes(cls, hook)):
+        if container in traits and cls.find_source(hook) and _is_new(cls, hook):
             found.add(ITEM_HOOK)
     return found
+
+
+def _is_new(cls: SourceClass, hook: str) -> bool:
+    """Whether a hook may fare otherwise here than in the class that defines it."""
+    is_reached = hook not in hooks.SAVERS and bool(own_hooks(cls) & _INHERITED)  # from its own
+    return is_reached or _is_copied_anew(cls) or hooks.changes(cls, hook)
+
+
+def _is_copied_anew(cls: SourceClass) -> bool:
+    """Whether it has its own say in how it is copied, or its file pickles it."""
+    return not own_hooks(cls).isdisjoint(_COPY_HOOKS) or _is_pickled_in_own_file(cls)
 
 
 @memoised
@@ -92,6 +100,8 @@ def _traits(cls: Class) -> frozenset[str]:
     own = set(own_hooks(cls)) if isinstance(cls, SourceClass) else set()
     if cls.qualified_name in _TELLING_BASES:
         own.add(_TELLING_BASES[cls.qualified_name])
+    if "dataclass-subclasses" in cls.model.traits:
+        own.add(RECORD)
     if isinstance(cls, UnknownClass) and cls.error:
         own.add(UNREADABLE_BASE)
     if not own and len(cls.bases) == 1:

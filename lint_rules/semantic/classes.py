@@ -212,7 +212,6 @@ class SourceClass(Definition, Class):
     def release(self) -> None:
         """Drops its trees and what was worked out from them. They are made again on demand."""
         super().release()
-        self.memo = {key: self.memo[key] for key in self.memo.keys() & {"family"}}
         self._members, self._found, self._tested = {}, {}, {}
         vars(self).pop("declarations", None)
 

@@ -16,8 +16,8 @@ from lint_rules.semantic.patches import may_gain
 from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-_SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
-HOOKS = {*_SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
+SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
+HOOKS = {*SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
 
 
 class _Uses(NamedTuple):
@@ -103,7 +103,7 @@ def _meets_hook_early(cls: SourceClass, hook: str) -> bool:
         nodes = list(walk(statement))
         if any(isinstance(node, ast.Attribute) and node.attr == "__init__" for node in nodes):
             return not isinstance(statement, ast.Expr)  # on some branches only
-        if hook not in _SAVERS and any(_leads_to(hook, node, init, cls) for node in nodes):
+        if hook not in SAVERS and any(_leads_to(hook, node, init, cls) for node in nodes):
             return True
     return True
 
@@ -141,8 +141,14 @@ def _uses(base: Class, hook: str) -> _Uses | None:
         fields={name for name in others if _is_set_by_init(base, name)},
         lacking=(absent & read) | ({hook} if lacks_follower else set()),
         keys=absent - read,
-        picks_fields=hook in _SAVERS and not any(map(_takes_every_field, methods)),
+        picks_fields=hook in SAVERS and not any(map(_takes_every_field, methods)),
     )
+
+
+def is_made_alike(cls: SourceClass, hook: str) -> bool:
+    """Whether an unfinished instance meets an inherited hook just as one of its base class does."""
+    has_own_way = len(cls.bases) > 1 or any(map(cls.own, ("__init__", *PICKLE_HOOKS)))
+    return not has_own_way and not changes_code(cls, hook)
 
 
 def _is_set_by_init(cls: Class, field: str) -> bool:
@@ -186,4 +192,4 @@ def _takes_every_field(method: Function) -> bool:
             case ast.Attribute(ast.Name(), "startswith"):  # it sifts the keys
                 return False
     calls_class = not names.isdisjoint(("__class__", "type")) and "__new__" not in names
-    return calls_class or not names.isdisjoint(("__dict__", "vars", "setattr", "copy", *_SAVERS))
+    return calls_class or not names.isdisjoint(("__dict__", "vars", "setattr", "copy", *SAVERS))

@@ -104,10 +104,10 @@ class Module:
 
     @lazy
     def aliases(self) -> dict[str, str]:
-        imports = (block for block, _ in self.scope.blocks if block.keyword == "import")
-        nodes = (
-            node for block in imports if block.mentions("as", WORD_START) for node in block.binders
-        )
+        simple = (block for block, _ in self.scope.blocks if block.keyword in ("", "import"))
+        imports = (block for block in simple if block.keyword or block.mentions(";"))
+        renaming = (block for block in imports if block.mentions("as", WORD_START))
+        nodes = (node for block in renaming for node in block.binders)
         named = (node.names for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
         return {alias.asname: alias.name for names in named for alias in names if alias.asname}
 
@@ -135,6 +135,7 @@ class Definition:
                 definition.release()
             body.defined.clear()
         self.block.release()
+        self.memo = {key: self.memo[key] for key in self.memo.keys() & {"family"}}
 
     @property
     def is_local(self) -> bool:

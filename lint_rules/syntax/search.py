@@ -31,7 +31,8 @@ _CLOSED = r"[\s)\]]*+"
 _ASSIGNMENT = r"[-+*/|&^%@<>]{0,2}=(?!=)|:[ \t]*+[^\s#]|in\b|[#\\]"
 _ASSIGNED = Context(
     rf"""{_WORD}(?:["']|{_CLOSED}(?:{_ASSIGNMENT})"""
-    rf"|(?:{_CLOSED},[\s(\[*]*+[\w.]*+)++{_CLOSED}(?:{_ASSIGNMENT}|[\[(.]))"  # beside other targets
+    # Beside other targets:
+    rf"|(?:{_CLOSED},[\s(\[*]*+(?:\w|\s*\.\s*)*+)++{_CLOSED}(?:{_ASSIGNMENT}|[\[(.]))"
 )
 _LISTED = Context(rf"{_WORD}{_CLOSED}[:,]")
 _AS = re.compile(r"as\b(?<!\was)[^:=]*\Z")

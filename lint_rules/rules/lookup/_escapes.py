@@ -1,6 +1,7 @@
 """Errors other than AttributeError that get out of an attribute hook."""
 
 from lint_rules.rules.rule import SourceClass, Step
+from lint_rules.semantic.hooks import is_made_alike
 from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
@@ -29,7 +30,7 @@ def escapes(cls: SourceClass, hook: str) -> list[Failure]:
         for failure in result.failures
         if is_wrong_error(failure) and _is_unexpected(failure, hook) and failure not in deliberate
     ]
-    if wrong:
+    if wrong or is_made_alike(cls, hook):
         return wrong
     on_blank = simulate(cls, BLANK, probe(hook, is_blank=True)).paths
     if not any(path.failure and is_wrong_error(path.failure, surely=False) for path in on_blank):

@@ -74,7 +74,7 @@ from lint_rules.dataflow import field_types
 from lint_rules.rules.lookup import _guards
 from lint_rules.rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
 from lint_rules.semantic import fields, usage
-from lint_rules.semantic.hooks import PICKLE_HOOKS, changes_code
+from lint_rules.semantic.hooks import is_made_alike
 from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
@@ -106,8 +106,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 def _first_problem(cls: SourceClass) -> Problem | None:
     problem = _on_any_instance(cls) or _on_copy(cls)
-    is_made_alike = not any(map(cls.own, (HOOK, "__init__", *PICKLE_HOOKS))) and len(cls.bases) == 1
-    if problem or (is_made_alike and not changes_code(cls, HOOK)):
+    if problem or is_made_alike(cls, HOOK):
         return problem
     if not _recursions(cls, BLANK, probe(HOOK, is_blank=True)):
         return None

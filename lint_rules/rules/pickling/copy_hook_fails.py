@@ -69,7 +69,6 @@ from lint_rules.semantic import fields
 from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
-    CONSTRUCT_BY_DEFAULT,
     COPY,
     DEEPCOPY,
     DUMP,
@@ -91,10 +90,8 @@ Scenario = tuple[Action, ...]
 def check(cls: SourceClass) -> Iterator[Problem]:
     reported: set[Hashable] = set()
     for what, scenario in _scenarios(cls):
-        # Few classes fail, and most of those that do show it on their plainest instance.
         is_new = not inherits_hooks(cls) or _completes_mixin(cls)
-        starts = (BUILT, CONSTRUCT_BY_DEFAULT) if is_new else (BUILT,)
-        is_suspect = any(_hook_errors(cls, start, *scenario) for start in starts)
+        is_suspect = is_new or _hook_errors(cls, BUILT, *scenario)  # which needs no constructor
         failures = _hook_errors(cls, CONSTRUCT, *scenario) if is_suspect else ()
         if failure := next((error for error in failures if _is_sure(cls, error, scenario)), None):
             problem = _problem(cls, what, failure)
@@ -117,7 +114,7 @@ def _fails_too(failure: Failure, scenario: Scenario, subclass: SourceClass) -> b
 
 
 def _completes_mixin(cls: SourceClass) -> bool:
-    """Whether its hooks are a base's that has no constructor, and so could not be judged."""
+    """Whether its hooks come from a base that has no constructor, and so could not be judged."""
     owners = (member.owner for member in map(cls.find_source, _HOOKS) if member)
     is_first = len(cls.lineage) == 2 and any(map(cls.own, fields.CONSTRUCTORS))
     return is_first and not any(owner.find_source("__init__") for owner in owners)

@@ -147,14 +147,10 @@ def _builds_unpicklable(cls: SourceClass) -> bool:
 
 def _held(cls: SourceClass) -> list[tuple[Saved, PicklingFailure]]:
     from lint_rules.symbolic.payload import Payload
-    from lint_rules.symbolic.scenarios import CONSTRUCT, CONSTRUCT_BY_DEFAULT, use
+    from lint_rules.symbolic.scenarios import CONSTRUCT, use
 
     # A class that is expected to be pickled answers for itself, wherever it is held.
     payload = Payload("pickle", lambda held: _expectation(held) is not None)
-    # Every path through a constructor is worth the effort only with a sign of something to find.
-    is_suspect = any(map(_builds_unpicklable, cls.lineage))
-    if not (is_suspect or payload.held_by(cls, CONSTRUCT_BY_DEFAULT) or _late_builder(cls)):
-        return []
     held = payload.held_by(cls, CONSTRUCT)
     if not held and (fit := _late_builder(cls)):
         held = payload.held_by(cls, CONSTRUCT, use(fit, ""))

@@ -36,7 +36,6 @@ from lint_rules.symbolic.scenarios.building import (
     BLANK,
     BUILT,
     CONSTRUCT,
-    CONSTRUCT_BY_DEFAULT,
     CONSTRUCT_IN_TROUBLE,
     FINALIZE,
     RAISE,

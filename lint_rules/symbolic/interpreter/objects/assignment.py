@@ -21,6 +21,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Func,
     Instance,
     Ref,
+    SourceFunc,
     Unknown,
     Value,
     is_none,
@@ -42,6 +43,8 @@ def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
     elif isinstance(owner, Ref) and value is not None:
         run.changes += 1
         run.statics[owner.symbol, text_of(name)] = value
+    elif isinstance(owner, SourceFunc):
+        run.statics[owner.symbol, text_of(name)] = value or Unknown()
     elif isinstance(owner, Func):
         owner.attributes[text_of(name)] = value
     elif is_none(owner):

@@ -116,7 +116,7 @@ def _of_other(run: Run, owner: Value, name: str) -> Value | None:
         case Bound(callee=callee):
             return _of_other(run, callee, name)
         case Func() if not name.endswith("__"):
-            return owner.attributes.get(name)
+            return owner.attributes.get(name) or run.statics.get((owner.symbol, name))
     return Unknown()
 
 

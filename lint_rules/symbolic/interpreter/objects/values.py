@@ -47,8 +47,9 @@ class Mutable:
 
     kinds: ClassVar[set[type]] = {dict, list, tuple}  # what is or may hold such a part
 
-    def __init_subclass__(cls) -> None:
-        Mutable.kinds.add(cls)
+    def __init_subclass__(cls, is_shared: bool = False) -> None:
+        if not is_shared:
+            Mutable.kinds.add(cls)
 
 
 class Value:
@@ -219,6 +220,10 @@ class Func(Value, Mutable):
     def node(self) -> FunctionNode | ast.Lambda:
         """Many functions are named and never followed, and those are not parsed."""
         return self.code.node if isinstance(self.code, Function) else self.code
+
+
+class SourceFunc(Func, is_shared=True):
+    """A plain function of a module or a class, which all paths share."""
 
 
 class Bound(Value, Mutable):

@@ -48,7 +48,7 @@ def call(run: Run, callee: Value, arguments: Arguments, hook: str = "") -> Value
         if callee.keywords:
             arguments = arguments._replace(keywords=(*callee.keywords, *arguments.keywords))
         return call(run, callee.callee, arguments.after(*callee.leading), hook)
-    if type(callee) is Func:
+    if isinstance(callee, Func):
         hook = hook or (callee.name if callee.name in _HOOKS else "")
         return _call_function(run, callee, arguments, hook)
     match callee:

@@ -7,6 +7,7 @@ from typing import Any
 from lint_rules.semantic import conventions, patches, usage
 from lint_rules.semantic.classes import Member, SourceClass
 from lint_rules.semantic.functions import Function
+from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.semantic.symbols import External, Symbol
 from lint_rules.symbolic.interpreter.library import registry
@@ -24,6 +25,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Native,
     Ref,
     Seq,
+    SourceFunc,
     Unknown,
     Value,
     name_of,
@@ -40,13 +42,7 @@ def value_of(run: Run, symbol: Symbol) -> Value:
     if symbol is None:
         return opaque()
     if isinstance(symbol, Function):
-        if symbol in run.statics:
-            return run.statics[symbol]
-        if registry.is_implemented(symbol.qualified_name):
-            return Ref(External(symbol.qualified_name))
-        if symbol.decorators:
-            return _once(run, symbol, symbol.block.row, _function)
-        return run.statics.setdefault(symbol, Func(symbol, symbol.scope))
+        return _plain_function(symbol) or _once(run, symbol, symbol.block.row, _function)
     if isinstance(symbol, Assigned):
         return _once(run, symbol, symbol.row, _variable)
     if isinstance(symbol, External):
@@ -66,6 +62,14 @@ def value_of(run: Run, symbol: Symbol) -> Value:
             if cls is not None and cls.find(name):
                 return attributes.get(run, Ref(cls), Const(name))
     return Ref(symbol)
+
+
+@memoised
+def _plain_function(function: Function) -> Value | None:
+    """None if decorators have a say."""
+    if registry.is_implemented(function.qualified_name):
+        return Ref(External(function.qualified_name))
+    return None if function.decorators else SourceFunc(function, function.scope)
 
 
 def member_value(run: Run, member: Member) -> Value:
