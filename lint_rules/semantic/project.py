@@ -19,7 +19,7 @@ from lint_rules.syntax.text import Source, Unreadable, read_source
 T = TypeVar("T")
 MIN_OUTLINED_CHARACTERS = 1_200
 MAX_LINES = 100_000
-MAX_KEPT_BYTES = 90_000_000  # roughly; past it the modules are forgotten
+MAX_KEPT_BYTES = 130_000_000  # roughly; past it the modules are forgotten
 _WEIGHED_EVERY = 400_000  # characters checked
 _BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 5
@@ -135,7 +135,7 @@ class Project:
             self._unweighed, objects = 0, sys.getallocatedblocks() - self._objects_before
             weight = _BYTES_PER_OBJECT * objects + 3 * self._kept_characters
             # Between two packages, little of what is forgotten has to be read again.
-            self.is_full = weight > (MAX_KEPT_BYTES / 3 if is_next else MAX_KEPT_BYTES)
+            self.is_full = weight > (MAX_KEPT_BYTES / 2 if is_next else MAX_KEPT_BYTES)
 
     def _keep_awhile(self, module: LoadedModule) -> None:
         """A checked module is kept only a little while, in case its neighbours import it."""

@@ -1,6 +1,7 @@
 """Worker processes. Each takes a stretch of neighbouring files, which share their imports."""
 
 import contextlib
+import importlib
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,14 @@ from lint_rules.workspace.checker import Task
 from lint_rules.workspace.workspace import Outcome, Trace, Workspace, tune_collector
 
 _BATCH = 32  # files in one message
+_ON_DEMAND = (  # which a short run may do without, and a long one never does
+    "lint_rules.rules.dispatch",
+    "lint_rules.rules.severity",
+    "lint_rules.semantic.project",
+    "lint_rules.symbolic.payload",
+    "lint_rules.syntax.outline",
+    "tokenize",
+)
 
 
 class _Lane:
@@ -128,8 +137,8 @@ class Pool:
 
 def _import_rules() -> None:
     """Once, for all the processes that are forked."""
-    from lint_rules.rules import dispatch  # noqa: F401
-
+    for module in _ON_DEMAND:
+        importlib.import_module(module)
     for rule in RULES.values():
         rule.module  # noqa: B018
 

@@ -155,4 +155,4 @@ def tune_collector() -> None:
     """For a process that is ours alone: collecting while syntax trees grow is waste."""
     gc.freeze()
     gc.enable()
-    gc.set_threshold(700_000, 0, 0)  # more objects than a `Project` holds before it forgets
+    gc.set_threshold(1_000_000, 0, 0)  # more objects than a `Project` holds before it forgets
