@@ -12,12 +12,15 @@ from lint_rules.semantic import chains, fields
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
-from lint_rules.semantic.patches import may_gain
+from lint_rules.semantic.patches import REDUCERS, may_gain
 from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
 HOOKS = {*SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
+
+
+_INSPECTORS = ("getattr", "hasattr", "id", "isinstance", "super", "type")
 
 
 class _Uses(NamedTuple):
@@ -76,8 +79,8 @@ def _changes_code(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool
 
 
 def _changes_state(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool:
-    if any(map(cls.own, uses.getters)):
-        return True
+    if any(map(cls.own, uses.getters)) and not any(map(base.find_source, REDUCERS)):
+        return True  # a copy meets them before it has its fields
     if any(fields.own_stores(cls, name) for name in (*uses.lacking, *uses.keys)):
         return True
     if hook == "__setattr__" and cls.slots:
@@ -191,5 +194,9 @@ def _takes_every_field(method: Function) -> bool:
         match node:
             case ast.Attribute(ast.Name(), "startswith"):  # it sifts the keys
                 return False
+    calls = (node for node in method.nodes if isinstance(node, ast.Call))
+    for call in (call for call in calls if dotted_name(call.func) not in _INSPECTORS):
+        if method.parameters[:1] in ([dotted_name(argument)] for argument in call.args):
+            return True  # it hands the whole object on
     calls_class = not names.isdisjoint(("__class__", "type")) and "__new__" not in names
     return calls_class or not names.isdisjoint(("__dict__", "vars", "setattr", "copy", *SAVERS))

@@ -60,6 +60,7 @@ from collections.abc import Iterator
 from lint_rules.dataflow import field_types
 from lint_rules.rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
 from lint_rules.semantic import usage
+from lint_rules.semantic.hooks import changes_code
 from lint_rules.symbolic.scenarios import BLANK, probe, simulate
 
 HOOK = "__getattr__"
@@ -67,6 +68,8 @@ HOOK = "__getattr__"
 
 @rule("LW901", "unguarded-getattr-read", when=[HOOK], yields_to=["LW101"])
 def check(cls: SourceClass) -> Iterator[Problem]:
+    if not changes_code(cls, HOOK):
+        return  # it is told of the base class
     for failure in simulate(cls, BLANK, probe(HOOK, is_blank=True)).failures:
         if failure.recursing == HOOK and not _may_be_served_by_base(cls, failure.missing):
             field, name = failure.missing, name_parameter(cls, HOOK) or "name"
