@@ -99,8 +99,8 @@ class Class:
 
     def find_source(self, name: str) -> Member | None:
         """The first definition, if that is in source."""
-        member = self.find(name)
-        return member if member and isinstance(member.owner, SourceClass) else None
+        member = self._found[name] if name in self._found else self.find(name)
+        return member if member and type(member.owner) is SourceClass else None
 
     def any_base(self, test: Callable[..., object], *arguments: Hashable) -> bool:
         """Whether the test holds for itself or for a base class in source."""

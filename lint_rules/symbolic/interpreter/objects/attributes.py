@@ -39,6 +39,8 @@ _BUILTIN_TYPES = {"dict": dict, "list": list, "tuple": tuple, "set": set, "str":
 def get(run: Run, owner: Value, name: Value) -> Value:
     """`getattr(owner, name)`."""
     text = text_of(name)
+    if type(owner) is Instance and text is not None:  # the most frequent
+        return _of_instance(run, owner, name)
     found: Value | None
     if text is None:
         home = owner.fields.home if isinstance(owner, Instance) else None
@@ -47,8 +49,6 @@ def get(run: Run, owner: Value, name: Value) -> Value:
             if run.is_missing(name)
             else Unknown(home=home and home.child(None, attribute=True))
         )
-    elif isinstance(owner, Instance):
-        return _of_instance(run, owner, name)
     elif isinstance(owner, Super):
         return _of_super(run, owner, text)
     elif isinstance(owner, Ref) and isinstance(owner.symbol, Class):
@@ -218,7 +218,7 @@ def _stored(
 
 
 def storage(instance: Instance, name: str) -> Map:
-    return instance.slots if fields.is_slot(instance.cls, name) else instance.fields
+    return instance.slots if name in instance.cls.all_slots else instance.fields
 
 
 def instance_dict(run: Run, instance: Instance) -> Map:

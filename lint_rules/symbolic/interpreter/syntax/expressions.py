@@ -38,10 +38,13 @@ MAX_DISPLAY = 300  # a larger literal counts as unknown
 
 
 def evaluate(run: Run, node: ast.expr) -> Value:
-    if type(node) is ast.Name and node.id in run.frame.variables:  # the most frequent
-        return run.frame.variables[node.id]
-    evaluator = _EVALUATORS.get(type(node))
-    return evaluator(run, node) if evaluator else Unknown()
+    if type(node) is ast.Name:  # the most frequent
+        return run.frame.variables.get(node.id) or _name(run, node)
+    return _EVALUATORS.get(type(node), _anything)(run, node)
+
+
+def _anything(run: Run, node: ast.expr) -> Value:
+    return Unknown()
 
 
 def holds(run: Run, node: ast.expr) -> bool:
@@ -119,11 +122,8 @@ def _name(run: Run, node: ast.Name) -> Value:
 
 
 def _constant(run: Run, node: ast.Constant) -> Value:
-    return (
-        Unknown(kind="int")
-        if isinstance(node.value, int) and node.value > MAX_NUMBER
-        else Const(node.value)
-    )
+    value = node.value
+    return Unknown(kind="int") if type(value) is int and value > MAX_NUMBER else Const(value)
 
 
 def _attribute(run: Run, node: ast.Attribute) -> Value:
@@ -175,6 +175,8 @@ def _computed(result: Value, since: int, operation: Hashable, operands: tuple[Va
 
 
 def arguments_of(run: Run, node: ast.Call) -> Arguments:
+    if not node.keywords and ast.Starred not in map(type, node.args):  # the most frequent
+        return Arguments(tuple([evaluate(run, argument) for argument in node.args]))
     positional: list[Value] = []
     more_positional = more_keywords = False
     for argument in node.args:
@@ -342,7 +344,6 @@ def _named(run: Run, node: ast.NamedExpr) -> Value:
 
 _EVALUATORS: dict[type, Callable[[Run, Any], Value]] = {
     ast.Constant: _constant,
-    ast.Name: _name,
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Slice: _slice,
