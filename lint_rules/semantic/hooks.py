@@ -5,6 +5,7 @@ uses would fail in the same way or not at all, so it is not simulated again.
 """
 
 import ast
+import builtins
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -18,9 +19,6 @@ from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
 HOOKS = {*SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
-
-
-_INSPECTORS = ("getattr", "hasattr", "id", "isinstance", "super", "type")
 
 
 class _Uses(NamedTuple):
@@ -195,7 +193,7 @@ def _takes_every_field(method: Function) -> bool:
             case ast.Attribute(ast.Name(), "startswith"):  # it sifts the keys
                 return False
     calls = (node for node in method.nodes if isinstance(node, ast.Call))
-    for call in (call for call in calls if dotted_name(call.func) not in _INSPECTORS):
+    for call in (call for call in calls if not hasattr(builtins, dotted_name(call.func))):
         if method.parameters[:1] in ([dotted_name(argument)] for argument in call.args):
             return True  # it hands the whole object on
     calls_class = not names.isdisjoint(("__class__", "type")) and "__new__" not in names

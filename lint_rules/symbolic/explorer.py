@@ -31,12 +31,13 @@ class Effort(NamedTuple):
 
     steps: int  # statements and calls, after which it begins no further path
     steps_once_built: int  # the same, for a constructor that has finished on some path
+    steps_for_names: int  # the same, after which a hook is asked for no further name
     paths: int
     carried: int  # paths that go on to the next step
 
 
-USUAL = Effort(steps=1_000, steps_once_built=250, paths=MAX_PATHS, carried=4)
-THOROUGH = Effort(steps=50_000, steps_once_built=50_000, paths=10 * MAX_PATHS, carried=MAX_PATHS)
+USUAL = Effort(650, 160, 1_000, paths=MAX_PATHS, carried=4)
+THOROUGH = Effort(50_000, 50_000, 50_000, paths=10 * MAX_PATHS, carried=MAX_PATHS)
 
 
 class _Progress:
@@ -110,8 +111,8 @@ def _explore(cls: Class, scope: Scope, actions: Actions, effort: Effort) -> _Pro
     budget, spent = effort.steps, 0
     spent_on_first_paths = 0  # which have a budget of their own, so that each name gets one
     for variant in action.variants(cls, paths, *action.arguments) if action.variants else [None]:
-        if spent_on_first_paths > effort.steps:
-            progress.cut(action.phase, f"more than {effort.steps:,} steps for its names")
+        if spent_on_first_paths > effort.steps_for_names:
+            progress.cut(action.phase, f"more than {effort.steps_for_names:,} steps for its names")
             break
         search = _Search(starts)
         for number, (start, replay) in enumerate(search):
