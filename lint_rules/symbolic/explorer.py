@@ -17,7 +17,6 @@ from lint_rules.semantic.scope import Scope
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects.run import GaveUp, LimitReached, Raised
 from lint_rules.symbolic.results import Action, Decision, Path, SimulationResult
-from lint_rules.symbolic.scenarios.building import CONSTRUCT, CONSTRUCT_BY_DEFAULT
 
 MAX_PATHS = 40
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
@@ -125,13 +124,13 @@ def _explore(cls: Class, scope: Scope, actions: Actions, effort: Effort) -> _Pro
             search.note(execution)
             spent += execution.steps
             spent_on_first_paths += 0 if number else execution.steps
-            if path and not path.failure and action == CONSTRUCT_BY_DEFAULT:
+            if path and not path.failure and action.needs_one_path:
                 return progress
-            if path and not path.failure and action == CONSTRUCT:
+            if path and not path.failure and action.by_default:
                 budget = effort.steps_once_built
     is_partial = progress.is_cut or len(paths) > USUAL.carried
-    if action == CONSTRUCT and is_partial and _has_options(cls):
-        by_default = _explore(cls, scope, (*earlier, CONSTRUCT_BY_DEFAULT), USUAL).going
+    if action.by_default and is_partial and _has_options(cls):
+        by_default = _explore(cls, scope, (*earlier, action.by_default), USUAL).going
         progress.going[:0] = [(path, state) for path, state in by_default if not path.failure]
     return progress
 
@@ -167,7 +166,7 @@ def _follow(
     execution: ExecutionState, actions: Actions, variant: object, progress: _Progress
 ) -> Path | None:
     """Run one path through the last step. None if it was given up."""
-    execution.phase, perform, arguments, variants = actions[-1]
+    execution.phase, perform, arguments, variants, *_ = actions[-1]
     raised = None
     try:
         perform(execution, *arguments, *([variant] if variants else []))

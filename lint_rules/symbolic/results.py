@@ -27,9 +27,10 @@ class Action(NamedTuple):
     phase: Phase
     perform: Callable[..., None]
     arguments: tuple[Hashable, ...] = ()
-    variants: Callable[..., Iterable[Any]] | None = (
-        None  # of the class, the paths so far and the arguments
-    )
+    # Of the class, the paths so far and the arguments.
+    variants: Callable[..., Iterable[Any]] | None = None
+    by_default: "Action | None" = None  # for a constructor, the same without optional arguments
+    needs_one_path: bool = False  # it is over once a path has succeeded
 
 
 class Called(NamedTuple):

@@ -212,6 +212,8 @@ def _is_own(cls: SourceClass, field: str) -> bool:
         return True
     if any(subclass.own(field) for subclass in cls.subclasses) or cls.unknown_bases:
         return False
+    if (member := cls.find(field)) and member.function:
+        return not member.function.is_left_to_subclasses  # a property that fails
     is_left_open = cls.is_template or any(owner.declares(field) for owner in cls.lineage)
     return _is_assigned(cls, field) or not is_left_open
 

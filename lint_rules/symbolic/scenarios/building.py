@@ -94,10 +94,9 @@ BUILT = Action("build", _built)
 """An instance in working order, told from its class without running a constructor."""
 BLANK = Action("build", _blank)
 """What `__new__` alone leaves."""
-CONSTRUCT = Action("build", construct)
+_BY_DEFAULT = Action("build", _construct_by_default, needs_one_path=True)
+CONSTRUCT = Action("build", construct, by_default=_BY_DEFAULT)
 """Call the class with arguments of which nothing is known."""
-CONSTRUCT_BY_DEFAULT = Action("build", _construct_by_default)
-"""The same, without the arguments that have a default."""
 CONSTRUCT_IN_TROUBLE = Action("build", _construct_in_trouble)
 """The same, where opening a file may fail."""
 RAISE = Action("build", _call, variants=_calls)
