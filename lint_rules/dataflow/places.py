@@ -71,7 +71,7 @@ def _aliases(module: Module, scope: Scope, *words: str) -> list[ast.alias]:
         if may_rename and any(block.mentions(word, WORD_START) for word in words):
             if block.name:
                 found += _aliases(module, scope.define(block).body, *words)
-            elif block.keyword == "import":
+            elif block.keyword in ("", "import"):
                 nodes = (node for statement in block.binders for node in walk(statement))
                 found += (node for node in nodes if isinstance(node, ast.alias))
     return found

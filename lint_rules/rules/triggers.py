@@ -1,7 +1,7 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
 from lint_rules.models import value_models
-from lint_rules.models.sink_models import sent_whole
+from lint_rules.models.sink_models import sent_whole, sink_words
 from lint_rules.rules.candidates import ALL_HOOKS, PICKLING_WORDS
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
@@ -21,6 +21,7 @@ from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 
+_SINK_WORDS = frozenset(sink_words())
 _DICT, _LIST = "builtins.dict", "builtins.list"
 _ITEM_HOOKS = {"__setitem__": _DICT, "extend": _LIST, "append": _LIST}
 _TELLING_BASES = {
@@ -89,9 +90,16 @@ def _is_new(cls: SourceClass, hook: str) -> bool:
     return is_reached or _is_copied_anew(cls) or hooks.changes(cls, hook)
 
 
+@memoised
 def _is_copied_anew(cls: SourceClass) -> bool:
-    """Whether it has its own say in how it is copied, or its file pickles it."""
-    return not own_hooks(cls).isdisjoint(_COPY_HOOKS) or _is_pickled_in_own_file(cls)
+    """Whether it has its own say in how it is copied, or its file makes one and copies it."""
+    if not own_hooks(cls).isdisjoint(_COPY_HOOKS):
+        return True
+    if not (cls.module.named(_SINK_WORDS) and cls.is_called):
+        return False
+    from lint_rules.dataflow import sinks  # which few files need
+
+    return cls in sinks.sent_classes(cls.module, sink_words())
 
 
 @memoised
