@@ -32,6 +32,17 @@ class Base:
     def look_up(self, name):
         raise AttributeError(name)
 """
+FORWARDING_TO_DATA = """\
+class Base:
+    def __init__(self):
+        self.data = {}
+
+    def __getattr__(self, name):
+        return getattr(self.data, name)
+
+    def __reduce__(self):
+        return type(self), ()
+"""
 RECORDING = """\
 class Base:
     def __init__(self):
@@ -57,10 +68,10 @@ ROUND_TRIP = "subject = pickle.loads(pickle.dumps(globals()['Subject']()))"
 CHANGING = {
     "a field that is not listed": (LISTED, SIZED, f"{ROUND_TRIP}\nsubject.area()", "LW407"),
     "a constructor that skips the base's": (
-        LISTED,
+        FORWARDING_TO_DATA,
         SKIPPING,
-        "pickle.dumps(Subject())",
-        "LW408",
+        "hasattr(Subject(), 'a')",
+        "LW101",
     ),
     "a method that the hook calls": (
         FORWARDING,
@@ -76,7 +87,7 @@ CHANGING = {
         "LW409",
     ),
     "nothing, but its file copies it": (
-        LISTED.replace("self.name}", "self.name}\n\n    def grow(self):\n        return 1"),
+        LISTED,
         "    kind = 1\n",
         "copy.copy(Subject())",
         "",

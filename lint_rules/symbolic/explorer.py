@@ -28,14 +28,14 @@ Replay = tuple[bool, ...]  # the start of a path condition
 class Effort(NamedTuple):
     """The limits on one step of a scenario."""
 
-    steps: int  # statements and calls, after which it begins no further path
-    steps_once_built: int  # the same, for a constructor that has finished on some path
-    steps_for_names: int  # the same, after which a hook is asked for no further name
+    steps: int  # statements and calls, after which it begins no further path or name
+    steps_once_through: int  # the same for paths, once one of them has succeeded
+    steps_once_built: int  # the same, in a constructor
     paths: int
     carried: int  # paths that go on to the next step
 
 
-USUAL = Effort(650, 160, 1_000, paths=MAX_PATHS, carried=4)
+USUAL = Effort(1_000, 650, 160, paths=MAX_PATHS, carried=4)
 THOROUGH = Effort(50_000, 50_000, 50_000, paths=10 * MAX_PATHS, carried=MAX_PATHS)
 
 
@@ -110,8 +110,8 @@ def _explore(cls: Class, scope: Scope, actions: Actions, effort: Effort) -> _Pro
     budget, spent = effort.steps, 0
     spent_on_first_paths = 0  # which have a budget of their own, so that each name gets one
     for variant in action.variants(cls, paths, *action.arguments) if action.variants else [None]:
-        if spent_on_first_paths > effort.steps_for_names:
-            progress.cut(action.phase, f"more than {effort.steps_for_names:,} steps for its names")
+        if spent_on_first_paths > effort.steps:
+            progress.cut(action.phase, f"more than {effort.steps:,} steps for its names")
             break
         search = _Search(starts)
         for number, (start, replay) in enumerate(search):
@@ -124,10 +124,10 @@ def _explore(cls: Class, scope: Scope, actions: Actions, effort: Effort) -> _Pro
             search.note(execution)
             spent += execution.steps
             spent_on_first_paths += 0 if number else execution.steps
-            if path and not path.failure and action.needs_one_path:
-                return progress
-            if path and not path.failure and action.by_default:
-                budget = effort.steps_once_built
+            if path and not path.failure:
+                if action.needs_one_path:
+                    return progress
+                budget = effort.steps_once_built if action.by_default else effort.steps_once_through
     is_partial = progress.is_cut or len(paths) > USUAL.carried
     if action.by_default and is_partial and _has_options(cls):
         by_default = _explore(cls, scope, (*earlier, action.by_default), USUAL).going
