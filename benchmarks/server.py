@@ -23,7 +23,7 @@ from benchmarks.releases import CORPUS, copy_of
 from benchmarks.speed import describe_machine
 
 HOOK = re.compile(r"def __([gs]etattr|getattribute|[gs]etstate|reduce|reduce_ex|(deep)?copy)__")
-MAX_EDIT_MS, MAX_START_MS, MAX_GROWTH = 50, 1000, 1.1
+MAX_EDIT_MS, MAX_START_MS, MAX_GROWTH = 60, 1000, 1.1
 
 
 class Editor:
@@ -133,12 +133,13 @@ def main() -> int:
         files = files_with_hooks(homes["django"])
         start(root, files[0])  # writes lintwrap's bytecode, as an installation does
         starts = [start(root, files[0]) for _ in range(options.starts)]
-        edits = [taken for file in files for taken in time_edits(root, file, options.edits // 50)]
+        by_file = [time_edits(root, file, options.edits // 50) for file in files]
         early, late = weigh(root, files[0], counts)
 
     memory = f"{early:.1f} MB after {counts[0]:,} edits, {late:.1f} MB after {counts[1]:,}"
+    edits = max(by_file, key=statistics.median)
     targets = {
-        f"an edit, within {MAX_EDIT_MS} ms: {spread(edits)}": (
+        f"an edit in the slowest file, within {MAX_EDIT_MS} ms: {spread(edits)}": (
             statistics.median(edits) <= MAX_EDIT_MS
         ),
         f"the start, within {MAX_START_MS} ms: {spread(starts)}": (

@@ -24,7 +24,7 @@ Table = dict[str, Any]
 
 def require_pinned_releases() -> None:
     if sys.version_info[:2] != (3, 11):
-        sys.exit("the facts describe Python 3.11: run this under it")
+        sys.exit("the models describe Python 3.11: run this under it")
     for line in (HERE / "requirements.txt").read_text().splitlines():
         name, _, version = line.partition("==")
         if version and installed_version(name) != version:
@@ -51,28 +51,28 @@ def prepare_frameworks() -> None:
 
 
 def is_described(cls: type) -> bool:
-    """lintwrap reads `collections.abc` as text, which tells it more than facts would."""
+    """lintwrap reads `collections.abc` as text, which tells it more than a model would."""
     return cls.__module__ != "collections.abc"
 
 
 def describe(cls: type, curated: Table, names: Names) -> Table:
-    facts: Table = {
+    model: Table = {
         "bases": [
             names.of(base) for base in cls.__bases__ if base is not object and is_described(base)
         ]
     }
-    facts |= read_members(cls, ends=curated.get("ends", []))
-    facts |= measure(cls, curated.get("sample"))
-    facts["traits"] = sorted(facts["traits"] + curated.get("traits", []))
+    model |= read_members(cls, ends=curated.get("ends", []))
+    model |= measure(cls, curated.get("sample"))
+    model["traits"] = sorted(model["traits"] + curated.get("traits", []))
     for key, among in ("hooks", ["ends", "stubs"]), ("harmless", ["ends", "cooperates"]):
-        facts[key] = sorted(curated.get(key, []))
-        if strays := set(facts[key]).difference(*(facts[kind] for kind in among)):
+        model[key] = sorted(curated.get(key, []))
+        if strays := set(model[key]).difference(*(model[kind] for kind in among)):
             sys.exit(
                 f"{names.of(cls)}: the {key} {sorted(strays)} "
                 f"are not among its {' or '.join(among)}"
             )
-    facts |= {key: curated.get(key) for key in ("init_switch", "until")}
-    return {key: value for key, value in facts.items() if value}
+    model |= {key: curated.get(key) for key in ("init_switch", "until")}
+    return {key: value for key, value in model.items() if value}
 
 
 def gather(catalogue: Table) -> dict[str, Table]:

@@ -14,19 +14,19 @@ from .names import load
 
 def measure(cls: type, recipe: str | None) -> dict[str, Any]:
     """`recipe` is an expression that makes a `cls`, where neither `cls()` nor a blank will do."""
-    facts: dict[str, Any] = {"traits": ["no-dict"] if _lacks_dict(cls) else []}
+    model: dict[str, Any] = {"traits": ["no-dict"] if _lacks_dict(cls) else []}
     reduce = next((name for name in ("__reduce_ex__", "__reduce__") if name in vars(cls)), None)
     has_getstate = "__getstate__" in vars(cls)
     if not (reduce or has_getstate or _is_compiled(cls)) or issubclass(cls, type):
-        return facts
+        return model
     sample = _sample(cls, recipe)
     if _is_refused(sample):
-        facts["traits"].append("uncopyable")
+        model["traits"].append("uncopyable")
     elif has_getstate:
-        facts["state"] = _state(sample)
+        model["state"] = _state(sample)
     if reduce:
-        facts["rebuild"] = _rebuild(sample)
-    return facts
+        model["rebuild"] = _rebuild(sample)
+    return model
 
 
 def _lacks_dict(cls: type) -> bool:
