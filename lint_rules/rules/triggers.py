@@ -16,10 +16,11 @@ from lint_rules.rules.rule import (
     SEVERAL_BASES,
     UNREADABLE_BASE,
 )
-from lint_rules.semantic import hooks
+from lint_rules.semantic import hooks, table
 from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.memo import memoised
-from lint_rules.semantic.scope import Module
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax import search
 
 _SINK_WORDS = frozenset(sink_words())
 _DICT, _LIST = "builtins.dict", "builtins.list"
@@ -92,14 +93,24 @@ def _is_new(cls: SourceClass, hook: str) -> bool:
 
 @memoised
 def _is_copied_anew(cls: SourceClass) -> bool:
-    """Whether it has its own say in how it is copied, or its file makes one and copies it."""
+    """Whether it has its own say in how it is copied, or one function makes one and copies it."""
     if not own_hooks(cls).isdisjoint(_COPY_HOOKS):
         return True
-    if not (cls.module.named(_SINK_WORDS) and cls.is_called):
+    if not cls.module.named(_SINK_WORDS):
+        return False
+    made = table.references(cls.module.scope, "call", cls.name)
+    if not any(_may_copy(scope) for scope, _ in made):
         return False
     from lint_rules.dataflow import sinks  # which few files need
 
     return cls in sinks.sent_classes(cls.module, sink_words())
+
+
+@memoised
+def _may_copy(scope: Scope) -> bool:
+    """Whether it is a module, or calls something with the name of a sink."""
+    words = scope.module.named(_SINK_WORDS)
+    return scope.owner is None or any(any(table.references(scope, "call", word)) for word in words)
 
 
 @memoised
@@ -117,9 +128,11 @@ def _traits(cls: Class) -> frozenset[str]:
     return frozenset(own.union(*map(_traits, cls.bases)))
 
 
+@memoised
 def own_hooks(cls: SourceClass) -> frozenset[str]:
     spelled = _hooks_in(cls.module)
-    return frozenset(filter(cls.own, spelled)) if spelled else spelled
+    defined = (hook for hook in spelled if cls.block.mentions(hook, search.NO_ATTRIBUTE))
+    return frozenset(filter(cls.own, defined)) if spelled else spelled
 
 
 @memoised

@@ -49,6 +49,7 @@ class _Stored(Context):
 
 WORD_START = Context(r"(?<!\w)")
 USED = Context(r"(?<!def )")
+NO_ATTRIBUTE = Context(r"(?<!\.)")
 QUOTED = Context(r"""(?<=["'])""")
 BOUND = Context(r"(?<![\w.])\w++(?![(.])")
 CALLED = Context(r"\w+[\s)]*+[(#\\]")

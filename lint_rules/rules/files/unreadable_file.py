@@ -34,8 +34,9 @@ For syntax newer than the Python that runs lintwrap, run lintwrap under a newer 
 
 ## What it leaves alone
 
-lintwrap is not a syntax checker. A class with a merge conflict never passes, nor does a broken one
-that has an attribute, copy or pickle hook. Other code is parsed only where a rule needs it.
+lintwrap is not a syntax checker. A class with a merge conflict never passes, nor does one in which
+a syntax error hides an attribute, copy or pickle hook. Other code is parsed only where a rule needs
+it.
 
 ## Fix
 

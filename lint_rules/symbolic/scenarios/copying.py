@@ -207,6 +207,9 @@ def _load(execution: ExecutionState) -> None:
 
 
 def _load_and_read(execution: ExecutionState) -> None:
+    _, arguments, _ = _recipe(execution)
+    if all(isinstance(value, Unknown) and not value.pieces for value in arguments.positional):
+        return  # none of them is a message that the constructor has made
     before = strings.to_text(execution, execution.instance)
     _load(execution)
     if strings.is_longer(strings.to_text(execution, execution.instance), before):
