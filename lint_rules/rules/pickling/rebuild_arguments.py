@@ -140,6 +140,9 @@ def _problem(cls: SourceClass, failure: Failure) -> Problem:
     advice = "add a `__reduce__` that returns the class and its own arguments"
     if is_copy:
         advice = "add a `__copy__` that calls the class with its own arguments"
+    elif not saver.owner.bases and cls.find("__getnewargs__"):
+        why = "copy and pickle call `__new__` with the value of the built-in base, or its fields"
+        advice = "return its arguments from a `__getnewargs__`, or `__getnewargs_ex__` for keywords"
     elif not saver.owner.bases:
         why = "copy and pickle call `__new__` without the original's arguments"
         advice = "return its arguments from a `__getnewargs__`, or give them defaults"
