@@ -12,7 +12,7 @@ from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.search import WORD_START
-from lint_rules.syntax.trees import walk
+from lint_rules.syntax.trees import last_name, walk
 
 Tests = frozenset[ast.expr]
 _MAX_WORDS = 40  # to search each block for more would cost more than to parse it
@@ -93,10 +93,6 @@ def _in_bases(module: Module, word: str) -> Iterator[ast.AST]:
     for cls in classes_in(module):
         for base in cls.head.bases if cls.block.mentions(word, WORD_START) else ():
             yield from walk(base)
-
-
-def last_name(node: ast.AST) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 @memoised

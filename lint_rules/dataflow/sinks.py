@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lint_rules.dataflow import reaching, start_methods, values
-from lint_rules.dataflow.places import calls_with, last_name, names, spellings
+from lint_rules.dataflow.places import calls_with, names, spellings
 from lint_rules.dataflow.sources import Expression, Parameter, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.sink_models import SINKS, SinkModel, sink_words, sinks_by_name
@@ -18,6 +18,7 @@ from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.trees import last_name
 
 MAX_HELPERS = 3  # between a call and its sink
 MAX_SINKS_OF_HELPER = 8
@@ -200,7 +201,3 @@ def sent_classes(module: Module, words: tuple[str, ...]) -> dict[SourceClass, Si
 def call_that_pickles(cls: SourceClass) -> SinkCall | None:
     """The first in its own file, but for those that send it to another process."""
     return sent_classes(cls.module, sink_words(pickles=True, to_process=False)).get(cls)
-
-
-def is_pickled_in_own_file(cls: SourceClass) -> bool:
-    return call_that_pickles(cls) is not None

@@ -12,12 +12,7 @@ from itertools import islice
 
 from lint_rules.dataflow import containers, reaching
 from lint_rules.dataflow.arguments import Arguments, bind
-from lint_rules.dataflow.places import (
-    Tests,
-    inner_binders,
-    last_name,
-    places_with,
-)
+from lint_rules.dataflow.places import Tests, inner_binders, places_with
 from lint_rules.dataflow.reaching import MAX_BINDS, Bind
 from lint_rules.dataflow.sources import (
     Call,
@@ -35,7 +30,7 @@ from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Module, Scope
 from lint_rules.semantic.symbols import External, Symbol, name_of
-from lint_rules.syntax.trees import dotted_name, unmangle, walk
+from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
 MAX_STEPS = 400  # expressions that one tracer follows
 MAX_OPEN = 20  # of them, one within another

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.dataflow.places import last_name, places_with, spellings
+from lint_rules.dataflow.places import places_with, spellings
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import MAX_STEPS, Tracer, field_binds
 from lint_rules.models import value_models
@@ -17,7 +17,7 @@ from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax import search
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.search import WORD_START
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _VIEWS = ("keys", "values", "items")
 _SPELLED_OUT = ast.Constant, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.DictComp

@@ -6,6 +6,7 @@ from lint_rules.syntax.entry import Entry
 
 ALL_HOOKS = {*HOOKS, "__setitem__"}
 MODULE_WORDS = frozenset(word for rule in RULES.values() for word in rule.words)
+SINK_WORDS = frozenset(sink_words())
 PICKLING_WORDS = frozenset(sink_words(pickles=True, to_process=False))
 _CLASS_WORDS = frozenset(("property", "frozen", *PICKLING_WORDS))  # for a class without bases
 

@@ -2,7 +2,7 @@
 
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import sent_whole, sink_words
-from lint_rules.rules.candidates import ALL_HOOKS, PICKLING_WORDS
+from lint_rules.rules.candidates import ALL_HOOKS, PICKLING_WORDS, SINK_WORDS
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
     ARRAY,
@@ -22,7 +22,6 @@ from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax import search
 
-_SINK_WORDS = frozenset(sink_words())
 _DICT, _LIST = "builtins.dict", "builtins.list"
 _ITEM_HOOKS = {"__setitem__": _DICT, "extend": _LIST, "append": _LIST}
 _TELLING_BASES = {
@@ -96,7 +95,7 @@ def _is_copied_anew(cls: SourceClass) -> bool:
     """Whether it has its own say in how it is copied, or one function makes one and copies it."""
     if not own_hooks(cls).isdisjoint(_COPY_HOOKS):
         return True
-    if not cls.module.named(_SINK_WORDS):
+    if not cls.module.named(SINK_WORDS):
         return False
     made = table.references(cls.module.scope, "call", cls.name)
     if not any(_may_copy(scope) for scope, _ in made):
@@ -109,7 +108,7 @@ def _is_copied_anew(cls: SourceClass) -> bool:
 @memoised
 def _may_copy(scope: Scope) -> bool:
     """Whether it is a module, or calls something with the name of a sink."""
-    words = scope.module.named(_SINK_WORDS)
+    words = scope.module.named(SINK_WORDS)
     return scope.owner is None or any(any(table.references(scope, "call", word)) for word in words)
 
 
@@ -153,4 +152,4 @@ def _is_pickled_in_own_file(cls: SourceClass) -> bool:
         return False
     from lint_rules.dataflow import sinks  # which few files need
 
-    return sinks.is_pickled_in_own_file(cls)
+    return sinks.call_that_pickles(cls) is not None

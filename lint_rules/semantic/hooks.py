@@ -14,7 +14,7 @@ from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.patches import REDUCERS, may_gain
-from lint_rules.syntax.trees import dotted_name, is_dunder, walk
+from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
@@ -187,7 +187,7 @@ def _quoted(method: Function) -> Iterator[str]:
 @memoised
 def _takes_every_field(method: Function) -> bool:
     """Whether it goes by the whole dict, or leaves the fields to Python or to the constructor."""
-    names = {getattr(node, "attr", None) or getattr(node, "id", "") for node in method.nodes}
+    names = set(map(last_name, method.nodes))
     for node in method.nodes:
         match node:
             case ast.Attribute(ast.Name(), "startswith"):  # it sifts the keys

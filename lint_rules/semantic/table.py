@@ -12,7 +12,7 @@ from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax import search
 from lint_rules.syntax.search import Context
-from lint_rules.syntax.trees import walk
+from lint_rules.syntax.trees import last_name, walk
 
 Kind = Literal["attribute", "call", "growth", "keyword", "string"]
 _CONTEXTS: dict[Kind, Context | None] = {
@@ -79,17 +79,11 @@ def _kinds_of(node: ast.AST) -> Iterator[tuple[Kind, str]]:
         case ast.keyword(str(name)):  # call(name=value)
             yield "keyword", name
         case ast.Call(function):  # name(), owner.name()
-            yield "call", _last_name(function)
-            if (
-                isinstance(function, ast.Attribute) and function.attr in _ADDERS
-            ):  # name.append(item)
-                yield "growth", _last_name(function.value)
+            yield "call", last_name(function)
+            if isinstance(function, ast.Attribute) and function.attr in _ADDERS:
+                yield "growth", last_name(function.value)  # name.append(item)
         case ast.Subscript(holder, _, ast.Store()) | ast.AugAssign(holder):  # name[key] = value
-            yield "growth", _last_name(holder)
-
-
-def _last_name(node: ast.expr) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")
+            yield "growth", last_name(holder)
 
 
 @memoised
@@ -110,9 +104,7 @@ def assignments(nodes: Iterable[ast.AST]) -> Iterator[Assignment]:
             case ast.Attribute(owner, name, ast.Store()):  # owner.name = value
                 yield Assignment(owner, name, values.get(node), is_direct=True)
             case ast.Subscript(holder, key, ast.Store()) if keeper := _owner_of_dict(holder):
-                yield Assignment(
-                    keeper, _text(key), values.get(node)
-                )  # vars(owner)["name"] = value
+                yield Assignment(keeper, _text(key), values.get(node))  # vars(owner)["name"] = ...
             case ast.Call():
                 yield from _assigned_by(node)
 

@@ -15,7 +15,7 @@ from lint_rules.syntax.search import BOUND as BOUND
 from lint_rules.syntax.search import CALLED as CALLED
 from lint_rules.syntax.search import USED as USED
 from lint_rules.syntax.search import Context
-from lint_rules.syntax.trees import dotted_name, mangle, walk
+from lint_rules.syntax.trees import dotted_name, last_name, mangle, walk
 
 _ORDERS = ("__mro__", "mro", "getmro", "__bases__")
 
@@ -55,7 +55,7 @@ def quotes(code: Definition, name: str) -> bool:
 
 def walks_order(function: Function) -> bool:
     """Whether it looks through the bases of a class itself."""
-    names = (getattr(node, "attr", None) or getattr(node, "id", "") for node in function.nodes)
+    names = map(last_name, function.nodes)
     return any(function.module.unalias(name) in _ORDERS for name in names if name)
 
 

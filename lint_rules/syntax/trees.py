@@ -81,6 +81,11 @@ def walk(root: ast.AST) -> Iterator[ast.AST]:
                 pending.append(child)
 
 
+def last_name(node: ast.AST) -> str:
+    """`b` of `b` or of `a.b`, and empty for any other node."""
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
 def dotted_name(node: ast.AST) -> str:
     """`a.b.c` for that expression, and an empty string for anything but a chain of names."""
     parts = []

@@ -10,7 +10,7 @@ from lint_rules.semantic.classes import Class, SourceClass, builtin, class_named
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Definition
 from lint_rules.symbolic.scenarios import Failure
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _TRY = f"try:\n    {ORIGINAL}\n"
 _CONVERT = _TRY + "except $old:\n    raise AttributeError($name) from None"
@@ -91,7 +91,7 @@ def _has_other_uses(hook: Function) -> bool:
     """Whether it serves as `__getitem__`, say, whose callers are owed the old error."""
     for scope, part in usage.parts_with(hook.module.scope, hook.name):
         is_in_hook = scope.owner is not None and scope.owner.name == hook.name
-        names = (getattr(node, "attr", getattr(node, "id", "")) for node in walk(part))
+        names = map(last_name, walk(part))
         if not is_in_hook and hook.name in names:
             return True
     return hook.name == "__getattr__" and _looks_up_items_by_name(hook)

@@ -20,7 +20,7 @@ from lint_rules.symbolic.scenarios import (
     thoroughly,
 )
 from lint_rules.symbolic.traces import CallTrace, TraceFrame
-from lint_rules.syntax.trees import dotted_name, unmangle, walk
+from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
 _COPY = f"{ORIGINAL}.copy()"
 _READERS = ("get", "items", "keys", "values", "copy")
@@ -293,7 +293,7 @@ def _is_on(trace: CallTrace, frame: TraceFrame | None) -> bool:
 
 
 def _last_word(function: ast.expr) -> str:
-    return (getattr(function, "attr", None) or getattr(function, "id", "")).strip("_")
+    return last_name(function).strip("_")
 
 
 def _is_inherited(node: ast.AST | None) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.syntax.trees import dotted_name
+from lint_rules.syntax.trees import dotted_name, last_name
 
 # What an expression may be: nothing of the object's, a table of its values, or one of those.
 APART, TABLE, VALUE = range(3)
@@ -64,7 +64,7 @@ class _Flow:
                     yield from self._edits_by(node)
 
     def _edits_by(self, call: ast.Call) -> Iterator[ast.AST]:
-        name, given = _last_name(call), [self._depth(argument) for argument in call.args]
+        name, given = last_name(call.func), [self._depth(argument) for argument in call.args]
         named = {keyword.arg or "": self._depth(keyword.value) for keyword in call.keywords}
         receiver = self._depth(call.func.value) if isinstance(call.func, ast.Attribute) else APART
         is_reader = name in _READERS or name.startswith(("is", "to"))
@@ -130,7 +130,7 @@ class _Flow:
         return TABLE if any(parts) else APART
 
     def _result(self, call: ast.Call) -> int:
-        name = _last_name(call)
+        name = last_name(call.func)
         if name in _FRESH:
             return APART
         parts = [*call.args, *(keyword.value for keyword in call.keywords)]
@@ -141,7 +141,3 @@ class _Flow:
         if name in ("get", "pop", "setdefault", "getattr", "next") or VALUE in depths:
             return VALUE if any(depths) else APART
         return TABLE if any(depths) else APART
-
-
-def _last_name(call: ast.Call) -> str:
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")

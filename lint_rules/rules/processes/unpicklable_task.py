@@ -78,7 +78,7 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.dataflow import sinks, start_methods
-from lint_rules.dataflow.places import Place, last_name, names
+from lint_rules.dataflow.places import Place, names
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.tracer import LIMITS
 from lint_rules.models.sink_models import sink_words
@@ -87,7 +87,7 @@ from lint_rules.rules.rule import Problem, Proof, Step, rule
 from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.symbolic.payload import TOO_DEEP, Payload, PicklingFailure
-from lint_rules.syntax.trees import walk
+from lint_rules.syntax.trees import last_name, walk
 
 _DEFAULTS = "macOS and Windows use spawn, and Linux uses forkserver from Python 3.14"
 _NO_TEST = "only the code around the call would show it, and no test runs that"
