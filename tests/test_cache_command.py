@@ -105,3 +105,14 @@ def test_the_cache_ignores_itself_in_git_and_can_be_turned_off(codes, project):
         ["git", "status", "-s", "--ignored"], cwd=project, capture_output=True, text=True
     )
     assert "!! .lintwrap_cache/" in status.stdout.splitlines()
+
+
+def test_a_base_that_gains_a_hook_makes_its_subclass_a_candidate(codes, write):
+    user = "from middle import Base\nclass User(Base):\n    def target(self): return self.other\n"
+    write(
+        {"user.py": user, "middle.py": "from core import Base\n", "core.py": "class Base: pass\n"}
+    )
+    assert codes("user.py") == []
+    hook = "    def __getattr__(self, name): return getattr(self.target(), name)\n"
+    write({"core.py": f"class Base:\n    def target(self): return ()\n{hook}"})
+    assert codes("user.py") == ["LW101"]

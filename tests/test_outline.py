@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+from unicodedata import normalize
 
 import pytest
 from hypothesis import Phase, given, note, settings
@@ -212,7 +213,7 @@ def contents(blocks):
         if block.name:
             bases = [dump(base) for base in getattr(block.head, "bases", ())]
             if block.keyword == "class" and block.plain_bases is not None:
-                assert block.plain_bases == [dotted_name(base) for base in block.head.bases]
+                assert block.plain_bases == tuple(map(dotted_name, block.head.bases))
             assert bool(block.decorator_names) == bool(block.head.decorator_list)
             assert block.may_hold_classes or not any(
                 inner.keyword == "class" for inner in block.body
@@ -232,10 +233,38 @@ def contents(blocks):
             yield from contents(block.body)
 
 
+def normalized(name):
+    return normalize("NFKC", name)
+
+
+def assert_entry_lacks_nothing(source):
+    entry = source.entry
+    imports = {tuple(map(normalized, found)) for found in entry.imports()}
+    classes = {
+        (normalized(name), bases and tuple(map(normalized, bases)))
+        for _, name, bases in entry.headers
+    }
+    for node in ast.walk(ast.parse(source.text)):
+        match node:
+            case ast.ClassDef(name, bases):
+                named = (base.value if isinstance(base, ast.Subscript) else base for base in bases)
+                spelled = tuple(map(dotted_name, named))
+                assert {(name, spelled), (name, None)} & classes or "" in spelled
+                assert entry.has_decorated_class or not node.decorator_list
+            case ast.Import(aliases):
+                assert {(alias.name, "", alias.asname or "") for alias in aliases} <= imports
+            case ast.ImportFrom(module, aliases, level):
+                origin = "." * level + (module or "")
+                assert {(origin, alias.name, alias.asname or "") for alias in aliases} <= imports
+            case ast.Assign([ast.Name(name), *_]) | ast.AnnAssign(ast.Name(name), _, ast.expr()):
+                assert entry.may_assign(name) or name not in NAMES
+
+
 def assert_agreement(text):
     """Returns False if the outline is in doubt, which is no disagreement."""
     source = Source("/project/a.py", text)
     expected = [*contents(parsed_blocks(source))]
+    assert_entry_lacks_nothing(source)
     try:
         assert [*contents(Outline(source).blocks())] == expected
     except OutlineError:

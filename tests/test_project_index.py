@@ -165,17 +165,23 @@ def test_other_findings_never_pay_for_the_project(lintwrap, write, monkeypatch):
 @pytest.mark.parametrize(
     ("code", "names"),
     [
-        ("import a.b as c, d", {"a.b", "d"}),
-        ("from . import (b,  # (c)\n d)", {".b", ".d"}),
-        ("from ..a .b import\\\n c", {"..a.b.c"}),
-        ("from.a import*", {".a.*"}),
-        ("def f():\n    x = 1; import a", {"a"}),
-        ("# taken from here\nimport a", {"a"}),
+        ("import a.b as c, d", {("a.b", "", "c"), ("d", "", "")}),
+        ("from . import (b,  # (c)\n d as\n e)", {(".", "b", ""), (".", "d", "e")}),
+        ("from ..a .b import\\\n c", {("..a.b", "c", "")}),
+        ("from \\\n a \\\n import b, \\\n c", {("a", "b", ""), ("a", "c", "")}),
+        ("from.a import*", {(".a", "*", "")}),
+        ("from from_a import importer", {("from_a", "importer", "")}),
+        ("def f():\n    x = 1; import a", {("a", "", "")}),
+        ("# taken from here\nimport a", {("a", "", "")}),
+        ("# taken from here \\\nimport a", {("a", "", "")}),
+        ("# we import \\\nfrom a import b", {("a", "b", "")}),
+        ("# we import (\nfrom a import b", {("a", "b", "")}),
+        ("from a import (  # import c\n b)", {("a", "b", "")}),
     ],
 )
 def test_an_entry_has_every_import(code, names):
     compile(code, "a.py", "exec")
-    assert names <= Entry(code).imports
+    assert names <= set(Entry(code).imports())
 
 
 def test_files_meet_where_one_program_imports_both(write):

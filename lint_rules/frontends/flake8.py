@@ -58,9 +58,11 @@ class Plugin:
 
     @classmethod
     def _check(cls, source: Source) -> list[Finding]:
-        from lint_rules.rules.candidates import is_candidate
+        from lint_rules.rules.candidates import may_be_candidate
 
-        if not is_candidate(source.entry) and "LW" not in source.text:  # a comment may be an LW002
+        if (
+            not may_be_candidate(source.entry) and "LW" not in source.text
+        ):  # a comment may be an LW002
             return []
         from lint_rules.rules.catalogue import RULES
         from lint_rules.workspace.check import Check

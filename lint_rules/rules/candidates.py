@@ -1,20 +1,79 @@
-"""Which files a rule can have something to say about, told from their entries in the index."""
+"""Which files and classes a rule can have something to say about, told from the index.
 
-from lint_rules.models.sink_models import sink_words
+Only such a file is outlined, and only such a class has its bases resolved. `triggers.py` then
+tells for sure, so each of its triggers needs a sign here.
+"""
+
+from typing import TYPE_CHECKING
+
+from lint_rules.models.sink_models import sent_whole, sink_words
+from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import HOOKS, RULES
+from lint_rules.semantic.symbols import Sought
 from lint_rules.syntax.entry import Entry
+from lint_rules.syntax.headers import Bases
+from lint_rules.syntax.search import NO_ATTRIBUTE
+from lint_rules.syntax.text import Source
 
-ALL_HOOKS = {*HOOKS, "__setitem__"}
+if TYPE_CHECKING:
+    from lint_rules.semantic.classes import SourceClass
+    from lint_rules.semantic.project import Project
+
+ALL_HOOKS = frozenset((*HOOKS, "__setitem__"))
 MODULE_WORDS = frozenset(word for rule in RULES.values() for word in rule.words)
 SINK_WORDS = frozenset(sink_words())
 PICKLING_WORDS = frozenset(sink_words(pickles=True, to_process=False))
-_CLASS_WORDS = frozenset(("property", "frozen", *PICKLING_WORDS))  # for a class without bases
+PROPERTY_WORDS = ("property", "setter")
+DICT, LIST = "builtins.dict", "builtins.list"
+BASE_EXCEPTION, NDARRAY = "builtins.BaseException", "numpy.ndarray"
+INHERITED = Sought(
+    hooks=ALL_HOOKS | {"__getnewargs__", "__getnewargs_ex__", "__getinitargs__"},
+    bases=frozenset((DICT, LIST, BASE_EXCEPTION, NDARRAY, *REBUILT_WITH, *sent_whole())),
+    trait="dataclass-subclasses",
+)
 
 
-def is_candidate(entry: Entry) -> bool:
-    """False if no rule can find anything in the file, which is then not even outlined."""
-    if entry.has_subclass or entry.named(MODULE_WORDS):
+def may_be_candidate(entry: Entry) -> bool:
+    """False if no rule can find anything in the file, whatever the other files hold."""
+    return bool(entry.base_lists) or _shows_trigger(entry)
+
+
+def is_candidate(project: "Project", source: Source) -> bool:
+    entry = source.entry
+    if project.plain or _shows_trigger(entry):
         return True
-    if not ALL_HOOKS.isdisjoint(entry.dunders):
-        return entry.has_class or bool(entry.definitions(ALL_HOOKS))  # under a broken header
-    return entry.has_class and (entry.has_conflict or bool(entry.named(_CLASS_WORDS)))
+    if entry.base_lists and entry.has_decorated_class:  # a generated `__init__` may skip the base's
+        return True
+    return any(_may_inherit(project, source, bases) for bases in entry.base_lists)
+
+
+def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
+    block, module = cls.block, cls.module
+    return (
+        not module.takes_shortcuts
+        or _may_inherit(project, module.source, block.plain_bases)
+        or any(
+            block.mentions(hook, NO_ATTRIBUTE) for hook in module.source.entry.dunders & ALL_HOOKS
+        )
+        or any(map(block.mentions, PROPERTY_WORDS))
+        or bool(block.decorator_names or module.named(PICKLING_WORDS))
+    )
+
+
+def _shows_trigger(entry: Entry) -> bool:
+    """Whether the file's own text does."""
+    if not entry.headers:  # or their headers are broken
+        return bool(entry.named(MODULE_WORDS) or entry.definitions(ALL_HOOKS))
+    return (
+        entry.may_define(ALL_HOOKS)
+        or any(map(entry.may_hold, PROPERTY_WORDS))
+        or bool(entry.named(MODULE_WORDS) or entry.named(PICKLING_WORDS))
+        or (entry.may_hold("frozen") and entry.has_decorated_class)
+        or entry.has_conflict
+    )
+
+
+def _may_inherit(project: "Project", source: Source, bases: Bases) -> bool:
+    if bases is None or len(bases) > 1:
+        return True
+    return any(project.inheritance.may_bring(source, base, INHERITED) for base in bases)

@@ -17,7 +17,8 @@ class FileResult(NamedTuple):
 
 
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> FileResult:
-    if not project.plain and not is_candidate(source.entry):
+    source = project.kept(source)
+    if not is_candidate(project, source):
         return FileResult([], [])
     from lint_rules.rules.dispatch import review  # which most of flake8's files never need
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from lint_rules.finding import Finding
-from lint_rules.rules.candidates import ALL_HOOKS, MODULE_WORDS
+from lint_rules.rules.candidates import ALL_HOOKS, MODULE_WORDS, is_candidate_class
 from lint_rules.rules.catalogue import RULES, Rule
 from lint_rules.rules.rule import Problem
 from lint_rules.rules.triggers import own_hooks, triggers
@@ -45,11 +45,18 @@ def review(
     only: str | None = None,
 ) -> Review[T]:
     """With `only`, no class is looked at but the one with that symbol."""
-    return project.examine(source, lambda module: _review(module, codes, tell, only))
+
+    def is_wanted(cls: SourceClass) -> bool:
+        return is_candidate_class(project, cls) if only is None else cls.symbol == only
+
+    return project.examine(source, lambda module: _review(module, codes, tell, is_wanted))
 
 
 def _review(
-    module: Module, codes: frozenset[str], tell: Callable[[Case], T], only: str | None
+    module: Module,
+    codes: frozenset[str],
+    tell: Callable[[Case], T],
+    is_wanted: Callable[[SourceClass], bool],
 ) -> Review[T]:
     told: dict[Hashable, T] = {}
     stops: list[str] = []
@@ -60,7 +67,7 @@ def _review(
             if (key := (case.finding.code, case.finding.span, case.finding.subject)) not in told:
                 told[key] = tell(case)
 
-    classes = [cls for cls in classes_in(module) if only in (None, cls.symbol)]
+    classes = list(filter(is_wanted, classes_in(module)))
     for cls in classes:
         try:
             if not triggers(cls) and not cls.family().is_too_long:

@@ -2,7 +2,16 @@
 
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import sent_whole, sink_words
-from lint_rules.rules.candidates import ALL_HOOKS, PICKLING_WORDS, SINK_WORDS
+from lint_rules.rules.candidates import (
+    BASE_EXCEPTION,
+    DICT,
+    INHERITED,
+    LIST,
+    NDARRAY,
+    PICKLING_WORDS,
+    PROPERTY_WORDS,
+    SINK_WORDS,
+)
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
     ARRAY,
@@ -22,20 +31,21 @@ from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax import search
 
-_DICT, _LIST = "builtins.dict", "builtins.list"
-_ITEM_HOOKS = {"__setitem__": _DICT, "extend": _LIST, "append": _LIST}
+_ITEM_HOOKS = {"__setitem__": DICT, "extend": LIST, "append": LIST}
 _TELLING_BASES = {
-    _DICT: _DICT,
-    _LIST: _LIST,
-    "builtins.BaseException": EXCEPTION,
-    "numpy.ndarray": ARRAY,
+    DICT: DICT,
+    LIST: LIST,
+    BASE_EXCEPTION: EXCEPTION,
+    NDARRAY: ARRAY,
     **dict.fromkeys(value_models.REBUILT_WITH, CALLED_TO_REBUILD),
     **dict.fromkeys(sent_whole(), PICKLED),
 }
-_HOOKS = {*ALL_HOOKS, *hooks.HOOKS, "__getnewargs_ex__", "__getinitargs__"}
 _REDUCERS = {"__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"}
 _COPY_HOOKS = {*hooks.SAVERS, *_REDUCERS, "__getinitargs__"}
-_INHERITED = HOOKS - {"__new__", "__init_subclass__"}  # those use nothing that a subclass changes
+_SIMULATED_AGAIN = HOOKS - {
+    "__new__",
+    "__init_subclass__",
+}  # those use nothing that a subclass changes
 
 
 @memoised
@@ -50,7 +60,7 @@ def triggers(cls: SourceClass) -> frozenset[str]:
 
 def _of_own_body(cls: SourceClass) -> set[str]:
     found = set(own_hooks(cls))
-    if cls.block.mentions("property") or cls.block.mentions("setter"):
+    if any(map(cls.block.mentions, PROPERTY_WORDS)):
         found.add(PROPERTY)  # which the rule then makes sure of
     is_decorated = bool(cls.block.decorator_names)
     if is_decorated and cls.is_frozen:
@@ -77,7 +87,7 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
         found.add(CALLED_TO_REBUILD)
     if "__new__" in traits and (is_joined or _is_copied_anew(cls)):
         found.add("__new__")
-    found.update(hook for hook in traits & _INHERITED if _is_new(cls, hook))
+    found.update(hook for hook in traits & _SIMULATED_AGAIN if _is_new(cls, hook))
     for hook, container in _ITEM_HOOKS.items():
         if container in traits and cls.find_source(hook) and _is_new(cls, hook):
             found.add(ITEM_HOOK)
@@ -86,7 +96,9 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
 
 def _is_new(cls: SourceClass, hook: str) -> bool:
     """Whether a hook may fare otherwise here than in the class that defines it."""
-    is_reached = hook not in hooks.SAVERS and bool(own_hooks(cls) & _INHERITED)  # from its own
+    is_reached = hook not in hooks.SAVERS and bool(
+        own_hooks(cls) & _SIMULATED_AGAIN
+    )  # from its own
     return is_reached or _is_copied_anew(cls) or hooks.changes(cls, hook)
 
 
@@ -118,7 +130,7 @@ def _traits(cls: Class) -> frozenset[str]:
     own = set(own_hooks(cls)) if isinstance(cls, SourceClass) else set()
     if cls.qualified_name in _TELLING_BASES:
         own.add(_TELLING_BASES[cls.qualified_name])
-    if "dataclass-subclasses" in cls.model.traits:
+    if INHERITED.trait in cls.model.traits:
         own.add(RECORD)
     if isinstance(cls, UnknownClass) and cls.error:
         own.add(UNREADABLE_BASE)
@@ -136,7 +148,9 @@ def own_hooks(cls: SourceClass) -> frozenset[str]:
 
 @memoised
 def _hooks_in(module: Module) -> frozenset[str]:
-    return frozenset(_HOOKS & module.source.entry.dunders if module.takes_shortcuts else _HOOKS)
+    return (
+        INHERITED.hooks & module.source.entry.dunders if module.takes_shortcuts else INHERITED.hooks
+    )
 
 
 def _has_constructor(cls: SourceClass) -> bool:

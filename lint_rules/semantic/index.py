@@ -68,9 +68,9 @@ class ProjectIndex:
             entry = self.source(path).entry
         except Unreadable:
             entry = Entry(self._bytes(path).decode(errors="replace"))
-        for name in entry.imports:
-            level = len(name) - len(name.lstrip("."))
-            parts = name.lstrip(".").split(".")
+        for module, name, _ in entry.imports():
+            level = len(module) - len(module.lstrip("."))
+            parts = list(filter(None, [*module.split("."), name]))
             # Run as a script, a file imports its neighbours by their bare names.
             packages = [folders[: len(folders) - level + 1]] if level else [[], folders]
             for package, end in product(packages, range(len(parts))):

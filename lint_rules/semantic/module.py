@@ -2,13 +2,12 @@
 
 import ast
 import builtins
-import os
-import sys
 from collections.abc import Callable
 
 from lint_rules.semantic.bases import resolve_bases
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.cycles import Solver
+from lint_rules.semantic.finder import Finder
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.modelled import ModelledClasses
@@ -30,11 +29,9 @@ class World:
 
 
 class LoadedModule(Module):
-    is_imported = False
-
     def __init__(self, world: World, source: Source, blocks: list[Block]) -> None:
         self._world = world
-        self._layout = world.layout
+        self._finder = Finder(world.layout, source.path)
         self.source = source
         self.path = source.path
         root, self.qualified_name = world.layout.locate(source.path)
@@ -44,9 +41,9 @@ class LoadedModule(Module):
         self.solver = world.solver
         self.memo = {}
         self.scope = Scope(self, blocks, None)
-        self.is_package = os.path.basename(self.path) == "__init__.py"
+        self.is_package = self._finder.is_package
         self._may_be_described = world.described.frameworks.covers(self.qualified_name)
-        self._imports: dict[str, Symbol] = {}
+        self._imports: dict[tuple[str, int], Symbol] = {}
 
     def dispose(self) -> None:
         """Break its cycles, which frees it several times faster than the collector would."""
@@ -64,7 +61,7 @@ class LoadedModule(Module):
     def attribute(self, name: str) -> Symbol:
         binding = self.scope.own(name)
         if binding is None:
-            if self.is_package and (child := self._child(os.path.dirname(self.path), name)):
+            if child := self._load(self._finder.submodule(name)):
                 return child
             binding = self.scope.for_type_checkers(name)
         if binding is None:  # it may be made at run time, and a model may know it
@@ -114,13 +111,18 @@ class LoadedModule(Module):
                 )
         return self.scope.own(name) is not None
 
-    def _import(self, dotted: str) -> Symbol:
+    def _origin(self, statement: ast.ImportFrom) -> Symbol:
+        return self._import(statement.module or "", statement.level)
+
+    def _import(self, dotted: str, level: int = 0) -> Symbol:
         """The project's module of that name. One that is not the project's is not sought yet."""
-        if dotted not in self._imports:
-            top, *rest = dotted.split(".")
-            found = self._find(self._layout.roots(self.path, top), top, rest)
-            self._imports[dotted] = found or External(dotted)
-        return self._imports[dotted]
+        if (dotted, level) not in self._imports:
+            found = self._load(self._finder.module(dotted, level))
+            self._imports[dotted, level] = found or External(self._finder.absolute(dotted, level))
+        return self._imports[dotted, level]
+
+    def _load(self, path: str | None) -> Symbol:
+        return self._world.load(path, self.path) if path else None
 
     def settle(self, symbol: Symbol) -> Symbol:
         if not isinstance(symbol, External) or symbol.error:
@@ -138,43 +140,8 @@ class LoadedModule(Module):
 
     def _in_libraries(self, name: str) -> Symbol:
         top, *rest = name.split(".")
-        package = self._find(self._layout.libraries, top, [])
-        if package is None and top not in sys.stdlib_module_names:
-            self._layout.missing_packages.add(top)
-        symbol = attribute_of(package, *rest)
+        symbol = attribute_of(self._load(self._finder.library(top)), *rest)
         return self.settle(symbol) if symbol and len(symbol.qualified_name) < 200 else symbol
 
     def package(self, level: int) -> Symbol:
-        return self._package(self._folder(level))
-
-    def _folder(self, level: int) -> str:
-        return os.path.normpath(os.path.join(self.path, *[os.pardir] * level))
-
-    def _origin(self, statement: ast.ImportFrom) -> Symbol:
-        if not statement.level:
-            return self._import(statement.module or "")
-        if not statement.module:
-            return self.package(statement.level)
-        folder = self._folder(statement.level)
-        first, *rest = statement.module.split(".")
-        parts = self.qualified_name.split(".")
-        kept = parts[: len(parts) - statement.level + self.is_package]
-        return self._find((folder,), first, rest) or External(".".join([*kept, first, *rest]))
-
-    def _find(self, folders: tuple[str, ...], first: str, rest: list[str]) -> Symbol:
-        """As in Python, a package or module anywhere beats the portions of a namespace package."""
-        kinds = {folder: self._layout.probe(folder, first, self.path) for folder in folders}
-        regular = [folder for folder, kind in kinds.items() if kind not in ("", "namespace")]
-        homes = regular[:1] or [folder for folder, kind in kinds.items() if kind]
-        if homes and rest:
-            return self._find(tuple(os.path.join(home, first) for home in homes), rest[0], rest[1:])
-        return self._child(homes[0], first) if homes else None
-
-    def _child(self, folder: str, name: str) -> Symbol:
-        kind, path = self._layout.probe(folder, name, self.path), os.path.join(folder, name)
-        if kind == "module":
-            return self._world.load(f"{path}.py", self.path)
-        return self._package(path) if kind in ("package", "namespace") else None
-
-    def _package(self, folder: str) -> Symbol:
-        return self._world.load(os.path.join(folder, "__init__.py"), self.path)
+        return self._import("", level)

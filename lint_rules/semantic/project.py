@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.graph import leading_to
+from lint_rules.semantic.inheritance import Inheritance
 from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.module import LoadedModule, World
 from lint_rules.semantic.scope import Module
@@ -49,6 +50,8 @@ class Project:
         self.stamps = self._layout.stamps
         self.missing_packages = self._layout.missing_packages
         self._world = World(self._layout, plain, self._load)
+        self.inheritance = Inheritance(self._layout, self._world.described, self._imported)
+        self._sources: dict[str, Source | Unreadable] = {}  # the files that others import
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
         self._package = ""  # that of the files in hand
@@ -81,7 +84,8 @@ class Project:
         for module in self._modules.values():
             if isinstance(module, LoadedModule):
                 module.dispose()
-        self._modules, self._recent, self._kept_characters = {}, [], 0
+        self._modules, self._sources, self._recent, self._kept_characters = {}, {}, [], 0
+        self.inheritance.forget()
 
     def _forget_reparsed(self) -> None:
         while self._reparsing:
@@ -97,11 +101,18 @@ class Project:
         gone = leading_to([path], self.dependencies.items())
         self._recent = [module for module in self._recent if module.path not in gone]
         for key in gone:
+            if isinstance(source := self._sources.pop(key, None), Source):
+                self._kept_characters -= len(source.text)
             if isinstance(module := self._modules.pop(key, None), LoadedModule):
-                self._kept_characters -= module.is_imported * len(module.source.text)
                 module.dispose()
+        self.inheritance.forget()
         self._layout.forget(path)
         self._forget_reparsed()
+
+    def kept(self, source: Source) -> Source:
+        """The same text as it was imported, if it was, so that its entry is made once."""
+        known = self._sources.get(source.path)
+        return known if isinstance(known, Source) and known.text == source.text else source
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""
@@ -111,7 +122,7 @@ class Project:
         known = self._modules.get(source.path)
         if isinstance(known, LoadedModule) and known.source.text == source.text:
             return known
-        if known is not None:
+        if known is not None or self._sources.get(source.path, source) is not self.kept(source):
             self.forget()
         module = self._modules[source.path] = self._read(source)
         self._keep_awhile(module)
@@ -142,28 +153,39 @@ class Project:
         self._recent.append(module)
         if len(self._recent) > _KEPT_NEIGHBOURS:
             oldest = self._recent.pop(0)
-            if not oldest.is_imported and self._modules.get(oldest.path) is oldest:
+            if oldest.path not in self._sources and self._modules.get(oldest.path) is oldest:
                 del self._modules[oldest.path]
                 oldest.dispose()
 
-    def _load(self, path: str, importer: str) -> Symbol:
+    def _imported(self, path: str, importer: str) -> Source | Unreadable:
         self._layout.note(importer, path)
-        if path not in self._modules:
-            is_namespace = path.endswith(f"{os.sep}__init__.py") and not os.path.lexists(path)
+        if path not in self._sources:
             try:
-                blank = Source(path, "") if is_namespace else None
-                source = self._unsaved(path) or blank or read_source(path)
-                self._modules[path] = self._read(source)
+                source = self._sources[path] = self._text_of(path)
+                self._kept_characters += len(source.text)
             except Unreadable as error:
                 self.note_unreadable(error)
+                self._sources[path] = error
+        return self._sources[path]
+
+    def _text_of(self, path: str) -> Source:
+        if isinstance(module := self._modules.get(path), LoadedModule):
+            return module.source
+        is_namespace = path.endswith(f"{os.sep}__init__.py") and not os.path.lexists(path)
+        return self._unsaved(path) or (Source(path, "") if is_namespace else read_source(path))
+
+    def _load(self, path: str, importer: str) -> Symbol:
+        source = self._imported(path, importer)
+        if path not in self._modules:
+            try:
+                if isinstance(source, Unreadable):
+                    raise source
+                self._modules[path] = self._read(source)
+            except Unreadable as error:
                 root, name = self._layout.locate(path)
                 is_ours = root not in self._layout.libraries
                 self._modules[path] = External(name, error if is_ours else None)
-        module = self._modules[path]
-        if isinstance(module, LoadedModule) and not module.is_imported:
-            module.is_imported = True
-            self._kept_characters += len(module.source.text)
-        return module
+        return self._modules[path]
 
     def _unsaved(self, path: str) -> Source | None:
         """The text that stands for the file, under this name or through a link."""

@@ -36,3 +36,11 @@ def attribute_of(symbol: Symbol, *names: str) -> Symbol:
 
 def name_of(symbol: Symbol) -> str:
     return symbol.qualified_name if symbol else ""
+
+
+class Sought(NamedTuple):
+    """What a class may get from its bases."""
+
+    hooks: frozenset[str]
+    bases: frozenset[str]  # qualified names
+    trait: str  # of a library's model

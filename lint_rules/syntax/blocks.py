@@ -70,7 +70,7 @@ class Block:
         return [child for child in children if not isinstance(child, ast.stmt)]
 
     @property
-    def plain_bases(self) -> list[str] | None:
+    def plain_bases(self) -> tuple[str, ...] | None:
         """A class's bases if they are all dotted names and can be told without parsing."""
         return None
 

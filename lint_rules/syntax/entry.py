@@ -5,36 +5,48 @@ An entry may say too much, as a comment can hold any word. It never says too lit
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from functools import cache, partial
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import groupby, tee
 from operator import itemgetter
 
+from lint_rules.syntax.headers import Bases, Header, Import, class_headers, import_lists, imports_in
 from lint_rules.syntax.lazy import lazy
-from lint_rules.syntax.search import WORD_START, occurs
+from lint_rules.syntax.search import NO_ATTRIBUTE, REBOUND, WORD_START, occurs
 
-_GAP = r"[ \t\\][\s\\]*+"
-_HEADER = rf"class{_GAP}[^\s(:\[]+[ \t]*"
-_CLASS = re.compile(rf"{_HEADER}[(:\[\\]")
-_SUBCLASS = re.compile(rf"{_HEADER}(?:\((?!(?:object)?\))|[\[\\])")
 _DUNDER = re.compile(r"__\w+__")
-_NAMES = r"import\b(?:[ \t]|\\\n)*(\((?:[^)#]|#.*)*+|(?:[^\n\\#;]|\\\n)*+)"
-_IMPORT = rf"\bfrom\b((?:[\w. \t]|\\\n){{1,300}}?)\b{_NAMES}|\b{_NAMES}"
+# Any decorator but a simple one that stands before a function or another decorator.
+_CLASS_DECORATOR = r"""@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"""
 
 
 class Entry:
     def __init__(self, text: str) -> None:
         self._text = text
+        self._import_lists: Iterator[re.Match[str]] | None = None
         self._named: dict[frozenset[str], set[str]] = {}
 
     @lazy
-    def has_class(self) -> bool:
-        return self.has_subclass or bool(_CLASS.search(self._text))
+    def headers(self) -> list[Header]:
+        """Those of its classes, at any depth."""
+        return list(class_headers(self._text))
 
     @lazy
-    def has_subclass(self) -> bool:
-        """Whether the header of some class lists a base."""
-        return bool(_SUBCLASS.search(self._text))
+    def classes(self) -> dict[str, list[Bases]]:
+        """The bases in each header with that name."""
+        found: dict[str, list[Bases]] = {}
+        for _, name, bases in self.headers:
+            found.setdefault(name, []).append(bases)
+        return found
+
+    @lazy
+    def base_lists(self) -> dict[Bases, None]:
+        """Those of its subclasses, each once."""
+        listed = (header.bases for header in self.headers)
+        return dict.fromkeys(bases for bases in listed if bases not in ((), ("object",)))
+
+    @property
+    def has_decorated_class(self) -> bool:
+        return bool(re.search(_CLASS_DECORATOR, self._text))
 
     @property
     def has_conflict(self) -> bool:
@@ -46,10 +58,22 @@ class Entry:
         """The special names in it."""
         return set(_DUNDER.findall(self._text))
 
-    def definitions(self, names: set[str]) -> Counter[str]:
+    def definitions(self, names: frozenset[str]) -> Counter[str]:
         """How often each of these special names follows `def`."""
         counts = {name: self._text.count(f"def {name}") for name in names & self.dunders}
         return +Counter(counts)
+
+    def may_define(self, names: frozenset[str]) -> bool:
+        """Whether a class in it may bind one of these special names."""
+        spelled = self.dunders & names
+        return any(occurs(name, NO_ATTRIBUTE, self._text, 0, len(self._text)) for name in spelled)
+
+    def may_assign(self, name: str) -> bool:
+        return occurs(name, REBOUND, self._text, 0, len(self._text))
+
+    def may_hold(self, part: str) -> bool:
+        """Also as part of a longer word."""
+        return part in self._text
 
     def named(self, words: frozenset[str]) -> set[str]:
         """Those of the words that it holds whole."""
@@ -62,19 +86,16 @@ class Entry:
     def _names(self, word: str) -> bool:
         return occurs(word, WORD_START, self._text, 0, len(self._text))
 
+    def imports(self, word: str = "") -> Iterator[Import]:
+        """Those, at any depth, that hold the word after `import`. The text is read as needed."""
+        self._import_lists, lists = tee(self._import_lists or import_lists(self._text))
+        for listed in lists:
+            if word in listed[0]:
+                yield from imports_in(listed)
+
     @lazy
-    def imports(self) -> set[str]:
-        """Dotted names among which are the modules that it imports. Relative ones keep the dots."""
-        found: set[str] = set()
-        # Each keyword is tried, so that a comment cannot swallow the statement after it.
-        starts = (word.start() for word in re.finditer("from|import", self._text))
-        matches = map(partial(re.compile(_IMPORT).match, self._text), starts)
-        for origin, names, modules in (match.groups("") for match in matches if match):
-            origin = re.sub(r"[\s\\]", "", origin)
-            prefix = origin if origin.endswith(".") else f"{origin}."
-            found.update(f"{prefix}{name}" for name in re.findall(r"\w+|\*", names))
-            found.update(re.findall(r"[\w.]+", modules))
-        return found
+    def has_star_import(self) -> bool:
+        return any(found.name == "*" for found in self.imports("*"))
 
 
 @cache

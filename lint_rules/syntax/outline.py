@@ -36,7 +36,6 @@ _PLAIN = r"""[^][(){}#"'\\:\n]"""
 _PLAIN_HEADER = re.compile(
     rf"""(?:{_PLAIN}++|\((?:{_PLAIN}++|[:\n]|\[{_PLAIN}*+\])*+\)|\[{_PLAIN}*+\])*+:(?!=)"""
 )
-_CLASS_WORD = re.compile(r"class[ \t]+[^\s(:]+[ \t]*[(:\[\\]")
 
 
 @cache
@@ -63,8 +62,8 @@ class Outline:
             line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]
         ):
             raise OutlineError(self.path)
-        words = (found.start() for found in _CLASS_WORD.finditer(masked))
-        self.indented_classes = [start for start in words if masked[start - 1] in " \t"]
+        starts = (header.start + 1 for header in source.entry.headers)
+        self.indented_classes = [start for start in starts if masked[start - 1] in " \t"]
 
     def blocks(self) -> list[Block]:
         return self.split(0, len(self.masked), "", 0)
@@ -234,11 +233,11 @@ class OutlinedBlock(Block):
         return self._head
 
     @property
-    def plain_bases(self) -> list[str] | None:
+    def plain_bases(self) -> tuple[str, ...] | None:
         header = _PLAIN_CLASS.match(self.outline.masked, self.opening)
         if header is None:
             return None
-        return [base for base in "".join((header[1] or "").split()).split(",") if base]
+        return tuple(filter(None, "".join((header[1] or "").split()).split(",")))
 
     @property
     def decorator_names(self) -> list[str]:

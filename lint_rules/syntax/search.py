@@ -52,6 +52,9 @@ USED = Context(r"(?<!def )")
 NO_ATTRIBUTE = Context(r"(?<!\.)")
 QUOTED = Context(r"""(?<=["'])""")
 BOUND = Context(r"(?<![\w.])\w++(?![(.])")
+REBOUND = Context(  # `name = ...` or `name: kind = ...`
+    r"""(?<![\w.])\w++(?:[\s)]++|#.*){,9}+(?:=(?!=)|[\s)#\\]|:[^\n=#\\(\[{"']{,200}+[^\n#])"""
+)
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
 STORED = _Stored("")

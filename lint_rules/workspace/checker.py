@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import UNREADABLE, UNUSED_SUPPRESSION, Finding, Span, severity_step
-from lint_rules.rules.candidates import is_candidate
+from lint_rules.rules.candidates import may_be_candidate
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.checking import FileResult, check_source, unreadable
 from lint_rules.semantic.environment import Environment
@@ -44,7 +44,7 @@ def _check_notebook(project: "Project", task: Task, content: bytes | str | None)
 
     notebook = parse_notebook(task.path, content)
     cells = notebook.broken_cells if UNREADABLE in task.codes else []
-    broken = [unreadable(cell.error) for cell in cells if is_candidate(Entry(cell.text))]
+    broken = [unreadable(cell.error) for cell in cells if may_be_candidate(Entry(cell.text))]
     findings, gave_up = _check_text(project, task, notebook, broken)
     return FileResult([notebook.locate(finding) for finding in findings], gave_up)
 

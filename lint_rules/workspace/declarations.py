@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from lint_rules.rules.candidates import is_candidate
+from lint_rules.rules.candidates import may_be_candidate
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
@@ -34,7 +34,7 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
 
 def _bases_in(path: str, project: Project) -> set[str]:
     source = read_code(path)
-    return project.examine(source, _bases) if is_candidate(source.entry) else set()
+    return project.examine(source, _bases) if may_be_candidate(source.entry) else set()
 
 
 def _bases(module: Module) -> set[str]:

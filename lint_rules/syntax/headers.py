@@ -1,0 +1,74 @@
+"""Class headers and import statements, as text shows them. A comment or a string may add some."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+Bases = tuple[str, ...] | None  # None where they are not all dotted names
+
+_HEADER = re.compile(
+    r"class(?<!\Sclass)(?<!\S class)[ \t\\][\s\\]*+([^\s(:\[\\]++)[ \t]*+"
+    r"(?:\(([\w\s.,=\[\]]*+)\)|:|([(\[\\]))"
+)
+_SUBSCRIPT = r"\[[^][]*\]"
+_MAX_SUBSCRIPTS = 5  # within each other
+_NAME = r"(?:\w++|[^\0-\x7f])++"
+# No list runs over the keyword, so that a comment cannot swallow the statement after it.
+_WORD = r"(?!import\b)[^\s()#;:,\\\"']++"
+_IMPORT = (
+    r"import\b(?<!\wimport)(?:[ \t]|\\\n)*+"
+    rf"(?:\(((?:[\s,\\]++|#.*|{_WORD})*+)|((?:[ \t,]++|\\\n|{_WORD})*+))"
+)
+_FROM = rf"from\b(?<!\wfrom)((?:[. \t]++|\\\n|(?!from\b){_NAME})++)\Z"
+_FROM_WITHIN = 300  # characters before `import`
+
+
+class Header(NamedTuple):
+    start: int
+    name: str
+    bases: Bases
+
+
+class Import(NamedTuple):
+    """`from module import name as alias`, or `import module as alias`."""
+
+    module: str  # a relative one keeps its dots
+    name: str
+    alias: str
+
+    @property
+    def bound(self) -> str:
+        return self.alias or self.name or self.module.partition(".")[0]
+
+
+def class_headers(text: str) -> Iterator[Header]:
+    for found in _HEADER.finditer(text):
+        name, arguments, other_opening = found.groups("")
+        yield Header(found.start(), name, None if other_opening else _bases(arguments))
+
+
+def _bases(arguments: str) -> Bases:
+    for _ in range(_MAX_SUBSCRIPTS):
+        if "[" not in arguments:
+            listed = "".join(arguments.split()).split(",")
+            return tuple(base for base in listed if base and "=" not in base)
+        arguments = re.sub(_SUBSCRIPT, "", arguments)
+    return None
+
+
+def import_lists(text: str) -> Iterator[re.Match[str]]:
+    """Each `import`, with the names after it."""
+    return re.finditer(_IMPORT, text)
+
+
+def imports_in(listed: re.Match[str]) -> Iterator[Import]:
+    text, start = listed.string, listed.start()
+    before = re.compile(_FROM).search(text, max(start - _FROM_WITHIN, 0), start)
+    origin = before[1] if before else ""
+    for item in re.sub(r"#.*|\\", "", listed[1] or listed[2] or "").split(","):
+        words = item.split()
+        name, alias = ("".join(words[:-2]), words[-1]) if "as" in words else ("".join(words), "")
+        if name and origin:
+            yield Import("".join(origin.replace("\\", "").split()), name, alias)
+        if name and (not origin or "\\" in origin):  # that backslash may end a comment
+            yield Import(name, "", alias)
