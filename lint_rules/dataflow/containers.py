@@ -7,8 +7,8 @@ from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.reaching import Bind
 from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, unknown
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
 
 EDITED = unknown("something may be taken out of it")

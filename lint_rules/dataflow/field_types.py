@@ -8,9 +8,9 @@ from lint_rules.semantic import conventions, fields, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.fields import Store
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
 
 _KINDS: dict[type, str] = {

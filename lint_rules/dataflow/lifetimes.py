@@ -10,8 +10,8 @@ from lint_rules.dataflow.tracer import is_set_outside
 from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import unmangle
 
 

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, takewhile
 from typing import NamedTuple
 
+from lint_rules.models.sink_models import may_call, packages_of
 from lint_rules.semantic import usage
 from lint_rules.semantic.bindings import Branch
 from lint_rules.semantic.classes import classes_in
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import last_name, walk
 
@@ -58,23 +59,52 @@ def calls_with(scope: Scope, words: Collection[str]) -> Iterator[tuple[ast.Call,
 def spellings(module: Module, *words: str) -> set[str]:
     """Those of the words that it may hold, and the names under which it imports them."""
     held = set(filter(module.may_hold, words))
-    aliases = _aliases(module, module.scope, *sorted(held)) if held else ()
+    aliases = _aliases(module, *sorted(held)) if held else ()
     return held | {alias.asname for alias in aliases if alias.asname and alias.name in held}
 
 
 @memoised
-def _aliases(module: Module, scope: Scope, *words: str) -> list[ast.alias]:
-    """Those of the imports, at any depth, that may rename one of the words."""
-    found: list[ast.alias] = []
+def _aliases(module: Module, *words: str) -> list[ast.alias]:
+    """Among these are all that rename one of the words."""
+    return [alias for node in _imports(module.scope, "as", words) for alias in node.names]
+
+
+def _imports(
+    scope: Scope, keyword: str, words: Iterable[str]
+) -> Iterator[ast.Import | ast.ImportFrom]:
+    """Those, at any depth, that may hold the keyword and one of the words."""
     for block, _ in scope.blocks:
-        may_rename = block.mentions("import", WORD_START) and block.mentions("as", WORD_START)
-        if may_rename and any(block.mentions(word, WORD_START) for word in words):
+        may_import = block.mentions("import", WORD_START) and block.mentions(keyword, WORD_START)
+        if may_import and any(block.mentions(word, WORD_START) for word in words):
             if block.name:
-                found += _aliases(module, scope.define(block).body, *words)
+                yield from _imports(scope.define(block).body, keyword, words)
             elif block.keyword in ("", "import"):
-                nodes = (node for statement in block.binders for node in walk(statement))
-                found += (node for node in nodes if isinstance(node, ast.alias))
-    return found
+                yield from (
+                    node for node in block.binders if isinstance(node, ast.Import | ast.ImportFrom)
+                )
+
+
+@memoised
+def imports(module: Module, word: str) -> bool:
+    """Whether it imports a module or a name that is spelled with the word, maybe through a star."""
+    for node in _imports(module.scope, "import", [word]):
+        dotted = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
+        if word in ".".join(dotted).split("."):
+            return True
+    return module.scope.has_star_imports and names(module, word)
+
+
+@memoised
+def sink_words_in(module: Module, words: tuple[str, ...]) -> list[str]:
+    """Those of some `sink_words` with which it can call a sink."""
+    entry = module.source.entry
+    held = (word for word in words if not module.takes_shortcuts or may_call(entry, word))
+    return [word for word in held if _is_in_reach(module, word)]
+
+
+def _is_in_reach(module: Module, word: str) -> bool:
+    packages = packages_of(word)
+    return any(imports(module, name) for name in packages) if packages else names(module, word)
 
 
 @memoised

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow.places import Place, Tests, places_with, test_of
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 MAX_BINDS = 12  # that reach one place

@@ -8,16 +8,16 @@ from functools import cache
 from typing import NamedTuple
 
 from lint_rules.dataflow import reaching, start_methods, values
-from lint_rules.dataflow.places import calls_with, names, spellings
+from lint_rules.dataflow.places import calls_with, sink_words_in, spellings
 from lint_rules.dataflow.sources import Expression, Parameter, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.sink_models import SINKS, SinkModel, sink_words, sinks_by_name
 from lint_rules.semantic import records
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import last_name
 
 MAX_HELPERS = 3  # between a call and its sink
@@ -51,8 +51,8 @@ Helpers = dict[Function, list[tuple[SinkCall, list[Parameter]]]]
 @memoised
 def sink_calls(module: Module, words: tuple[str, ...]) -> list[SinkCall]:
     """Those of the sinks with these `sink_words`, and then those of the file's helpers."""
-    held = module.named(frozenset(words))
-    sinks = [sink for sink in SINKS if sink.word in held and _is_named(module, sink)]
+    held = sink_words_in(module, words)
+    sinks = [sink for sink in SINKS if sink.word in held]
     calls = calls_with(module.scope, _call_words(module, sinks)) if sinks else ()
     direct = (_sink_call(Expression(call, place)) for call, place in calls)
     found = latest = [call for call in direct if call and call.sink in sinks]
@@ -62,13 +62,6 @@ def sink_calls(module: Module, words: tuple[str, ...]) -> list[SinkCall]:
     for helper in helpers_of(latest):
         module.note_stop(f"`{helper.symbol}`: more than {MAX_HELPERS} helpers lead to a sink")
     return [call for call in found if reaching.is_reached(call.site.place)]
-
-
-def _is_named(module: Module, sink: SinkModel) -> bool:
-    """A function's name, such as `save`, says little unless the file names its package too."""
-    packages = (name.partition(".")[0] for name in sink.names)
-    wanted = packages if sink.word.islower() else [sink.word]
-    return any(names(module, word) for word in wanted)
 
 
 def _call_words(module: Module, sinks: list[SinkModel]) -> set[str]:

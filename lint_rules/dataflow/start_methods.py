@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from lint_rules.dataflow.places import calls_with, places_with, spellings
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import Symbol
+from lint_rules.syntax.memo import memoised
 
 DEFAULT = "default"  # in place of a start method
 WITHOUT_FORK = ("spawn", "forkserver")

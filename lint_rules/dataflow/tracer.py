@@ -27,9 +27,9 @@ from lint_rules.models.value_models import VALUE_MODELS
 from lint_rules.semantic import chains, fields, records, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Module, Scope
 from lint_rules.semantic.symbols import External, Symbol, name_of
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
 MAX_STEPS = 400  # expressions that one tracer follows

@@ -11,11 +11,11 @@ from lint_rules.models.value_models import ValueModel
 from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax import search
 from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 

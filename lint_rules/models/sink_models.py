@@ -9,6 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from lint_rules.models.value_models import Transport, read_rows
+from lint_rules.syntax.entry import Entry
+from lint_rules.syntax.memo import memoised
 
 _PICKLERS = ("pickle", "multiprocessing", "spawn")  # those that store functions by name
 
@@ -92,3 +94,17 @@ def sink_words(*, pickles: bool | None = None, to_process: bool | None = None) -
 def sent_whole() -> tuple[str, ...]:
     """The bases whose instances their framework pickles."""
     return tuple(name for name, base in SENT_BASES.items() if base.by in _PICKLERS)
+
+
+@cache
+def packages_of(word: str) -> tuple[str, ...]:
+    """A function's name, such as `save`, says little unless the file imports one of these."""
+    sinks = (sink for sink in SINKS if sink.word == word and word.islower())
+    return tuple(dict.fromkeys(name.partition(".")[0] for sink in sinks for name in sink.names))
+
+
+@memoised
+def may_call(entry: Entry, word: str) -> bool:
+    """False if the file surely calls no sink with that word."""
+    packages = packages_of(word)
+    return entry.may_hold(word) and (not packages or any(map(entry.may_import, packages)))

@@ -9,9 +9,9 @@ from lint_rules.finding import ORIGINAL, Action, Edit, Fix, Premise
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import walk
 
 _WIDTH = 88

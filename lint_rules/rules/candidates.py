@@ -6,7 +6,7 @@ tells for sure, so each of its triggers needs a sign here.
 
 from typing import TYPE_CHECKING
 
-from lint_rules.models.sink_models import sent_whole, sink_words
+from lint_rules.models.sink_models import may_call, sent_whole, sink_words
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import HOOKS, RULES
 from lint_rules.semantic.symbols import Sought
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 
 ALL_HOOKS = frozenset((*HOOKS, "__setitem__"))
 MODULE_WORDS = frozenset(word for rule in RULES.values() for word in rule.words)
-SINK_WORDS = frozenset(sink_words())
-PICKLING_WORDS = frozenset(sink_words(pickles=True, to_process=False))
+PICKLING_WORDS = sink_words(pickles=True, to_process=False)
 PROPERTY_WORDS = ("property", "setter")
 DICT, LIST = "builtins.dict", "builtins.list"
 BASE_EXCEPTION, NDARRAY = "builtins.BaseException", "numpy.ndarray"
@@ -48,16 +47,20 @@ def is_candidate(project: "Project", source: Source) -> bool:
 
 
 def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
-    block, module = cls.block, cls.module
+    block, source = cls.block, cls.module.source
+    hooks = source.entry.dunders & ALL_HOOKS
     return (
-        not module.takes_shortcuts
-        or _may_inherit(project, module.source, block.plain_bases)
-        or any(
-            block.mentions(hook, NO_ATTRIBUTE) for hook in module.source.entry.dunders & ALL_HOOKS
-        )
+        not cls.module.takes_shortcuts
+        or bool(block.decorator_names)
         or any(map(block.mentions, PROPERTY_WORDS))
-        or bool(block.decorator_names or module.named(PICKLING_WORDS))
+        or any(block.mentions(hook, NO_ATTRIBUTE) for hook in hooks)
+        or _may_inherit(project, source, block.plain_bases)
+        or _may_pickle(source.entry)
     )
+
+
+def _may_pickle(entry: Entry) -> bool:
+    return any(may_call(entry, word) for word in PICKLING_WORDS)
 
 
 def _shows_trigger(entry: Entry) -> bool:
@@ -67,7 +70,8 @@ def _shows_trigger(entry: Entry) -> bool:
     return (
         entry.may_define(ALL_HOOKS)
         or any(map(entry.may_hold, PROPERTY_WORDS))
-        or bool(entry.named(MODULE_WORDS) or entry.named(PICKLING_WORDS))
+        or bool(entry.named(MODULE_WORDS))
+        or _may_pickle(entry)
         or (entry.may_hold("frozen") and entry.has_decorated_class)
         or entry.has_conflict
     )
@@ -76,4 +80,4 @@ def _shows_trigger(entry: Entry) -> bool:
 def _may_inherit(project: "Project", source: Source, bases: Bases) -> bool:
     if bases is None or len(bases) > 1:
         return True
-    return any(project.inheritance.may_bring(source, base, INHERITED) for base in bases)
+    return any(project.inheritance(INHERITED).may_bring(source, base) for base in bases)

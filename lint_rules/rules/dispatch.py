@@ -12,9 +12,9 @@ from lint_rules.rules.rule import Problem
 from lint_rules.rules.triggers import own_hooks, triggers
 from lint_rules.semantic import conventions, patches
 from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.project import Project
 from lint_rules.semantic.scope import Definition, Module, Scope
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 
 T = TypeVar("T")

@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lint_rules.dataflow.places import sink_words_in
 from lint_rules.finding import UNREADABLE, Severity, Span, Step, severity_step
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import SENT_BASES, sink_words
-from lint_rules.rules.candidates import SINK_WORDS
 from lint_rules.rules.catalogue import Rule
 from lint_rules.rules.rule import Problem
 from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Module
+from lint_rules.syntax.memo import memoised
 
 _HOOKS = (*PICKLE_HOOKS, "__getnewargs__", "__getnewargs_ex__", "__copy__", "__deepcopy__")
 _COPIERS = (*_HOOKS, "copy", "clone")
@@ -68,7 +68,7 @@ def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[
 
 
 def _copied_in_sight(cls: SourceClass) -> _Sign | None:
-    if not cls.module.named(SINK_WORDS):
+    if not sink_words_in(cls.module, sink_words()):
         return None
     from lint_rules.dataflow import sinks  # which few files need
 

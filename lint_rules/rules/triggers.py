@@ -1,5 +1,6 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
+from lint_rules.dataflow.places import sink_words_in
 from lint_rules.models import value_models
 from lint_rules.models.sink_models import sent_whole, sink_words
 from lint_rules.rules.candidates import (
@@ -10,7 +11,6 @@ from lint_rules.rules.candidates import (
     NDARRAY,
     PICKLING_WORDS,
     PROPERTY_WORDS,
-    SINK_WORDS,
 )
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
@@ -27,9 +27,9 @@ from lint_rules.rules.rule import (
 )
 from lint_rules.semantic import hooks, table
 from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax import search
+from lint_rules.syntax.memo import memoised
 
 _ITEM_HOOKS = {"__setitem__": DICT, "extend": LIST, "append": LIST}
 _TELLING_BASES = {
@@ -107,7 +107,7 @@ def _is_copied_anew(cls: SourceClass) -> bool:
     """Whether it has its own say in how it is copied, or one function makes one and copies it."""
     if not own_hooks(cls).isdisjoint(_COPY_HOOKS):
         return True
-    if not cls.module.named(SINK_WORDS):
+    if not sink_words_in(cls.module, sink_words()):
         return False
     made = table.references(cls.module.scope, "call", cls.name)
     if not any(_may_copy(scope) for scope, _ in made):
@@ -120,7 +120,7 @@ def _is_copied_anew(cls: SourceClass) -> bool:
 @memoised
 def _may_copy(scope: Scope) -> bool:
     """Whether it is a module, or calls something with the name of a sink."""
-    words = scope.module.named(SINK_WORDS)
+    words = sink_words_in(scope.module, sink_words())
     return scope.owner is None or any(any(table.references(scope, "call", word)) for word in words)
 
 
@@ -162,7 +162,7 @@ def _may_lose_init(cls: SourceClass) -> bool:
 
 
 def _is_pickled_in_own_file(cls: SourceClass) -> bool:
-    if not cls.module.named(PICKLING_WORDS):
+    if not sink_words_in(cls.module, PICKLING_WORDS):
         return False
     from lint_rules.dataflow import sinks  # which few files need
 

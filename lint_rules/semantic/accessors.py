@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name
 
 MAX_RING = 4  # functions

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Scope
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import unmangle, walk
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")

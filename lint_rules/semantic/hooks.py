@@ -12,8 +12,8 @@ from typing import NamedTuple
 from lint_rules.semantic import chains, fields
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.patches import REDUCERS, may_gain
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")

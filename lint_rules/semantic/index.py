@@ -68,9 +68,8 @@ class ProjectIndex:
             entry = self.source(path).entry
         except Unreadable:
             entry = Entry(self._bytes(path).decode(errors="replace"))
-        for module, name, _ in entry.imports():
-            level = len(module) - len(module.lstrip("."))
-            parts = list(filter(None, [*module.split("."), name]))
+        for found in entry.imports():
+            level, parts = found.level, found.parts
             # Run as a script, a file imports its neighbours by their bare names.
             packages = [folders[: len(folders) - level + 1]] if level else [[], folders]
             for package, end in product(packages, range(len(parts))):

@@ -16,6 +16,7 @@ from lint_rules.semantic.symbols import Sought
 from lint_rules.syntax.headers import Import
 from lint_rules.syntax.text import Source, Unreadable
 
+_MAX_CHARACTERS = 100_000  # each name costs a pass over the text, which the outline does without
 _MAX_DOTS = 8  # a ring of imports can lengthen a name for ever
 
 
@@ -32,92 +33,86 @@ Leads = Iterator[_Name | None]  # None: it may bring what is sought
 class Inheritance:
     def __init__(
         self,
+        sought: Sought,
         layout: Layout,
         described: ModelledClasses,
         read: Callable[[str, str], Source | Unreadable],
     ) -> None:
+        self._sought = sought
         self._layout = layout
         self._described = described
         self._read = read  # a file, on behalf of another
-        self._answers: WeakKeyDictionary[Source, dict[tuple[str, Sought], bool]]
-        self.forget()
+        self._answers: WeakKeyDictionary[Source, dict[str, bool]] = WeakKeyDictionary()
 
-    def forget(self) -> None:
-        self._answers = WeakKeyDictionary()
-
-    def may_bring(self, source: Source, base: str, sought: Sought) -> bool:
+    def may_bring(self, source: Source, base: str) -> bool:
         """False if no class in the MRO of a base, as the file spells it, has what is sought."""
-        if (known := self._answers_in(source).get((base, sought))) is not None:
+        if (known := self._known(source, base)) is not None:
             return known
         start = _Name(source, base)
-        way, reached = [(start, self._leads(start, sought))], {start}
+        way, reached = [(start, self._leads(*start))], {start}
         while way:
             for lead in way[-1][1]:
-                known = lead is None or self._answers_in(lead.source).get((lead.dotted, sought))
-                if known:
-                    return self._record((name for name, _ in way), sought, answer=True)
-                if lead and known is None and lead not in reached:
+                if lead is None or (known := self._known(*lead)):
+                    return self._record((name for name, _ in way), answer=True)
+                if known is None and lead not in reached:
                     reached.add(lead)
-                    way.append((lead, self._leads(lead, sought)))
+                    way.append((lead, self._leads(*lead)))
                     break
             else:
                 way.pop()
-        return self._record(reached, sought, answer=False)
+        return self._record(reached, answer=False)
 
-    def _record(self, names: Iterable[_Name], sought: Sought, *, answer: bool) -> bool:
-        for name in names:
-            self._answers_in(name.source)[name.dotted, sought] = answer
+    def _known(self, source: Source, dotted: str) -> bool | None:
+        return self._answers.get(source, {}).get(dotted)
+
+    def _record(self, names: Iterable[_Name], *, answer: bool) -> bool:
+        for source, dotted in names:
+            self._answers.setdefault(source, {})[dotted] = answer
         return answer
 
-    def _answers_in(self, source: Source) -> dict[tuple[str, Sought], bool]:
-        return self._answers.setdefault(source, {})
-
-    def _leads(self, name: _Name, sought: Sought) -> Leads:
-        """Where each binding of the name leads. The cheapest reasons for "maybe" come first."""
-        source, dotted = name
+    def _leads(self, source: Source, dotted: str) -> Leads:
+        """Where each binding of the name leads. What takes a pass over the whole text comes last."""
         first, dot, rest = dotted.partition(".")
-        entry, finder = source.entry, Finder(self._layout, source.path)
-        if headers := entry.classes.get(first):
-            yield from self._of_class(name, sought)
-        is_imported = False
-        for found in entry.imports(first):
-            if found.bound == first:
-                is_imported = True
-                yield from self._of_import(source, found, f"{dot}{rest}", sought)
-        if is_builtin := hasattr(builtins, first):
-            yield from self._of_external(source, f"builtins.{dotted}", sought)
-        if submodule := finder.submodule(first):
+        entry, is_bound = source.entry, False
+        if len(source.text) > _MAX_CHARACTERS:
+            yield None
+        if first in entry.classes:
+            is_bound = True
+            yield from self._of_class(source, dotted)
+        if hasattr(builtins, first):
+            is_bound = True
+            yield from self._of_external(source, f"builtins.{dotted}")
+        for found in (found for found in entry.imports(first) if found.bound == first):
+            is_bound = True
+            yield from self._of_import(source, found, f"{dot}{rest}")
+        if submodule := Finder(self._layout, source.path).submodule(first):
+            is_bound = True
             yield self._within(submodule, rest, source)
-        is_bound = headers or is_imported or is_builtin or submodule
         if not is_bound or entry.has_star_import or entry.has_conflict or entry.may_assign(first):
             yield None
 
-    def _of_class(self, name: _Name, sought: Sought) -> Leads:
-        source, dotted = name
-        qualified = f"{self._layout.locate(source.path)[1]}.{dotted}"
-        is_special = qualified in sought.bases or self._described.frameworks.class_name(qualified)
-        if "." in dotted or is_special or source.entry.may_define(sought.hooks):
+    def _of_class(self, source: Source, dotted: str) -> Leads:
+        if "." in dotted or source.entry.may_define(self._sought.hooks):
             yield None
+        qualified = f"{self._layout.locate(source.path)[1]}.{dotted}"
+        if qualified in self._sought.bases or self._described.frameworks.class_name(qualified):
+            yield None  # a framework that is itself being checked
         for bases in source.entry.classes.get(dotted, ()):
             yield from [None] if bases is None else (_Name(source, base) for base in bases)
 
-    def _of_import(self, source: Source, found: Import, attributes: str, sought: Sought) -> Leads:
-        module = found.module if found.name or found.alias else found.bound
+    def _of_import(self, source: Source, found: Import, attributes: str) -> Leads:
+        module = (found.module if found.name or found.alias else found.bound).lstrip(".")
         within = f"{found.name}{attributes}".removeprefix(".")
-        dotted, finder = module.lstrip("."), Finder(self._layout, source.path)
-        level = len(module) - len(dotted)
-        if path := finder.module(dotted, level):
+        finder = Finder(self._layout, source.path)
+        if path := finder.module(module, found.level):
             yield self._within(path, within, source)
         else:
-            yield from self._of_external(
-                source, f"{finder.absolute(dotted, level)}.{within}", sought
-            )
+            yield from self._of_external(source, f"{finder.absolute(module, found.level)}.{within}")
 
-    def _of_external(self, source: Source, qualified: str, sought: Sought) -> Leads:
-        frameworks = self._described.frameworks
-        cls = self._described.get(qualified, source.path)
-        is_sought = cls and (cls.derives_from(*sought.bases) or cls.has_trait(sought.trait))
-        if is_sought or qualified in sought.bases:
+    def _of_external(self, source: Source, qualified: str) -> Leads:
+        _, bases, trait = self._sought
+        cls, frameworks = self._described.get(qualified, source.path), self._described.frameworks
+        if qualified in bases or (cls and (cls.derives_from(*bases) or cls.has_trait(trait))):
             yield None
         if not frameworks.is_shipped(frameworks.class_name(qualified)):
             top, _, within = qualified.partition(".")

@@ -4,8 +4,8 @@ import ast
 
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import Class, SourceClass, class_named
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Definition, Module
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, unmangle
 
 _STATE_HOOKS = ("__getstate__", "__setstate__")

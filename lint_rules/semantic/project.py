@@ -13,7 +13,7 @@ from lint_rules.semantic.inheritance import Inheritance
 from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.module import LoadedModule, World
 from lint_rules.semantic.scope import Module
-from lint_rules.semantic.symbols import External, Symbol
+from lint_rules.semantic.symbols import External, Sought, Symbol
 from lint_rules.syntax.blocks import Block, OutlineError, parsed_blocks
 from lint_rules.syntax.text import Source, Unreadable, read_source
 
@@ -50,7 +50,7 @@ class Project:
         self.stamps = self._layout.stamps
         self.missing_packages = self._layout.missing_packages
         self._world = World(self._layout, plain, self._load)
-        self.inheritance = Inheritance(self._layout, self._world.described, self._imported)
+        self._inheritance: dict[Sought, Inheritance] = {}
         self._sources: dict[str, Source | Unreadable] = {}  # the files that others import
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
@@ -85,7 +85,7 @@ class Project:
             if isinstance(module, LoadedModule):
                 module.dispose()
         self._modules, self._sources, self._recent, self._kept_characters = {}, {}, [], 0
-        self.inheritance.forget()
+        self._inheritance.clear()
 
     def _forget_reparsed(self) -> None:
         while self._reparsing:
@@ -105,7 +105,7 @@ class Project:
                 self._kept_characters -= len(source.text)
             if isinstance(module := self._modules.pop(key, None), LoadedModule):
                 module.dispose()
-        self.inheritance.forget()
+        self._inheritance.clear()
         self._layout.forget(path)
         self._forget_reparsed()
 
@@ -113,6 +113,12 @@ class Project:
         """The same text as it was imported, if it was, so that its entry is made once."""
         known = self._sources.get(source.path)
         return known if isinstance(known, Source) and known.text == source.text else source
+
+    def inheritance(self, sought: Sought) -> Inheritance:
+        if sought not in self._inheritance:
+            described = self._world.described
+            self._inheritance[sought] = Inheritance(sought, self._layout, described, self._imported)
+        return self._inheritance[sought]
 
     def open(self, source: Source) -> Module:
         """The module for a text that is to be checked."""

@@ -8,9 +8,9 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax import search
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import Context
 from lint_rules.syntax.trees import last_name, walk
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from lint_rules.semantic import table
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Definition, Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.semantic.table import Assignment, Kind
 from lint_rules.semantic.table import parts_with as parts_with
 from lint_rules.syntax import search
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import BOUND as BOUND
 from lint_rules.syntax.search import CALLED as CALLED
 from lint_rules.syntax.search import USED as USED

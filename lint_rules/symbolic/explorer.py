@@ -12,11 +12,11 @@ from typing import NamedTuple
 from lint_rules.models.libraries import NO_MODEL
 from lint_rules.semantic import records
 from lint_rules.semantic.classes import Class, ModelledClass, SourceClass
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Scope
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects.run import GaveUp, LimitReached, Raised
 from lint_rules.symbolic.results import Action, Decision, Path, SimulationResult
+from lint_rules.syntax.memo import memoised
 
 MAX_PATHS = 40
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried

@@ -9,21 +9,25 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import groupby, tee
 from operator import itemgetter
+from typing import Any
 
-from lint_rules.syntax.headers import Bases, Header, Import, class_headers, import_lists, imports_in
+from lint_rules.syntax.headers import Bases, Header, Import, ImportList, class_headers, import_lists
 from lint_rules.syntax.lazy import lazy
-from lint_rules.syntax.search import NO_ATTRIBUTE, REBOUND, WORD_START, occurs
+from lint_rules.syntax.memo import memoised
+from lint_rules.syntax.search import NO_ATTRIBUTE, REBOUND, WORD_START, Context, occurs
 
 _DUNDER = re.compile(r"__\w+__")
 # Any decorator but a simple one that stands before a function or another decorator.
-_CLASS_DECORATOR = r"""@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"""
+_CLASS_DECORATOR = r"@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"
 
 
 class Entry:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._import_lists: Iterator[re.Match[str]] | None = None
-        self._named: dict[frozenset[str], set[str]] = {}
+        self._lists: Iterator[ImportList] = import_lists(text)
+        self.memo: dict[Any, Any] = {}
+
+    # Classes
 
     @lazy
     def headers(self) -> list[Header]:
@@ -39,16 +43,44 @@ class Entry:
         return found
 
     @lazy
-    def base_lists(self) -> dict[Bases, None]:
-        """Those of its subclasses, each once."""
-        listed = (header.bases for header in self.headers)
-        return dict.fromkeys(bases for bases in listed if bases not in ((), ("object",)))
+    def base_lists(self) -> list[Bases]:
+        """Those of its subclasses."""
+        return [header.bases for header in self.headers if header.bases not in ((), ("object",))]
 
-    @property
+    @lazy
     def has_decorated_class(self) -> bool:
         return bool(re.search(_CLASS_DECORATOR, self._text))
 
-    @property
+    # Imports
+
+    def imports(self, word: str = "") -> Iterator[Import]:
+        """Those, at any depth, whose statement holds the word after `import`."""
+        for listed in self._import_lists():
+            if word in listed.names:
+                yield from listed.imports()
+
+    @memoised
+    def may_import(self, word: str) -> bool:
+        """As a module or a name, as a part of a dotted one, or through a star."""
+        lists = self._import_lists() if word in self._text else ()
+        near = (
+            listed for listed in lists if word in listed.before + listed.names or listed.is_star
+        )
+        imports = (found for listed in near for found in listed.imports())
+        return any(found.name == "*" or word in found.parts for found in imports)
+
+    @lazy
+    def has_star_import(self) -> bool:
+        return any(listed.is_star for listed in self._import_lists())
+
+    def _import_lists(self) -> Iterator[ImportList]:
+        """The text is read once, and only as far as is asked for: most imports are at the top."""
+        self._lists, lists = tee(self._lists)
+        return lists
+
+    # Words
+
+    @lazy
     def has_conflict(self) -> bool:
         """Whether a merge has left its markers."""
         return "<" in self._text and "\n<<<<<<<" in self._text
@@ -63,39 +95,27 @@ class Entry:
         counts = {name: self._text.count(f"def {name}") for name in names & self.dunders}
         return +Counter(counts)
 
+    @memoised
     def may_define(self, names: frozenset[str]) -> bool:
         """Whether a class in it may bind one of these special names."""
-        spelled = self.dunders & names
-        return any(occurs(name, NO_ATTRIBUTE, self._text, 0, len(self._text)) for name in spelled)
+        return any(self._has(name, NO_ATTRIBUTE) for name in names & self.dunders)
 
     def may_assign(self, name: str) -> bool:
-        return occurs(name, REBOUND, self._text, 0, len(self._text))
+        return self._has(name, REBOUND)
 
     def may_hold(self, part: str) -> bool:
-        """Also as part of a longer word."""
+        """Also within a longer word."""
         return part in self._text
 
+    @memoised
     def named(self, words: frozenset[str]) -> set[str]:
         """Those of the words that it holds whole."""
-        if words not in self._named:
-            tails = {tail for find in _finders(words) for tail in find(self._text)}
-            likely = (word for word in words if _tail(word) in tails) if tails else ()
-            self._named[words] = {word for word in likely if self._names(word)}
-        return self._named[words]
+        tails = {tail for find in _finders(words) for tail in find(self._text)}
+        likely = (word for word in words if _tail(word) in tails) if tails else ()
+        return {word for word in likely if self._has(word, WORD_START)}
 
-    def _names(self, word: str) -> bool:
-        return occurs(word, WORD_START, self._text, 0, len(self._text))
-
-    def imports(self, word: str = "") -> Iterator[Import]:
-        """Those, at any depth, that hold the word after `import`. The text is read as needed."""
-        self._import_lists, lists = tee(self._import_lists or import_lists(self._text))
-        for listed in lists:
-            if word in listed[0]:
-                yield from imports_in(listed)
-
-    @lazy
-    def has_star_import(self) -> bool:
-        return any(found.name == "*" for found in self.imports("*"))
+    def _has(self, word: str, context: Context) -> bool:
+        return occurs(word, context, self._text, 0, len(self._text))
 
 
 @cache

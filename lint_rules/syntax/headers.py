@@ -37,8 +37,40 @@ class Import(NamedTuple):
     alias: str
 
     @property
+    def level(self) -> int:
+        return len(self.module) - len(self.module.lstrip("."))
+
+    @property
+    def parts(self) -> list[str]:
+        return list(filter(None, [*self.module.split("."), self.name]))
+
+    @property
     def bound(self) -> str:
         return self.alias or self.name or self.module.partition(".")[0]
+
+
+class ImportList(NamedTuple):
+    """The text around the keyword of an import statement."""
+
+    before: str
+    names: str
+
+    @property
+    def is_star(self) -> bool:
+        return self.names.startswith("*")
+
+    def imports(self) -> Iterator[Import]:
+        found = re.search(_FROM, self.before)
+        origin = found[1] if found else ""
+        for item in re.sub(r"#.*|\\", "", self.names).split(","):
+            words = item.split()
+            name, alias = (
+                ("".join(words[:-2]), words[-1]) if "as" in words else ("".join(words), "")
+            )
+            if name and origin:
+                yield Import("".join(origin.replace("\\", "").split()), name, alias)
+            if name and (not origin or "\\" in origin):  # that backslash may end a comment
+                yield Import(name, "", alias)
 
 
 def class_headers(text: str) -> Iterator[Header]:
@@ -56,19 +88,7 @@ def _bases(arguments: str) -> Bases:
     return None
 
 
-def import_lists(text: str) -> Iterator[re.Match[str]]:
-    """Each `import`, with the names after it."""
-    return re.finditer(_IMPORT, text)
-
-
-def imports_in(listed: re.Match[str]) -> Iterator[Import]:
-    text, start = listed.string, listed.start()
-    before = re.compile(_FROM).search(text, max(start - _FROM_WITHIN, 0), start)
-    origin = before[1] if before else ""
-    for item in re.sub(r"#.*|\\", "", listed[1] or listed[2] or "").split(","):
-        words = item.split()
-        name, alias = ("".join(words[:-2]), words[-1]) if "as" in words else ("".join(words), "")
-        if name and origin:
-            yield Import("".join(origin.replace("\\", "").split()), name, alias)
-        if name and (not origin or "\\" in origin):  # that backslash may end a comment
-            yield Import(name, "", alias)
+def import_lists(text: str) -> Iterator[ImportList]:
+    for found in re.finditer(_IMPORT, text):
+        start = found.start()
+        yield ImportList(text[max(start - _FROM_WITHIN, 0) : start], found[1] or found[2] or "")

@@ -11,9 +11,9 @@ from lint_rules.output.proof.harmless import DECORATORS, VALUE_METHODS, is_harml
 from lint_rules.semantic import conventions, fields, patches
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Definition, Scope
 from lint_rules.semantic.symbols import External, Symbol, name_of
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
 _FACTORIES = ("default_factory", "factory", "converter", "validator")

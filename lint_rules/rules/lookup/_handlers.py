@@ -3,8 +3,8 @@
 import ast
 
 from lint_rules.semantic.classes import Class, builtin
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned, Module, Scope
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Unreadable
 from lint_rules.syntax.trees import dotted_name, parse_source, walk
 

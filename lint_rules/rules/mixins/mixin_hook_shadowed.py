@@ -82,8 +82,8 @@ from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, SourceClass, Step
 from lint_rules.semantic import chains, usage
 from lint_rules.semantic.classes import Class, Member, class_named
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.memo import memoised
 
 _GUARDS = {"hasattr", "getattr", "isinstance", "AttributeError", "Exception", "suppress"}
 _SUPPLIED = {"__class_getitem__", "__getattr__"}  # by `Generic`; and its error is the right one

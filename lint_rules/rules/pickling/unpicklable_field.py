@@ -69,7 +69,7 @@ from lint_rules.models.sink_models import SENT_BASES, sent_whole
 from lint_rules.rules.rule import PICKLED, Problem, Proof, SourceClass, Step, rule, spelling
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.semantic.memo import memoised
+from lint_rules.syntax.memo import memoised
 
 if TYPE_CHECKING:
     from lint_rules.symbolic.payload import PicklingFailure

@@ -84,9 +84,9 @@ from lint_rules.dataflow.tracer import LIMITS
 from lint_rules.models.sink_models import sink_words
 from lint_rules.rules.pickling import unpicklable_field
 from lint_rules.rules.rule import Problem, Proof, Step, rule
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.symbolic.payload import TOO_DEEP, Payload, PicklingFailure
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import last_name, walk
 
 _DEFAULTS = "macOS and Windows use spawn, and Linux uses forkserver from Python 3.14"

@@ -11,7 +11,6 @@ from lint_rules.semantic.classes import (
     UnknownClass,
     builtin,
 )
-from lint_rules.semantic.memo import memoised
 from lint_rules.symbolic.interpreter.objects import attributes, instances, mappings, operators
 from lint_rules.symbolic.interpreter.objects.run import Raised, Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -27,6 +26,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     is_none,
     text_of,
 )
+from lint_rules.syntax.memo import memoised
 
 
 def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:

@@ -7,7 +7,6 @@ from lint_rules.dataflow import field_types
 from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.symbolic.interpreter.objects import mappings
 from lint_rules.symbolic.interpreter.objects.run import Raised, Run
@@ -31,6 +30,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     source_in,
     text_of,
 )
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
 
 _MAX_HELPERS = 2  # through which a `__new__` is followed

@@ -7,7 +7,6 @@ from typing import Any
 from lint_rules.semantic import conventions, patches, usage
 from lint_rules.semantic.classes import Member, SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.memo import memoised
 from lint_rules.semantic.scope import Assigned
 from lint_rules.semantic.symbols import External, Symbol
 from lint_rules.symbolic.interpreter.library import registry
@@ -32,6 +31,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     opaque,
 )
 from lint_rules.symbolic.interpreter.syntax import expressions
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name
 
 _TRANSPARENT = {"abstractmethod", "cache", "lru_cache", "deprecated", "final", "no_type_check"}

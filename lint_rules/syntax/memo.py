@@ -1,4 +1,4 @@
-"""Working a thing out once for a class or a module."""
+"""Working a thing out once for a class, a module or an entry."""
 
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
