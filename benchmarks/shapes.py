@@ -121,6 +121,18 @@ def stars(home: Path, count: int) -> None:
         (home / f"u{number}.py").write_text(_USER.format("package", *[f"Mixin{number}"] * 2))
 
 
+@shape(200)
+def bases(home: Path, count: int) -> None:
+    """A chain of plain bases that a package re-exports, and as many files that derive from one."""
+    (package := home / "package").mkdir()
+    (package / "__init__.py").write_text(_each("from .m{0} import Base{0}\n", count))
+    derived = "from package import Base{0}\nclass {1}(Base{0}): ...\n"
+    for number in range(count):
+        base = derived.format(number - 1, f"Base{number}") if number else "class Base0: ...\n"
+        (package / f"m{number}.py").write_text(base)
+        (home / f"u{number}.py").write_text(derived.format(number, "User"))
+
+
 @shape(100)
 def broken(home: Path, count: int) -> None:
     """Users of a base in a file with a syntax error, which is as long as they are many."""

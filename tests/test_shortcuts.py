@@ -107,6 +107,33 @@ class A(Dataset):
     assert codes(root, text, "LW411", plain) == found
 
 
+@both_ways
+@pytest.mark.parametrize(
+    ("top", "inside", "call", "found"),
+    [
+        ("import pickle", "pass", "pickle.dumps", ["LW411"]),
+        ("import os, pickle as store", "pass", "store.dumps", ["LW411"]),
+        ("from \\\n pickle import (\n dumps as keep)", "pass", "keep", ["LW411"]),
+        ("", "import pickle", "pickle.dumps", ["LW411"]),
+        ("from compat import pickle", "pass", "pickle.dumps", ["LW411"]),
+        ("from compat import *", "pass", "pickle.dumps", ["LW411"]),
+        ("import compat  # import pickle", "pass", "compat.pickle.dumps", []),  # a stated limit
+    ],
+)
+def test_a_sink_counts_where_its_package_is_imported(top, inside, call, found, plain, write):
+    root = write({"compat.py": "import pickle\n"})
+    text = f"""\
+{top}
+class A:
+    def __init__(self):
+        self.key = lambda: 1
+def main():
+    {inside}
+    {call}(A())
+"""
+    assert codes(root, text, "LW411", plain) == found
+
+
 @pytest.mark.parametrize("earlier", [0, MAX_SEARCHES], ids=["searched", "indexed"])
 @pytest.mark.parametrize(
     ("word", "rows"),

@@ -71,7 +71,7 @@ class Inheritance:
         return answer
 
     def _leads(self, source: Source, dotted: str) -> Leads:
-        """Where each binding of the name leads. What takes a pass over the whole text comes last."""
+        """Where each binding of the name leads. What searches the whole text comes last."""
         first, dot, rest = dotted.partition(".")
         entry, is_bound = source.entry, False
         if len(source.text) > _MAX_CHARACTERS:
