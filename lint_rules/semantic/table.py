@@ -15,6 +15,7 @@ from lint_rules.syntax.search import Context
 from lint_rules.syntax.trees import last_name, walk
 
 Kind = Literal["attribute", "call", "growth", "keyword", "string"]
+Change = Literal["attribute", "growth", "removal"]
 _CONTEXTS: dict[Kind, Context | None] = {
     "attribute": search.USED,
     "call": search.CALLED,
@@ -129,3 +130,21 @@ def _owner_of_dict(node: ast.expr) -> ast.expr | None:
 
 def _text(node: ast.expr) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+@memoised
+def computed_changes(scope: Scope, part: ast.AST) -> list[tuple[Change, str]]:
+    """The variables whose attributes or items it changes, under names that are not spelled out."""
+    stores = (store for store in _stores_in(scope, part) if not store.name)
+    changed: list[tuple[Change, ast.expr | None]] = [("attribute", store.owner) for store in stores]
+    for node in walk(part):
+        match node:
+            case ast.Call(_, [ast.Constant(), *_]) | ast.Subscript(_, ast.Constant()):
+                pass
+            case ast.Call(ast.Attribute(holder, "pop")) | ast.Subscript(holder, _, ast.Del()):
+                changed.append(("removal", holder))
+            case ast.Call(ast.Attribute(holder, method)) if method in _ADDERS:
+                changed.append(("growth", holder))
+            case ast.Subscript(holder, _, ast.Store()) | ast.AugAssign(holder):
+                changed.append(("growth", holder))
+    return [(change, node.id) for change, node in changed if isinstance(node, ast.Name)]

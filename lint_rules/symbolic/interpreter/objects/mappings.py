@@ -145,6 +145,13 @@ def open_up(run: Run, mapping: Map) -> None:
         }
 
 
+def forget_values(mapping: Map) -> None:
+    """Any of them may be gone, which is neither a sure loss nor a sure presence."""
+    for filed, value in mapping.entries.items():
+        if value is not None and not getattr(value, "home", None):  # a live one can still be edited
+            mapping.entries[filed] = Unknown()
+
+
 def note_names(run: Run, asked: Value, others: list[Hashable]) -> None:
     """The asked name, or a part of it, was compared with these."""
     if asked.role == ASKED and (part := text_of(asked)):

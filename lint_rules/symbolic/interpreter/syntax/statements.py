@@ -6,9 +6,9 @@ from enum import Enum
 from typing import Any
 
 from lint_rules.models import value_models
-from lint_rules.semantic import conventions
+from lint_rules.semantic import conventions, table
 from lint_rules.semantic.functions import does_nothing
-from lint_rules.symbolic.interpreter.objects import mappings, operators
+from lint_rules.symbolic.interpreter.objects import instances, mappings, operators
 from lint_rules.symbolic.interpreter.objects.run import IS_NONE, GaveUp, Raised, Returned, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
@@ -102,12 +102,30 @@ def _if(run: Run, node: ast.If) -> Flow:
 def _for(run: Run, node: ast.For) -> Flow:
     iterable = expressions.evaluate(run, node.iter)
     run.frame.at = node.iter
-    for item in operators.elements(run, iterable)[0]:
+    items, is_open = operators.elements(run, iterable)
+    for item in items:
         expressions.assign(run, node.target, item)
         flow = execute(run, node.body)
         if flow is not None and flow is not Jump.CONTINUE:
             return None if flow is Jump.BREAK else flow
+    # A walk through an object's dict has a round for each field, and one for all other keys.
+    if is_open and (len(items) == 1 or all(isinstance(item, Const) for item in items)):
+        _allow_for_other_rounds(run, node)
     return execute(run, node.orelse)
+
+
+def _allow_for_other_rounds(run: Run, loop: ast.For) -> None:
+    """The rounds that were not run may have taken any branch, with any item."""
+    for change, name in table.computed_changes(run.frame.scope, loop):
+        match change, run.frame.variables.get(name):
+            case "attribute", Instance() as instance:
+                instances.lose_track(run, instance)
+            case "growth", Map() as mapping:
+                mappings.open_up(run, mapping)
+            case "growth", Seq() as sequence:
+                sequence.is_open = True
+            case "removal", Map() as mapping:
+                mappings.forget_values(mapping)
 
 
 def _while(run: Run, node: ast.While) -> Flow:
