@@ -52,6 +52,27 @@ class Base:
         self.seen.append(name)
         object.__setattr__(self, name, value)
 """
+RESTORING = """\
+class Base:
+    __slots__ = ()
+
+    def __setattr__(self, name, value):
+        object.__setattr__(self, name, value)
+
+    def __setstate__(self, state):
+        pass
+"""
+TAGGED = """\
+class Base:
+    names = ()
+
+    @property
+    def tag(self):
+        return "base"
+
+    def __copy__(self):
+        return self.tag, self.text if "text" in self.names else ""
+"""
 SIZED = """\
     def __init__(self):
         super().__init__()
@@ -80,6 +101,18 @@ CHANGING = {
         "LW102",
     ),
     "an assignment before the base's constructor": (RECORDING, EARLY, "Subject()", "LW104"),
+    "a field that is not listed, and that the base reads": (
+        f"{LISTED}\n    def area(self):\n        return self.size**2\n",
+        SIZED.partition("\n\n")[0],
+        f"{ROUND_TRIP}\nsubject.area()",
+        "LW407",
+    ),
+    "a keyword that the reducer does not give": (
+        "class Base:\n    def __reduce__(self):\n        return type(self), ()\n",
+        "    def __init__(self, *, size):\n        self.size = size\n",
+        "copy.copy(globals()['Subject'](size=1))",
+        "LW409",
+    ),
     "a signature": (
         "class Base:\n    def __reduce__(self):\n        return type(self), ()\n",
         "    def __init__(self, size):\n        self.size = size\n",
@@ -99,6 +132,18 @@ UNCHANGING = {
         FORWARDING,
         "    def area(self):\n        return 1\n",
         "hasattr(Subject(), 'size')",
+        "",
+    ),
+    "a slot that `__setstate__` restores": (
+        RESTORING,
+        "    __slots__ = ('size',)\n",
+        ROUND_TRIP,
+        "",
+    ),
+    "a constant over a getter, without an optional field": (
+        TAGGED,
+        "    tag = 'subject'\n",
+        "copy.copy(globals()['Subject']())",
         "",
     ),
     "an assignment after the base's constructor": (RECORDING, SIZED, "Subject()", ""),

@@ -50,6 +50,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
             "__copy__",
             "__deepcopy__",
             "array with a __new__",
+            "field that an inherited hook may leave out",
         ),
         "yields_to": ("LW101",),
     },

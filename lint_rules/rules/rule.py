@@ -27,6 +27,7 @@ PROPERTY = "property"  # which the class itself defines
 FROZEN = "frozen dataclass"
 CALLED_TO_REBUILD = "base that calls the class"
 ARRAY = "array with a __new__"
+NEW_FIELD = "field that an inherited hook may leave out"
 PICKLED = "pickled by a framework or in sight"
 UNREADABLE_BASE = "unreadable base"
 

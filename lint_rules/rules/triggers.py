@@ -19,6 +19,7 @@ from lint_rules.rules.rule import (
     EXCEPTION,
     FROZEN,
     ITEM_HOOK,
+    NEW_FIELD,
     PICKLED,
     PROPERTY,
     RECORD,
@@ -88,6 +89,8 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     if "__new__" in traits and (is_joined or _is_copied_anew(cls)):
         found.add("__new__")
     found.update(hook for hook in traits & _SIMULATED_AGAIN if _is_new(cls, hook))
+    if any(hooks.adds_fields(cls, hook) for hook in traits & hooks.SAVERS):
+        found.add(NEW_FIELD)
     for hook, container in _ITEM_HOOKS.items():
         if container in traits and cls.find_source(hook) and _is_new(cls, hook):
             found.add(ITEM_HOOK)

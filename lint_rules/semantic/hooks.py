@@ -9,15 +9,17 @@ import builtins
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lint_rules.semantic import chains, fields
-from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic import chains, fields, records
+from lint_rules.semantic.classes import Class, Member, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.patches import REDUCERS, may_gain
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-SAVERS = {*PICKLE_HOOKS, "__copy__", "__deepcopy__"}
+_RESTORERS = ("__setstate__", *REDUCERS)
+_COPIERS = ("__copy__", "__deepcopy__")
+SAVERS = {*PICKLE_HOOKS, *_COPIERS}
 HOOKS = {*SAVERS, "__getnewargs__", "__getattr__", "__getattribute__", "__setattr__"}
 
 
@@ -28,7 +30,7 @@ class _Uses(NamedTuple):
     getters: set[str]  # which stand for fields
     fields: set[str]  # which `__init__` sets
     lacking: set[str]  # read, and left for a subclass to supply
-    keys: set[str]  # quoted, and neither a member nor a field
+    keys: set[str]  # quoted or optional, and neither a member nor a field
     picks_fields: bool  # it saves or restores some fields by name, and so no new one
 
 
@@ -46,6 +48,11 @@ def _has_hooks(cls: Class) -> bool:
 def changes(cls: SourceClass, hook: str) -> bool:
     """Whether it changes what an inherited hook uses: its bases, a method, or a field."""
     return changes_code(cls, hook) or _any_newcomer(cls, hook, _changes_state)
+
+
+def adds_fields(cls: SourceClass, hook: str) -> bool:
+    """Whether it sets a field that an inherited pickle or copy hook may leave out."""
+    return _any_newcomer(cls, hook, _adds_fields)
 
 
 def changes_code(cls: SourceClass, hook: str) -> bool:
@@ -77,16 +84,29 @@ def _changes_code(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool
 
 
 def _changes_state(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool:
-    if any(map(cls.own, uses.getters)) and not any(map(base.find_source, REDUCERS)):
+    getters = (cls.own(name) for name in uses.getters)
+    if not all(map(_is_inert, getters)) and not any(map(base.find_source, REDUCERS)):
         return True  # a copy meets them before it has its fields
     if any(fields.own_stores(cls, name) for name in (*uses.lacking, *uses.keys)):
         return True
-    if hook == "__setattr__" and cls.slots:
-        return True  # which a copy is given by assignment
-    needs_new_fields = uses.picks_fields or _is_mixin(base)
-    if needs_new_fields and (cls.own("__init__") or cls.is_record) and fields.constructed_by(cls):
+    if hook == "__setattr__" and not any(map(base.find_source, _RESTORERS)) and cls.slots:
+        return True  # which Python gives to a copy by assignment
+    if hook not in _COPIERS and _is_mixin(base) and _constructs_fields(cls):
         return True
     return bool(uses.fields) and _meets_hook_early(cls, hook)
+
+
+def _adds_fields(cls: SourceClass, base: Class, hook: str, uses: _Uses) -> bool:
+    return (uses.picks_fields or _is_mixin(base)) and _constructs_fields(cls)
+
+
+def _constructs_fields(cls: SourceClass) -> bool:
+    return bool((cls.own("__init__") or cls.is_record) and fields.constructed_by(cls))
+
+
+def _is_inert(member: Member | None) -> bool:
+    """Whether it is absent or a constant, so that to read it runs no code."""
+    return member is None or isinstance(getattr(member.symbol, "value", None), ast.Constant)
 
 
 @memoised
@@ -134,14 +154,15 @@ def _uses(base: Class, hook: str) -> _Uses | None:
     quoted = {name for method in hooks for name in _quoted(method)}
     others = {name for name in read | quoted if not base.find(name) and not is_dunder(name)}
     absent = {name for name in others if not (fields.is_field(base, name) or may_gain(base, name))}
+    needed = read.difference(*map(_tested_for, methods))
     lacks_follower = chains.calls_super(found) and not base.find(hook, after=found.owner)
     functions = {name: getattr(base.find(name), "function", None) for name in read}
     return _Uses(
         methods={name for name, code in functions.items() if code and not code.is_getter},
         getters={name for name, code in functions.items() if code and code.is_getter},
         fields={name for name in others if _is_set_by_init(base, name)},
-        lacking=(absent & read) | ({hook} if lacks_follower else set()),
-        keys=absent - read,
+        lacking=(absent & needed) | ({hook} if lacks_follower else set()),
+        keys=absent - needed,
         picks_fields=hook in SAVERS and not any(map(_takes_every_field, methods)),
     )
 
@@ -150,6 +171,17 @@ def is_made_alike(cls: SourceClass, hook: str) -> bool:
     """Whether an unfinished instance meets an inherited hook just as one of its base class does."""
     has_own_way = len(cls.bases) > 1 or any(map(cls.own, ("__init__", *PICKLE_HOOKS)))
     return not has_own_way and not changes_code(cls, hook)
+
+
+def is_rebuilt_alike(cls: SourceClass, owner: SourceClass, count: int) -> bool:
+    """Whether it is saved as the base with the reducer is, and takes as many arguments as that."""
+    reducers = list(filter(owner.find_source, (*REDUCERS, "__getnewargs__", "__getnewargs_ex__")))
+    for subclass in cls.lineage[: cls.lineage.index(owner)]:
+        if len(subclass.bases) > 1 or subclass.own("__new__"):
+            return False
+        if any(changes_code(subclass, hook) for hook in reducers):
+            return False
+    return records.takes(cls, count)
 
 
 def _is_set_by_init(cls: Class, field: str) -> bool:
@@ -182,6 +214,13 @@ def _attributes(method: Function) -> set[str]:
 def _quoted(method: Function) -> Iterator[str]:
     values = (node.value for node in method.nodes if isinstance(node, ast.Constant))
     return (value for value in values if isinstance(value, str) and value.isidentifier())
+
+
+def _tested_for(method: Function) -> set[str]:
+    """The names that it can do without, as it asks first: `if "name" in self.fields`."""
+    tests = (node for node in method.nodes if isinstance(node, ast.Compare))
+    sought = (test.left for test in tests if isinstance(test.ops[0], ast.In))
+    return {str(node.value) for node in sought if isinstance(node, ast.Constant)}
 
 
 @memoised

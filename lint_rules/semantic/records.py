@@ -24,6 +24,15 @@ def constructor_signature(cls: Class, hook: str = "__init__") -> ast.arguments |
     return function.signature if function and kept.issuperset(function.decorator_names) else None
 
 
+def takes(cls: Class, count: int) -> bool:
+    """Whether its `__init__` surely takes so many positional arguments, and needs no keyword."""
+    signature = constructor_signature(cls)
+    if signature is None or None in signature.kw_defaults:
+        return False
+    most = len(signature.posonlyargs) + len(signature.args) - 1
+    return most - len(signature.defaults) <= count and (count <= most or bool(signature.vararg))
+
+
 def generated_signature(cls: SourceClass) -> ast.arguments | None:
     """None unless every field is a plain parameter. Its defaults only mark the optional ones."""
     optional: dict[str, bool] = {}

@@ -114,10 +114,10 @@ def _fails_too(failure: Failure, scenario: Scenario, subclass: SourceClass) -> b
 
 
 def _completes_mixin(cls: SourceClass) -> bool:
-    """Whether its hooks come from a base that has no constructor, and so could not be judged."""
-    owners = (member.owner for member in map(cls.find_source, _HOOKS) if member)
+    """Whether its pickle hooks come from a base with no constructor, which could not be judged."""
+    owners = [member.owner for member in map(cls.find_source, _HOOKS) if member]
     is_first = len(cls.lineage) == 2 and any(map(cls.own, fields.CONSTRUCTORS))
-    return is_first and not any(owner.find_source("__init__") for owner in owners)
+    return is_first and bool(owners) and not any(owner.find_source("__init__") for owner in owners)
 
 
 def _scenarios(cls: SourceClass) -> Iterator[tuple[str, Scenario]]:
@@ -139,14 +139,14 @@ def _hook_errors(cls: SourceClass, *scenario: Action) -> list[Failure]:
         if failure.phase in ("save", "restore")
         and not failure.is_explicit
         and not failure.trace.hooks
+        # That is a field which is filled in later, or a hook which is switched off.
+        and not (failure.phase == "save" and "None" in failure.reason)
     ]
 
 
 def _is_sure(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:
     """Whether nothing that may happen to a new instance, or be added to its class, averts it."""
     name = failure.missing or failure.key
-    if failure.phase == "save" and "None" in failure.reason:
-        return False  # a field that is filled in later, or a hook that is switched off
     forks = (frame for frame in failure.trace if frame.has_forked)
     if any(frame.scope.enclosing_class not in cls.lineage for frame in forks):
         return False  # code from elsewhere, on a branch that its arguments may rule out

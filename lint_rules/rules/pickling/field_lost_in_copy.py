@@ -73,9 +73,19 @@ None.
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
 from lint_rules.dataflow import field_types
-from lint_rules.rules.rule import ARRAY, Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.rules.rule import (
+    ARRAY,
+    NEW_FIELD,
+    Problem,
+    Proof,
+    SourceClass,
+    Step,
+    rule,
+    spelling,
+)
 from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import (
@@ -102,7 +112,9 @@ _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
 _ARRAY_ONLY = Step("`ndarray.__reduce__` saves only the array, and unpickling skips `__new__`")
 
 
-@rule("LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, ARRAY], yields_to=["LW101"])
+@rule(
+    "LW407", "field-lost-in-copy", when=[*_HOOKS, *_COPIERS, ARRAY, NEW_FIELD], yields_to=["LW101"]
+)
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.derives_from("numpy.ndarray"):
         yield from _lost_by_array(cls)
@@ -134,30 +146,49 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
 
 def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[Lacks, Failure]]:
     """Most classes lose nothing, which shows without running a constructor."""
+    is_follower = inherits_hooks(cls) and len(cls.bases) == 1
+    constructed = fields.constructed_fields(cls, helpers=True) if is_follower else ()
+    if is_follower and not any(_is_at_stake(cls, field) for field in constructed):
+        return
     suspected = simulate(cls, BUILT, scenario).events(Lacks)
     suspected = [lack for lack in suspected if fields.is_field(cls, lack.field)]
-    if suspected and inherits_hooks(cls) and len(cls.bases) == 1:  # its base reports the rest
-        suspected = [lack for lack in suspected if usage.uses(cls, spelling(cls, lack.field)[5:])]
+    if is_follower:
+        suspected = [lack for lack in suspected if _is_at_stake(cls, lack.field)]
     for lack in dict.fromkeys(suspected):
         users = _users(cls, lack.field)
         is_lost = users and lack in simulate(cls, CONSTRUCT, scenario).events(Lacks)
-        for method in users if is_lost and _is_always_set(cls, lack) else ():
+        for method in users if is_lost and not _may_be_so_at_first(cls, lack) else ():
             for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
-                if _is_caused_by(failure, lack) and _works_on_original(cls, method, lack):
+                is_suspect = _is_caused_by(failure, lack) and _is_always_set(cls, lack.field)
+                if is_suspect and _works_on_original(cls, method, lack):
                     yield lack, failure
 
 
-def _is_always_set(cls: SourceClass, lack: Lacks) -> bool:
-    if cls.find(lack.field) and not lack.is_none:
-        return False
+def _is_at_stake(cls: SourceClass, field: str) -> bool:
+    """Whether a subclass sets a field that is read, or reads one. Its base reports the rest."""
+    users = _users(cls, field) if usage.uses(cls, spelling(cls, field)[5:]) else []
+    is_own = any(method.scope.owner is cls for method in users)
+    return is_own or (bool(users) and not fields.is_field(cls.bases[0], field))
+
+
+def _may_be_so_at_first(cls: SourceClass, lack: Lacks) -> bool:
+    """Whether the original may be as the copy is."""
+    if not all(_sets(lack.field, path) for path in simulate(cls, CONSTRUCT).paths):
+        return True
+    if not lack.is_none:
+        return bool(cls.find(lack.field))
     others = (store for store in fields.stores(cls, lack.field) if store.method.name not in _HOOKS)
     may_be_none = any(getattr(store.value, "value", True) is None for store in others)
-    may_be_none = may_be_none or field_types.field_type(cls, lack.field).may_be_none
+    return may_be_none or field_types.field_type(cls, lack.field).may_be_none
 
-    def sets_it(path: Path) -> bool:
-        return all(lack.field in made.fields for made in path.events_of(Made))
 
-    return not (lack.is_none and may_be_none) and always(cls, sets_it, CONSTRUCT)
+def _is_always_set(cls: SourceClass, field: str) -> bool:
+    """This may take every path of the constructor, so it is asked last."""
+    return always(cls, partial(_sets, field), CONSTRUCT)
+
+
+def _sets(field: str, path: Path) -> bool:
+    return all(field in made.fields for made in path.events_of(Made))
 
 
 def _users(cls: SourceClass, field: str) -> list[Function]:

@@ -66,6 +66,7 @@ from lint_rules.symbolic.scenarios import (
     Failure,
     Reduced,
     SimulationResult,
+    is_rebuilt_alike,
     rebuilding_routes,
     simulate,
 )
@@ -78,7 +79,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.unknown_bases or cls.derives_from("builtins.BaseException"):
         return
     needs_init = cls.derives_from("collections.defaultdict", "collections.deque")
-    if not needs_init and _inherits_open_reducer(cls):
+    if not needs_init and _follows_base(cls):
         return
     start = CONSTRUCT if needs_init else BUILT  # their `__init__` decides how they are rebuilt
     saving = simulate(cls, start, DUMP)
@@ -94,10 +95,16 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             yield _problem(cls, failures[0])
 
 
-def _inherits_open_reducer(cls: SourceClass) -> bool:
-    """Whether a base class says what to rebuild it with, and gives no fixed number of arguments."""
+def _follows_base(cls: SourceClass) -> bool:
+    """Whether a base class says what to rebuild it with, and no misfit can come of that."""
     owner = next((base for base in cls.lineage if any(map(base.own, _HOOKS[1:]))), cls)
-    return owner is not cls and not _is_always_known(simulate(owner, BUILT, DUMP))
+    if owner is cls:
+        return False
+    saving = simulate(owner, BUILT, DUMP)
+    if not _is_always_known(saving):
+        return True
+    counts = {reduced.length for path in saving.paths for reduced in path.events_of(Reduced)}
+    return bool(counts) and all(is_rebuilt_alike(cls, owner, count) for count in counts)
 
 
 def _is_always_known(saving: SimulationResult) -> bool:
