@@ -80,6 +80,11 @@ def test_a_mixin_that_cannot_be_found_is_left_alone(check):
     assert check({"app.py": USES_MIXIN}) == []
 
 
+def test_a_folder_that_is_named_like_a_module_is_passed_over(check):
+    files = {"mixins.py/README": "", "src/mixins.py": MIXIN, "pyproject.toml": ""}
+    assert check(files | {"app.py": app("from mixins import Mixin")}) == LOST
+
+
 def test_re_exports_are_followed(check):
     files = {
         "mixins/__init__.py": "from .public import *",

@@ -49,9 +49,9 @@ class Disk:
 
 
 def _list(folder: str, names: list[str]) -> dict[str, str]:
-    with suppress(OSError, ValueError):
-        names = names + os.listdir(folder)
     # Only a name without a dot can be a package; if it is a file after all, it lists as empty.
+    with suppress(OSError, ValueError), os.scandir(folder) as listing:
+        names = names + [item.name for item in listing if not _is_named_like_module(item)]
     entries = {name: "file" if "." in name else "folder" for name in names}
     entries.update(
         (f"{name.partition('.')[0]}.so", "file")
@@ -59,6 +59,11 @@ def _list(folder: str, names: list[str]) -> dict[str, str]:
         if name.endswith(_EXTENSION_SUFFIXES)
     )
     return entries
+
+
+def _is_named_like_module(item: os.DirEntry[str]) -> bool:
+    """Whether it is a folder such as a clone of `discord.py`, which imports pass over."""
+    return item.name.endswith(".py") and item.is_dir(follow_symlinks=False)
 
 
 def upwards(folder: str) -> Iterator[str]:
