@@ -169,7 +169,8 @@ def _is_sure(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:
     is_optional = len({name in event.fields for event in made}) > 1  # and may come with another
     if failure.phase == "restore" and not is_optional:
         return True
-    return always(cls, lambda path: path.failure or path.phase == "build", CONSTRUCT, *scenario)
+    # No further than the step that fails: a path that gets past it may be given up in the next.
+    return always(cls, lambda path: path.failure or path.phase == "build", *failure.recipe)
 
 
 def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
