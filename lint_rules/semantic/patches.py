@@ -2,7 +2,7 @@
 
 import ast
 
-from lint_rules.semantic import usage
+from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import Class, SourceClass, class_named
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.memo import memoised
@@ -15,6 +15,25 @@ REDUCERS = ("__reduce__", "__reduce_ex__")
 def may_gain(cls: Class, name: str) -> bool:
     """Whether the class may have an attribute that no body along its order defines."""
     return cls.any_base(_gains, name)
+
+
+def may_gain_any(cls: Class) -> bool:
+    """Whether its metaclass gives it attributes under names that are not spelled out."""
+    return cls.any_base(_has_computing_metaclass)
+
+
+def _has_computing_metaclass(cls: SourceClass) -> bool:
+    return any(map(_computes_names, meta.lineage)) if (meta := metaclass(cls)) else False
+
+
+@memoised
+def _computes_names(meta: SourceClass) -> bool:
+    makers = () if meta.module.is_library else map(meta.own_method, ("__new__", "__init__"))
+    return any(
+        change == "attribute" or (change == "growth" and name in maker.parameters)
+        for maker in filter(None, makers)
+        for change, name in table.computed_changes(maker.body, maker.node)
+    )
 
 
 def is_reduced_elsewhere(cls: Class) -> bool:

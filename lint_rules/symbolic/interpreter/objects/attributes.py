@@ -191,13 +191,14 @@ def lookup(run: Run, instance: Instance, name: Value) -> Value:
         return run.statics[cls, text]
     if patches.may_gain(cls, text):
         return Unknown()
+    may_be_unseen = cls.unknown_bases or patches.may_gain_any(cls)
     if (
-        cls.unknown_bases
+        may_be_unseen
         and name.role != ASKED
         and not text.endswith("__")
         and not fields.is_field(cls, text)
     ):
-        return instances.unknown_method(run, instance)
+        return instances.unknown_method(run, instance) if cls.unknown_bases else Unknown()
     if name.role != ASKED:
         run.journal.append(Missed(text))
     raise run.no_attribute(text, instance)
