@@ -152,14 +152,11 @@ def _is_refilled(cls: SourceClass, loss: Dropped, losses: list[Dropped]) -> bool
     lost, is_refilled = {dropped.field for dropped in losses}, False
     for method in fields.readers(cls, loss.field):
         if not _only_tidies(method, loss.field):
-            # One that stores something is taken to refill it on a path that was not explored.
-            has_stores = bool(fields.stored_by(method))
-            explore = simulate if has_stores else thoroughly
-            result = explore(cls, BUILT, lose(*losses), use(method, losses[0].field))
+            result = thoroughly(cls, BUILT, lose(*losses), use(method, losses[0].field))
             paths = result.paths
             fills = (fill for path in paths for fill in path.events_of(Filled))
             refills = any(fill.field == loss.field and fill.reads & lost for fill in fills)
-            refills |= result.is_cut and has_stores
+            refills |= result.is_cut and bool(fields.stored_by(method))  # on an unexplored path
             is_entry = not method.name.startswith("_") or method.name.endswith("__")
             falls_back = paths and not refills and _would_use(method, loss)
             if is_entry and (falls_back or any(map(_fails_by_accident, paths))):
