@@ -43,10 +43,7 @@ _TELLING_BASES = {
 }
 _REDUCERS = {"__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"}
 _COPY_HOOKS = {*hooks.SAVERS, *_REDUCERS, "__getinitargs__"}
-_SIMULATED_AGAIN = HOOKS - {
-    "__new__",
-    "__init_subclass__",
-}  # those use nothing that a subclass changes
+_ALTERABLE = HOOKS - {"__new__", "__init_subclass__"}  # those use nothing that a subclass changes
 
 
 @memoised
@@ -88,7 +85,7 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
         found.add(CALLED_TO_REBUILD)
     if "__new__" in traits and (is_joined or _is_copied_anew(cls)):
         found.add("__new__")
-    found.update(hook for hook in traits & _SIMULATED_AGAIN if _is_new(cls, hook))
+    found.update(hook for hook in traits & _ALTERABLE if _is_new(cls, hook))
     if any(hooks.adds_fields(cls, hook) for hook in traits & hooks.SAVERS):
         found.add(NEW_FIELD)
     for hook, container in _ITEM_HOOKS.items():
@@ -99,9 +96,7 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
 
 def _is_new(cls: SourceClass, hook: str) -> bool:
     """Whether a hook may fare otherwise here than in the class that defines it."""
-    is_reached = hook not in hooks.SAVERS and bool(
-        own_hooks(cls) & _SIMULATED_AGAIN
-    )  # from its own
+    is_reached = hook not in hooks.SAVERS and bool(own_hooks(cls) & _ALTERABLE)  # from its own
     return is_reached or _is_copied_anew(cls) or hooks.changes(cls, hook)
 
 
@@ -151,9 +146,8 @@ def own_hooks(cls: SourceClass) -> frozenset[str]:
 
 @memoised
 def _hooks_in(module: Module) -> frozenset[str]:
-    return (
-        INHERITED.hooks & module.source.entry.dunders if module.takes_shortcuts else INHERITED.hooks
-    )
+    known = INHERITED.hooks
+    return known & module.source.entry.dunders if module.takes_shortcuts else known
 
 
 def _has_constructor(cls: SourceClass) -> bool:

@@ -128,7 +128,8 @@ class Project:
         known = self._modules.get(source.path)
         if isinstance(known, LoadedModule) and known.source.text == source.text:
             return known
-        if known is not None or self._sources.get(source.path, source) is not self.kept(source):
+        was_imported_otherwise = self._sources.get(source.path, source) is not self.kept(source)
+        if known is not None or was_imported_otherwise:
             self.forget()
         module = self._modules[source.path] = self._read(source)
         self._keep_awhile(module)

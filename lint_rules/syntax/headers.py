@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 Bases = tuple[str, ...] | None  # None where they are not all dotted names
 
+# No code stands before `class` on its line. The groups: name, plain bases, any other opening.
 _HEADER = re.compile(
     r"class(?<!\Sclass)(?<!\S class)[ \t\\][\s\\]*+([^\s(:\[\\]++)[ \t]*+"
     r"(?:\(([\w\s.,=\[\]]*+)\)|:|([(\[\\]))"
@@ -63,12 +64,10 @@ class ImportList(NamedTuple):
         found = re.search(_FROM, self.before)
         origin = found[1] if found else ""
         for item in re.sub(r"#.*|\\", "", self.names).split(","):
-            words = item.split()
-            name, alias = (
-                ("".join(words[:-2]), words[-1]) if "as" in words else ("".join(words), "")
-            )
+            spaced, _, alias = " ".join(item.split()).partition(" as ")
+            name = spaced.replace(" ", "")
             if name and origin:
-                yield Import("".join(origin.replace("\\", "").split()), name, alias)
+                yield Import(re.sub(r"[\s\\]", "", origin), name, alias)
             if name and (not origin or "\\" in origin):  # that backslash may end a comment
                 yield Import(name, "", alias)
 

@@ -36,7 +36,7 @@ For syntax newer than the Python that runs lintwrap, run lintwrap under a newer 
 
 lintwrap is not a syntax checker. A class with a merge conflict never passes, nor does one in which
 a syntax error hides an attribute, copy or pickle hook. Other code is parsed only where a rule needs
-it.
+it, and a base class only if its text shows that it may bring a hook.
 
 ## Fix
 

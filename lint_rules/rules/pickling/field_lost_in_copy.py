@@ -146,18 +146,18 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
 
 def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[Lacks, Failure]]:
     """Most classes lose nothing, which shows without running a constructor."""
-    is_follower = inherits_hooks(cls) and len(cls.bases) == 1
-    constructed = fields.constructed_fields(cls, helpers=True) if is_follower else ()
-    if is_follower and not any(_is_at_stake(cls, field) for field in constructed):
+    only_inherits = inherits_hooks(cls) and len(cls.bases) == 1
+    constructed = fields.constructed_fields(cls, helpers=True) if only_inherits else ()
+    if only_inherits and not any(_is_at_stake(cls, field) for field in constructed):
         return
     suspected = simulate(cls, BUILT, scenario).events(Lacks)
     suspected = [lack for lack in suspected if fields.is_field(cls, lack.field)]
-    if is_follower:
+    if only_inherits:
         suspected = [lack for lack in suspected if _is_at_stake(cls, lack.field)]
     for lack in dict.fromkeys(suspected):
         users = _users(cls, lack.field)
         is_lost = users and lack in simulate(cls, CONSTRUCT, scenario).events(Lacks)
-        for method in users if is_lost and not _may_be_so_at_first(cls, lack) else ():
+        for method in users if is_lost and not _original_may_lack(cls, lack) else ():
             for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
                 is_suspect = _is_caused_by(failure, lack) and _is_always_set(cls, lack.field)
                 if is_suspect and _works_on_original(cls, method, lack):
@@ -171,8 +171,7 @@ def _is_at_stake(cls: SourceClass, field: str) -> bool:
     return is_own or (bool(users) and not fields.is_field(cls.bases[0], field))
 
 
-def _may_be_so_at_first(cls: SourceClass, lack: Lacks) -> bool:
-    """Whether the original may be as the copy is."""
+def _original_may_lack(cls: SourceClass, lack: Lacks) -> bool:
     if not all(_sets(lack.field, path) for path in simulate(cls, CONSTRUCT).paths):
         return True
     if not lack.is_none:
