@@ -3,6 +3,7 @@
 import pytest
 
 from lint_rules.rules.candidates import is_candidate, is_candidate_class
+from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.checking import check_source
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.environment import Environment
@@ -131,3 +132,12 @@ class Sized(Base):
     project, source = program((before, "Quiet", {}), HARMLESS)
     chosen = [cls for cls in classes_in(project.open(source)) if is_candidate_class(project, cls)]
     assert [cls.name for cls in chosen] == ["Failure", "Joined", "Sized"]
+
+
+@pytest.mark.parametrize("hook", sorted({*HOOKS, "__getnewargs__", "__getnewargs_ex__"}))
+@pytest.mark.parametrize("header", ["Alone", "Derived(int)"])
+def test_a_class_with_a_hook_of_its_own_is_a_candidate(header, hook, program):
+    project, source = program((f"class {header}:\n    def {hook}(self): ...", "", {}), HARMLESS)
+    hooked, _ = classes_in(project.open(source))
+    assert is_candidate(project, source)
+    assert is_candidate_class(project, hooked)

@@ -48,7 +48,7 @@ def is_candidate(project: "Project", source: Source) -> bool:
 
 def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
     block, source = cls.block, cls.module.source
-    hooks = source.entry.dunders & ALL_HOOKS
+    hooks = source.entry.dunders & INHERITED.hooks
     return (
         not cls.module.takes_shortcuts
         or bool(block.decorator_names)
@@ -68,7 +68,7 @@ def _shows_trigger(entry: Entry) -> bool:
     if not entry.headers:  # or their headers are broken
         return bool(entry.named(MODULE_WORDS) or entry.definitions(ALL_HOOKS))
     return (
-        entry.may_define(ALL_HOOKS)
+        entry.may_define(INHERITED.hooks)
         or any(map(entry.may_hold, PROPERTY_WORDS))
         or bool(entry.named(MODULE_WORDS))
         or _may_pickle(entry)
