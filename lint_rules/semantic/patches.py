@@ -4,6 +4,7 @@ import ast
 
 from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import Class, SourceClass, class_named
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, unmangle
@@ -88,7 +89,11 @@ def _gains(cls: SourceClass, name: str) -> bool:
         is_inside = scope.enclosing_class is cls and usage.is_own_class(owner, scope)
         if is_inside or dotted_name(owner) == cls.name:
             return True
-    return any(_may_assign(code, name) for code in _shaping_code(cls))
+    shaping = _shaping_code(cls)
+    helpers = (helper for code in shaping for helper in _helpers_of(code))
+    return any(_may_assign(code, name) for code in shaping) or any(
+        any(usage.assignments_of(helper, name)) for helper in helpers
+    )
 
 
 @memoised
@@ -99,6 +104,18 @@ def _shaping_code(cls: SourceClass) -> list[Definition]:
         code += [base for base in meta.lineage if not base.module.is_library]
     hook = cls.own("__init_subclass__")
     return [*code, hook.function] if hook and hook.function else code
+
+
+@memoised
+def _helpers_of(code: Definition) -> list[Function]:
+    """The functions to which code that shapes a class passes it on."""
+    maker = code.own_method("__init__") if isinstance(code, SourceClass) else code
+    if not isinstance(maker, Function) or maker.module.is_library:
+        return []
+    calls = (node for node in maker.nodes if isinstance(node, ast.Call))
+    handing = (call for call in calls if maker.parameters[:1] == [*map(dotted_name, call.args[:1])])
+    callees = (maker.body.resolve(call.func) for call in handing)
+    return [callee for callee in callees if isinstance(callee, Function)]
 
 
 def _may_assign(code: Definition, name: str) -> bool:

@@ -143,8 +143,15 @@ def computed_changes(scope: Scope, part: ast.AST) -> list[tuple[Change, str]]:
                 pass
             case ast.Call(ast.Attribute(holder, "pop")) | ast.Subscript(holder, _, ast.Del()):
                 changed.append(("removal", holder))
+            case ast.Assign([ast.Subscript(holder, ast.Name())], value) if _replaces(value, holder):
+                changed.append(("removal", holder))
             case ast.Call(ast.Attribute(holder, method)) if method in _ADDERS:
                 changed.append(("growth", holder))
             case ast.Subscript(holder, _, ast.Store()) | ast.AugAssign(holder):
                 changed.append(("growth", holder))
     return [(change, node.id) for change, node in changed if isinstance(node, ast.Name)]
+
+
+def _replaces(value: ast.expr, holder: ast.expr) -> bool:
+    """As in `state[key] = None` and `state[key] = encode(state[key])`."""
+    return isinstance(value, ast.Constant) or last_name(holder) in map(last_name, walk(value))

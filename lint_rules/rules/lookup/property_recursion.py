@@ -46,7 +46,8 @@ class Kettle:
 ## What it leaves alone
 
 A getter that assigns, a setter that reads, `super().x`, the same property of another object, a
-second call that a changed field or value ends, and a cycle that every subclass in use breaks.
+second call that a changed field or value ends, a class that assigns `__class__`, and a cycle that
+every subclass in use breaks.
 
 ## Fix
 
@@ -60,7 +61,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lint_rules.rules.rule import PROPERTY, Problem, SourceClass, Step, rule
+from lint_rules.rules.rule import PROPERTY, Problem, SourceClass, Step, is_field, rule
 from lint_rules.semantic import accessors
 
 if TYPE_CHECKING:
@@ -86,6 +87,8 @@ def _recursions(cls: SourceClass, use: accessors.Use) -> list[Failure]:
         simulate,
     )
 
+    if is_field(cls, "__class__"):
+        return []  # the second use may meet another class
     name, is_store = use
     failures = simulate(cls, BUILT, assign(name) if is_store else read(name)).failures
     cycles = (failure for failure in failures if failure.recursing == failure.trace.entry != "")

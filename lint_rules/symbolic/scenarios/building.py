@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.models import value_models
-from lint_rules.semantic import records, usage
+from lint_rules.semantic import patches, records, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import defaults_of
 from lint_rules.symbolic.execution import ExecutionState
@@ -24,6 +24,8 @@ def _built(execution: ExecutionState) -> None:
 def _blank(execution: ExecutionState, arguments: Arguments = _ANY) -> None:
     if execution.cls.derives_from("builtins.type"):
         raise GaveUp("its instances are classes")
+    if patches.may_gain(execution.cls, "__new__"):
+        raise GaveUp("code outside the class may have replaced its `__new__`")
     instance = attributes.allocate(execution, execution.cls, arguments)
     if not isinstance(instance, Instance) or instance.cls is not execution.cls:
         raise GaveUp("`__new__` may give something of another class")

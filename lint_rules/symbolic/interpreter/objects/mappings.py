@@ -148,7 +148,8 @@ def open_up(run: Run, mapping: Map) -> None:
 def forget_values(mapping: Map) -> None:
     """Any of them may be gone, which is neither a sure loss nor a sure presence."""
     for filed, value in mapping.entries.items():
-        if value is not None and not getattr(value, "home", None):  # a live one can still be edited
+        is_live_data = getattr(value, "home", None) and not (value and value.model)
+        if value is not None and not is_live_data:  # which may yet be edited in place
             mapping.entries[filed] = Unknown()
 
 

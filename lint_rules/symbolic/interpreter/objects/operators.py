@@ -302,6 +302,8 @@ def elements(run: Run, value: Value) -> tuple[list[Value], bool]:
 def combine(run: Run, op: ast.operator, left: Value, right: Value) -> Value:
     if isinstance(op, ast.Mod) and (template := text_of(left)) is not None:
         return strings.percent(run, template, right)
+    if isinstance(op, ast.BitOr) and run.class_of(right):  # to `isinstance`, a union is a tuple
+        return Seq("tuple", [*left.items, right] if isinstance(left, Seq) else [left, right])
     if isinstance(left, Seq) and isinstance(op, ast.Add | ast.BitOr):
         items, is_open = elements(run, right)
         run.count_items(len(left.items))

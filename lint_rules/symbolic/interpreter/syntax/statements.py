@@ -8,6 +8,7 @@ from typing import Any
 from lint_rules.models import value_models
 from lint_rules.semantic import conventions, table
 from lint_rules.semantic.functions import does_nothing
+from lint_rules.semantic.symbols import External
 from lint_rules.symbolic.interpreter.objects import instances, mappings, operators
 from lint_rules.symbolic.interpreter.objects.run import IS_NONE, GaveUp, Raised, Returned, Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -238,7 +239,7 @@ def catches(run: Run, wanted: Value, error: Raised) -> bool:
 
 def _with(run: Run, node: ast.With) -> Flow:
     suppressed: list[Value] = []
-    may_intercept = False
+    may_intercept = may_alter = False
     for item in node.items:
         manager = expressions.evaluate(run, item.context_expr)
         if is_none(manager):
@@ -249,6 +250,8 @@ def _with(run: Run, node: ast.With) -> Flow:
         elif isinstance(item.context_expr, ast.Call):
             name = run.frame.scope.module.unalias(dotted_name(item.context_expr.func))
             may_intercept |= name.rpartition(".")[2] not in _PLAIN_CONTEXTS
+            given = (run.frame.variables.get(dotted_name(arg)) for arg in item.context_expr.args)
+            may_alter |= run.subject is not None and any(value is run.subject for value in given)
         if item.optional_vars:
             expressions.assign(run, item.optional_vars, Unknown())
     try:
@@ -256,7 +259,7 @@ def _with(run: Run, node: ast.With) -> Flow:
     except Raised as error:
         if catches(run, Seq("tuple", suppressed), error):
             return None
-        if may_intercept and not error.hook:
+        if may_intercept and (may_alter or not error.hook):
             run.guess()
         raise
 
@@ -303,6 +306,7 @@ def _define_class(run: Run, node: ast.ClassDef) -> None:
 
 
 def _import(run: Run, node: ast.Import | ast.ImportFrom) -> None:
+    run.statics.pop(External("sys.modules"), None)  # what was known of it may no longer hold
     for alias in node.names:
         symbol = run.frame.scope.module.imported(node, alias)
         run.frame.variables[alias.asname or alias.name.partition(".")[0]] = run.value_of(symbol)
