@@ -2,7 +2,8 @@
 
 import pytest
 
-from lint_rules.rules.candidates import is_candidate, is_candidate_class
+from lint_rules.rules import triggers
+from lint_rules.rules.candidates import INHERITED, is_candidate, is_candidate_class
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.checking import check_source
 from lint_rules.semantic.classes import classes_in
@@ -141,3 +142,7 @@ def test_a_class_with_a_hook_of_its_own_is_a_candidate(header, hook, program):
     hooked, _ = classes_in(project.open(source))
     assert is_candidate(project, source)
     assert is_candidate_class(project, hooked)
+
+
+def test_entries_are_searched_for_every_base_that_gives_a_trigger():
+    assert INHERITED.bases == triggers._TELLING_BASES.keys()

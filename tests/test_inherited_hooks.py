@@ -166,7 +166,6 @@ def test_a_subclass_is_simulated_where_it_may_fail(name, monkeypatch):
     monkeypatch.setattr(dispatch, "_check", recording)
     found = [(finding.code, finding.symbol) for finding in check_source(text, isolated=True)]
     assert found == ([(code, "Subject")] if code else [])
-    others = {code for code, symbol in handed if symbol == "Subject"} - {
-        "LW411"
-    }  # has its own test
+    # LW411 has its own test.
+    others = {code for code, symbol in handed if symbol == "Subject"} - {"LW411"}
     assert bool(others) == (name in CHANGING)

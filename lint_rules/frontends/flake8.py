@@ -60,9 +60,8 @@ class Plugin:
     def _check(cls, source: Source) -> list[Finding]:
         from lint_rules.rules.candidates import may_be_candidate
 
-        if (
-            not may_be_candidate(source.entry) and "LW" not in source.text
-        ):  # a comment may be an LW002
+        # A comment with `LW` may be an LW002.
+        if not may_be_candidate(source.entry) and "LW" not in source.text:
             return []
         from lint_rules.rules.catalogue import RULES
         from lint_rules.workspace.check import Check

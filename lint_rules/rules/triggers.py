@@ -41,8 +41,7 @@ _TELLING_BASES = {
     **dict.fromkeys(value_models.REBUILT_WITH, CALLED_TO_REBUILD),
     **dict.fromkeys(sent_whole(), PICKLED),
 }
-_REDUCERS = {"__reduce__", "__reduce_ex__", "__getnewargs__", "__getnewargs_ex__"}
-_COPY_HOOKS = {*hooks.SAVERS, *_REDUCERS, "__getinitargs__"}
+_COPY_HOOKS = {*hooks.SAVERS, *hooks.REBUILDERS, "__getinitargs__"}
 _ALTERABLE = HOOKS - {"__new__", "__init_subclass__"}  # those use nothing that a subclass changes
 
 
@@ -80,7 +79,7 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     is_joined = len(cls.bases) > 1
     if EXCEPTION in traits and (is_joined or _has_constructor(cls)):
         found.add(EXCEPTION)
-    is_rebuilt = CALLED_TO_REBUILD in traits or not traits.isdisjoint(_REDUCERS)
+    is_rebuilt = CALLED_TO_REBUILD in traits or not traits.isdisjoint(hooks.REBUILDERS)
     if is_rebuilt and (is_joined or own_hooks(cls) or _has_constructor(cls)):
         found.add(CALLED_TO_REBUILD)
     if "__new__" in traits and (is_joined or _is_copied_anew(cls)):

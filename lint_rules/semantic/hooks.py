@@ -17,6 +17,7 @@ from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
+REBUILDERS = (*REDUCERS, "__getnewargs__", "__getnewargs_ex__")  # which give a copy's arguments
 _RESTORERS = ("__setstate__", *REDUCERS)
 _COPIERS = ("__copy__", "__deepcopy__")
 SAVERS = {*PICKLE_HOOKS, *_COPIERS}
@@ -173,15 +174,15 @@ def is_made_alike(cls: SourceClass, hook: str) -> bool:
     return not has_own_way and not changes_code(cls, hook)
 
 
-def is_rebuilt_alike(cls: SourceClass, owner: SourceClass, count: int) -> bool:
+def is_rebuilt_alike(cls: SourceClass, owner: SourceClass, counts: set[int]) -> bool:
     """Whether it is saved as the base with the reducer is, and takes as many arguments as that."""
-    reducers = list(filter(owner.find_source, (*REDUCERS, "__getnewargs__", "__getnewargs_ex__")))
+    reducers = list(filter(owner.find_source, REBUILDERS))
     for subclass in cls.lineage[: cls.lineage.index(owner)]:
         if len(subclass.bases) > 1 or subclass.own("__new__"):
             return False
         if any(changes_code(subclass, hook) for hook in reducers):
             return False
-    return records.takes(cls, count)
+    return all(records.takes(cls, count) for count in counts)
 
 
 def _is_set_by_init(cls: Class, field: str) -> bool:

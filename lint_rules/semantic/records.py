@@ -29,8 +29,14 @@ def takes(cls: Class, count: int) -> bool:
     signature = constructor_signature(cls)
     if signature is None or None in signature.kw_defaults:
         return False
+    least, most = positional_counts(signature)
+    return least <= count and (count <= most or bool(signature.vararg))
+
+
+def positional_counts(signature: ast.arguments) -> tuple[int, int]:
+    """The fewest and the most positional arguments for a method's named parameters."""
     most = len(signature.posonlyargs) + len(signature.args) - 1
-    return most - len(signature.defaults) <= count and (count <= most or bool(signature.vararg))
+    return most - len(signature.defaults), most
 
 
 def generated_signature(cls: SourceClass) -> ast.arguments | None:

@@ -393,9 +393,7 @@ class Scope:
         """The star imports that may bring each name. Those under "" may bring any."""
         found: dict[str, list[Block]] = {"": []}
         for block in self._star_imports[True]:
-            for statement in (
-                statement for statement in block.binders if isinstance(statement, ast.ImportFrom)
-            ):
+            for statement in (node for node in block.binders if isinstance(node, ast.ImportFrom)):
                 for word in self.module.words_behind(statement) or [""]:
                     found.setdefault(word, []).append(block)
         return found

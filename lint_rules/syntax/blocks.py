@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from lint_rules.syntax.headers import Bases
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.search import Context
 from lint_rules.syntax.text import Source
@@ -69,8 +70,8 @@ class Block:
         children = ast.iter_child_nodes(self.head)
         return [child for child in children if not isinstance(child, ast.stmt)]
 
-    @property
-    def plain_bases(self) -> tuple[str, ...] | None:
+    @lazy
+    def plain_bases(self) -> Bases:
         """A class's bases if they are all dotted names and can be told without parsing."""
         return None
 

@@ -62,23 +62,24 @@ class ImportList(NamedTuple):
 
     def imports(self) -> Iterator[Import]:
         found = re.search(_FROM, self.before)
-        origin = found[1] if found else ""
+        origin = re.sub(r"[\s\\]", "", found[1]) if found else ""
+        may_stand_alone = not found or "\\" in found[1]  # that backslash may end a comment
         for item in re.sub(r"#.*|\\", "", self.names).split(","):
             spaced, _, alias = " ".join(item.split()).partition(" as ")
             name = spaced.replace(" ", "")
-            if name and origin:
-                yield Import(re.sub(r"[\s\\]", "", origin), name, alias)
-            if name and (not origin or "\\" in origin):  # that backslash may end a comment
+            if name and found:
+                yield Import(origin, name, alias)
+            if name and may_stand_alone:
                 yield Import(name, "", alias)
 
 
 def class_headers(text: str) -> Iterator[Header]:
     for found in _HEADER.finditer(text):
         name, arguments, other_opening = found.groups("")
-        yield Header(found.start(), name, None if other_opening else _bases(arguments))
+        yield Header(found.start(), name, None if other_opening else bases_in(arguments))
 
 
-def _bases(arguments: str) -> Bases:
+def bases_in(arguments: str) -> Bases:
     for _ in range(_MAX_SUBSCRIPTS):
         if "[" not in arguments:
             listed = "".join(arguments.split()).split(",")

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from functools import cache, lru_cache
 
 from lint_rules.syntax.blocks import Block, OutlineError
+from lint_rules.syntax.headers import Bases, bases_in
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.lexing import SHORT_STRING
 from lint_rules.syntax.masking import mask_long_strings, open_brackets
@@ -54,9 +55,8 @@ class Outline:
         self.masked = masked = mask_long_strings(f"\n{narrow}")
         if "\f" in masked and masked.count("\f") != masked.count("\f\n"):
             raise OutlineError(self.path)
-        if (
-            "<" in masked and "\n<<<<<<<" in masked
-        ):  # a merge conflict ends whatever block it stands in
+        # A merge conflict ends whatever block it stands in.
+        if "<" in masked and "\n<<<<<<<" in masked:
             raise OutlineError(self.path)
         if "\\" in masked and any(
             line.rstrip().endswith(_SPLITTABLE) for line in masked.split("\\\n")[:-1]
@@ -232,12 +232,10 @@ class OutlinedBlock(Block):
             self._head = head.orelse[0] if before and isinstance(head, ast.If) else head
         return self._head
 
-    @property
-    def plain_bases(self) -> tuple[str, ...] | None:
+    @lazy
+    def plain_bases(self) -> Bases:
         header = _PLAIN_CLASS.match(self.outline.masked, self.opening)
-        if header is None:
-            return None
-        return tuple(filter(None, "".join((header[1] or "").split()).split(",")))
+        return bases_in(header[1] or "") if header else None
 
     @property
     def decorator_names(self) -> list[str]:

@@ -120,9 +120,8 @@ class Pool:
         return cast(int, process.exitcode)
 
     def _replace(self, lane: _Lane, status: int) -> None:
-        self.outcomes += [
-            outcome._replace(stamp=None) for outcome in lane.outcomes
-        ]  # traces are lost
+        # Their traces are lost, so they may not be cached.
+        self.outcomes += [outcome._replace(stamp=None) for outcome in lane.outcomes]
         in_hand, lane.in_hand, lane.outcomes = lane.in_hand, [], []
         if len(in_hand) == 1:
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"

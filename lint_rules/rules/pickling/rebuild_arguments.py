@@ -104,7 +104,7 @@ def _follows_base(cls: SourceClass) -> bool:
     if not _is_always_known(saving):
         return True
     counts = {reduced.length for path in saving.paths for reduced in path.events_of(Reduced)}
-    return bool(counts) and all(is_rebuilt_alike(cls, owner, count) for count in counts)
+    return bool(counts) and is_rebuilt_alike(cls, owner, counts)
 
 
 def _is_always_known(saving: SimulationResult) -> bool:

@@ -73,8 +73,8 @@ def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[int, tuple[str, ...]
     keywords = tuple(
         parameter.arg for parameter in signature.kwonlyargs if parameter.arg not in optional
     )
-    most = len(signature.posonlyargs) + len(signature.args) - 1
-    shapes = dict.fromkeys((count, keywords) for count in (most - len(signature.defaults), most))
+    least, most = records.positional_counts(signature)
+    shapes = dict.fromkeys((count, keywords) for count in (least, most))
     for call in usage.calls_of(cls) if isinstance(cls, SourceClass) else ():
         named = [keyword.arg or "" for keyword in call.keywords]
         if named and all(named) and not any(isinstance(given, ast.Starred) for given in call.args):
