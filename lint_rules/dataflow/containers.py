@@ -1,53 +1,112 @@
 """What a scope does to a list, a set or a dict once it is made."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow import reaching
-from lint_rules.dataflow.places import Place, places_with
+from lint_rules.dataflow.places import Place, excludes, guards, places_with
 from lint_rules.dataflow.reaching import Bind
 from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, unknown
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 EDITED = unknown("something may be taken out of it")
+REMOVERS = {"pop", "popitem", "popleft", "clear", "remove", "discard", "update", "__delitem__"}
+REMOVERS |= {"__setitem__", "difference_update", "intersection_update"}
 _MAX_ADDITIONS = 12
 _MUTABLE = ast.List | ast.Set | ast.Dict | ast.ListComp | ast.SetComp | ast.DictComp
-_REMOVERS = {"pop", "popitem", "clear", "remove", "discard", "update", "__setitem__", "__delitem__"}
-_REMOVERS |= {"difference_update", "intersection_update", "symmetric_difference_update"}
+_MAKERS = ("dict", "OrderedDict", "list", "set", "deque")
+
+
+class _Addition(NamedTuple):
+    key: ast.expr | None  # None for an item of a list
+    value: Expression
 
 
 class _Edits(NamedTuple):
     shrunk: set[str]  # the variables from whose value something may be taken
-    added: dict[tuple[str, Bind], list[Expression]]
+    keyed: set[str]  # those in whose value something is stored under a key
+    added: dict[tuple[str, Bind], list[_Addition]]
 
 
 def is_container(source: ValueSource) -> bool:
+    called = last_name(source.node.func) if isinstance(source.node, ast.Call) else ""
+    return isinstance(source.node, _MUTABLE) or called in _MAKERS
+
+
+def is_dict(source: ValueSource) -> bool:
     called = dotted_name(source.node.func) if isinstance(source.node, ast.Call) else ""
-    return isinstance(source.node, _MUTABLE) or called in ("dict", "list")
+    is_made = called.removeprefix("collections.") in ("dict", "vars", "OrderedDict", "defaultdict")
+    return is_made or isinstance(source.node, ast.Dict | ast.DictComp)
+
+
+def emptied(source: ValueSource) -> ValueSource:
+    """The container, with contents that cannot be told."""
+    if not source.expression or not is_dict(source):
+        return EDITED
+    opaque = ast.copy_location(ast.Dict([None], [Elsewhere(EDITED)]), source.expression.node)
+    return source._replace(expression=source.expression.at(opaque))
 
 
 def unless_shrunk(source: ValueSource, name: str, scope: Scope) -> ValueSource:
-    may_shrink = is_container(source) or (source.parameter and not source.receiver)
-    return EDITED if may_shrink and name in _edits(name, scope).shrunk else source
+    """At any time, and so with whatever is stored over its items."""
+    if is_container(source) or (source.parameter and not source.receiver):
+        edits = _edits(name, scope)
+        return emptied(source) if name in edits.shrunk or name in edits.keyed else source
+    return source
 
 
-def with_additions(source: ValueSource, name: str, bind: Bind, use: Place) -> ValueSource:
-    """A list, with what is surely appended to it before the use."""
-    if not source.expression or not isinstance(source.node, ast.List):
+def as_edited(source: ValueSource, name: str, bind: Bind, use: Place) -> ValueSource:
+    """A list or a dict as it is at a use, with what has been put into it."""
+    is_list, known = isinstance(source.node, ast.List), entries(source.node, whole=False)
+    if not source.expression or not (is_list or (is_dict(source) and known is not None)):
+        return unless_shrunk(source, name, use.scope)
+    edits = _edits(name, use.scope)
+    if name in edits.shrunk or (is_list and name in edits.keyed):
+        return emptied(source)
+    additions = list(_before(use, edits.added.get((name, bind), [])))
+    if len(additions) > _MAX_ADDITIONS and not is_list:
+        return emptied(source)
+    if not additions:
         return source
-    around = set(use.clauses)
+    whole: ast.expr
+    if is_list:
+        items = (item for _, item in additions[:_MAX_ADDITIONS])
+        whole = ast.List([ast.Starred(Elsewhere(source.expression)), *items])
+    else:
+        held = {key: Elsewhere(source.expression.at(item)) for key, item in (known or {}).items()}
+        whole = _with_stored(held, additions, is_open=entries(source.node) is None)
+    return source._replace(expression=Expression(ast.copy_location(whole, use.part), use))
 
-    def is_sure(place: Place) -> bool:
-        own = (clause.keyword for clause in place.clauses if clause not in around)
-        is_earlier = place.scope is use.scope and place.block.row < use.block.row
-        return is_earlier and all(keyword in ("for", "with") for keyword in own)
 
-    appended = _edits(name, use.scope).added.get((name, bind), [])[:_MAX_ADDITIONS]
-    added = [Elsewhere(item) for item in appended if is_sure(item.place)]
-    whole = ast.List([ast.Starred(Elsewhere(source.expression)), *added])
-    return source._replace(expression=Expression(whole, use)) if added else source
+def _before(use: Place, additions: list[_Addition]) -> Iterator[tuple[ast.expr | None, ast.expr]]:
+    """Each with the tests on which it hangs."""
+    around = guards(use)
+    for key, value in additions:
+        place, own = value.place, guards(value.place)
+        if place.block.row < use.block.row and not excludes(own, around):
+            item: ast.expr = Elsewhere(value)
+            for test in (test for test in own if test not in around):
+                branches = item, ast.Constant(None)
+                item = ast.IfExp(
+                    test.node, *(branches[::-1] if test.outcome is False else branches)
+                )
+            yield key, item
+
+
+def _with_stored(
+    held: dict[object, Elsewhere], stores: list[tuple[ast.expr | None, ast.expr]], is_open: bool
+) -> ast.Dict:
+    items: dict[object, ast.expr] = {**held}
+    for key, item in stores:
+        if isinstance(key, ast.Constant):
+            items[key.value] = item
+        elif key:  # which may be any of the others
+            items, is_open = {key: item}, True
+    keys = [key if isinstance(key, ast.expr) else ast.Constant(key) for key in items]  # type: ignore[arg-type]
+    return ast.Dict([*[None] * is_open, *keys], [*[Elsewhere(EDITED)] * is_open, *items.values()])
 
 
 def _edits(name: str, scope: Scope) -> _Edits:
@@ -57,28 +116,50 @@ def _edits(name: str, scope: Scope) -> _Edits:
 
 @memoised
 def _edits_in(module: Module, scope: Scope, *words: str) -> _Edits:
-    edits = _Edits(set(), {})
+    edits = _Edits(set(), set(), {})
     for place in places_with(scope, *words):
-        match place.part:
+        stored = None
+        match place.part if place.scope is scope else None:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item])):
-                for bind in reaching.reaching(name, place):
-                    edits.added.setdefault((name, bind), []).append(Expression(item, place))
+                _note(edits, name, _Addition(None, Expression(item, place)))
+            case ast.Assign([ast.Subscript(ast.Name(name), key) as stored], item):
+                _note(edits, name, _Addition(key, Expression(item, place)))
+                edits.keyed.add(name)
         for node in walk(place.part):
             match node:
-                case ast.Subscript(ast.Name(name), _, ast.Store() | ast.Del()):
+                case ast.Subscript(ast.Name(name), _, ast.Store() | ast.Del()) if (
+                    node is not stored
+                ):
                     edits.shrunk.add(name)
-                case ast.Attribute(ast.Name(name), method) if method in _REMOVERS:
+                case ast.Subscript(ast.Subscript(ast.Name(name)), _, ast.Store() | ast.Del()):
                     edits.shrunk.add(name)
+                case ast.Attribute(ast.Name(name) | ast.Subscript(ast.Name(name)), method):
+                    edits.shrunk.update([name] if method in REMOVERS else ())
     return edits
 
 
-def entries(node: ast.expr | None) -> dict[object, ast.expr] | None:
-    """Those of a dict or a sequence that is spelled out whole, with constants for keys."""
+def _note(edits: _Edits, name: str, addition: _Addition) -> None:
+    for bind in reaching.reaching(name, addition.value.place):
+        edits.added.setdefault((name, bind), []).append(addition)
+
+
+def entries(node: ast.expr | None, whole: bool = True) -> dict[object, ast.expr] | None:
+    """Those of a dict or a sequence that is spelled out, with constants for keys.
+
+    Unless the `whole` is asked for, a dict may have others as well.
+    """
+    pairs: list[tuple[object, ast.expr]]
     match node:
-        case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
-            return {getattr(key, "value", ""): item for key, item in zip(keys, values, strict=True)}
-        case ast.Call(ast.Name("dict"), [], keywords) if all(keyword.arg for keyword in keywords):
-            return {keyword.arg: keyword.value for keyword in keywords}
+        case ast.Dict(keys, values):
+            pairs = [
+                (key.value, item)
+                for key, item in zip(keys, values, strict=True)
+                if isinstance(key, ast.Constant)
+            ]
+            return dict(pairs) if len(pairs) == len(keys) or not whole else None
+        case ast.Call(ast.Name("dict"), [], keywords):
+            pairs = [(keyword.arg, keyword.value) for keyword in keywords if keyword.arg]
+            return dict(pairs) if len(pairs) == len(keywords) or not whole else None
         case ast.Tuple(items) | ast.List(items) if ast.Starred not in map(type, items):
             return dict(enumerate(items))
     return None

@@ -1,64 +1,54 @@
-"""What the fields of an instance hold by the time that it gets to a sink."""
+"""Whether what a field holds is still there at a sink, where not all that happens is in sight."""
 
 import ast
-from collections.abc import Iterator
 
-from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import calls_with
 from lint_rules.dataflow.sources import Expression
-from lint_rules.dataflow.tracer import is_set_outside
 from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import unmangle
 
-
-def set_before(cls: SourceClass, site: Expression) -> Iterator[tuple[str, list[Expression]]]:
-    """The fields of `self` that are known at a call: its pool, and what its method has set.
-
-    Each comes with what it may hold, which is nothing if that cannot be told.
-    """
-    scope = site.place.scope
-    match site.node:
-        case ast.Call(ast.Attribute(ast.Attribute(owner, name) as pool)):
-            if usage.is_receiver(owner, scope) and fields.stores(cls, scope.mangle(name)):
-                yield scope.mangle(name), [site.at(pool)]
-    if isinstance(method := scope.owner, Function) and method.scope.owner is cls:
-        for field in _stored_by(cls, method):
-            spelled = f"{method.parameters[0]}.{unmangle(field, cls.name)}"
-            binds = reaching.reaching(spelled, site.place)
-            if binds and reaching.ON_ENTRY not in binds:
-                known = [Expression(value, place) for place, value, *_ in binds if place and value]
-                yield field, known if len(known) == len(binds) else []
-
-
-@memoised
-def _stored_by(cls: SourceClass, method: Function) -> list[str]:
-    return list(dict.fromkeys(store.name for store in fields.stored_by(method)))
+_HARMLESS = (*fields.CONSTRUCTORS, "__setstate__", "__del__")
 
 
 @memoised
 def is_kept(cls: SourceClass, field: str, makers: frozenset[Function | None]) -> bool:
     """Whether no method replaces what the constructor, through those functions, puts in a field."""
     others = (store.method for store in fields.stores(cls, field) if store.method not in makers)
-    return all(method.name in (*fields.CONSTRUCTORS, "__setstate__") for method in others)
+    deleters = (
+        method
+        for base in cls.lineage
+        for method in (base.methods if base.mentions("del") and base.mentions(field) else ())
+        if method not in makers and method.name != "__del__" and _deletes(method, field)
+    )
+    return all(method.name in _HARMLESS for method in others) and not any(deleters)
+
+
+def _deletes(code: Function | Module, field: str) -> bool:
+    used = (node for node in usage.nodes_with(code, field) if isinstance(node, ast.Attribute))
+    deleted = (node for node in used if node.attr == field and isinstance(node.ctx, ast.Del))
+    return any(
+        isinstance(code, Function) or getattr(node.value, "id", "") != "self" for node in deleted
+    )
 
 
 @memoised
-def may_replace(module: Module, scope: Scope, field: str) -> bool:
-    """Whether the file sets or deletes such an attribute from outside, or the scope quotes it."""
+def may_replace(module: Module, scope: Scope, field: str, aside: ast.expr | None = None) -> bool:
+    """Whether the file sets or deletes such an attribute from outside, or the scope quotes it.
+
+    One store may be left aside.
+    """
     if not field:
         return False
-    is_quoted = scope.owner is not None and usage.quotes(scope.owner, field)
-    return is_quoted or is_set_outside(module, field) or _is_deleted(module, field)
+    is_quoted = scope.owner is not None and not scope.is_class and usage.quotes(scope.owner, field)
+    owners = {owner for _, owner in usage.sets_on_others(module, field)}
+    return is_quoted or bool(owners - {getattr(aside, "value", None)}) or _deletes(module, field)
 
 
-@memoised
-def _is_deleted(module: Module, field: str) -> bool:
-    used = (node for node in usage.nodes_with(module, field) if isinstance(node, ast.Attribute))
-    return any(node.attr == field and isinstance(node.ctx, ast.Del) for node in used)
+def is_stored(cls: SourceClass, field: str) -> bool:
+    return bool(fields.stores(cls, field))
 
 
 def comes_first(site: Expression, function: Function, later: ast.expr | ast.stmt) -> bool:

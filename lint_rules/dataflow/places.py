@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lint_rules.models.sink_models import may_call, packages_of
+from lint_rules.models.sink_models import SinkModel, sink_table
 from lint_rules.semantic import usage
 from lint_rules.semantic.bindings import Branch
 from lint_rules.semantic.classes import classes_in
@@ -15,7 +15,6 @@ from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import last_name, walk
 
-Tests = frozenset[ast.expr]
 _MAX_WORDS = 40  # to search each block for more would cost more than to parse it
 
 
@@ -36,6 +35,18 @@ class Place(NamedTuple):
             branch = branch.outer
 
 
+class Test(NamedTuple):
+    """A condition, and how it has to come out. None if that cannot be told."""
+
+    node: ast.expr
+    outcome: bool | None
+    place: Place
+    calls: tuple[Any, ...] = ()  # as an expression's
+
+
+Tests = frozenset[Test]
+
+
 def places_with(scope: Scope, *words: str, nested: bool = True) -> Iterator[Place]:
     """Those that can run and may hold one of the words. With no word, all that can run."""
     words = words if len(words) <= _MAX_WORDS else ()
@@ -49,10 +60,14 @@ def places_with(scope: Scope, *words: str, nested: bool = True) -> Iterator[Plac
 
 
 def calls_with(scope: Scope, words: Collection[str]) -> Iterator[tuple[ast.Call, Place]]:
-    """The calls, at any depth, that have one of the words for a last name or a keyword."""
+    """The calls, at any depth, that have one of the words for a last name or a keyword.
+
+    A call of such a call's result is one too.
+    """
     for place in places_with(scope, *words) if words else ():
         for call in (node for node in walk(place.part) if isinstance(node, ast.Call)):
-            if last_name(call.func) in words or any(given.arg in words for given in call.keywords):
+            called = call.func.func if isinstance(call.func, ast.Call) else call.func
+            if last_name(called) in words or any(given.arg in words for given in call.keywords):
                 yield call, place
 
 
@@ -95,16 +110,20 @@ def imports(module: Module, word: str) -> bool:
 
 
 @memoised
-def sink_words_in(module: Module, words: tuple[str, ...]) -> list[str]:
-    """Those of some `sink_words` with which it can call a sink."""
-    entry = module.source.entry
-    held = (word for word in words if not module.takes_shortcuts or may_call(entry, word))
-    return [word for word in held if _is_in_reach(module, word)]
+def sinks_in_reach(module: Module) -> list[SinkModel]:
+    """Those whose package it imports, and whose word it holds."""
+    table = sink_table(module.environment.sinks)
+    words = table.words_in(module.source.entry) if module.takes_shortcuts else None
+    if words is not None and not words:
+        return []
+    held = (sink for sink in table.rows if words is None or sink.word in words)
+    return [sink for sink in held if _is_in_reach(module, sink)]
 
 
-def _is_in_reach(module: Module, word: str) -> bool:
-    packages = packages_of(word)
-    return any(imports(module, name) for name in packages) if packages else names(module, word)
+def _is_in_reach(module: Module, sink: SinkModel) -> bool:
+    is_imported = sink.needs_no_import or any(imports(module, name) for name in sink.packages)
+    is_spelled = sink.word == sink.called and sink.word.islower()  # by any call of it
+    return is_imported and (is_spelled or names(module, sink.word))
 
 
 @memoised
@@ -148,6 +167,46 @@ def inner_binders(module: Module, part: ast.AST) -> dict[ast.AST, ast.AST]:
 
 def test_of(clause: Block) -> ast.expr | None:
     return getattr(clause.head, "test", None) if clause.keyword in ("if", "elif") else None
+
+
+def guards(place: Place) -> list[Test]:
+    """The tests of the clauses around it. A loop is taken to go round."""
+    found, branch = [], place.branch
+    while branch:
+        link: Branch | None = branch
+        while link and branch.statement == "if":
+            if test := test_of(link.clause):
+                header = Place(place.scope, test, link.clause, link.outer)
+                found.append(Test(test, link is branch, header))
+            link = link.previous
+        if branch.clause.keyword in ("except", "case"):
+            found.append(Test(ast.Constant(...), None, place))
+        branch = branch.outer
+    return found
+
+
+def guards_within(place: Place, node: ast.AST) -> list[Test]:
+    """The tests in its own statement that decide whether a node is evaluated."""
+    found: list[Test] = []
+    for outer in walk(place.part):
+        branches: list[tuple[ast.AST, ast.expr, bool | None]] = []
+        match outer:
+            case ast.IfExp(test, body, orelse):
+                branches = [(body, test, True), (orelse, test, False)]
+            case ast.BoolOp(operator, [first, *others]):
+                branches = [(other, first, isinstance(operator, ast.And)) for other in others]
+            case ast.Lambda(body=body):
+                branches = [(body, outer, None)]
+            case ast.expr(generators=loops):  # type: ignore[misc]
+                branches = [(outer, test, None) for loop in loops for test in loop.ifs]
+        found += (Test(test, way, place) for part, test, way in branches if node in walk(part))
+    return found
+
+
+def excludes(one: Iterable[Test], other: Iterable[Test]) -> bool:
+    """Whether two places lie in different branches of one statement."""
+    outcomes = {test.node: test.outcome for test in one}
+    return any(outcomes.get(test.node, test.outcome) != test.outcome for test in other)
 
 
 def tests_before(place: Place, variable: str = "") -> Iterator[ast.expr]:

@@ -5,15 +5,16 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow.places import Place, Tests, places_with, test_of
+from lint_rules.dataflow.places import Place, Test, Tests, places_with, test_of
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, last_name, walk
+from lint_rules.syntax.trees import dotted_name, walk
 
 MAX_BINDS = 12  # that reach one place
 _FOLLOWERS = ("elif", "else", "except", "finally")
+_LOOPS = ("for", "while")
 _SEQUENCES = ast.Tuple | ast.List
 _EXITS = ast.Return | ast.Raise | ast.Continue | ast.Break
 
@@ -44,25 +45,15 @@ def is_reached(place: Place) -> bool:
     return bool(reaching("", place))
 
 
-def is_inevitable(place: Place) -> bool:
-    """Whether no test, handler or early exit of its function has a say in what happens there."""
-    first_exit = _flow(place.scope.module, place.scope, "").first_exit
-    if first_exit and first_exit.row < place.block.row:
-        return False
-    headers = (part for clause in place.clauses for part in clause.parts)
-    is_plain = all(clause.keyword in ("with", "for") for clause in place.clauses)
-    parts = place.part, *headers
-    return is_plain and not any(_may_skip(place.scope.module, part) for part in parts)
-
-
-@memoised
-def _may_skip(module: Module, part: ast.AST) -> bool:
-    return any(
-        isinstance(node, ast.IfExp | ast.BoolOp | ast.Lambda)
-        or getattr(node, "ifs", None)
-        or module.unalias(last_name(node)) == "suppress"
-        for node in walk(part)
-    )
+def exits_before(place: Place) -> Iterator[Place]:
+    """The `return`, `continue` and `break` statements by which it may be passed over."""
+    around = set(place.clauses)
+    for early in _flow(place.scope.module, place.scope, "").exits:
+        loop = next((clause for clause in early.clauses if clause.keyword in _LOOPS), None)
+        leads_past = isinstance(early.part, ast.Return) or loop in around
+        is_usual = not (early.branch and early.branch.is_handler)
+        if early.block.row < place.block.row and leads_past and is_usual:
+            yield early
 
 
 class _Position(NamedTuple):
@@ -94,7 +85,7 @@ class _Flow:
 
     def __init__(self, scope: Scope, name: str, blocks: set[Block]) -> None:
         self.binds: list[Bind] = []
-        self.first_exit: Block | None = None  # other than a `raise`
+        self.exits: list[Place] = []  # other than a `raise`
         self._scope, self._name, self._blocks = scope, name, blocks
         self._positions = _positions(scope.module, scope) if blocks else {}
         self._dead_ends: set[Block | None] = set()  # the clauses whose end nothing gets to
@@ -145,16 +136,26 @@ class _Flow:
         for clause in clauses:
             runs = getattr(self._positions[clause.body[0]].place.branch, "runs", None)
             entered = self._pass(clause, state)
-            if runs is not False:
-                ends.append(self._run(clause, entered))
+            ends.append({} if runs is False else self._run(clause, entered))
             if runs or (clause.keyword == "else" and clauses[0].keyword in ("if", "elif")):
                 break
         else:
             ends.append(state)
         joined = _join(ends)
         alternatives = [bind for bind in joined if any(end and bind not in end for end in ends)]
-        tests = Tests(filter(None, map(test_of, clauses if alternatives else ())))
-        return joined | {bind: joined[bind] | tests for bind in alternatives}
+        for bind in alternatives:
+            ways = [number for number, end in enumerate(ends) if bind in end]
+            joined[bind] |= self._tests(clauses, ways[0] if len(ways) == 1 else None)
+        return joined
+
+    def _tests(self, clauses: list[Block], taken: int | None) -> Tests:
+        """Those by which one of the clauses is taken, or none of them, or one of several."""
+        found = set()
+        for number, clause in enumerate(clauses if taken is None else clauses[: taken + 1]):
+            if test := test_of(clause):
+                header = self._positions[clause].place._replace(part=test)
+                found.add(Test(test, None if taken is None else number == taken, header))
+        return Tests(found)
 
     def _try(self, body: Block, others: list[Block], state: State) -> State:
         end = self._run(body, state)
@@ -177,7 +178,7 @@ class _Flow:
             self._before_part[part] = state
             if isinstance(part, _EXITS):
                 if not isinstance(part, ast.Raise):
-                    self.first_exit = self.first_exit or block
+                    self.exits.append(place._replace(part=part))
                 return {}
             if self._name and (bind := self._bind(place._replace(part=part))):
                 state = self._set(bind)
@@ -244,12 +245,15 @@ def _stored_in(module: Module, part: ast.AST) -> set[str]:
 
 
 def _paired(targets: list[ast.expr], value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """`a, b = 1, 2` as two assignments."""
+    """`a, b = 1, 2` as two assignments, and `a, b = pair` as those of `pair[0]` and `pair[1]`."""
     for target in targets:
-        if not (isinstance(target, _SEQUENCES) and isinstance(value, _SEQUENCES)):
+        given = value.elts if isinstance(value, _SEQUENCES) else []
+        if not isinstance(target, _SEQUENCES):
             yield target, value
-        elif not any(isinstance(item, ast.Starred) for item in (*target.elts, *value.elts)):
-            yield from zip(target.elts, value.elts, strict=False)
+        elif not any(isinstance(item, ast.Starred) for item in (*target.elts, *given)):
+            items = (ast.Subscript(value, ast.Constant(n)) for n in range(len(target.elts)))
+            placed = [ast.copy_location(item, value) for item in items]
+            yield from zip(target.elts, given or placed, strict=False)
 
 
 def _join(states: Iterable[State]) -> State:

@@ -1,95 +1,161 @@
-"""The calls that copy, pickle or send something: a library's, and the helpers that lead to one."""
+"""The calls of a library that copy, pickle or send something."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from lint_rules.dataflow import reaching, start_methods, values
-from lint_rules.dataflow.places import calls_with, sink_words_in, spellings
-from lint_rules.dataflow.sources import Expression, Parameter, ValueSource
+from lint_rules.dataflow import start_methods
+from lint_rules.dataflow.arguments import Arguments
+from lint_rules.dataflow.places import calls_with, names, places_with, sinks_in_reach, spellings
+from lint_rules.dataflow.sources import Call, Elsewhere, Expression, ValueSource, unknown
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.models.sink_models import SINKS, SinkModel, sink_words, sinks_by_name
+from lint_rules.models.sink_models import Choices, SinkModel, sink_table
+from lint_rules.models.value_models import KINDS
 from lint_rules.semantic import records
 from lint_rules.semantic.classes import SourceClass, classes_in
-from lint_rules.semantic.functions import Function
-from lint_rules.semantic.scope import Module
+from lint_rules.semantic.functions import Function, defaults_of
+from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import last_name
+from lint_rules.syntax.trees import last_name, walk
 
-MAX_HELPERS = 3  # between a call and its sink
-MAX_SINKS_OF_HELPER = 8
+Given = dict[str | int, Expression]
 
 
 class SinkCall(NamedTuple):
     site: Expression
     sink: SinkModel
     sent: list[Expression]
+    task: Expression | None  # whose result comes back
     start_method: str  # where that matters
     workers: ast.expr | None  # the argument without which nothing is sent
-    library_call: Expression  # the site, or the call that a helper leads to
     inner: SinkCall | None = None  # the one in the helper that is called here
+    call: Call | None = None  # of that helper
 
     @property
-    def chain(self) -> list[SinkCall]:
-        return [self, *(self.inner.chain if self.inner else ())]
+    def links(self) -> list[Expression]:
+        """The calls from this one down to the library's, each with its callers' arguments."""
+        if self.inner is None or self.call is None:
+            return [self.site]
+        return [self.site, *(link.within(self.call) for link in self.inner.links)]
+
+    @property
+    def module(self) -> Module:
+        return self.site.place.scope.module
 
     @property
     def may_fork(self) -> bool:
         """Whether nothing is pickled after all. This reads other files, so ask it last."""
-        module = self.site.place.scope.module
-        return self.start_method == start_methods.DEFAULT and start_methods.may_force_fork(module)
-
-
-Helpers = dict[Function, list[tuple[SinkCall, list[Parameter]]]]
-"""For a function, each of its sink calls that some of its parameters are sure to reach."""
+        modules = (link.place.scope.module for link in self.links)
+        is_default = self.start_method == start_methods.DEFAULT
+        return is_default and any(map(start_methods.may_force_fork, modules))
 
 
 @memoised
-def sink_calls(module: Module, words: tuple[str, ...]) -> list[SinkCall]:
-    """Those of the sinks with these `sink_words`, and then those of the file's helpers."""
-    held = sink_words_in(module, words)
-    sinks = [sink for sink in SINKS if sink.word in held]
-    calls = calls_with(module.scope, _call_words(module, sinks)) if sinks else ()
-    direct = (_sink_call(Expression(call, place)) for call, place in calls)
-    found = latest = [call for call in direct if call and call.sink in sinks]
-    for _ in range(MAX_HELPERS):
-        latest = list(calls_of_helpers(module, helpers_of(latest)))
-        found = found + latest
-    for helper in helpers_of(latest):
-        module.note_stop(f"`{helper.symbol}`: more than {MAX_HELPERS} helpers lead to a sink")
-    return [call for call in found if reaching.is_reached(call.site.place)]
+def direct_calls(module: Module) -> list[SinkCall]:
+    sinks = sinks_in_reach(module)
+    calls = map(sink_call, sites(module, call_words(module))) if sinks else ()
+    return [call for call in calls if call and call.sink in sinks]
 
 
-def _call_words(module: Module, sinks: list[SinkModel]) -> set[str]:
-    words = spellings(module, *(sink.title.rpartition(".")[2] for sink in sinks))
-    classes = [sink for sink in sinks if not sink.is_method and not sink.word.islower()]
-    if not classes:
-        return words
-    for sink in classes:  # a keyword tells of such a call under any name
-        words.add(sink.only_with or str([*sink.arguments, *sink.items][0]))
-    bases = [name for sink in classes for name in sink.names]
-    subclasses = [cls.name for cls in classes_in(module) if cls.derives_from(*bases)]
-    return words.union(subclasses, ["__init__"] if subclasses else ())
+@memoised
+def call_words(module: Module) -> set[str]:
+    """The names and keywords by which its calls of sinks are found."""
+    sinks = sinks_in_reach(module)
+    titles = (sink.title.rpartition(".")[2] for sink in sinks)
+    words = spellings(module, *titles) | subclass_words(module)
+    for sink in sinks:
+        if sink.called == "__call__":
+            words.update(_given_results_of(module, sink.word))
+        elif sink.needs_no_import and sink.to_process and not sink.is_method:
+            words.add(sink.only_with or str(sink.arguments[0]))  # it tells under any name
+    return words
 
 
-def _model_of(tracer: Tracer, callee: ValueSource) -> SinkModel | None:
-    table = sinks_by_name()
+@memoised
+def subclass_words(module: Module) -> set[str]:
+    """Its classes that derive from a sink, and their constructors."""
+    sinks = (sink for sink in sinks_in_reach(module) if not sink.is_method)
+    bases = [name for sink in sinks if not sink.called.islower() for name in sink.names]
+    found = {cls.name for cls in classes_in(module) if cls.derives_from(*bases)} if bases else set()
+    return found and found | {"__init__"}
+
+
+def _given_results_of(module: Module, word: str) -> Iterator[str]:
+    for call, place in calls_with(module.scope, [word]):
+        match place.part:
+            case ast.Assign([target], value) | ast.withitem(value, target) if value is call:
+                yield last_name(target or call)
+
+
+def sites(module: Module, words: Collection[str]) -> Iterator[Expression]:
+    """The calls with those words. To decorate a function or to store an item is one, too."""
+    yield from (Expression(*found) for found in calls_with(module.scope, words))
+    yield from _decorations(module.scope, words)
+    for place in places_with(module.scope) if "__setitem__" in words else ():
+        match place.part:
+            case ast.Assign([ast.Subscript(table, key) as target], value):
+                method = ast.copy_location(ast.Attribute(table, "__setitem__"), target)
+                call = ast.copy_location(ast.Call(method, [key, value], []), place.part)
+                yield Expression(call, place)
+
+
+def _decorations(scope: Scope, words: Collection[str]) -> Iterator[Expression]:
+    for block, branch in scope.blocks if words and scope.module.may_hold("@") else ():
+        if block.keyword == "class" and any(map(block.mentions, words)):
+            yield from _decorations(scope.define(block).body, words)
+        elif block.name and (branch is None or branch.runs is not False):
+            spelled = [name.rpartition(".")[2] for name in reversed(block.decorator_names)]
+            function = scope.define(block) if any(name in words for name in spelled) else None
+            if isinstance(function, Function):
+                tracer = Tracer()
+                bound = tracer.trace(tracer.decorations(function)[-1])
+                is_replaced = all(source.symbol not in (function, None) for source in bound)
+                model = KINDS["replaced function"] if is_replaced else None
+                pairs = zip(spelled, tracer.decorations(function, model), strict=False)
+                yield from (site for name, site in pairs if name in words)
+
+
+def sink_call(site: Expression) -> SinkCall | None:
+    tracer = Tracer()
+    callees = [found for found in tracer.trace(site.called) if not found.is_none]
+    rows, *others = [_rows_of(tracer, site, callee) for callee in callees] or [[]]
+    if any(other != rows for other in others):
+        return None
+    return next(filter(None, (_as_call_of(sink, site, callees) for sink in rows)), None)
+
+
+def _rows_of(tracer: Tracer, site: Expression, callee: ValueSource) -> list[SinkModel]:
+    table = sink_table(site.place.scope.module.environment.sinks).by_name
     cls = tracer.class_of(callee.owner) if callee.owner else callee.symbol
-    if not isinstance(cls, SourceClass):
-        return table.get(tracer.name_of(callee))
+    rows = table.get(tracer.name_of(callee), [])
+    if isinstance(cls, SourceClass) and not (rows and rows[0].signature.startswith("*")):
+        rows = _inherited_rows(table, cls, callee)
+    else:
+        rows = [sink for sink in rows if not sink.only_on_subclass]
+    is_foreign = not isinstance(callee.symbol, Function) or callee.symbol.module.is_library
+    is_method = isinstance(site.called.node, ast.Attribute)
+    return rows or (
+        table.get(f".{last_name(site.called.node)}", []) if is_foreign and is_method else []
+    )
+
+
+def _inherited_rows(
+    table: dict[str, list[SinkModel]], cls: SourceClass, callee: ValueSource
+) -> list[SinkModel]:
     definer, _, member = name_of(callee.symbol).rpartition(".")
     if not callee.owner:
         definer, member = name_of(records.initializer(cls)), "__init__"
     for position, base in enumerate(cls.mro):
-        if (sink := table.get(f"{base.qualified_name}.{member}")) and base.derives_from(definer):
-            own_ways = table.get(base.qualified_name, sink).unless_overridden
+        if (rows := table.get(f"{base.qualified_name}.{member}")) and base.derives_from(definer):
+            own_ways = table.get(base.qualified_name, rows)[0].unless_overridden
             below = cls.mro[:position]
-            return None if any(sub.own(name) for sub in below for name in own_ways) else sink
-    return None
+            is_own = (sub.own(name) for sub in below for name in own_ways if name != member)
+            return [] if any(is_own) else rows
+    return []
 
 
 @cache
@@ -99,43 +165,42 @@ def _signature(parameters: str) -> ast.arguments:
     return function.args
 
 
-def _sink_call(site: Expression) -> SinkCall | None:
-    tracer = Tracer()
-    callees = [found for found in tracer.trace(site.called) if not found.is_none]
-    sink, *others = [_model_of(tracer, callee) for callee in callees] or [None]
-    if sink is None or any(other is not sink for other in others):
-        return None
-    callee, is_init = callees[0], last_name(site.called.node) == "__init__"
-    signature = _signature(f"self, {sink.signature}" if is_init else sink.signature)
-    is_bound = callee.owner and (sink.is_method or is_init)
-    given, is_open = tracer.bind(site, signature, *([ast.Constant(None)] if is_bound else []))
-    workers = site.at(given[sink.only_with]) if sink.only_with in given else None
+def _as_call_of(sink: SinkModel, site: Expression, callees: list[ValueSource]) -> SinkCall | None:
+    tracer, callee, called = Tracer(), callees[0], site.called.node
+    is_init = last_name(called) == "__init__"
+    signature = _signature(
+        f"self, {sink.signature}" if is_init and not sink.is_method else sink.signature
+    )
+    receiver = called if sink.called == "__call__" else getattr(called, "value", called)
+    is_bound = sink.is_method if not is_init else callee.owner
+    arguments = tracer.bind(site, signature, *([receiver] if is_bound else []))
+    given, is_open = _placed(site, signature, arguments), arguments.is_open
+    if sink.made_with:
+        maker = tracer.sole(site.at(receiver)).expression
+        if maker is None or not isinstance(maker.node, ast.Call):
+            return None
+        arguments = tracer.bind(maker, _signature(sink.made_with))
+        given = _placed(maker, _signature(sink.made_with), arguments) | given
+        is_open = arguments.is_open
+    workers = given.get(sink.only_with) if sink.only_with in arguments.given else None
     if sink.only_with and not (_may_be_true(tracer, workers) if workers else is_open):
         return None
-    method = ""
-    if sink.by == "spawn":
-        contexts = [None if is_init else callee.owner for callee in callees]
-        if sink.context in given:
-            contexts = [tracer.sole(site.at(given[sink.context]))]
-        method, *other_methods = {start_methods.start_method(tracer, one) for one in contexts}
-        if other_methods or method not in (start_methods.DEFAULT, *start_methods.WITHOUT_FORK):
-            return None
-    sent = list(_sent(site, sink, signature, given))
-    return SinkCall(site, sink, sent, method, workers.node if workers else None, site)
+    if not _is_chosen(tracer, sink, given, is_open):
+        return None
+    if any(names(site.place.scope.module, word) for word in sink.unless_named):
+        return None
+    method = _start_method(tracer, sink, given, [] if is_init else callees)
+    if method is None:
+        return None
+    sent = [*_sent(sink, signature, given), *_parameters_sent(tracer, sink, site, given)]
+    return SinkCall(site, sink, sent, given.get(sink.task), method, workers and workers.node)
 
 
-def _sent(
-    site: Expression, sink: SinkModel, signature: ast.arguments, given: dict[str | int, ast.expr]
-) -> Iterator[Expression]:
-    variadic = [parameter.arg for parameter in (signature.vararg, signature.kwarg) if parameter]
-    for parameter, node in given.items():
-        nodes = [node]
-        if parameter in variadic:
-            nodes = node.values if isinstance(node, ast.Dict) else getattr(node, "elts", [])
-        if parameter in sink.arguments:
-            yield from map(site.at, nodes)
-        elif parameter in sink.items:
-            yield from (site.at(node).items for node in nodes)
+def _placed(site: Expression, signature: ast.arguments, arguments: Arguments) -> Given:
+    """With the constants that are the defaults, unless a `*` may give others."""
+    defaults = {} if arguments.is_open else defaults_of(signature)
+    constants = {name: node for name, node in defaults.items() if isinstance(node, ast.Constant)}
+    return {key: site.at(node) for key, node in {**constants, **arguments.given}.items()}
 
 
 def _may_be_true(tracer: Tracer, expression: Expression) -> bool:
@@ -143,54 +208,73 @@ def _may_be_true(tracer: Tracer, expression: Expression) -> bool:
     return not all(isinstance(node, ast.Constant) and not node.value for node in nodes)
 
 
-def helpers_of(calls: list[SinkCall]) -> Helpers:
-    helpers: Helpers = {}
-    for call in calls:
-        function = call.site.place.scope.owner
-        parameters = [
-            source.parameter
-            for source in _sent_sources(Tracer(), call)
-            if source.parameter and source.parameter.function is function
-            if not (source.receiver or source.tests)
-            if source.parameter.is_item or not source.has_alternatives
-        ]
-        if parameters and reaching.is_inevitable(call.site.place):
-            helpers.setdefault(parameters[0].function, []).append((call, parameters))
-    return helpers
+def _is_chosen(tracer: Tracer, sink: SinkModel, given: Given, is_open: bool) -> bool:
+    def is_among(name: str, choices: Choices) -> bool:
+        sources = tracer.trace(given[name]) if name in given else []
+        return bool(sources) and all(
+            _spelled(tracer, source) in choices[name] for source in sources
+        )
+
+    is_ruled_out = any(is_among(name, sink.unless) for name in sink.unless)
+    return not is_ruled_out and all(is_among(name, sink.only_if) for name in sink.only_if)
 
 
-def calls_of_helpers(module: Module, helpers: Helpers) -> Iterator[SinkCall]:
-    owners = (helper.scope.owner if helper.name == "__init__" else helper for helper in helpers)
-    for node, place in calls_with(module.scope, {owner.name for owner in owners if owner}):
-        tracer, site = Tracer(), Expression(node, place)
-        if call := tracer.call(site, tracer.sole(site.called)):
-            for inner, parameters in helpers.get(call.function, ())[:MAX_SINKS_OF_HELPER]:
-                # The arguments may also choose the start method, or ask for no workers.
-                if outer := _sink_call(inner.library_call.within(call)):
-                    sent = list(filter(None, map(call.argument, parameters)))
-                    yield outer._replace(site=site, sent=sent, inner=inner)
+def _spelled(tracer: Tracer, source: ValueSource) -> object:
+    if isinstance(source.node, ast.Constant):
+        return source.node.value
+    return tracer.maker_of(source) or tracer.name_of(source)
 
 
-def _sent_sources(tracer: Tracer, call: SinkCall) -> Iterator[ValueSource]:
-    for value in call.sent:
-        yield from tracer.trace(value) if call.sink.by == "copy" else values.contents(tracer, value)
+def _start_method(
+    tracer: Tracer, sink: SinkModel, given: Given, callees: list[ValueSource]
+) -> str | None:
+    """None if it forks, or may. Empty where the start method does not matter."""
+    if not sink.minds_start_method:
+        return ""
+    is_of_context = not (sink.is_method or sink.start_method)
+    contexts = [callee.owner for callee in callees if is_of_context] or [None]
+    if sink.context in given and not (context := tracer.sole(given[sink.context])).is_none:
+        contexts = [context]
+    elif sink.spawns_with in given and not tracer.sole(given[sink.spawns_with]).is_none:
+        return "spawn"
+    method, *others = {start_methods.start_method(tracer, context) for context in contexts}
+    if others or method not in (start_methods.DEFAULT, *start_methods.WITHOUT_FORK):
+        return None
+    return sink.start_method or method if method == start_methods.DEFAULT else method
 
 
-@memoised
-def sent_classes(module: Module, words: tuple[str, ...]) -> dict[SourceClass, SinkCall]:
-    """The classes whose instances reach one of the file's sinks, each with the first such call."""
-    found: dict[SourceClass, SinkCall] = {}
-    for call in sink_calls(module, words):
-        tracer = Tracer()
-        sources = [source for source in _sent_sources(tracer, call) if not source.is_none]
-        classes = list(map(tracer.class_of, sources))
-        is_unanimous = len(set(classes)) == 1
-        for source, cls in zip(sources, classes, strict=True):
-            if cls and (is_unanimous or not source.has_alternatives) and not call.may_fork:
-                found.setdefault(cls, call)
-    return found
+def _sent(sink: SinkModel, signature: ast.arguments, given: Given) -> Iterator[Expression]:
+    variadic = [parameter.arg for parameter in (signature.vararg, signature.kwarg) if parameter]
+    for parameter, argument in given.items():
+        values, node = [argument], argument.node
+        if parameter in variadic:
+            nodes = node.values if isinstance(node, ast.Dict) else getattr(node, "elts", [])
+            values = list(map(argument.at, nodes))
+        values = [value for value in values if not isinstance(value.node, ast.Constant)]
+        if parameter in sink.arguments:
+            yield from values
+        elif parameter in sink.items:
+            yield from (value.items for value in values)
 
 
-def call_that_pickles(cls: SourceClass) -> SinkCall | None:
-    """The first in its own file, but for those that send it to another process."""
-    return sent_classes(cls.module, sink_words(pickles=True, to_process=False)).get(cls)
+def _parameters_sent(
+    tracer: Tracer, sink: SinkModel, site: Expression, given: Given
+) -> Iterator[Expression]:
+    """`self.save_hyperparameters(ignore=["log"])`"""
+    method = site.place.scope.owner
+    if not sink.takes_parameters or not method or method.name != "__init__":
+        return
+    left_out = given.get(sink.takes_parameters)
+    nodes = list(walk(left_out.node)) if left_out else []
+    is_told = nodes and all(isinstance(node, ast.Constant | ast.List | ast.Tuple) for node in nodes)
+    if is_told and not getattr(given["args"].node, "elts", True):
+        ignored = {getattr(node, "value", None) for node in nodes}
+        kept = (name for name in method.parameters[1:] if name not in ignored)
+        yield from (site.at(ast.copy_location(ast.Name(name), site.node)) for name in kept)
+
+
+def result_of(task: Expression) -> Expression:
+    """What the task returns, whatever it is called with."""
+    given = Elsewhere(unknown("the pool gives it"))
+    call = ast.Call(Elsewhere(task), [ast.Starred(given)], [ast.keyword(None, given)])
+    return Expression(ast.copy_location(call, task.node), task.place)

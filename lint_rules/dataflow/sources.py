@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lint_rules.dataflow.arguments import Arguments
 from lint_rules.dataflow.places import Place, Tests
 from lint_rules.finding import Span
+from lint_rules.models.value_models import ValueModel
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.symbols import Symbol
@@ -49,11 +50,11 @@ class Expression(NamedTuple):
 
 
 class Elsewhere(ast.expr):
-    """In a tree that the tracer puts together: what stands at another place."""
+    """In a tree that the tracer puts together: what stands at another place, or a source."""
 
     _fields = ()
 
-    def __init__(self, value: Expression | Function) -> None:
+    def __init__(self, value: Expression | ValueSource) -> None:
         self.value = value
 
 
@@ -68,6 +69,9 @@ class Call(NamedTuple):
     function: Function
     site: Expression
     arguments: Arguments
+
+    def __hash__(self) -> int:
+        return hash(self.site.node)
 
     def argument(self, parameter: Parameter) -> Expression | None:
         if node := self.arguments.given.get(parameter.name):
@@ -87,6 +91,14 @@ class Parameter(NamedTuple):
     is_item: bool = False  # of the argument, and not the argument itself
 
 
+class Variable(NamedTuple):
+    """One that has held a value for a while, during which the value may have been changed."""
+
+    name: str
+    since: Place | None  # None from the start of its scope
+    use: Expression
+
+
 class ValueSource(NamedTuple):
     """An expression that makes a value, a symbol, or a parameter."""
 
@@ -98,6 +110,14 @@ class ValueSource(NamedTuple):
     unknown: str = ""  # why the value cannot be told
     tests: Tests = frozenset()  # which decide whether it is the one
     has_alternatives: bool = False  # it is one of several, and no test in sight chooses
+    model: ValueModel | None = None  # where that is settled by how it was come by
+    read: tuple[ValueSource, Expression] | None = None  # as this attribute of an open parameter
+    trail: tuple[Variable | None, ...] = ()  # None where it was out of sight
+
+    @property
+    def root(self) -> Parameter | None:
+        """The parameter that it is, or from which it is read."""
+        return self.read[0].root if self.read else self.parameter
 
     @property
     def node(self) -> ast.expr | None:
@@ -109,7 +129,24 @@ class ValueSource(NamedTuple):
 
     @property
     def unconditional(self) -> ValueSource:
-        return self._replace(tests=Tests(), has_alternatives=False)
+        return self._replace(tests=Tests(), has_alternatives=False, read=None, trail=())
+
+    def through(self, *trail: Variable | None) -> ValueSource:
+        is_changeable = self.parameter or isinstance(self.node, ast.Call | ast.List | ast.Dict)
+        return self._replace(trail=self.trail + trail) if is_changeable and trail else self
+
+    def holding(self, parts: Iterable[ValueSource]) -> list[ValueSource]:
+        """Its items or parts, which whoever has had it may have changed."""
+        return self.govern((part.through(None) for part in parts) if self.trail else parts)
+
+    def within(self, call: Call) -> ValueSource:
+        """The same, for one call of the function in which it comes about."""
+        trail = (held and held._replace(use=held.use.within(call)) for held in self.trail)
+        return self._replace(
+            expression=self.expression and self.expression.within(call),
+            tests=Tests(test._replace(calls=(*test.calls, call)) for test in self.tests),
+            trail=tuple(trail),
+        )
 
     def govern(self, sources: Iterable[ValueSource]) -> list[ValueSource]:
         """Those sources, on this one's conditions as well."""

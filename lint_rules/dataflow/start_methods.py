@@ -36,7 +36,7 @@ def may_force_fork(module: Module) -> bool:
     if not (chosen := _set_in(module)):
         if any(calls_with(module.scope, spellings(module, "get_start_method"))):
             return True
-        chosen = {method for earlier in _run_before(module) for method in _set_in(earlier)}
+        chosen = {method for earlier in run_before(module) for method in _set_in(earlier)}
     return not chosen.issubset(WITHOUT_FORK)
 
 
@@ -51,7 +51,7 @@ def _set_in(module: Module) -> set[str]:
     return found
 
 
-def _run_before(module: Module) -> Iterator[Module]:
+def run_before(module: Module) -> Iterator[Module]:
     """Its packages, their `conftest.py`, and the project's modules that it imports."""
     symbols: list[Symbol] = []
     for level in range(1, module.qualified_name.count(".") + 2):

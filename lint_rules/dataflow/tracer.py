@@ -10,9 +10,9 @@ import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
 
-from lint_rules.dataflow import containers, reaching
+from lint_rules.dataflow import conditions, containers, reaching
 from lint_rules.dataflow.arguments import Arguments, bind
-from lint_rules.dataflow.places import Tests, inner_binders, places_with
+from lint_rules.dataflow.places import Test, Tests, inner_binders, places_with
 from lint_rules.dataflow.reaching import MAX_BINDS, Bind
 from lint_rules.dataflow.sources import (
     Call,
@@ -20,11 +20,12 @@ from lint_rules.dataflow.sources import (
     Expression,
     Parameter,
     ValueSource,
+    Variable,
     in_header,
     unknown,
 )
-from lint_rules.models.value_models import VALUE_MODELS
-from lint_rules.semantic import chains, fields, records, usage
+from lint_rules.models.value_models import KINDS, VALUE_MODELS, ValueModel
+from lint_rules.semantic import chains, fields, names, records, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned, Module, Scope
@@ -43,6 +44,8 @@ LIMITS = TOO_FAR.unknown, TOO_MANY.unknown, TOO_DEEP.unknown
 _HANDS_ON = {"contextlib.closing": 0, "typing.cast": 1}  # with the position of the argument
 _WALKS = {"builtins.list", "builtins.tuple", "builtins.iter", "builtins.reversed", "tqdm.tqdm"}
 _ZIPS = {"builtins.zip", "builtins.enumerate", "itertools.product"}
+_GIVE_SEVERAL = {"multiprocessing.Pipe", "torch.utils.data.random_split"}  # of one kind
+_OWN_TO_TORCH = ("torch.multiprocessing.spawn", "torch.multiprocessing.start_processes")
 _MANAGER = "contextlib.contextmanager"
 _TRANSPARENT = {"functools.cache", "functools.lru_cache", "functools.cached_property", _MANAGER}
 _TRANSPARENT |= {"builtins.staticmethod", "builtins.classmethod", "builtins.property"}
@@ -96,11 +99,21 @@ class Tracer:
     def name_of(self, source: ValueSource) -> str:
         """Its dotted name. An attribute of a library's object goes by what made the object."""
         if source.owner and source.node and not source.symbol:
-            maker = self.name_of(self.callee(source.owner))
+            maker = self.maker_of(source.owner) or _annotation(source.owner)
             maker = "multiprocessing" if maker == "multiprocessing.get_context" else maker
             return f"{maker}.{last_name(source.node)}" if maker else ""
+        if isinstance(source.node, ast.Call):
+            return f"{maker}.__call__" if (maker := self.maker_of(source)) else ""
         name = name_of(source.symbol)
-        return name.removeprefix("torch.") if name.startswith("torch.multiprocessing") else name
+        is_shared = name.startswith("torch.multiprocessing") and name not in _OWN_TO_TORCH
+        return name.removeprefix("torch.") if is_shared else name
+
+    def maker_of(self, source: ValueSource) -> str:
+        """The dotted name of what was called to make it."""
+        if source.expression and isinstance(source.node, ast.BinOp):  # Path(folder) / name
+            left = self.sole(source.expression.at(source.node.left))
+            return maker if (maker := self.maker_of(left)) == "pathlib.Path" else ""
+        return self.name_of(self.callee(source))
 
     def bind(self, site: Expression, signature: ast.arguments, *first: ast.expr) -> Arguments:
         """The arguments of a call, with each `*` and `**` spelled out whose value is in sight."""
@@ -108,20 +121,17 @@ class Tracer:
         positional = [*first]
         keywords: list[ast.keyword] = []
         for node in site.node.args:
-            spread = self._spread(site.at(node.value), int) if type(node) is ast.Starred else None
-            positional += [node] if spread is None else spread.values()
+            whole = self.sole(site.at(node.value)).expression if type(node) is ast.Starred else None
+            is_told = whole and isinstance(whole.node, ast.Tuple | ast.List)
+            is_told = is_told and whole and containers.entries(whole.node) is not None
+            positional += _entries(whole).values() if is_told else [node]
         for keyword in site.node.keywords:
-            spread = None if keyword.arg else self._spread(site.at(keyword.value), str)
-            named = (ast.keyword(str(key), value) for key, value in (spread or {}).items())
-            keywords += [keyword] if spread is None else named
+            whole = None if keyword.arg else self.sole(site.at(keyword.value)).expression
+            for key, value in _entries(whole, is_whole=False).items():
+                keywords.append(ast.keyword(str(key), value))
+            if whole is None or containers.entries(whole.node) is None:
+                keywords.append(keyword)
         return bind(signature, positional, keywords)
-
-    def _spread(self, expression: Expression, kind: type) -> dict[object, ast.expr] | None:
-        whole = self.sole(expression).expression
-        entries = containers.entries(whole.node) if whole else None
-        if whole is None or entries is None or not all(isinstance(key, kind) for key in entries):
-            return None
-        return {key: Elsewhere(whole.at(node)) for key, node in entries.items()}
 
     def call(self, site: Expression, callee: ValueSource) -> Call | None:
         """The project's function that a call runs, with its arguments."""
@@ -132,7 +142,7 @@ class Tracer:
         if not isinstance(function, Function) or callee.unknown:
             return None
         if function.is_handed_class:
-            first = [Elsewhere(function)]  # only a placeholder: `cls` is never left open
+            first = [Elsewhere(callee)]  # only a placeholder: `cls` is never left open
         elif callee.owner and callee.expression and "staticmethod" not in function.decorator_names:
             first = [Elsewhere(callee.expression.at(getattr(callee.node, "value", site.node)))]
         return Call(function, site, self.bind(site, function.signature, *first))
@@ -140,17 +150,32 @@ class Tracer:
     def _fill_in(self, sources: Sources, call: Call) -> list[ValueSource]:
         """What sources within a function come to, for one call of it."""
         found: list[ValueSource] = []
-        for source in sources:
-            expression = source.expression and source.expression.within(call)
-            if source.parameter and source.parameter.function is call.function:
+        reread = set()
+        for within in sources:
+            if (source := conditions.settled(self.trace, within.within(call))) is None:
+                continue
+            if not _is_given_by(source, call):
+                owners = [source.owner] if source.owner and not source.symbol else []
+                found += self._read_again(source, owners, source.expression, call) or [source]
+            elif source.read:
+                owner, attribute = source.read
+                if attribute not in reread:
+                    reread.add(attribute)
+                    found += self._read_again(source, [owner], attribute.within(call), call)
+            elif source.parameter:
                 given = call.argument(source.parameter)
-                found += source.govern(self.trace(given) if given else [unknown("a `*` gives it")])
-            elif source.owner and expression and not source.symbol:
-                for owner in self._fill_in([source.owner], call):
-                    found += source.govern(owner.govern(self._member(owner, expression)))
-            else:
-                found.append(source._replace(expression=expression))
+                values = self.trace(given) if given else [unknown("a `*` gives it")]
+                if source.receiver and not all(map(self.class_of, values)):
+                    values = [source.unconditional.through(None)]  # which tells more
+                found += source.govern(value.through(*source.trail) for value in values)
         return found
+
+    def _read_again(
+        self, source: ValueSource, owners: Sources, attribute: Expression | None, call: Call
+    ) -> list[ValueSource]:
+        filled = self._fill_in(owners, call)
+        read = (found for owner in filled if attribute for found in self._read(owner, attribute))
+        return source.govern(found.through(*source.trail) for found in read)
 
     def _result(self, site: Expression, call: ast.Call) -> Sources:
         callee = self.sole(site.called)
@@ -162,6 +187,8 @@ class Tracer:
         if name_of(callee.symbol) == "builtins.super":
             method = site.place.scope.owner
             return self.trace(site.at(ast.Name("".join(method.parameters[:1] if method else ()))))
+        if callee.expression and isinstance(callee.node, ast.Lambda):
+            return self.trace(callee.expression.at(callee.node.body))
         function = callee.symbol
         # When the standard library is itself checked, its functions are still known by name.
         if not isinstance(function, Function) or function.qualified_name in VALUE_MODELS:
@@ -172,12 +199,18 @@ class Tracer:
         bound = self.call(site, callee)
         return self._fill_in(returned, bound) if bound else [callee.unconditional]
 
+    def decorations(self, function: Function, model: ValueModel | None = None) -> list[Expression]:
+        """The calls that its decorators stand for, from the inside out."""
+        found: list[Expression] = []
+        value: ast.expr = Elsewhere(ValueSource(symbol=function, model=model))
+        for decorator in reversed(getattr(function.block.head, "decorator_list", ())):
+            value = ast.copy_location(ast.Call(decorator, [value], []), decorator)
+            found.append(in_header(function, value))
+        return found
+
     def _decorated(self, function: Function) -> Sources:
         """What its name is bound to."""
-        value: ast.expr = Elsewhere(function)
-        for decorator in reversed(getattr(function.block.head, "decorator_list", ())):
-            value = ast.Call(Elsewhere(in_header(function, decorator)), [value], [])
-        found = self.trace(in_header(function, value))
+        found = self.trace(self.decorations(function)[-1])
         is_told = all(isinstance(source.symbol, Function) for source in found)
         return found if is_told else [ValueSource(symbol=function, unknown="it is decorated")]
 
@@ -194,23 +227,38 @@ class Tracer:
                 return self._result(expression, node)
             case ast.Starred(value):
                 wholes = self.trace(at(value))
-                return (item for whole in wholes for item in whole.govern(self._items(whole)))
-            case ast.Subscript(value, ast.Constant(key)):  # options["task"]
-                whole = self.sole(at(value))
-                item = (containers.entries(whole.node) or {}).get(key)
-                if whole.expression and item:
-                    return whole.govern(self.trace(whole.expression.at(item)))
+                return (item for whole in wholes for item in whole.holding(self._items(whole)))
+            case ast.Subscript(value, key):
+                return self._item(self.sole(at(value)), key) or [ValueSource(expression)]
             case ast.NamedExpr(value=value):
                 return self.trace(at(value))
             case ast.IfExp(test, body, orelse):
-                both = *self.trace(at(body)), *self.trace(at(orelse))
-                return ValueSource(tests=Tests([test])).govern(both)
-            case ast.BoolOp(ast.Or(), values):
-                either = (source for value in values for source in self.trace(at(value)))
-                return ValueSource(tests=Tests(values[:-1])).govern(either)
-            case Elsewhere(value=Function() as function):
-                return [ValueSource(symbol=function)]
+                return *self._if(at(body), test, True), *self._if(at(orelse), test, False)
+            case ast.BoolOp(ast.Or(), [first, *others]):
+                rest = others[0] if len(others) == 1 else ast.BoolOp(ast.Or(), others)
+                return *self._if(at(first), first, True), *self._if(at(rest), first, False)
+            case Elsewhere(value=ValueSource() as source):
+                return [source]
         return [ValueSource(expression)]
+
+    def _if(self, value: Expression, test: ast.expr, outcome: bool) -> Sources:
+        return ValueSource(tests=Tests([Test(test, outcome, value.place)])).govern(
+            self.trace(value)
+        )
+
+    def _item(self, whole: ValueSource, key: ast.expr) -> list[ValueSource]:
+        """`options["task"]`, or any value of a dict under a key that cannot be told."""
+        entries = containers.entries(whole.node, whole=False)
+        if not whole.expression or entries is None:
+            return [whole.through(None)] if self.maker_of(whole) in _GIVE_SEVERAL else []
+        if isinstance(key, ast.Constant):
+            items = [entries[key.value]] if key.value in entries else []
+        else:
+            items = list(entries.values()) if isinstance(whole.node, ast.Dict) else []
+        found = [
+            source for item in items[:MAX_BINDS] for source in self.trace(whole.expression.at(item))
+        ]
+        return whole.holding(_alternatives(found) if len(items) > 1 else found)
 
     def _items(self, source: ValueSource) -> Sources:
         """What iterating over it gives."""
@@ -249,8 +297,8 @@ class Tracer:
             is_entry = bound is reaching.ON_ENTRY
             sources = self._on_entry(name, place.scope) if is_entry else self._bound(bound)
             for source in ValueSource(tests=tests).govern(sources):
-                source = containers.unless_shrunk(source, name, place.scope)
-                yield containers.with_additions(source, name, bound, place)
+                held = Variable(name, bound.place, expression)
+                yield containers.as_edited(source, name, bound, place).through(held)
 
     def _on_entry(self, name: str, scope: Scope) -> Sources:
         """What the name means before the scope itself has bound it."""
@@ -311,7 +359,11 @@ class Tracer:
                 yield from conditions.govern(self._bound(bound))
                 continue
             for owner in conditions.govern(self.trace(expression.at(node.value))):
-                yield from owner.govern(self._member(owner, expression))
+                yield from self._read(owner, expression)
+
+    def _read(self, owner: ValueSource, expression: Expression) -> list[ValueSource]:
+        read = (owner._replace(tests=Tests()), expression) if owner.root else None
+        return owner.govern(found._replace(read=read) for found in self._member(owner, expression))
 
     def _member(self, owner: ValueSource, expression: Expression) -> Sources:
         node, place, _ = expression
@@ -331,13 +383,24 @@ class Tracer:
                     found = self._fill_in(found, built)
                 if is_set_outside(place.scope.module, name):
                     found = _alternatives([*found, unknown("code outside its class sets it")])
-        if found or (definer := chains.next_definition(order, name)) is None:
-            return found or [unknown("nothing in sight sets it")]
+        if found:
+            return found
+        definer = chains.next_definition(order, name)
+        if definer is None and owner.receiver:  # a method that is left to a subclass
+            definers = [subclass for subclass in cls.subclasses if subclass.own_method(name)]
+            definer = definers[0] if len(definers) == 1 else None
+        if definer is None:
+            return [unknown("nothing in sight sets it")._replace(owner=owner)]
         symbol = getattr(definer.own(name), "symbol", None)
         symbol = symbol or External(f"{definer.qualified_name}.{name}")
+        method = ValueSource(expression, symbol, owner=owner)
         if isinstance(symbol, Function) and _decorators(symbol) - _TRANSPARENT:
-            return [ValueSource(expression, symbol, owner=owner, unknown="it is decorated")]
-        return [ValueSource(expression, symbol, owner=owner)]
+            wrappers = self._named(symbol)
+            if any(wrapper.unknown for wrapper in wrappers):
+                return [method._replace(unknown="it is decorated")]
+            if all(_keeps_own_name(wrapper, symbol) for wrapper in wrappers):
+                return [method._replace(model=KINDS["renamed method"])]
+        return [method]
 
     # Summaries.
 
@@ -358,7 +421,8 @@ class Tracer:
         for place in places_with(function.body, word, nested=False):
             for node in walk(place.part):
                 if isinstance(node, kind) and node.value:
-                    yield from self.trace(Expression(node.value, place))
+                    reached = ValueSource(tests=Tests(conditions.leading_to(place)))
+                    yield from reached.govern(self.trace(Expression(node.value, place)))
 
     def _field(self, cls: SourceClass, name: str, in_subclasses: bool) -> Iterator[ValueSource]:
         """What the methods and the class body give an attribute. A method is no value here."""
@@ -367,7 +431,8 @@ class Tracer:
         for method in dict.fromkeys(store.method for store in stores):
             for bound in field_binds(method, name) or [reaching.UNKNOWN]:
                 for source in self._bound(bound):
-                    yield containers.EDITED if containers.is_container(source) else source
+                    is_edited = containers.is_container(source)
+                    yield (containers.emptied(source) if is_edited else source).through(None)
         member = cls.find(name)
         if member and member.function and member.function.is_getter:
             is_plain = _decorators(member.function) <= _TRANSPARENT
@@ -387,7 +452,8 @@ class Tracer:
         if not binds or (scope.owner and name in scope.owner.parameters):
             groups.append(self._on_entry(name, scope))
         for sources in groups:
-            yield from (containers.unless_shrunk(source, name, scope) for source in sources)
+            for source in sources:
+                yield containers.unless_shrunk(source, name, scope).through(None)
 
 
 @memoised
@@ -396,6 +462,30 @@ def _summary(
 ) -> list[ValueSource]:
     found = list(islice(work(Tracer(depth), *subject), MAX_BINDS + 1))
     return _alternatives(found) if len(found) <= MAX_BINDS else [TOO_MANY]
+
+
+def _is_given_by(source: ValueSource, call: Call) -> bool:
+    """An object under construction is not yet what the call gives."""
+    if (root := source.root) is None or root.function is not call.function:
+        return False
+    return call.function.name != "__init__" or root.name != call.function.parameters[0]
+
+
+def _entries(whole: Expression | None, is_whole: bool = True) -> dict[object, ast.expr]:
+    entries = containers.entries(whole.node, is_whole) if whole else None
+    return {key: Elsewhere(whole.at(node)) for key, node in (entries or {}).items() if whole}
+
+
+def _annotation(source: ValueSource) -> str:
+    """The name of the library's class that a parameter is said to be."""
+    function, name, is_item = source.parameter or (None, "", True)
+    cls = function.annotation_of(name) if function and not is_item else None
+    return name_of(cls) if isinstance(cls, External) else ""
+
+
+def _keeps_own_name(wrapper: ValueSource, method: Function) -> bool:
+    inner = wrapper.symbol
+    return isinstance(inner, Function) and inner.name != method.name and names.is_local(inner)
 
 
 def field_binds(method: Function, field: str) -> list[Bind]:

@@ -58,10 +58,8 @@ class Plugin:
 
     @classmethod
     def _check(cls, source: Source) -> list[Finding]:
-        from lint_rules.rules.candidates import may_be_candidate
-
-        # A comment with `LW` may be an LW002.
-        if not may_be_candidate(source.entry) and "LW" not in source.text:
+        # With neither, no rule finds anything. A comment with `LW` may be an LW002.
+        if not any(word in source.text for word in ("import", "class", "def", "LW")):
             return []
         from lint_rules.rules.catalogue import RULES
         from lint_rules.workspace.check import Check

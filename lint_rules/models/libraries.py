@@ -35,6 +35,7 @@ class ClassModel:
         self.harmless: list[str] = entry.get("harmless", [])
         self.fields: list[str] = entry.get("fields", [])
         self.state: str = entry.get("state", "")
+        self.saves: list[str] = entry.get("saves", [])
         self.rebuild: str = entry.get("rebuild", "")
         self.init_switch: str = entry.get("init_switch", "")
         self.traits: set[str] = set(entry.get("traits", ()))

@@ -1,34 +1,68 @@
 """The calls that copy, pickle or send their arguments, and the bases whose framework does.
 
-They are the rows of `sinks.json`. That is no TOML because every run asks for `sink_words`, and
-importing tomllib would cost a small file's check more than all of this module.
+They are the rows of `sinks.json`. That is no TOML because every run reads it, and importing tomllib
+would cost a small file's check more than all of this module.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lint_rules.models.value_models import Transport, read_rows
 from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.memo import memoised
 
-_PICKLERS = ("pickle", "multiprocessing", "spawn")  # those that store functions by name
+PICKLERS = ("pickle", "multiprocessing", "spawn")  # those that store functions by name
+Choices = Mapping[str, Sequence[object]]
+"""For a parameter: constants, or the names of what it is or is made by. None if it is left out."""
+
+
+class DeclaredSink(NamedTuple):
+    """An entry of the `sinks` setting."""
+
+    name: str
+    arguments: tuple[str | int, ...]
+    by: Transport
 
 
 class SinkModel(NamedTuple):
-    """A row of "calls". A method's name is its class's and its own, and it takes `self`."""
+    """A row of "calls". A method stands after what makes its object, and takes `self`."""
 
     name: str
     by: Transport
-    signature: str = "*args, **kwargs"
-    arguments: Sequence[str | int] = ()  # the parameters, or positions, whose value travels
-    items: Sequence[str | int] = ()  # those that are iterated over, so that only the items do
+    signature: str = "*args, **kwargs"  # as far as it matters
+    made_with: str = ""  # that of the call which made the object. Its parameters count too
     aliases: Sequence[str] = ()
+    real: str | None = None  # where it is defined, if not under its name. Empty if nowhere
+
+    # What travels.
+    arguments: Sequence[str | int] = ()  # the parameters, or positions, whose value does
+    items: Sequence[str | int] = ()  # those that are iterated over, so that only the items do
+    task: str = ""  # a function whose result or exception comes back
+    takes_apart: Literal["", "fields", "parameters"] = ""  # it copies these, and runs no hook
+    takes_parameters: str = ""  # those of its caller do, but for the ones that this one names
+    converts: Sequence[str] = ()  # methods by which an instance is turned into something else
+
+    # When.
+    only_if: Choices = {}
+    unless: Choices = {}
+    only_with: str = ""  # a parameter without a true value for which nothing travels
+    only_on_subclass: bool = False
+    unless_named: Sequence[str] = ()  # words with which a file changes how things travel
+    unless_overridden: Sequence[str] = ()  # by which a subclass sends things in its own way
+    context: str = ""  # the parameter that chooses the start method
+    start_method: str = ""  # its own default
+    spawns_with: str = ""  # a parameter that makes spawn its default
+
+    # How a call is found.
+    word: str = ""  # what a file has to name. By default the function, or the method's class
+    needs_no_import: bool = False  # the word is enough, as in `context.Pool()`
+    any_receiver: bool = False  # the method's name is enough
+
+    # What a finding says.
     to_process: bool = False
     fails_at: str = "the call"
-    context: str = ""  # the parameter that chooses the start method
-    only_with: str = ""  # a parameter without a true value for which nothing travels
-    unless_overridden: Sequence[str] = ()  # by which a subclass sends things in its own way
+    raises: str = ""  # in place of the pickler's own error
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -41,16 +75,25 @@ class SinkModel(NamedTuple):
     @property
     def title(self) -> str:
         """Such as `Pool.map` or `dumps`."""
-        return ".".join(self.name.split(".")[-2 if self.is_method else -1 :])
+        parts = self.name.removesuffix(".__call__").split(".")
+        is_short = not self.is_method or self.any_receiver or self.called == "__call__"
+        return ".".join(parts[-1 if is_short else -2 :])
 
     @property
-    def word(self) -> str:
-        """What a file has to name for a call to count: the function, or the method's class."""
-        return self.title.partition(".")[0]
+    def called(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def packages(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.names}
 
     @property
     def pickles(self) -> bool:
-        return self.by in _PICKLERS
+        return self.by in PICKLERS
+
+    @property
+    def minds_start_method(self) -> bool:
+        return self.by == "spawn" or bool(self.context)
 
 
 class SentBase(NamedTuple):
@@ -59,52 +102,81 @@ class SentBase(NamedTuple):
     by: Transport
     why: str
     built_by: str = ""  # a method that completes an instance, as the constructor does
+    called_through: str = ""  # the method that runs when an instance is called
+    run_in_child: Sequence[str] = ()  # methods that only the copy runs
+    is_rare: bool = False  # the framework itself leaves it at home
+
+    @property
+    def pickles(self) -> bool:
+        return self.by in PICKLERS
+
+
+def _models(name: str, row: dict[str, Any]) -> Iterator[SinkModel]:
+    """`likewise` names callables with the same row, and `otherwise` amends it for other calls."""
+    row = dict(row)
+    others, otherwise = row.pop("likewise", ()), row.pop("otherwise", None)
+    for each in name, *others:
+        called = each.rpartition(".")[2]
+        aliases = row.get("aliases", ())
+        if each != name:
+            aliases = [f"{alias.rpartition('.')[0]}.{called}" for alias in aliases]
+        sink = SinkModel(each, **row | {"aliases": aliases})
+        parts = each.split(".")
+        sink = sink._replace(word=sink.word or parts[-2 if sink.is_method else -1])
+        yield from (sink, sink._replace(**otherwise)) if otherwise else [sink]
 
 
 _ROWS = read_rows("sinks.json")
-SINKS = [SinkModel(name, **row) for name, row in _ROWS["calls"].items()]
+SINKS = [sink for name, row in _ROWS["calls"].items() for sink in _models(name, row)]
 SENT_BASES = {name: SentBase(**row) for name, row in _ROWS["bases"].items()}
 
 
-@cache
-def sinks_by_name() -> dict[str, SinkModel]:
-    """Under every spelling. A class stands under its `__init__` too."""
-    table = {name: sink for sink in SINKS for name in sink.names}
-    for sink in SINKS:
-        owner, _, method = sink.name.rpartition(".")
+class SinkTable:
+    """The shipped rows, with a project's own."""
+
+    def __init__(self, declared: tuple[DeclaredSink, ...]) -> None:
+        own = (
+            SinkModel(name, by, arguments=arguments, word=name.rpartition(".")[2])
+            for name, arguments, by in declared
+        )
+        self.declared = [sink._replace(needs_no_import=True) for sink in own]
+        self.rows = [*self.declared, *SINKS]
+        self.pickling_words = {sink.word for sink in self.rows if sink.pickles}
+        self._by_package: dict[str, dict[str, None]] = {}
+        for sink in self.rows:
+            for package in [""] if sink.needs_no_import else sink.packages:
+                self._by_package.setdefault(package, {})[sink.word] = None
+        self.by_name: dict[str, list[SinkModel]] = {}
+        """Under every spelling. A class stands under its `__init__` too."""
+        for sink in self.rows:
+            for name in self._spellings(sink):
+                self.by_name.setdefault(name, []).append(sink)
+
+    def _spellings(self, sink: SinkModel) -> list[str]:
+        if sink.any_receiver:
+            return [f".{sink.called}"]
         if not sink.is_method:
-            table |= {f"{name}.__init__": sink for name in sink.names}
-        elif owner in table:
-            table |= {f"{name}.{method}": sink for name in table[owner].names}
-    return table
+            return [*sink.names, *(f"{name}.__init__" for name in sink.names)]
+        owners = self.by_name.get(sink.name.rpartition(".")[0], ())
+        return [*sink.names, *(f"{name}.{sink.called}" for row in owners for name in row.aliases)]
+
+    def words_in(self, entry: Entry) -> frozenset[str]:
+        """Among these are the `word`s of all the sinks that the file can call."""
+        return _words_in(entry, self)
 
 
-@cache
-def sink_words(*, pickles: bool | None = None, to_process: bool | None = None) -> tuple[str, ...]:
-    """A file that holds none of these has no such sink call. None asks for both kinds."""
-    chosen = (
-        sink
-        for sink in SINKS
-        if pickles in (None, sink.pickles) and to_process in (None, sink.to_process)
-    )
-    return tuple(dict.fromkeys(sink.word for sink in chosen))
+@memoised
+def _words_in(entry: Entry, table: SinkTable) -> frozenset[str]:
+    by_package = table._by_package
+    packages = by_package.keys() & entry.imported_words if not entry.has_star_import else by_package
+    words = {word for package in ("", *packages) for word in by_package[package]}
+    return frozenset(filter(entry.may_name, words))
+
+
+sink_table = cache(SinkTable)
 
 
 @cache
 def sent_whole() -> tuple[str, ...]:
     """The bases whose instances their framework pickles."""
-    return tuple(name for name, base in SENT_BASES.items() if base.by in _PICKLERS)
-
-
-@cache
-def packages_of(word: str) -> tuple[str, ...]:
-    """A function's name, such as `save`, says little unless the file imports one of these."""
-    sinks = (sink for sink in SINKS if sink.word == word and word.islower())
-    return tuple(dict.fromkeys(name.partition(".")[0] for sink in sinks for name in sink.names))
-
-
-@memoised
-def may_call(entry: Entry, word: str) -> bool:
-    """False if the file surely calls no sink with that word."""
-    packages = packages_of(word)
-    return entry.may_hold(word) and (not packages or any(map(entry.may_import, packages)))
+    return tuple(name for name, base in SENT_BASES.items() if base.pickles)

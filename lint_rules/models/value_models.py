@@ -2,28 +2,78 @@
 
 import json
 import os
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
+
+from lint_rules.syntax.entry import Entry
+from lint_rules.syntax.memo import memoised
 
 Transport = Literal["copy", "deepcopy", "pickle", "cloudpickle", "dill", "multiprocessing", "spawn"]
 """How a value travels. "multiprocessing" is that package's own pickler. "spawn" is the same while
 it starts a process, so that under fork nothing is pickled."""
 
+_LOCAL = "AttributeError: Can't pickle local object"
+
 
 class ValueModel(NamedTuple):
     noun: str
     error: str = ""  # what pickle says of it; empty if it can be pickled
-    taken_by: frozenset[Transport] = frozenset()  # in spite of that
+    taken_by: tuple[Transport, ...] = ()  # in spite of that
+    copy_error: str = ""  # what `deepcopy` says, if that differs
+    cure: str = ""  # a key of "cures"
+    since: tuple[int, ...] = ()  # the first Python that refuses it, if not all do
+    until: tuple[int, ...] = ()  # the last
+    may_be_none: bool = False  # what makes it gives None at times
+    mode: tuple[Any, ...] = ()  # of a file: that argument's position and default
+    unless_named: tuple[str, ...] = ()  # words with which the code around may avert it
+    unless_given: str = ""  # a keyword with which its makers give something else
 
-    def is_refused_by(self, transport: Transport) -> bool:
-        return bool(self.error) and transport != "copy" and transport not in self.taken_by
+    def is_refused_by(self, transport: Transport, target: tuple[int, ...] = ()) -> bool:
+        """On some Python from the target on. With no target, on all."""
+        if not target:
+            is_refused = not (self.since or self.until or self.may_be_none)
+        else:
+            is_refused = target <= (self.until or target)
+        return is_refused and bool(self.error) and transport not in ("copy", *self.taken_by)
+
+    def error_under(self, transport: Transport) -> str:
+        """`deepcopy` and the lenient picklers get past local names, and fail further in."""
+        is_lenient = transport in ("deepcopy", "cloudpickle", "dill")
+        return (is_lenient and self.copy_error) or self.error
+
+    def raised_by(self, transport: Transport) -> str:
+        """The error's class, and on which Pythons."""
+        error = self.error_under(transport)
+        name = error.partition(":")[0]
+        if self.versions:
+            return f"{name} {self.versions}"
+        return f"{name} (PicklingError from Python 3.14)" if error == _LOCAL else name
+
+    @property
+    def versions(self) -> str:
+        """Empty if every Python refuses it."""
+        version = ".".join(map(str, self.since or self.until))
+        return version and f"{'from' if self.since else 'up to'} Python {version}"
+
+    @property
+    def advice(self) -> str:
+        """Empty for a handle, for which it depends on where it is held."""
+        return str(_ROWS["cures"].get(self.cure, ""))
 
     @property
     def sign(self) -> str:
         """What every Python's message holds, when pickle refuses it."""
         if "local object" in self.error or "<lambda>" in self.error:
             return "<l"  # as in `<lambda>` and `<locals>`
-        return "pickle" if "pickle" in self.error else "inheritance"
+        return next((word for word in ("pickle", "inheritance") if word in self.error), "")
+
+
+class Holder(NamedTuple):
+    """A library's object that keeps its arguments: the keywords, and so many positional ones."""
+
+    positional: int | None = None
+    takes_items: bool = False  # it keeps the items of its first argument instead
 
 
 def read_rows(file_name: str) -> dict[str, dict[str, Any]]:
@@ -32,29 +82,77 @@ def read_rows(file_name: str) -> dict[str, dict[str, Any]]:
     return rows
 
 
+def _model(made_by: Sequence[str] = (), named: Sequence[str] = (), **row: Any) -> ValueModel:
+    return ValueModel(**row | {key: tuple(row[key]) for key in row if isinstance(row[key], list)})
+
+
 _ROWS = read_rows("values.json")
-_MODELS = {
-    kind: ValueModel(row["noun"], row.get("error", ""), frozenset(row.get("taken_by", ())))
-    for kind, row in _ROWS.items()
-}
-VALUE_MODELS = {
-    maker: _MODELS[kind] for kind, row in _ROWS.items() for maker in row.get("made_by", ())
-}
-"""By the name of what is called to make one."""
+KINDS = {kind: _model(**row) for kind, row in _ROWS["values"].items()}
+
+
+def _listed_under(key: str) -> dict[str, ValueModel]:
+    return {name: KINDS[kind] for kind, row in _ROWS["values"].items() for name in row.get(key, ())}
+
+
+VALUE_MODELS = _listed_under("made_by")
+"""By the name of what is called to make one. A method stands after what made its object."""
+NAMED_VALUES = _listed_under("named")
 
 # Those that syntax makes, or that the interpreter makes itself.
-LAMBDA, GLOBAL_LAMBDA = _MODELS["lambda"], _MODELS["global lambda"]
-LOCAL_FUNCTION, LOCAL_CLASS = _MODELS["local function"], _MODELS["local class"]
-LOCAL_INSTANCE, GENERATOR = _MODELS["local instance"], _MODELS["generator"]
-VIEW, MODULE, WEAK_DICTIONARY = _MODELS["dict view"], _MODELS["module"], _MODELS["weak dictionary"]
-PROCESS_LOCK = _MODELS["process lock"]
+LAMBDA, GLOBAL_LAMBDA = KINDS["lambda"], KINDS["global lambda"]
+LOCAL_FUNCTION, LOCAL_CLASS = KINDS["local function"], KINDS["local class"]
+LOCAL_INSTANCE, GENERATOR = KINDS["local instance"], KINDS["generator"]
+VIEW, MODULE, WEAK_DICTIONARY = KINDS["dict view"], KINDS["module"], KINDS["weak dictionary"]
+UNNAMED_CLASS, UNNAMED_INSTANCE = KINDS["unnamed class"], KINDS["unnamed instance"]
+
+CLASS_FACTORIES = {"collections.namedtuple", "typing.NamedTuple", "builtins.type"}
+CLASS_FACTORIES |= {f"enum.{name}" for name in ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag")}
+"""They are given the name of the class that they make."""
+CACHERS = {"functools.cache", "functools.lru_cache", "functools.lru_cache.__call__"}
+
+
+def made_by(maker: str, constants: Mapping[int | str, object]) -> ValueModel | None:
+    """`constants` has a call's arguments, by position and keyword, and None for an unknown one."""
+    model = VALUE_MODELS.get(maker)
+    if model is None or model.unless_given in constants:
+        return None
+    if not model.mode:
+        return model
+    position, default = model.mode
+    mode = str(constants.get("mode", constants.get(position, default)))
+    kind = "Random" if "+" in mode else "Reader" if "r" in mode else "Writer"
+    error = model.error.replace("TextIOWrapper", f"Buffered{kind}") if "b" in mode else model.error
+    is_read_as_text = mode in ("r", "rt", "None")  # which cloudpickle turns into a `StringIO`
+    return model._replace(error=error, taken_by=model.taken_by if is_read_as_text else ("dill",))
 
 
 @cache
-def maker_words() -> tuple[str, ...]:
-    """The last names of the callables that make what pickle refuses."""
-    makers = (maker for maker, model in VALUE_MODELS.items() if model.error)
-    return tuple(dict.fromkeys(maker.rpartition(".")[2] for maker in makers))
+def holder(maker: str) -> Holder | None:
+    """A row that ends in `*` stands for the classes of a package."""
+    rows, parts = _ROWS["holders"], maker.split(".")
+    packages = (".".join([*parts[:end], "*"]) for end in range(1, len(parts)))
+    keys = maker, *(packages if parts[-1][:1].isupper() else ())
+    return next((Holder(**rows[key]) for key in keys if key in rows), None)
+
+
+@memoised
+def maker_words(entry: Entry) -> frozenset[str]:
+    """The last names of what makes, or is, a refused value, as far as the file imports it."""
+    by_word, imported = _maker_words(), entry.imported_words
+    near = by_word if entry.has_star_import else ("builtins", *(by_word.keys() & imported))
+    return frozenset().union(*map(by_word.__getitem__, near))
+
+
+@cache
+def _maker_words() -> dict[str, set[str]]:
+    """For each package, its makers. A class's name says enough by itself, so it is always there."""
+    models = VALUE_MODELS | NAMED_VALUES
+    makers = *(maker for maker in models if models[maker].error), *CLASS_FACTORIES, *CACHERS
+    found: dict[str, set[str]] = {}
+    for package, *_, last in (maker.split(".") for maker in makers):
+        if last not in ("__call__", "type"):
+            found.setdefault("builtins" if last[0].isupper() else package, set()).add(last)
+    return found
 
 
 OPENERS = {"builtins.open", "io.open", "codecs.open", "gzip.open", "bz2.open", "lzma.open"}
@@ -84,14 +182,3 @@ REDUCED_TO = {"collections.deque": 4, **dict.fromkeys(_STATELESS.split(), 2)}
 """How many values those reducers give that give neither three nor, for a dict, five."""
 COPIED_WITH = {"collections.defaultdict": 2, "collections.deque": 1}
 """Bases whose `__copy__` calls the class, and with how many arguments at least."""
-
-_CONTAINERS = "builtins.dict builtins.list builtins.set builtins.frozenset collections.deque"
-_CONTAINERS += " collections.abc.Collection _collections_abc.Collection numpy.ndarray"
-_VALUES = "builtins.tuple builtins.str builtins.bytes builtins.int builtins.float decimal.Decimal"
-_VALUES += " datetime.date datetime.timedelta datetime.tzinfo types.SimpleNamespace"
-PASSED_AROUND = {
-    "builtins.BaseException": "exception",
-    **dict.fromkeys(_CONTAINERS.split(), "container"),
-    **dict.fromkeys(_VALUES.split(), "value type"),
-}
-"""Bases of what is handed about as data, and so ends up in copies and in other processes."""

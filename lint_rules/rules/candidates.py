@@ -6,10 +6,12 @@ tells for sure, so each of its triggers needs a sign here.
 
 from typing import TYPE_CHECKING
 
-from lint_rules.models.sink_models import may_call, sent_whole, sink_words
+from lint_rules.models.sink_models import SENT_BASES, SinkTable, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import HOOKS, RULES
+from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import Sought
+from lint_rules.syntax.blocks import OutlineError
 from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.headers import Bases
 from lint_rules.syntax.search import NO_ATTRIBUTE
@@ -20,8 +22,9 @@ if TYPE_CHECKING:
     from lint_rules.semantic.project import Project
 
 ALL_HOOKS = frozenset((*HOOKS, "__setitem__"))
-MODULE_WORDS = frozenset(word for rule in RULES.values() for word in rule.words)
-PICKLING_WORDS = sink_words(pickles=True, to_process=False)
+MODULE_WORDS = frozenset(word for rule in RULES.values() for word in rule.words if " " not in word)
+EAGER = frozenset(code for code, rule in RULES.items() if "every file" in rule.words)
+_PATCHED = {base.called_through for base in SENT_BASES.values()} - {""}
 PROPERTY_WORDS = ("property", "setter")
 DICT, LIST = "builtins.dict", "builtins.list"
 BASE_EXCEPTION, NDARRAY = "builtins.BaseException", "numpy.ndarray"
@@ -33,17 +36,44 @@ INHERITED = Sought(
 
 
 def may_be_candidate(entry: Entry) -> bool:
-    """False if no rule can find anything in the file, whatever the other files hold."""
-    return bool(entry.base_lists) or _shows_trigger(entry)
+    """False if no default rule can find anything in the file by itself, or through its bases."""
+    return bool(entry.base_lists) or _shows_trigger(entry) or bool(sink_table(()).words_in(entry))
 
 
-def is_candidate(project: "Project", source: Source) -> bool:
-    entry = source.entry
-    if project.plain or _shows_trigger(entry):
+def is_candidate(project: "Project", source: Source, codes: frozenset[str] = frozenset()) -> bool:
+    entry, environment = source.entry, project.origins.environment
+    if project.plain or _shows_trigger(entry) or not EAGER.isdisjoint(codes):
+        return True
+    if sink_table(environment.sinks).words_in(entry) or (environment.picklable and entry.headers):
         return True
     if entry.base_lists and entry.has_decorated_class:  # a generated `__init__` may skip the base's
         return True
-    return any(_may_inherit(project, source, bases) for bases in entry.base_lists)
+    if any(_may_inherit(project, source, bases) for bases in entry.base_lists):
+        return True
+    return may_hand_out(project.origins, source) or may_call_helper(project.origins, source)
+
+
+def may_call_helper(origins: Origins, source: Source) -> bool:
+    """One of another file, which leads to a sink."""
+    origins.key(source, source.path)
+    if not origins.of(source):
+        return False
+    from lint_rules.dataflow.helpers import MAX_FILES, imported_words
+
+    try:
+        return bool(imported_words(origins, source, MAX_FILES, source.path))
+    except (OutlineError, RecursionError):  # which the real check deals with
+        return True
+
+
+def may_hand_out(origins: Origins, source: Source) -> bool:
+    """An instance of an imported class that must survive, or a patched one of a framework's."""
+    entry = source.entry
+    if any(map(entry.may_store, _PATCHED)):
+        return True
+    from lint_rules.rules.survival import imported_survivors
+
+    return entry.may_make_closure and any(imported_survivors(origins, source, source.path))
 
 
 def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
@@ -55,12 +85,13 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
         or any(map(block.mentions, PROPERTY_WORDS))
         or any(block.mentions(hook, NO_ATTRIBUTE) for hook in hooks)
         or _may_inherit(project, source, block.plain_bases)
-        or _may_pickle(source.entry)
+        or bool(cls.module.environment.picklable)
+        or _may_pickle(source.entry, sink_table(cls.module.environment.sinks))
     )
 
 
-def _may_pickle(entry: Entry) -> bool:
-    return any(may_call(entry, word) for word in PICKLING_WORDS)
+def _may_pickle(entry: Entry, sinks: SinkTable) -> bool:
+    return not sinks.pickling_words.isdisjoint(sinks.words_in(entry))
 
 
 def _shows_trigger(entry: Entry) -> bool:
@@ -71,7 +102,6 @@ def _shows_trigger(entry: Entry) -> bool:
         entry.may_define(INHERITED.hooks)
         or any(map(entry.may_hold, PROPERTY_WORDS))
         or bool(entry.named(MODULE_WORDS))
-        or _may_pickle(entry)
         or (entry.may_hold("frozen") and entry.has_decorated_class)
         or entry.has_conflict
     )

@@ -18,7 +18,7 @@ class FileResult(NamedTuple):
 
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> FileResult:
     source = project.kept(source)
-    if not is_candidate(project, source):
+    if not is_candidate(project, source, codes):
         return FileResult([], [])
     from lint_rules.rules.dispatch import review  # which most of flake8's files never need
 

@@ -8,13 +8,13 @@ from typing import Generic, NamedTuple, TypeVar
 from lint_rules.finding import Finding
 from lint_rules.rules.candidates import ALL_HOOKS, MODULE_WORDS, is_candidate_class
 from lint_rules.rules.catalogue import RULES, Rule
+from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import Problem
-from lint_rules.rules.triggers import own_hooks, triggers
+from lint_rules.rules.triggers import module_triggers, own_hooks, triggers
 from lint_rules.semantic import conventions, patches
 from lint_rules.semantic.classes import MAX_ORDER, SourceClass, classes_in
 from lint_rules.semantic.project import Project
 from lint_rules.semantic.scope import Definition, Module, Scope
-from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 
 T = TypeVar("T")
@@ -83,13 +83,13 @@ def _review(
         except RecursionError:
             reasons = ["its code or its chain of bases is nested too deeply"]
         stops += (f"line {cls.block.row}: `{cls.symbol}`: {reason}" for reason in reasons)
-    named = module.named(MODULE_WORDS)
+    named = module.named(MODULE_WORDS) | module_triggers(module)
     if "__getattr__" in named:
         hooks.update(_defined_in(module.scope))
-    for rule in _FOR_MODULES if named else ():
+    for rule in _FOR_MODULES:
         if rule.code in codes and not named.isdisjoint(rule.words):
             try:
-                found = _check(rule, "check_module", module)
+                found = list(rule.module.check_module(module))
                 take(_case(rule, problem, module, None) for problem in found)
             except RecursionError:
                 stops.append(f"{rule.code}: the code is nested too deeply")
@@ -118,24 +118,6 @@ def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
                 for problem in found
                 if problem.cause not in told
             )
-
-
-def problems(rule: Rule, cls: SourceClass) -> list[Problem]:
-    """What a rule finds in a class, whether or not the rule is selected."""
-    if triggers(cls).isdisjoint(rule.when):
-        return []
-    found = _found(cls, rule)
-    is_told = found and any(problems(RULES[code], cls) for code in rule.yields_to)
-    return [problem for problem in found if not (is_told and problem.yields)]
-
-
-@memoised
-def _found(cls: SourceClass, rule: Rule) -> list[Problem]:
-    return _check(rule, "check", cls)
-
-
-def _check(rule: Rule, function: str, subject: Module | SourceClass) -> list[Problem]:
-    return list(getattr(rule.module, function)(subject))
 
 
 def _is_in_test(code: Definition) -> bool:

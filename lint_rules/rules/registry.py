@@ -83,6 +83,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
             "__reduce_ex__",
             "pickled by a framework or in sight",
         ),
+        "words": ("function that may hand out an instance",),
     },
     "LW412": {
         "path": "pickling.exception_message_garbled",
@@ -90,11 +91,9 @@ REGISTRY: dict[str, dict[str, Any]] = {
         "yields_to": ("LW403",),
     },
     "LW413": {"path": "pickling.frozen_exception", "when": ("__setattr__", "frozen dataclass")},
+    "LW414": {"path": "pickling.value_cannot_be_copied", "words": ("call of a sink",)},
     "LW501": {"path": "frameworks.module_own_child", "words": ("named_children", "_modules")},
-    "LW601": {
-        "path": "processes.unpicklable_task",
-        "words": ("Pool", "ProcessPoolExecutor", "Process", "DataLoader"),
-    },
+    "LW601": {"path": "processes.unpicklable_task", "words": ("call of a sink",)},
     "LW901": {
         "path": "lookup.unguarded_getattr_read",
         "when": ("__getattr__",),
@@ -106,4 +105,5 @@ REGISTRY: dict[str, dict[str, Any]] = {
         "yields_to": ("LW201",),
     },
     "LW903": {"path": "mixins.init_subclass_without_super", "when": ("__init_subclass__",)},
+    "LW904": {"path": "pickling.unpicklable_public_class", "words": ("every file",)},
 }

@@ -31,9 +31,21 @@ NEW_FIELD = "field that an inherited hook may leave out"
 PICKLED = "pickled by a framework or in sight"
 UNREADABLE_BASE = "unreadable base"
 
+# What a module may be marked with, besides the words that it holds.
+SINK = "call of a sink"
+HANDS_OUT = "function that may hand out an instance"
+EVERY_FILE = "every file"
 
-Harm = Literal["use", "copy", "rare", "cosmetic"]
-"""When a problem shows. "rare" is on a way of saving that few take, whatever the class is."""
+
+Harm = Literal["use", "copy", "hook", "rare", "handle", "instance", "cosmetic"]
+"""When a problem shows. The last five are kinds of "copy":
+
+hook      the class's own hook damages the original
+rare      on a way of saving that few take, whatever the class is
+handle    in a copy that is used, and lacks what a hook has dropped on purpose
+instance  for the one instance that a function hands out
+cosmetic  only in what is printed, and then also without a copy
+"""
 
 
 class Proof(NamedTuple):
@@ -91,7 +103,7 @@ def rule(
 
     `check` gets each class with a mark in `when`, unless a rule in `yields_to` reports that class,
     or it is made inside a test and `in_tests` is not set. `check_module` gets each module whose
-    text holds one of the `words`.
+    text holds one of the `words`, or that has one of them for a mark.
     """
     lists = {"when": tuple(when), "words": tuple(words), "yields_to": tuple(yields_to)}
     DECLARED[code] = {"name": name, **lists, "in_tests": in_tests}

@@ -1,110 +1,95 @@
 """Whether a problem is an error or a warning, and what decides it."""
 
-import os
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from lint_rules.dataflow.places import sink_words_in
 from lint_rules.finding import UNREADABLE, Severity, Span, Step, severity_step
-from lint_rules.models import value_models
-from lint_rules.models.sink_models import SENT_BASES, sink_words
+from lint_rules.rules import survival
 from lint_rules.rules.catalogue import Rule
-from lint_rules.rules.rule import Problem
-from lint_rules.semantic import conventions
-from lint_rules.semantic.classes import SourceClass, classes_in
-from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.semantic.publicity import is_public
-from lint_rules.semantic.scope import Module
-from lint_rules.syntax.memo import memoised
+from lint_rules.rules.rule import Problem, Proof
+from lint_rules.rules.triggers import may_call_sink
+from lint_rules.semantic import conventions, hooks
+from lint_rules.semantic.classes import SourceClass
 
-_HOOKS = (*PICKLE_HOOKS, "__getnewargs__", "__getnewargs_ex__", "__copy__", "__deepcopy__")
-_COPIERS = (*_HOOKS, "copy", "clone")
-
-
-class _Sign(NamedTuple):
-    """Something that says that a class is meant to be copied."""
-
-    words: str
-    span: Span | None = None
+_HOOKS = (*hooks.SAVERS, *hooks.REBUILDERS)
 
 
 def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severity, Step]:
+    harm = problem.harm
     if rule.code == UNREADABLE:
         return _because("error", "what is not checked may fail unseen")
     if rule.strict:
-        return _because("warning", "it works today, and is one edit from failing")
-    if problem.harm == "use":
+        return _because(
+            "warning",
+            "it fails only if it is copied"
+            if problem.symbol
+            else "it works today, and is one edit from failing",
+        )
+    if harm == "use":
         return _because("error", "it fails in ordinary use")
-    if problem.harm == "cosmetic":
+    if harm == "cosmetic":
         return _because("warning", "the program goes on, and only what it prints is wrong")
+    if harm == "instance":
+        return _because("warning", "it fails only if whoever gets this instance pickles it")
     if cls is None:
         return _because("error", "it happens whenever something is pickled")
-    if sign := _copied_in_sight(cls):
+    if sign := _sent_in_sight(rule, problem, cls):
         return _because("error", *sign)
-    if conventions.is_sidelined(_within_project(cls.module)):
+    if harm == "handle":
+        return _because("warning", "it is dropped on purpose, and no copy is seen to use it")
+    if entry := survival.declaration_of(cls):
+        return _because("error", f"the `picklable` setting names `{entry}`")
+    if conventions.is_sidelined(survival.within_project(cls.module)):
         return _because(
             "warning", "it fails only if it is copied, and this is test or vendored code"
         )
-    if problem.harm == "rare":
+    if harm == "rare":
         return _because("warning", "the usual ways to save it do no harm")
-    if sign := next(_signs(cls), None) or next(_holders(cls), None):
-        return _because("error", *sign)
-    return _because(
-        "warning", "it fails only if it is copied, and nothing suggests that it will be"
-    )
-
-
-def _within_project(module: Module) -> str:
-    """A folder without `__init__.py` is no part of a module's name, and tells as much."""
-    path, folders = module.source.path, (os.path.join(root, "") for root in module.environment.src)
-    inner = (path.removeprefix(root) for root in folders if path.startswith(root))
-    folder = os.path.basename(os.path.dirname(path))  # all that tells, for a file in no project
-    loose = f"{folder}/{module.qualified_name}" if folder.isalpha() else module.qualified_name
-    return min(inner, key=len, default=loose)
+    if (base := survival.sent_base(cls)) and not base.is_rare:
+        return _because("error", base.why)
+    if harm == "hook":
+        return _because("error", "its own hook damages the original")
+    if hook := _hook_that_always_fails(problem, cls):
+        return _because("error", f"no instance gets through its own `{hook}`")
+    return _because("warning", "it fails only if someone else copies it")
 
 
 def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[Severity, Step]:
     return severity, severity_step(severity, words, span)
 
 
-def _copied_in_sight(cls: SourceClass) -> _Sign | None:
-    if not sink_words_in(cls.module, sink_words()):
+def _sent_in_sight(rule: Rule, problem: Problem, cls: SourceClass) -> tuple[str, Span] | None:
+    """A call in its own file that fails on an instance, or on which the problem silently tells."""
+    if not may_call_sink(cls.module):
         return None
-    from lint_rules.dataflow import sinks  # which few files need
+    from lint_rules.dataflow import sent  # which few files need
+    from lint_rules.rules import _calls
 
-    sent = sinks.sent_classes(cls.module, sink_words())
-    for call in filter(None, map(sent.get, (cls, *cls.subclasses))):
-        verb = "copies" if call.sink.by in ("copy", "deepcopy") else "pickles"
-        return _Sign(f"`{call.site.quoted}` {verb} an instance", call.site.span)
-    return None
-
-
-def _signs(cls: SourceClass) -> Iterator[_Sign]:
-    for member in filter(None, map(cls.find_source, _COPIERS)):
-        if isinstance(owner := member.owner, SourceClass) and not owner.module.is_library:
-            words = f"`{owner.name}.{member.name}` shows that it is meant to be copied"
-            yield _Sign(words, owner.place_of(member.name))
-    for base in filter(cls.derives_from, SENT_BASES):
-        yield _Sign(SENT_BASES[base].why)
-    if (kind := _kind(cls)) and is_public(cls):
-        yield _Sign(f"`{cls.name}` is a public {kind}, which its users expect to copy")
+    call = _calls.call_failing_on(cls)
+    if not call and problem.harm != "handle" and rule.code != "LW411":
+        calls = (call for other in (cls, *cls.subclasses) for call in sent.calls_sending(other))
+        call = next(calls, None)
+    if call is None:
+        return None
+    verb = "copies" if call.sink.by in ("copy", "deepcopy") else "pickles"
+    return f"`{call.site.quoted}` {verb} an instance", call.site.span
 
 
-def _kind(cls: SourceClass) -> str:
-    for base in filter(cls.derives_from, value_models.PASSED_AROUND):
-        return value_models.PASSED_AROUND[base]
-    return "value type" if cls.is_record else ""
+def _hook_that_always_fails(problem: Problem, cls: SourceClass) -> str:
+    failure = problem.proof
+    if failure is None or isinstance(failure, Proof) or failure.phase == "use":
+        return ""
+    own = [
+        name
+        for name in _HOOKS
+        if (hook := cls.find_source(name))
+        and not getattr(hook.owner, "module", cls.module).is_library
+    ]
+    entered = [frame.name for frame in failure.trace if frame.name in own]
+    is_reduced = failure.phase == "remake" or not failure.trace
+    culprits = entered or sorted(
+        set(own) & set(hooks.REBUILDERS if failure.phase == "remake" else own) if is_reduced else ()
+    )
+    if not culprits:
+        return ""
+    from lint_rules.symbolic.scenarios import always
 
-
-@memoised
-def _meant_to_be_copied(module: Module) -> list[SourceClass]:
-    return [cls for cls in classes_in(module) if _copied_in_sight(cls) or next(_signs(cls), None)]
-
-
-def _holders(cls: SourceClass) -> Iterator[_Sign]:
-    for holder in _meant_to_be_copied(cls.module):
-        from lint_rules.dataflow.values import held_classes
-
-        if node := held_classes(holder).get(cls):
-            words = f"a `{holder.name}` holds an instance, and is meant to be copied"
-            yield _Sign(words, cls.module.span(node))
+    is_sure = always(cls, lambda path: path.failure or path.phase == "build", *failure.recipe)
+    return culprits[0] if is_sure else ""

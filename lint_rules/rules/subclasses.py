@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lint_rules.finding import Finding
 from lint_rules.rules.catalogue import RULES
-from lint_rules.rules.dispatch import problems
+from lint_rules.rules.problems import problems
 from lint_rules.semantic import table
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.index import ProjectIndex

@@ -1,31 +1,36 @@
 """The few traits that decide, cheaply, which rules a class is handed to."""
 
-from lint_rules.dataflow.places import sink_words_in
+from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.models import value_models
-from lint_rules.models.sink_models import sent_whole, sink_words
+from lint_rules.models.sink_models import sent_whole
 from lint_rules.rules.candidates import (
     BASE_EXCEPTION,
     DICT,
     INHERITED,
     LIST,
     NDARRAY,
-    PICKLING_WORDS,
     PROPERTY_WORDS,
+    may_call_helper,
+    may_hand_out,
 )
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
     ARRAY,
     CALLED_TO_REBUILD,
+    EVERY_FILE,
     EXCEPTION,
     FROZEN,
+    HANDS_OUT,
     ITEM_HOOK,
     NEW_FIELD,
     PICKLED,
     PROPERTY,
     RECORD,
     SEVERAL_BASES,
+    SINK,
     UNREADABLE_BASE,
 )
+from lint_rules.rules.survival import declaration_of
 from lint_rules.semantic import hooks, table
 from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.scope import Module, Scope
@@ -55,6 +60,21 @@ def triggers(cls: SourceClass) -> frozenset[str]:
     return frozenset(found)
 
 
+def module_triggers(module: Module) -> set[str]:
+    entry = module.source.entry
+    hands_out = (
+        not module.takes_shortcuts
+        or (entry.may_make_closure and entry.headers)
+        or may_hand_out(module.origins, module.source)
+    )
+    marks = {EVERY_FILE: True, SINK: may_call_sink(module), HANDS_OUT: hands_out}
+    return {mark for mark, holds in marks.items() if holds}
+
+
+def may_call_sink(module: Module) -> bool:
+    return bool(sinks_in_reach(module)) or may_call_helper(module.origins, module.source)
+
+
 def _of_own_body(cls: SourceClass) -> set[str]:
     found = set(own_hooks(cls))
     if any(map(cls.block.mentions, PROPERTY_WORDS)):
@@ -65,7 +85,7 @@ def _of_own_body(cls: SourceClass) -> set[str]:
     may_be_record = is_decorated or RECORD in _traits(cls)
     if may_be_record and any(map(_may_lose_init, cls.lineage[1:])) and cls.is_record:
         found.add(RECORD)
-    if _is_pickled_in_own_file(cls):
+    if declaration_of(cls) or _is_pickled_in_own_file(cls):
         found.add(PICKLED)
     return found
 
@@ -104,20 +124,20 @@ def _is_copied_anew(cls: SourceClass) -> bool:
     """Whether it has its own say in how it is copied, or one function makes one and copies it."""
     if not own_hooks(cls).isdisjoint(_COPY_HOOKS):
         return True
-    if not sink_words_in(cls.module, sink_words()):
+    if not sinks_in_reach(cls.module):
         return False
     made = table.references(cls.module.scope, "call", cls.name)
     if not any(_may_copy(scope) for scope, _ in made):
         return False
-    from lint_rules.dataflow import sinks  # which few files need
+    from lint_rules.dataflow import sent  # which few files need
 
-    return cls in sinks.sent_classes(cls.module, sink_words())
+    return cls in sent.calls_by_class(cls.module)
 
 
 @memoised
 def _may_copy(scope: Scope) -> bool:
     """Whether it is a module, or calls something with the name of a sink."""
-    words = sink_words_in(scope.module, sink_words())
+    words = {sink.called for sink in sinks_in_reach(scope.module)}
     return scope.owner is None or any(any(table.references(scope, "call", word)) for word in words)
 
 
@@ -158,8 +178,8 @@ def _may_lose_init(cls: SourceClass) -> bool:
 
 
 def _is_pickled_in_own_file(cls: SourceClass) -> bool:
-    if not sink_words_in(cls.module, PICKLING_WORDS):
+    if not any(sink.pickles for sink in sinks_in_reach(cls.module)):
         return False
-    from lint_rules.dataflow import sinks  # which few files need
+    from lint_rules.dataflow import sent  # which few files need
 
-    return sinks.call_that_pickles(cls) is not None
+    return any(call.sink.pickles for call in sent.calls_by_class(cls.module).get(cls, ()))

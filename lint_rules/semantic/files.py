@@ -81,10 +81,17 @@ def version_key(folder: str, distribution: str) -> str:
     return f"{folder}\0version\0{distribution}"
 
 
+def text_key(path: str) -> str:
+    """For a file's text alone. Its path stands for all that was consulted on its behalf, too."""
+    return f"{path}\0text\0"
+
+
 def stamp(key: str, disk: Disk | None = None) -> str:
     """A text that changes along with `key`: a file's path, or a question to a folder."""
     if "\0" in key:
         folder, question, name = key.split("\0")
+        if question == "text":
+            return stamp(folder)
         disk = disk or Disk()
         answer = {"import": disk.probe, "version": disk.version}.get(question)
         return answer(folder, name) if answer else ""

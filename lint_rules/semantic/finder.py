@@ -9,18 +9,19 @@ _INIT = "__init__.py"
 
 
 class Finder:
-    """For the imports of one file, on whose behalf each look at the disk is recorded."""
+    """For the imports of one file. Each look at the disk is recorded for it, or for `asker`."""
 
-    def __init__(self, layout: Layout, importer: str) -> None:
+    def __init__(self, layout: Layout, importer: str, asker: str = "") -> None:
         self._layout = layout
         self._importer = importer
+        self._asker = asker or importer
         self.is_package = os.path.basename(importer) == _INIT
 
     def module(self, dotted: str, level: int = 0) -> str | None:
         """The project's module of that name, after so many dots. Libraries are not searched."""
         first, *rest = dotted.split(".")
         if not level:
-            return self._find(self._layout.roots(self._importer, first), first, rest)
+            return self._find(self._layout.roots(self._importer, first, self._asker), first, rest)
         folder = os.path.normpath(os.path.join(self._importer, *[os.pardir] * level))
         return self._find((folder,), first, rest) if dotted else os.path.join(folder, _INIT)
 
@@ -39,7 +40,7 @@ class Finder:
 
     def _find(self, folders: tuple[str, ...], first: str, rest: list[str]) -> str | None:
         """As in Python, a package or module anywhere beats the portions of a namespace package."""
-        kinds = {folder: self._layout.probe(folder, first, self._importer) for folder in folders}
+        kinds = {folder: self._layout.probe(folder, first, self._asker) for folder in folders}
         regular = [folder for folder, kind in kinds.items() if kind not in ("", "namespace")]
         homes = regular[:1] or [folder for folder, kind in kinds.items() if kind]
         if homes and rest:
@@ -47,7 +48,7 @@ class Finder:
         return self._child(homes[0], first) if homes else None
 
     def _child(self, folder: str, name: str) -> str | None:
-        kind, path = self._layout.probe(folder, name, self._importer), os.path.join(folder, name)
+        kind, path = self._layout.probe(folder, name, self._asker), os.path.join(folder, name)
         if kind == "module":
             return f"{path}.py"
         return os.path.join(path, _INIT) if kind in ("package", "namespace") else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from lint_rules.semantic.environment import Environment
-from lint_rules.semantic.files import Disk, probe_key, stamp, upwards
+from lint_rules.semantic.files import Disk, probe_key, stamp, text_key, upwards
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
@@ -29,6 +29,11 @@ class Layout:
         if key not in self.stamps:
             self.stamps[key] = stamp(key, self.disk)
 
+    def watch(self, path: str) -> None:
+        """Stamps a file before its text is read."""
+        if (key := text_key(path)) not in self.stamps:
+            self.stamps[key] = self.stamps.setdefault(path, stamp(path))
+
     def forget(self, path: str) -> None:
         """Drops the record of what was consulted on a file's behalf."""
         self.dependencies.pop(path, None)
@@ -38,21 +43,22 @@ class Layout:
         self.note(asker, probe_key(folder, name))
         return self.disk.probe(folder, name)
 
-    def roots(self, importer: str, top: str) -> tuple[str, ...]:
+    def roots(self, importer: str, top: str, asker: str) -> tuple[str, ...]:
         """The project's folders in which a file's absolute import is looked for."""
         root, name = self.locate(importer)
         if root in self.libraries:
             return (root,) if name.partition(".")[0] == top else ()
+        self.note(asker, _package_key(os.path.dirname(importer)))
         folders = [root, *self.environment.src]
         above, inside, _ = f"{root}{os.sep}".rpartition(f"{os.sep}{top}{os.sep}")
         if inside:  # the importer may be within a namespace package of that name
             folders.append(above or os.sep)
-        kinds = {folder: self.probe(folder, top, importer) for folder in folders}
+        kinds = {folder: self.probe(folder, top, asker) for folder in folders}
         if self.environment.is_loose and set(kinds.values()) <= {"", "namespace"}:
-            self.note(importer, key := f"\0above\0{root}{os.sep}{top}")
+            self.note(asker, key := f"\0above\0{root}{os.sep}{top}")
             kinds |= self._above(root, top, key)
         if set(kinds.values()) - {""} == {"namespace"}:
-            installed = {self.probe(folder, top, importer) for folder in self.libraries}
+            installed = {self.probe(folder, top, asker) for folder in self.libraries}
             if top in sys.stdlib_module_names or installed - {"", "namespace"}:
                 return ()
         return tuple(folder for folder, kind in kinds.items() if kind)

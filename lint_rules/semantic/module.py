@@ -11,6 +11,7 @@ from lint_rules.semantic.finder import Finder
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.modelled import ModelledClasses
+from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import External, Symbol, attribute_of
 from lint_rules.syntax.blocks import Block
@@ -20,7 +21,10 @@ from lint_rules.syntax.text import Source
 class World:
     """What the modules of one project share."""
 
-    def __init__(self, layout: Layout, plain: bool, load: Callable[[str, str], Symbol]) -> None:
+    def __init__(
+        self, layout: Layout, plain: bool, load: Callable[[str, str], Symbol], origins: Origins
+    ) -> None:
+        self.origins = origins
         self.layout = layout
         self.plain = plain
         self.load = load  # a file, on behalf of another
@@ -39,6 +43,7 @@ class LoadedModule(Module):
         self.environment = world.layout.environment
         self.takes_shortcuts = not world.plain
         self.solver = world.solver
+        self.origins = world.origins
         self.memo = {}
         self.scope = Scope(self, blocks, None)
         self.is_package = self._finder.is_package

@@ -48,7 +48,7 @@ def _is_registered(cls: SourceClass) -> bool:
     named = ((scope, node) for scope, node in usage.given_reducers(cls.module) if dotted_name(node))
     if any(scope.resolve(node) in (cls, None) for scope, node in named):
         return True
-    for package in _packages_with_reducers(cls.module):
+    for package in packages_with_reducers(cls.module):
         for scope, node in usage.given_reducers(package):
             symbol = scope.resolve(node)
             if symbol is cls or (symbol is None and scope.lookup(cls.name) is cls):
@@ -57,7 +57,7 @@ def _is_registered(cls: SourceClass) -> bool:
 
 
 @memoised
-def _packages_with_reducers(module: Module) -> list[Module]:
+def packages_with_reducers(module: Module) -> list[Module]:
     """Their `__init__.py` has run before anything can be imported from the module."""
     levels = range(1, module.qualified_name.count(".") + 1 + module.is_package)
     packages = map(module.package, levels)

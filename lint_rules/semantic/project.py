@@ -8,10 +8,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.files import text_key
 from lint_rules.semantic.graph import leading_to
 from lint_rules.semantic.inheritance import Inheritance
 from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.module import LoadedModule, World
+from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import External, Sought, Symbol
 from lint_rules.syntax.blocks import Block, OutlineError, parsed_blocks
@@ -49,9 +51,11 @@ class Project:
         self.dependencies = self._layout.dependencies
         self.stamps = self._layout.stamps
         self.missing_packages = self._layout.missing_packages
-        self._world = World(self._layout, plain, self._load)
+        self.origins = Origins(self._layout, self._source, self._load)
+        self._world = World(self._layout, plain, self._load, self.origins)
         self._inheritance: dict[Sought, Inheritance] = {}
         self._sources: dict[str, Source | Unreadable] = {}  # the files that others import
+        self._lent: set[str] = set()  # those among them whose modules others refer to
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
         self._package = ""  # that of the files in hand
@@ -85,7 +89,9 @@ class Project:
             if isinstance(module, LoadedModule):
                 module.dispose()
         self._modules, self._sources, self._recent, self._kept_characters = {}, {}, [], 0
+        self._lent.clear()
         self._inheritance.clear()
+        self.origins.forget()
 
     def _forget_reparsed(self) -> None:
         while self._reparsing:
@@ -98,9 +104,11 @@ class Project:
 
     def forget_file(self, path: str) -> None:
         """Forgets one file and those that rest on it, and keeps the others."""
-        gone = leading_to([path], self.dependencies.items())
+        self.origins.forget()
+        gone = leading_to([path, text_key(path)], self.dependencies.items())
         self._recent = [module for module in self._recent if module.path not in gone]
         for key in gone:
+            self._lent.discard(key)
             if isinstance(source := self._sources.pop(key, None), Source):
                 self._kept_characters -= len(source.text)
             if isinstance(module := self._modules.pop(key, None), LoadedModule):
@@ -138,7 +146,7 @@ class Project:
     def note_unreadable(self, error: Unreadable) -> None:
         """No result that rests on a passing error is kept."""
         if error.may_pass:
-            self.stamps[error.path] = "unread"
+            self.stamps[error.path] = self.stamps[text_key(error.path)] = "unread"
 
     def _bound_memory(self, source: Source) -> None:
         if self.is_full:
@@ -160,12 +168,15 @@ class Project:
         self._recent.append(module)
         if len(self._recent) > _KEPT_NEIGHBOURS:
             oldest = self._recent.pop(0)
-            if oldest.path not in self._sources and self._modules.get(oldest.path) is oldest:
+            if oldest.path not in self._lent and self._modules.get(oldest.path) is oldest:
                 del self._modules[oldest.path]
                 oldest.dispose()
 
     def _imported(self, path: str, importer: str) -> Source | Unreadable:
         self._layout.note(importer, path)
+        return self._source(path)
+
+    def _source(self, path: str) -> Source | Unreadable:
         if path not in self._sources:
             try:
                 source = self._sources[path] = self._text_of(path)
@@ -183,6 +194,7 @@ class Project:
 
     def _load(self, path: str, importer: str) -> Symbol:
         source = self._imported(path, importer)
+        self._lent.add(path)
         if path not in self._modules:
             try:
                 if isinstance(source, Unreadable):

@@ -41,6 +41,8 @@ def positional_counts(signature: ast.arguments) -> tuple[int, int]:
 
 def generated_signature(cls: SourceClass) -> ast.arguments | None:
     """None unless every field is a plain parameter. Its defaults only mark the optional ones."""
+    if not cls.is_record:
+        return None
     optional: dict[str, bool] = {}
     keyword_only: set[str] = set()
     for record in reversed([base for base in cls.lineage if base.is_record]):
@@ -72,3 +74,36 @@ def _is_marked(record: SourceClass, annotation: ast.expr) -> bool:
         str(node.value).partition("[")[0] if isinstance(node, ast.Constant) else dotted_name(node)
     )
     return record.module.unalias(name).rpartition(".")[2] in ("ClassVar", "InitVar", "KW_ONLY")
+
+
+AFTER_INIT = ("__post_init__", "__attrs_post_init__", "model_post_init")
+
+
+def is_filled_by_name(cls: SourceClass) -> bool:
+    """Whether its annotated names are its fields: a dataclass, a named tuple or a pydantic model."""
+    is_model = any(base.model.state == "envelope" for base in cls.mro)
+    return (
+        is_model
+        or cls.record_options is not None
+        or cls.derives_from("typing.NamedTuple")
+        or any(base.record_options is not None for base in cls.lineage)
+    )
+
+
+def stored_fields(cls: SourceClass) -> dict[str, tuple[SourceClass, ast.AnnAssign]]:
+    """Those of such a class, each with its last declaration."""
+    return {
+        name: (record, declaration)
+        for record in reversed(cls.lineage)
+        if is_filled_by_name(record)
+        for name, declaration in record.declarations.items()
+        if not _is_marked(record, declaration.annotation)
+    }
+
+
+def by_keyword(cls: SourceClass) -> ast.arguments:
+    """A signature for such a class, with no positions unless it is a named tuple."""
+    fields = [ast.arg(name) for name in stored_fields(cls)]
+    if cls.derives_from("typing.NamedTuple"):
+        return ast.arguments([], [ast.arg("self"), *fields], None, [], [], None, [])
+    return ast.arguments([], [ast.arg("self")], None, fields, [None] * len(fields), None, [])

@@ -13,6 +13,7 @@ from lint_rules.finding import Span
 from lint_rules.semantic import bindings
 from lint_rules.semantic.cycles import Solver
 from lint_rules.semantic.environment import Environment, Version
+from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import External, Symbol, attribute_of
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.lazy import lazy
@@ -36,6 +37,7 @@ class Module:
     takes_shortcuts: bool
     scope: Scope
     solver: Solver
+    origins: Origins
     memo: dict[Any, Any]  # what has been worked out about it
 
     def attribute(self, name: str) -> Symbol:

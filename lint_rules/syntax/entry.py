@@ -14,8 +14,16 @@ from typing import Any
 from lint_rules.syntax.headers import Bases, Header, Import, ImportList, class_headers, import_lists
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import NO_ATTRIBUTE, REBOUND, WORD_START, Context, occurs
+from lint_rules.syntax.search import (
+    NO_ATTRIBUTE,
+    REBOUND,
+    STORED_ON_OTHERS,
+    WORD_START,
+    Context,
+    occurs,
+)
 
+_DOTTED = re.compile(r"\w+(?:\.\w+)*")
 _DUNDER = re.compile(r"__\w+__")
 # Any decorator but a simple one that stands before a function or another decorator.
 _CLASS_DECORATOR = r"@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"
@@ -59,15 +67,27 @@ class Entry:
             if word in listed.names:
                 yield from listed.imports()
 
-    @memoised
-    def may_import(self, word: str) -> bool:
-        """As a module or a name, as a part of a dotted one, or through a star."""
-        lists = self._import_lists() if word in self._text else ()
-        near = (
-            listed for listed in lists if word in listed.before + listed.names or listed.is_star
+    @lazy
+    def bindings(self) -> dict[str, list[Import]]:
+        """All its imports, by the name that they bind. Those with a star stand under `*`."""
+        found: dict[str, list[Import]] = {}
+        for listed in self._import_lists():
+            for imported in listed.imports():
+                found.setdefault(imported.bound, []).append(imported)
+        return found
+
+    @lazy
+    def imported_words(self) -> set[str]:
+        """The modules and names that it imports, and the parts of dotted ones."""
+        imports = [found for listed in self.bindings.values() for found in listed]
+        return {found.name for found in imports}.union(
+            ".".join({found.module for found in imports}).split(".")
         )
-        imports = (found for listed in near for found in listed.imports())
-        return any(found.name == "*" or word in found.parts for found in imports)
+
+    def attributes_of(self, name: str) -> set[str]:
+        """The dotted names that follow `name.`"""
+        after = (rest for rest in self._text.split(f"{name}.")[1:])
+        return {found[0] for found in map(_DOTTED.match, after) if found}
 
     @lazy
     def has_star_import(self) -> bool:
@@ -86,6 +106,11 @@ class Entry:
         return "<" in self._text and "\n<<<<<<<" in self._text
 
     @lazy
+    def may_make_closure(self) -> bool:
+        """A lambda, or a function that is indented as only a method or a local one is."""
+        return "lambda" in self._text or " def " in self._text or "\tdef " in self._text
+
+    @lazy
     def dunders(self) -> set[str]:
         """The special names in it."""
         return set(_DUNDER.findall(self._text))
@@ -102,6 +127,13 @@ class Entry:
 
     def may_assign(self, name: str) -> bool:
         return self._has(name, REBOUND)
+
+    def may_name(self, word: str) -> bool:
+        return self._has(word, WORD_START)
+
+    def may_store(self, attribute: str) -> bool:
+        """On an object other than `self`."""
+        return self._has(attribute, STORED_ON_OTHERS)
 
     def may_hold(self, part: str) -> bool:
         """Also within a longer word."""

@@ -57,6 +57,7 @@ REBOUND = Context(  # `name = ...` or `name: kind = ...`
 )
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
+LAST_IN_STATEMENT = Context(r"(?<!\w)\w+[ \t)]*+(?:[\n;#\\]|\Z)")
 STORED = _Stored("")
 STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
 GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")

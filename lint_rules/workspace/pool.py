@@ -21,7 +21,7 @@ _ON_DEMAND = (  # which a short run may do without, and a long one never does
     "lint_rules.rules.dispatch",
     "lint_rules.rules.severity",
     "lint_rules.semantic.project",
-    "lint_rules.symbolic.payload",
+    "lint_rules.symbolic.scenarios",
     "lint_rules.syntax.outline",
     "tokenize",
 )

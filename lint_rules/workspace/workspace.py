@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.rules.checking import FileResult
 from lint_rules.semantic.environment import Environment
-from lint_rules.semantic.files import Disk, probe_key, stamp
+from lint_rules.semantic.files import Disk, probe_key, stamp, text_key
 from lint_rules.semantic.graph import reachable
 from lint_rules.syntax.text import Source, Unreadable, read_source
 from lint_rules.workspace.checker import Task, check_file
@@ -96,7 +96,8 @@ class Workspace:
         """The other checked files whose latest result rests on the file, or on its absence."""
         folder, name = split(splitext(path)[0])
         keys = {path, probe_key(*split(folder) if name == "__init__" else (folder, name))}
-        keys.update(link for project in self._projects.values() for link in project.names_of(path))
+        links = {link for project in self._projects.values() for link in project.names_of(path)}
+        keys.update(links, map(text_key, {path, *links}))
         traces = self._traces.items()
         return {file for file, trace in traces if keys & trace.dependencies_of(file)} - {path}
 

@@ -19,7 +19,7 @@ There is one file for each top-level module, with these keys. Empty ones are lef
     attributes    every other name that the class itself defines
     fields        instance attributes that its own methods assign
     state         what its own `__getstate__` returns: the "live" dict, a "copy", or an "envelope"
-                  with the live dict under "__dict__"
+                  with the live dict under "__dict__"; or a "part" of it, whose keys are in `saves`
     rebuild       how its own `__reduce__` rebuilds: through "init", from a "blank" instance, or
                   some "other" way
     traits        "no-dict": its instances have no `__dict__`; "uncopyable": copy and pickle refuse

@@ -24,6 +24,7 @@ def measure(cls: type, recipe: str | None) -> dict[str, Any]:
         model["traits"].append("uncopyable")
     elif has_getstate:
         model["state"] = _state(sample)
+        model["saves"] = sorted(sample.__getstate__()) if model["state"] == "part" else []
     if reduce:
         model["rebuild"] = _rebuild(sample)
     return model
@@ -77,7 +78,9 @@ def _state(sample: Any) -> str:
     state = sample.__getstate__()
     if state is live:
         return "live"
-    return "envelope" if isinstance(state, dict) and state.get("__dict__") is live else "copy"
+    if isinstance(state, dict) and state.get("__dict__") is live:
+        return "envelope"
+    return "part" if isinstance(state, dict) and state.keys() < live.keys() - {"marker"} else "copy"
 
 
 def _rebuild(sample: Any) -> str:

@@ -78,7 +78,7 @@ def details(check: Check, result: Result) -> Iterator[str]:
         yield f"  target: Python {'.'.join(map(str, settings.environment.target))}"
         yield f"  src: {', '.join(settings.environment.src)}"
         yield f"  environment: {', '.join(settings.environment.site_packages)}"
-    if any(settings.environment.frameworks for settings in set(check.files.values())):
+    if any(settings.environment.has_declarations for settings in set(check.files.values())):
         from lint_rules.workspace.declarations import unused_declarations
 
         yield from unused_declarations(check.files)

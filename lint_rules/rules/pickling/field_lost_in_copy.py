@@ -141,7 +141,24 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
         subject=lack.field,
         cause=(cls.find(hook), lack.field),
         proof=failure,
+        shows_on="handle" if _is_dropped_on_purpose(cls, lack.field) else None,
     )
+
+
+def _is_dropped_on_purpose(cls: SourceClass, field: str) -> bool:
+    """Whether `__getstate__` names the field, or its class lists it."""
+    hook = cls.find_source("__getstate__")
+    name = spelling(cls, field).removeprefix("self.")
+    owner = hook and hook.owner
+    if not isinstance(owner, SourceClass) or not hook or not hook.function:
+        return False
+    listed = (
+        statement
+        for used in hook.function.own_attributes
+        for statement in owner.body.statements_about(used)
+    )
+    texts = (getattr(node, "value", None) for statement in listed for node in walk(statement))
+    return usage.quotes(hook.function, name) or usage.quotes(hook.function, field) or name in texts
 
 
 def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[Lacks, Failure]]:

@@ -122,7 +122,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         subject="__getstate__",
         cause=first.trace[0].node,
         proof=_proof(first),
-        shows_on="copy",
+        shows_on="hook",
     )
 
 

@@ -39,8 +39,8 @@ class Style:
 
 ## What it leaves alone
 
-A class with `__copy__`, or with a `__getstate__` or `__reduce__` that copies; and one whose
-instances share a dict on purpose.
+A class with `__copy__`, or with a `__getstate__` or `__reduce__` that copies; one whose
+instances share a dict on purpose; and one whose fields are private, and never assigned again.
 
 ## Fix
 
@@ -70,6 +70,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return
     if any(store.is_in_constructor for store in fields.stores(cls, "__dict__")):
         return  # shared on purpose
+    if _never_changes(cls):
+        return
     for (trace,) in simulate(cls, BUILT, COPY).events(Shared)[:1]:
         yield Problem(
             f"`copy.copy` gives two `{cls.name}` objects one `__dict__`, so a change to one "
@@ -87,3 +89,14 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 
 def _may_replace_dict(cls: SourceClass) -> bool:
     return bool(fields.own_stores(cls, "__dict__")) or usage.quotes(cls, "__dict__")
+
+
+def _never_changes(cls: SourceClass) -> bool:
+    """Whether its fields are private, and nothing assigns one after the constructor."""
+    built = fields.constructed_fields(cls)
+    if not built or cls.subclasses or not all(field.startswith("_") for field in built):
+        return False
+    methods = (method for base in cls.lineage for method in base.methods)
+    later = [method for method in methods if method.name not in (*fields.CONSTRUCTORS, "__setstate__")]
+    is_set = any(fields.stored_by(method) or fields.sets_computed_fields(method) for method in later)
+    return not is_set and not any(usage.sets_on_others(cls.module, field) for field in built)

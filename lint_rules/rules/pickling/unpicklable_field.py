@@ -56,125 +56,89 @@ that import dill or cloudpickle. What is only sent to another process is LW601's
 None.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from lint_rules.dataflow import sinks, values
-from lint_rules.dataflow.lifetimes import may_replace
-from lint_rules.dataflow.places import names
-from lint_rules.models import value_models
-from lint_rules.models.sink_models import SENT_BASES, sent_whole
-from lint_rules.rules.rule import PICKLED, Problem, Proof, SourceClass, Step, rule, spelling
-from lint_rules.semantic.functions import Function
+from lint_rules.dataflow import excuses, makers, sent
+from lint_rules.dataflow.places import sinks_in_reach
+from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.models.value_models import Transport
+from lint_rules.rules import _calls, survival
+from lint_rules.rules.pickling import _holding
+from lint_rules.rules.pickling._holding import Holding
+from lint_rules.rules.rule import HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
+from lint_rules.semantic import conventions
+from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.syntax.memo import memoised
-
-if TYPE_CHECKING:
-    from lint_rules.symbolic.payload import PicklingFailure
-    from lint_rules.symbolic.scenarios import Saved
-
-USE_A_GLOBAL = "define it at the top of a module, and give it values with `functools.partial`"
-_LENIENT_PICKLERS = ("dill", "cloudpickle")
-_BUILDERS = ("__init__", "__post_init__", *{base.built_by for base in SENT_BASES.values()} - {""})
+from lint_rules.semantic.scope import Module
 
 
-@rule("LW411", "unpicklable-field", when=[*PICKLE_HOOKS, PICKLED])
+@rule("LW411", "unpicklable-field", when=[*PICKLE_HOOKS, PICKLED], words=[HANDS_OUT])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    is_singled_out = any(map(cls.own, PICKLE_HOOKS)) or sinks.call_that_pickles(cls)
-    makers = (base for base in cls.lineage if base is cls or not _expectation(base))
-    if not (is_singled_out or any(map(_builds_unpicklable, makers))):
+    if cls.has_trait("wraps-methods") or cls.is_local:
         return
-    if not (why := _expectation(cls)) or cls.has_trait("wraps-methods") or cls.is_local:
+    calls = (
+        sent.calls_sending(cls) if any(sink.pickles for sink in sinks_in_reach(cls.module)) else []
+    )
+    is_singled_out = any(map(cls.own, PICKLE_HOOKS)) or bool(survival.declaration_of(cls))
+    if not (
+        is_singled_out or calls or any(makers.may_make(base) is not None for base in cls.lineage)
+    ):
         return
-    # A torch module is mostly saved by `state_dict`.
-    is_rare = cls.has_trait("keeps-children-apart") and not any(map(cls.find_source, PICKLE_HOOKS))
-    for saved, failure in _held(cls)[:1]:
-        model = failure.model
-        advice = "leave it out in `__getstate__`, and recreate it in `__setstate__`"
-        if model.error == value_models.LAMBDA.error and model is not value_models.WEAK_DICTIONARY:
-            advice = USE_A_GLOBAL
-        yield Problem(
-            f"`{cls.name}` cannot be pickled, because it {holding(failure)}",
-            saved.trace.place(cls),
-            [why, *failure.steps, Step(model.error, hop=True)],
-            advice,
-            subject=saved.field,
-            cause=saved.trace[-1].span if saved.trace else cls,
-            proof=_proof(cls, model, saved.trace.entry),
-            shows_on="rare" if is_rare else "copy",
-        )
+    for why, holding in _holdings(cls, calls, is_singled_out):
+        is_lenient = any(call.sink.by in ("cloudpickle", "dill") for call in calls)
+        if is_lenient or excuses.is_taught([cls.module], [cls for cls, _ in holding.failure.path]):
+            return
+        # A torch module is mostly saved by `state_dict`.
+        is_rare = cls.has_trait("keeps-children-apart")
+        problem = _holding.problem(cls, why, holding)
+        yield problem._replace(shows_on="rare" if is_rare else "copy")
+        return
 
 
-@memoised
-def is_reported(cls: SourceClass) -> bool:
-    """Whether this rule reports the class, or a base class in the project."""
-    return any(any(check(base)) for base in cls.lineage if not base.module.is_library)
-
-
-def holding(failure: PicklingFailure) -> str:
-    """Such as "holds a lock in `self.cache.lock`"."""
-    fields = [spelling(cls, field).removeprefix("self.") for cls, field in failure.path]
-    where = f"in `self.{'.'.join(fields)}`" if all(fields) else "in its state"
-    return f"holds {failure.model.noun} {where}"
-
-
-@memoised
-def _expectation(cls: SourceClass) -> Step | None:
-    """What says that it is going to be pickled."""
-    if call := sinks.call_that_pickles(cls):
-        return Step(f"it is pickled by `{call.site.quoted}`", call.site.span)
-    if base := next(filter(cls.derives_from, sent_whole()), None):
-        return Step(SENT_BASES[base].why)
-    hook = next(filter(None, map(cls.find_source, PICKLE_HOOKS)), None)
-    return Step(f"its `{hook.name}` shows that it is meant to be pickled") if hook else None
-
-
-@memoised
-def _builds_unpicklable(cls: SourceClass) -> bool:
-    """Whether its own constructor, or a method that this uses, makes what pickle refuses."""
-    builders = list(filter(None, map(cls.own_method, _BUILDERS)))
-    names = {block.name for block, _ in cls.body.blocks}.difference(_BUILDERS)
-    used = {name for builder in builders for name in builder.block.words_among(names)}
-    named = filter(None, map(cls.own_method, sorted(used)))
-    return any(map(values.makes_unpicklable, builders)) or any(
-        method.name in builder.own_attributes
-        for method in filter(values.makes_unpicklable, named)
-        for builder in builders
+def _holdings(
+    cls: SourceClass, calls: list[SinkCall], is_singled_out: bool
+) -> Iterator[tuple[Step, Holding]]:
+    why, base = survival.why_pickled(cls), survival.sent_base(cls)
+    # The locks of `multiprocessing` are there to be inherited.
+    by: Transport = "spawn" if why else "pickle"
+    pickling = (call for call in calls if call.sink.pickles and not call.sink.to_process)
+    if call := next(pickling, None):
+        failing = _calls.fields_failing(cls)
+        held = _holding.once_built(cls, by, survival.why_pickled) if why or failing else ()
+        step = Step(f"it is pickled by `{call.site.quoted}`", call.site.span)
+        yield from ((step, holding) for holding in held if why or holding.field in failing)
+    elif why:
+        builders = (base for base in cls.lineage if base is cls or not survival.why_pickled(base))
+        if is_singled_out or any(map(_holding.builds_unpicklable, builders)):
+            yield from (
+                (why, holding) for holding in _holding.once_built(cls, by, survival.why_pickled)
+            )
+    loaders = (
+        call for call in calls if call.sink.title == "DataLoader" and cls.find("__getitem__")
     )
+    is_duck = not why and (loader := next(loaders, None))
+    if is_duck and loader:
+        why = Step(f"it is pickled for the workers of `{loader.site.quoted}`", loader.site.span)
+    if why:
+        held = _holding.stored(cls, "spawn", survival.why_pickled, is_singled_out)
+        for holding in held:
+            is_initial = holding.method == "__init__"
+            if not (is_duck and is_initial) and not (
+                base and base.by == "spawn" and not is_initial
+            ):
+                yield why, holding
 
 
-def _held(cls: SourceClass) -> list[tuple[Saved, PicklingFailure]]:
-    from lint_rules.symbolic.payload import Payload
-    from lint_rules.symbolic.scenarios import CONSTRUCT, use
-
-    # A class that is expected to be pickled answers for itself, wherever it is held.
-    payload = Payload("pickle", lambda held: _expectation(held) is not None)
-    held = payload.held_by(cls, CONSTRUCT)
-    if not held and (fit := _late_builder(cls)):
-        held = payload.held_by(cls, CONSTRUCT, use(fit, ""))
-    if held and any(names(base.module, word) for base in cls.lineage for word in _LENIENT_PICKLERS):
-        return []
-    if (call := sinks.call_that_pickles(cls)) and not any(map(cls.find_source, PICKLE_HOOKS)):
-        scope = call.site.place.scope  # whose file may clear the field first
-        held = [pair for pair in held if not may_replace(scope.module, scope, pair[0].field)]
-    inherited = value_models.PROCESS_LOCK  # by a child process
-    return [(saved, failure) for saved, failure in held if failure.model is not inherited]
-
-
-def _late_builder(cls: SourceClass) -> Function | None:
-    bases = (base for name, base in SENT_BASES.items() if base.built_by and cls.derives_from(name))
-    return next((member.function for base in bases if (member := cls.find(base.built_by))), None)
-
-
-def _proof(cls: SourceClass, model: value_models.ValueModel, maker: str) -> Proof:
-    fit = method if (method := _late_builder(cls)) and method.name == maker else None
-    return Proof(
-        "can_be_pickled",
-        prepare=f"original = $new\noriginal.{maker}($fit)" if fit else "original = $new",
-        act="pickle.dumps(original)",
-        error="Exception",
-        text=model.sign,
-        values={"fit": fit, "member": fit and maker},
-    )
+def check_module(module: Module) -> Iterator[Problem]:
+    """What a function puts into one instance, which it then hands out."""
+    own = {
+        cls.name
+        for cls in classes_in(module)
+        if cls.block.plain_bases != ()
+        or any(map(cls.block.mentions, PICKLE_HOOKS))
+        or module.environment.picklable
+    }
+    imported = set(survival.imported_survivors(module.origins, module.source, module.source.path))
+    if not conventions.is_sidelined(survival.within_project(module)):
+        yield from _holding.handed_out_problems(module, own | imported, survival.why_pickled)
+        yield from _holding.patched_problems(module)

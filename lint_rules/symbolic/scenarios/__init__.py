@@ -54,6 +54,6 @@ from lint_rules.symbolic.scenarios.lookup import ask, guard, probe
 from lint_rules.symbolic.scenarios.modules import probe_module
 from lint_rules.symbolic.scenarios.routes import rebuilding_routes
 from lint_rules.symbolic.scenarios.saving import GET_STATE, save_with
-from lint_rules.symbolic.scenarios.sending import WRITE, construct_with
+from lint_rules.symbolic.scenarios.sending import WRITE, construct_with, put
 from lint_rules.symbolic.scenarios.stateful import has_state
 from lint_rules.symbolic.scenarios.using import assign, call, lose, read, use

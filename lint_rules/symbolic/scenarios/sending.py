@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from lint_rules.models import value_models
 from lint_rules.models.value_models import ValueModel
-from lint_rules.semantic import conventions, usage
+from lint_rules.semantic import names, patches
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.semantic.scope import Module
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.library import registry
 from lint_rules.symbolic.interpreter.objects import attributes
@@ -52,6 +51,15 @@ def _construct(execution: ExecutionState, arguments: tuple[Argument, ...], model
         attributes.storage(execution.instance, field).entries[field] = given[field]
 
 
+def put(field: str, model: ValueModel) -> Action:
+    """Store such a value in a field."""
+    return Action("build", _put, (field, model))
+
+
+def _put(execution: ExecutionState, field: str, model: ValueModel) -> None:
+    attributes.storage(execution.instance, field).entries[field] = _given(field, model)
+
+
 def _given(label: int | str, model: ValueModel | None) -> Value:
     if model is None:
         return Unknown()
@@ -66,6 +74,10 @@ def _write(execution: ExecutionState) -> None:
     # The items come from iterators, which are not pickled themselves.
     items = (part for iterator in saved.items[3:5] for part in _parts(iterator))
     execution.tell(*_saved(execution, [*saved.items[:3], *items], {None, original}))
+    is_whole = not any(map(original.cls.find_source, ("__getstate__", *patches.REDUCERS)))
+    for base in original.cls.mro[1:] if is_whole and original.base_arguments else ():
+        if (model := value_models.VALUE_MODELS.get(base.qualified_name)) and model.error:
+            execution.tell(Saved("", original.set_at.get("", CallTrace()), model))  # as `Thread`
 
 
 def _saved(
@@ -74,13 +86,13 @@ def _saved(
     """Whatever is more than data among the values, taken out of its containers."""
     original = execution.instance
     held = {**original.slots.entries, **original.fields.entries}
-    names = {id(value): name for name, value in held.items() if isinstance(name, str)}
+    fields = {id(value): name for name, value in held.items() if isinstance(name, str)}
     pending = [("", value) for value in values]
     for field, value in pending:  # which grows
         if value is None or value in seen:
             continue
         seen.add(value)
-        field = field or names.get(id(value), "")
+        field = field or fields.get(id(value), "")
         trace = value.made or original.set_at.get(field, CallTrace())
         if (model := _model_of(execution, value)) and model.error:
             yield Saved(field, trace, model, value.label)
@@ -107,12 +119,11 @@ def _arguments(
 
 
 def _model_of(execution: ExecutionState, value: Value) -> ValueModel | None:
-    if isinstance(value, Ref):
-        name = value.symbol.qualified_name
-        if not conventions.is_capitalized(name) and not registry.is_implemented(name):
-            module = execution.frame.scope.module.settle(value.symbol)
-            if isinstance(module, Module) and not usage.replaces_itself(module):
-                return value_models.MODULE
+    if isinstance(value, Ref) and not registry.is_implemented(name := value.symbol.qualified_name):
+        is_module = names.is_module(execution.frame.scope.module, value.symbol)
+        return (
+            value_models.MODULE if is_module else value_models.NAMED_VALUES.get(name) or value.model
+        )
     return value.model
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from lint_rules.models.libraries import DeclaredBase
+from lint_rules.models.sink_models import DeclaredSink
 from lint_rules.semantic.environment import DEFAULT_TARGET, Environment, Version
 from lint_rules.semantic.files import upwards
 from lint_rules.workspace.settings.errors import UsageError
@@ -113,7 +114,12 @@ class Settings:
         )
         # An editable install does not turn the project's own code into a library.
         libraries = tuple(folder for folder in self._site_packages() if folder not in self._src)
-        return Environment(self._src, libraries, frameworks, self._target())
+        rows = dict(chain(*(layer.table.get("sinks", {}).items() for layer in self.layers)))
+        sinks = tuple(
+            DeclaredSink(name, tuple(row["arguments"]), row["by"]) for name, row in rows.items()
+        )
+        picklable = tuple(self._table.get("picklable", ()))
+        return Environment(self._src, libraries, frameworks, self._target(), sinks, picklable)
 
     def fingerprint(self) -> str:
         """Differs whenever the same files could get different findings."""

@@ -141,6 +141,41 @@ def _frameworks(value: Any, key: str) -> None:
         _table(declaration, f'{key}."{name}"', _FRAMEWORK_KEYS)
 
 
+def _dotted_names(value: Any, key: str) -> None:
+    _strings(value, key)
+    is_dotted = all(part.isidentifier() for name in value for part in name.split("."))
+    _expect(
+        is_dotted, value, key, f"a list of full names of classes or modules, such as [{_EXAMPLE}]"
+    )
+
+
+def _sinks(value: Any, key: str) -> None:
+    _expect(isinstance(value, dict), value, key, "a table of functions")
+    for name, declaration in value.items():
+        if not _is_class_name(name):
+            raise UsageError(
+                f'`{key}.{name}` must be a full name in quotes, such as "acme.jobs.enqueue"'
+            )
+        _table(declaration, f'{key}."{name}"', _SINK_KEYS)
+        if missing := [wanted for wanted in _SINK_KEYS if wanted not in declaration]:
+            example = '{ arguments = ["payload", 1], by = "pickle" }'
+            raise UsageError(f'`{key}."{name}"` lacks `{missing[0]}`: write it as {example}')
+
+
+def _arguments(value: Any, key: str) -> None:
+    def is_argument(item: Any) -> bool:
+        return item.isidentifier() if isinstance(item, str) else type(item) is int and item >= 0
+
+    is_listed = isinstance(value, list) and bool(value) and all(map(is_argument, value))
+    _expect(
+        is_listed, value, key, 'a list of keywords and of positions from 0, such as ["payload", 1]'
+    )
+
+
+def _pickler(value: Any, key: str) -> None:
+    _expect(value in _PICKLERS, value, key, '"pickle", "copy", "deepcopy", "cloudpickle" or "dill"')
+
+
 def _table(value: Any, key: str, validators: Mapping[str, Validator]) -> None:
     _expect(isinstance(value, dict), value, key, "a table")
     for name, item in value.items():
@@ -153,6 +188,8 @@ def _table(value: Any, key: str, validators: Mapping[str, Validator]) -> None:
 
 _EXAMPLE = '"acme.core.Plugin"'
 _FRAMEWORK_KEYS = {"hooks": _method_names, "bases": _class_names, "aliases": _class_names}
+_PICKLERS = ("pickle", "copy", "deepcopy", "cloudpickle", "dill")
+_SINK_KEYS = {"arguments": _arguments, "by": _pickler}
 _KEYS = {
     "select": _selectors,
     "extend-select": _selectors,
@@ -167,6 +204,8 @@ _KEYS = {
     "baseline": _path,
     "extend": _path,
     "frameworks": _frameworks,
+    "sinks": _sinks,
+    "picklable": _dotted_names,
     "target-version": _version,
     "min-severity": _severity,
 }

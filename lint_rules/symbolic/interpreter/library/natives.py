@@ -140,6 +140,7 @@ def _initialize(run: Run, owner: Class, instance: Instance, given: Arguments) ->
             Unknown() if given.values or given.more_positional else instance.contents
         )
     else:
+        instance.set_at[""] = run.trace  # where the base has set its own fields
         is_known = instance.is_tracked and instance.fields.origin is None
         instances.lose_track(run, instance)
         if is_known and not given.more_keywords:

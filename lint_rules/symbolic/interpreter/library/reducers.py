@@ -26,6 +26,10 @@ def state(run: Run, owner: Class, instance: Instance) -> Value:
         envelope = Unknown(kind="dict")
         envelope.items.entries["__dict__"] = live
         return envelope
+    if owner.model.state == "part":
+        part = Map()
+        part.entries = {name: live.entries.get(name) or Unknown() for name in owner.model.saves}
+        return part
     if owner.model.state != "live":
         return live.shallow_copy() if owner.model.state else Unknown()
     if instance.cls.unknown_bases:  # whose slots would make it a pair

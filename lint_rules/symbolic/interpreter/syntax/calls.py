@@ -80,7 +80,7 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
         error = run.error("OSError", "such as FileNotFoundError")
         error.is_explicit = True
         raise error
-    if model := value_models.VALUE_MODELS.get(name):
+    if name in value_models.VALUE_MODELS and (model := _made_by(name, arguments)):
         made = instances.opaque_call(run, arguments)
         made.model, made.made, made.is_opaque = model, run.trace, True
         made.assumed = {"is None": False}
@@ -93,6 +93,12 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     result = instances.opaque_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
     result.is_opaque = is_class and not name.startswith("builtins.")
     return result
+
+
+def _made_by(maker: str, arguments: Arguments) -> value_models.ValueModel | None:
+    given = *enumerate(arguments.positional), *arguments.keywords
+    model = value_models.made_by(maker, {key: text_of(value) for key, value in given})
+    return None if model and model.may_be_none else model
 
 
 def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) -> Value:

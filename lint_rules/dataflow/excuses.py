@@ -1,0 +1,84 @@
+"""Why a call that would fail does no harm: it is caught or expected, or pickle has been taught."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from lint_rules.dataflow.places import Place, names
+from lint_rules.dataflow.start_methods import run_before
+from lint_rules.semantic import patches, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax.memo import memoised
+from lint_rules.syntax.trees import last_name, parse_source, walk
+
+_EXPECTING = {"raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "assert_raises"}
+_MARKS = {"xfail", "expectedFailure", "skip"}
+_PICKLING_ERRORS = {"PicklingError", "PickleError"}
+_TEACHERS = ("ForkingPickler", "tblib")  # with which a file changes how things are pickled
+
+
+def is_handled(place: Place, error: str) -> bool:
+    """Whether the code around it catches that error, or is there to see it fail."""
+    module = place.scope.module
+    caught = {error, "Exception", "BaseException", *_PICKLING_ERRORS}
+    managers = (clause for clause in place.clauses if clause.keyword == "with")
+    headers = (place.part, *(part for clause in managers for part in clause.parts))
+    around = _words(module, headers)
+    if around & _EXPECTING or ("suppress" in around and around & caught):
+        return True
+    if _is_marked(place.scope) or _names_the_error(module, place.scope):
+        return True
+    kinds = (
+        handler.type for handler in _handlers(place) if type(handler.body[-1]) is not ast.Raise
+    )
+    return any(kind is None or _words(module, [kind]) & caught for kind in kinds)
+
+
+def _words(module: Module, trees: Iterable[ast.AST]) -> set[str]:
+    return {module.unalias(last_name(node)) for tree in trees for node in walk(tree)}
+
+
+def _handlers(place: Place) -> Iterator[ast.ExceptHandler]:
+    rows = {clause.row for clause in place.clauses if clause.keyword == "try"}
+    if rows:
+        owner = place.scope.owner
+        tree = (
+            owner.node if isinstance(owner, Function) else parse_source(place.scope.module.source)
+        )
+        for node in walk(tree):
+            if isinstance(node, ast.Try | ast.TryStar) and node.lineno in rows:
+                yield from node.handlers
+
+
+def _is_marked(scope: Scope) -> bool:
+    """Whether it is in a test that is known to fail, or is skipped where processes do not fork."""
+    if scope.owner is None:
+        return False
+    decorators = getattr(scope.owner.block.head, "decorator_list", ())
+    nodes = [node for decorator in decorators for node in walk(decorator)]
+    words = {last_name(node) for node in nodes}
+    return bool(words & {*_MARKS, "get_start_method"}) or _is_marked(scope.owner.scope)
+
+
+@memoised
+def _names_the_error(module: Module, scope: Scope) -> bool:
+    nodes = getattr(scope.owner, "nodes", ()) if module.may_hold("PicklingError") else ()
+    return any(module.unalias(last_name(node)) == "PicklingError" for node in nodes)
+
+
+def is_taught(modules: Iterable[Module], classes: Iterable[SourceClass]) -> bool:
+    """Whether those files, their imports or their packages may say how to pickle what is refused.
+
+    A way for one of the project's classes helps only if that is among `classes`.
+    """
+    on_the_way = {base for cls in classes for base in cls.lineage}
+    for module in dict.fromkeys(modules):
+        if any(names(module, word) for word in _TEACHERS):
+            return True
+        near = [module, *run_before(module)]
+        near += [package for other in near for package in patches.packages_with_reducers(other)]
+        for scope, node in (found for other in near for found in usage.given_reducers(other)):
+            if not isinstance(cls := scope.resolve(node), SourceClass) or cls in on_the_way:
+                return True
+    return False

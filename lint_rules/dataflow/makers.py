@@ -1,0 +1,130 @@
+"""Which functions make something that pickle refuses, told without following any value."""
+
+import ast
+
+from lint_rules.dataflow.places import spellings
+from lint_rules.models import value_models
+from lint_rules.semantic import names
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Definition, Module, Scope
+from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax import search
+from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.memo import memoised
+from lint_rules.syntax.search import WORD_START
+from lint_rules.syntax.trees import dotted_name, last_name, walk
+
+_VIEWS = ("keys", "values", "items")
+_BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS, "builtins.exec"}
+
+
+@memoised
+def may_make(code: Definition) -> set[str] | None:
+    """None if a class or a function surely makes nothing. Else the signs in its text."""
+    signs = code.block.words_among(_signs(code.module))
+    return (
+        signs if code.block.may_nest_definitions or _shows(code.block, signs, code.module) else None
+    )
+
+
+@memoised
+def makes_unpicklable(function: Function) -> bool:
+    """Whether its own body makes anything that pickle refuses, wherever that goes."""
+    if (signs := may_make(function)) is None:
+        return False
+    module, scope = function.module, function.body
+    if not signs.isdisjoint(value_models.maker_words(module.source.entry)):
+        signs = signs | _maker_spellings(module)  # an import inside it may rename one
+    blocks = [block for block, _ in scope.blocks]
+    parts = (part for block in blocks if _shows(block, signs, module) for part in block.parts)
+    defaults = walk(function.signature) if "lambda" in signs else ()
+    keys: set[ast.expr] = set()  # of `sorted` and the like, which nothing keeps
+    for node in *defaults, *(node for part in parts for node in walk(part)):
+        match node:
+            case ast.Call(ast.Name("sorted" | "min" | "max"), keywords=named):
+                keys.update(keyword.value for keyword in named)
+            case ast.Lambda() if node not in keys:
+                return True
+            case ast.Assign(value=value) | ast.AnnAssign(value=value) if _is_refused(value, scope):
+                return True
+            case ast.Call(called) if last_name(called) in signs and _is_maker(called, scope):
+                return True
+    return any(block.name for block in blocks)
+
+
+def _is_refused(value: ast.expr | None, scope: Scope) -> bool:
+    match value:
+        case ast.Call(ast.Attribute(attr=method)):
+            return method in _VIEWS
+        case ast.Name() | ast.Attribute() if last_name(value) in _signs(scope.module):
+            symbol = scope.resolve(value)
+            return name_of(symbol) in value_models.NAMED_VALUES or names.is_module(
+                scope.module, symbol
+            )
+    return isinstance(value, ast.GeneratorExp)
+
+
+def _is_maker(called: ast.expr, scope: Scope) -> bool:
+    symbol = scope.resolve(called)
+    if isinstance(symbol, Function) and symbol.name in _factories(scope.module):
+        return True
+    if symbol is None and isinstance(called, ast.Attribute):  # Path(name).open()
+        return isinstance(called.value, ast.Call | ast.BinOp) or (
+            dotted_name(called.value) not in ("", "self") and called.attr == "open"
+        )
+    model = value_models.VALUE_MODELS.get(name := name_of(symbol))
+    return bool(model and model.error) or (name in _BY_ANY_NAME and name != "builtins.type")
+
+
+def _shows(block: Block, signs: set[str], module: Module) -> bool:
+    for word in signs:
+        if word == "for":
+            if block.mentions(word, WORD_START) and block.mentions("=", search.BEFORE_BRACKET):
+                return True
+        elif word in _imported(module):
+            if block.mentions(word, search.LAST_IN_STATEMENT):
+                return True
+        elif word == "lambda" or block.mentions(
+            word, search.CALLED_LAST if word in _VIEWS else WORD_START
+        ):
+            return True
+    return False
+
+
+@memoised
+def _signs(module: Module) -> set[str]:
+    """A function without any of these words makes nothing that pickle refuses."""
+    makers = value_models.maker_words(module.source.entry)
+    aliases = (alias for alias, name in module.aliases.items() if name in makers)
+    return {
+        "lambda",
+        "for",
+        "exec",
+        *_VIEWS,
+        *makers,
+        *aliases,
+        *_imported(module),
+        *_factories(module),
+    }
+
+
+@memoised
+def _imported(module: Module) -> set[str]:
+    """The names that it may bind to modules."""
+    bindings = module.source.entry.bindings
+    is_bare = (bound for bound in bindings if any(not found.name for found in bindings[bound]))
+    return set(is_bare) - set(value_models.maker_words(module.source.entry))
+
+
+@memoised
+def _factories(module: Module) -> set[str]:
+    """Its functions that may give a closure."""
+    blocks = (block for block, _ in module.scope.blocks if block.keyword == "def")
+    return {
+        block.name for block in blocks if block.may_nest_definitions or block.mentions("lambda")
+    }
+
+
+@memoised
+def _maker_spellings(module: Module) -> set[str]:
+    return spellings(module, *value_models.maker_words(module.source.entry))

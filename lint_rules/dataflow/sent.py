@@ -1,0 +1,35 @@
+"""The classes whose instances a file's calls copy, pickle or send, told without any simulation."""
+
+from lint_rules.dataflow import excuses, helpers, values
+from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.scope import Module
+from lint_rules.syntax.memo import memoised
+
+
+@memoised
+def calls_by_class(module: Module) -> dict[SourceClass, list[SinkCall]]:
+    found: dict[SourceClass, list[SinkCall]] = {}
+    for call in helpers.sink_calls(module, helpers.MAX_FILES):
+        tracer = Tracer()
+        walk = (
+            tracer.trace if call.sink.by == "copy" else lambda value: values.contents(tracer, value)
+        )
+        sources = [source for value in call.sent for source in walk(value) if not source.is_none]
+        classes = list(map(tracer.class_of, sources))
+        is_unanimous = len(set(classes)) == 1
+        for source, cls in zip(sources, classes, strict=True):
+            if cls and (is_unanimous or not source.has_alternatives):
+                found.setdefault(cls, []).append(call)
+    return found
+
+
+def calls_sending(cls: SourceClass) -> list[SinkCall]:
+    """Those in its own file that are really made, and are not expected to fail."""
+    return [
+        call
+        for call in calls_by_class(cls.module).get(cls, ())
+        if not call.sink.takes_apart and helpers.is_made(call) and not call.may_fork
+        if not any(excuses.is_handled(link.place, "TypeError") for link in call.links)
+    ]

@@ -1,0 +1,320 @@
+"""What the instances of a class may hold that pickle refuses, for LW411 and LW904."""
+
+import ast
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from lint_rules.dataflow import excuses, makers, reaching
+from lint_rules.dataflow.history import Change, History
+from lint_rules.dataflow.places import imports, places_with
+from lint_rules.dataflow.sources import Expression
+from lint_rules.finding import Span
+from lint_rules.models.sink_models import SENT_BASES
+from lint_rules.models.value_models import UNNAMED_CLASS, Transport, ValueModel
+from lint_rules.rules import _calls
+from lint_rules.rules.rule import Problem, Proof, Step
+from lint_rules.semantic import fields, hooks, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.symbolic import saving
+from lint_rules.symbolic.payload import Payload, PicklingFailure, held_in
+from lint_rules.symbolic.results import ANY_ARGUMENTS
+from lint_rules.syntax.memo import memoised
+from lint_rules.syntax.trees import dotted_name
+
+Test = Callable[[SourceClass], object]
+_BUILDERS = ("__init__", "__post_init__", *{base.built_by for base in SENT_BASES.values()} - {""})
+
+
+class Holding(NamedTuple):
+    failure: PicklingFailure
+    span: Span  # in the class's own body
+    cause: object
+    method: str  # after which an instance holds it
+
+    @property
+    def field(self) -> str:
+        return self.failure.path[0][1]
+
+
+@memoised
+def builds_unpicklable(cls: SourceClass) -> bool:
+    """Whether its own constructor, or a method that this uses, makes what pickle refuses."""
+    if makers.may_make(cls) is None:
+        return False
+    builders = list(filter(None, map(cls.own_method, _BUILDERS)))
+    names = {block.name for block, _ in cls.body.blocks}.difference(_BUILDERS)
+    used = {name for builder in builders for name in builder.block.words_among(names)}
+    named = filter(None, map(cls.own_method, sorted(used)))
+    return any(map(makers.makes_unpicklable, builders)) or any(
+        method.name in builder.own_attributes
+        for method in filter(makers.makes_unpicklable, named)
+        for builder in builders
+    )
+
+
+def once_built(cls: SourceClass, by: Transport, answers_for_itself: Test) -> Iterator[Holding]:
+    """On some path of its constructor, or of an estimator's `fit`."""
+    from lint_rules.symbolic.scenarios import CONSTRUCT, use
+
+    payload = Payload(by, answers_for_itself=answers_for_itself)
+    held = payload.held_by(cls, CONSTRUCT)
+    if not held and (fit := late_builder(cls)):
+        held = payload.held_by(cls, CONSTRUCT, use(fit, ""))
+    for saved, failure in held:
+        trace = saved.trace
+        yield Holding(failure, trace.place(cls), trace[-1].span if trace else cls, trace.entry)
+
+
+def late_builder(cls: SourceClass) -> Function | None:
+    bases = (base for name, base in SENT_BASES.items() if base.built_by and cls.derives_from(name))
+    return next((member.function for base in bases if (member := cls.find(base.built_by))), None)
+
+
+def stored(
+    cls: SourceClass, by: Transport, answers_for_itself: Test, is_thorough: bool
+) -> Iterator[Holding]:
+    """By any of its own methods. Unless it `is_thorough`, by those that make such a thing."""
+    if not is_thorough and makers.may_make(cls) is None:
+        return
+    for method in [*[None] * cls.is_record, *cls.methods]:
+        if method and not (
+            (is_thorough or makers.makes_unpicklable(method)) and _runs_at_home(cls, method)
+        ):
+            continue
+        history = History(cls)
+        if method is None:
+            history.construct(None)
+        history.call(method)
+        for change in (change for changes in history.held.values() for change in changes):
+            payload = Payload(by, answers_for_itself=answers_for_itself)
+            failure = change.value and payload.failure(change.value, is_shared=True)
+            if (
+                failure
+                and _is_kept(cls, change, history)
+                and saving.saves(cls, ANY_ARGUMENTS, change.field, failure.model)
+            ):
+                if holding := _holding(cls, change, failure, method.name if method else "__init__"):
+                    yield holding
+
+
+def _holding(
+    cls: SourceClass, change: Change, failure: PicklingFailure, method: str
+) -> Holding | None:
+    calls = change.at.calls
+    sites = [change.at]
+    while calls:
+        sites.append(calls[0].site)
+        calls = calls[0].site.calls
+    own = [
+        site
+        for site in sites
+        if site.place.scope.enclosing_class is cls and hasattr(site.node, "lineno")
+    ]
+    if not own:
+        return None
+    span = own[0].span
+    origin = failure.origin.span
+    if (
+        origin
+        and origin.path == span.path
+        and span.row <= origin.row <= own[0].place.part.end_lineno
+    ):  # type: ignore[attr-defined]
+        span = origin
+    is_inherited = (
+        own[0] is not change.at and getattr(change.at.place.scope.owner, "name", "") != "__init__"
+    )
+    return Holding(
+        held_in(cls, change, failure), span, span if is_inherited else origin or span, method
+    )
+
+
+def _runs_at_home(cls: SourceClass, method: Function) -> bool:
+    """Whether it can run on an instance that is yet to be pickled."""
+    if method.is_handed_class or "staticmethod" in method.decorator_names:
+        return False
+    return method.name not in (*hooks.SAVERS, "__del__") and method.name not in _run_in_child(cls)
+
+
+@memoised
+def _run_in_child(cls: SourceClass) -> set[str]:
+    """A dataset opens its handles in `__getitem__`, so that each worker has its own."""
+    bases = (base for name, base in SENT_BASES.items() if cls.derives_from(name))
+    names = [name for base in bases for name in base.run_in_child]
+    names += (
+        ["__getitem__"] if cls.find_source("__getitem__") and cls.find_source("__len__") else []
+    )
+    for name in names:  # which grows
+        if (member := cls.find_source(name)) and member.function:
+            names += (used for used in member.function.own_attributes if used not in names)
+    built = {
+        name
+        for init in filter(None, map(cls.own_method, _BUILDERS))
+        for name in init.own_attributes
+    }
+    return set(names) - built
+
+
+def _is_kept(cls: SourceClass, change: Change, history: History) -> bool:
+    """Whether no other method clears the field, as `close` would."""
+    others = (
+        store for store in fields.stores(cls, change.field) if store.method not in history.methods
+    )
+    later = (
+        store
+        for store in others
+        if not store.is_in_constructor and store.method.name not in hooks.SAVERS
+    )
+    is_initial = any(method.name in fields.CONSTRUCTORS for method in history.methods)
+    return is_initial or not any(isinstance(store.value, ast.Constant) for store in later)
+
+
+def problem(cls: SourceClass, why: Step, holding: Holding) -> Problem:
+    failure, model = holding.failure, holding.failure.model
+    when = "" if holding.method in ("", *_BUILDERS) else f" once `{holding.method}` has run"
+    return Problem(
+        f"`{cls.name}` cannot be pickled{when}, because it {_holds(failure)}",
+        holding.span,
+        [why, *failure.steps, Step(model.error, hop=True)],
+        model.advice or _calls.LEAVE_OUT,
+        subject=holding.field,
+        cause=holding.cause,
+        symbol=cls.symbol,
+        proof=_proof(cls, model, holding.method),
+    )
+
+
+def _holds(failure: PicklingFailure) -> str:
+    """Such as "holds a lock in `self.cache.lock`"."""
+    model = failure.model
+    where = (
+        _calls.path_of(failure, "self") if all(field for _, field in failure.path) else "its state"
+    )
+    return (
+        f"holds {model.noun} in {where}{model.versions and f', which is refused {model.versions}'}"
+    )
+
+
+def _proof(cls: SourceClass, model: ValueModel, maker: str) -> Proof:
+    fit = method if (method := late_builder(cls)) and method.name == maker else None
+    is_built = fit or maker in ("", *fields.CONSTRUCTORS)
+    return Proof(
+        "can_be_pickled",
+        prepare=f"original = $new\noriginal.{maker}($fit)" if fit else "original = $new",
+        act="pickle.dumps(original)",
+        error="Exception",
+        text=model.sign,
+        values={"fit": fit, "member": fit and maker},
+        skips="only some Pythons refuse it"
+        if model.versions
+        else ""
+        if is_built
+        else f"only a call of `{maker}` would show it, and no test runs that",
+    )
+
+
+def handed_out_problems(
+    module: Module, words: set[str], why_pickled: Callable[[SourceClass], Step | None]
+) -> Iterator[Problem]:
+    """What the functions with one of the words put into an instance, and then return."""
+    for function in filter(makers.makes_unpicklable, _functions(module.scope, words)):
+        for place in places_with(function.body, "return", nested=False):
+            value = place.part.value if isinstance(place.part, ast.Return) else None
+            payload = Payload("spawn", answers_for_itself=lambda cls: True)
+            failure = payload.failure(Expression(value, place)) if value else None
+            cls = failure.path[0][0] if failure and failure.path else None
+            if value and failure and cls and (why := why_pickled(cls)):
+                if not excuses.is_taught([module, cls.module], [cls]):
+                    yield _handed_out(
+                        function, Expression(value, place), f"`{cls.name}`", why, failure
+                    )
+                break
+
+
+def patched_problems(module: Module) -> Iterator[Problem]:
+    """`model.forward = wrapper`, on an object that a function is given."""
+    for name, base in SENT_BASES.items():
+        is_near = base.called_through and imports(module, name.partition(".")[0])
+        for scope, store in (
+            usage.assignments_in(module, base.called_through, True) if is_near else ()
+        ):
+            function, owner = scope.owner, dotted_name(store.owner or ast.Pass())
+            if (
+                not isinstance(function, Function)
+                or owner not in function.parameters
+                or usage.is_receiver(ast.Name(owner), scope)
+            ):
+                continue
+            spelled = f"{owner}.{store.name}"
+            *others, (place, value, *_) = reaching.all_binds(spelled, scope) or [reaching.UNKNOWN]
+            failure = (
+                place
+                and value
+                and not others
+                and Payload("pickle").failure(Expression(value, place))
+            )
+            if place and value and failure:
+                holds = f"holds {failure.model.noun} in `{spelled}`"
+                yield _handed_out(
+                    function, Expression(value, place), "module", Step(base.why), failure, holds
+                )
+
+
+def unnamed_problems(module: Module) -> Iterator[Problem]:
+    """`Colour = Enum("Choices", ...)`, directly or through a factory."""
+    causes = set()
+    for place in places_with(module.scope, nested=False):
+        match place.part:
+            case ast.Assign([ast.Name(name)], ast.Call() as value) if name[0].isupper():
+                failure = Payload("pickle").failure(at := Expression(value, place))
+                if (
+                    failure
+                    and failure.model is UNNAMED_CLASS
+                    and not failure.path
+                    and failure.origin not in causes
+                ):
+                    causes.add(failure.origin)
+                    yield Problem(
+                        f"the instances of `{name}` cannot be pickled, because it is {failure.model.noun}",
+                        at.span,
+                        [*failure.steps, Step(failure.model.error, hop=True)],
+                        failure.model.advice,
+                        symbol=name,
+                        proof=Proof(
+                            "", error="Exception", text=failure.model.sign, skips=_calls.NO_TEST
+                        ),
+                    )
+
+
+def _handed_out(
+    function: Function,
+    at: Expression,
+    what: str,
+    why: Step,
+    failure: PicklingFailure,
+    holds: str = "",
+) -> Problem:
+    rows = range(function.block.row, (function.node.end_lineno or 0) + 1)
+    spans = (step.span for step in failure.steps[::-1] if step.hop and step.span)
+    own = (span for span in spans if span.path == at.span.path and span.row in rows)
+    return Problem(
+        f"the {what} that `{function.name}` hands out cannot be pickled, because it {holds or _holds(failure)}",
+        next(own, at.span),
+        [why, *failure.steps, Step(failure.model.error, hop=True)],
+        failure.model.advice or _calls.LEAVE_OUT,
+        subject=failure.path[0][1] if failure.path else "",
+        symbol=function.symbol,
+        proof=Proof("", error="Exception", text=failure.model.sign, skips=_calls.NO_TEST),
+        shows_on="instance",
+    )
+
+
+def _functions(scope: Scope, words: set[str]) -> Iterator[Function]:
+    for block, branch in scope.blocks:
+        if block.name and (branch is None or branch.runs is not False) and block.words_among(words):
+            code = scope.define(block)
+            if isinstance(code, Function):
+                yield code
+            elif makers.may_make(code) is not None:
+                yield from _functions(code.body, words)

@@ -1,0 +1,73 @@
+"""Which classes must survive a copy or a pickle, and what says so."""
+
+import os
+from collections.abc import Iterator
+
+from lint_rules.finding import Step
+from lint_rules.models.sink_models import SENT_BASES, SentBase
+from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.hooks import PICKLE_HOOKS
+from lint_rules.semantic.origins import Origins
+from lint_rules.semantic.scope import Module
+from lint_rules.syntax.entry import Entry
+from lint_rules.syntax.text import Source
+
+_HOOKS = frozenset(PICKLE_HOOKS)
+_SIGNS = {"Dataset", "IterableDataset", "Sampler", "BaseEstimator"}
+
+
+def declaration_of(cls: SourceClass) -> str:
+    """The entry of the `picklable` setting that covers it, if any."""
+    entries = cls.module.environment.picklable
+    return next((entry for entry in entries if any(covers(entry, base) for base in cls.mro)), "")
+
+
+def covers(entry: str, cls: Class) -> bool:
+    return f"{cls.qualified_name}.".startswith(f"{entry}.")
+
+
+def sent_base(cls: SourceClass) -> SentBase | None:
+    """What its framework does with it."""
+    base = next((SENT_BASES[name] for name in SENT_BASES if cls.derives_from(name)), None)
+    if base and base.by == "spawn":
+        from lint_rules.dataflow.start_methods import may_force_fork
+
+        has_own_start = any(map(cls.find_source, ("start", "_Popen")))
+        return None if has_own_start or may_force_fork(cls.module) else base
+    return base
+
+
+def why_pickled(cls: SourceClass) -> Step | None:
+    if entry := declaration_of(cls):
+        return Step(f"the `picklable` setting names `{entry}`")
+    if (base := sent_base(cls)) and base.pickles:
+        return Step(base.why)
+    hook = next(filter(None, map(cls.find_source, PICKLE_HOOKS)), None)
+    return Step(f"its `{hook.name}` shows that it is meant to be pickled") if hook else None
+
+
+def imported_survivors(origins: Origins, source: Source, asker: str) -> Iterator[str]:
+    """Names that it imports, among which are the classes that must survive, told from text.
+
+    A torch module is left out: there are too many, and few are pickled.
+    """
+    origins.key(source, asker)
+    for bound, found in origins.of(source).items():
+        homes = (home.entry for home, name in found if name in home.entry.classes)
+        if any(origins.environment.picklable or _may_define_survivor(home) for home in homes):
+            yield bound
+
+
+def _may_define_survivor(entry: Entry) -> bool:
+    return entry.may_define(_HOOKS) or any(
+        base.rpartition(".")[2] in _SIGNS for bases in entry.base_lists for base in bases or ()
+    )
+
+
+def within_project(module: Module) -> str:
+    """A folder without `__init__.py` is no part of a module's name, and tells as much."""
+    path, folders = module.source.path, (os.path.join(root, "") for root in module.environment.src)
+    inner = (path.removeprefix(root) for root in folders if path.startswith(root))
+    folder = os.path.basename(os.path.dirname(path))  # all that tells, for a file in no project
+    loose = f"{folder}/{module.qualified_name}" if folder.isalpha() else module.qualified_name
+    return min(inner, key=len, default=loose)

@@ -1,0 +1,84 @@
+"""What an instance saves, asked of the simulator. That is imported only once it is needed."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from lint_rules.models.value_models import VALUE_MODELS, Transport, ValueModel
+from lint_rules.semantic import patches, records
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.hooks import PICKLE_HOOKS, REBUILDERS
+from lint_rules.symbolic.results import Action, Argument, Saved
+
+
+def taken_apart(cls: SourceClass, kind: str) -> list[str] | None:
+    """The fields that a sink copies one by one. None if it copies the instance as any other."""
+    if kind == "fields" and cls.is_record:
+        return list(records.stored_fields(cls))
+    is_estimator = cls.find("get_params") is not None
+    if kind != "parameters" or not is_estimator:
+        return None
+    signature = records.constructor_signature(cls)
+    if signature is None or any(map(cls.find_source, ("get_params", "__sklearn_clone__"))):
+        return []
+    return [parameter.arg for parameter in (*signature.args[1:], *signature.kwonlyargs)]
+
+
+def has_own_way(cls: SourceClass, by: Transport) -> bool:
+    """Whether something other than its pickle hooks says what travels."""
+    is_copied_by_hook = by == "deepcopy" and (
+        cls.find("__deepcopy__") or patches.may_gain(cls, "__deepcopy__")
+    )
+    return (
+        bool(is_copied_by_hook)
+        or cls.has_trait("wraps-methods")
+        or cls.derives_from("builtins.type")
+    )
+
+
+def has_hook(cls: SourceClass) -> bool:
+    """Whether it saves anything other than its fields: by a hook, or as its base does."""
+    is_special = cls.derives_from(
+        *VALUE_MODELS, "builtins.dict", "builtins.list", "builtins.BaseException"
+    )
+    return is_special or any(map(cls.find_source, (*PICKLE_HOOKS, *REBUILDERS)))
+
+
+def construction(
+    arguments: tuple[Argument, ...], models: Mapping[int | str, ValueModel | None]
+) -> Action:
+    from lint_rules.symbolic.scenarios import construct_with
+
+    given = ((label, model) for label, model in models.items() if model or isinstance(label, str))
+    return construct_with(arguments, tuple(given))
+
+
+def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel) -> bool:
+    """Whether such a value in that field is part of the state."""
+    hooks = map(cls.find, ("__getstate__", *patches.REDUCERS))
+    is_default = all(not hook or not hook.owner.bases for hook in hooks)
+    if is_default:
+        is_patched = patches.is_reduced_elsewhere(cls) or patches.may_gain(cls, "__getstate__")
+        return not is_patched
+    from lint_rules.symbolic.scenarios import BUILT, put
+
+    start = construction(arguments, {}) if has_hook(cls) else BUILT
+    return bool(
+        saved_after(cls, (start, put(field, model)), lambda saved: saved.given == field, True)
+    )
+
+
+def saved_after(
+    cls: SourceClass,
+    steps: Sequence[Action],
+    is_wanted: Callable[[Saved], object],
+    on_every_path: bool,
+) -> list[Saved]:
+    from lint_rules.symbolic.scenarios import DUMP, WRITE, simulate, thoroughly
+
+    found = simulate(cls, *steps, DUMP, WRITE).events(Saved, is_wanted)
+    if not (found and on_every_path):
+        return found
+    result = thoroughly(cls, *steps, DUMP, WRITE)
+    for path in (path for path in result.paths if path.phase == "write"):
+        fields = {saved.field for saved in path.events_of(Saved) if is_wanted(saved)}
+        found = [saved for saved in found if saved.field in fields]
+    return [] if result.is_cut else found
