@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from lint_rules.dataflow import reaching
-from lint_rules.dataflow.places import Place, Test, Tests, excludes, guards, variables_in
+from lint_rules.dataflow.places import Place, Test, Tests, excludes, guards
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.semantic.conventions import is_capitalized
 from lint_rules.semantic.functions import Function
@@ -46,13 +46,15 @@ def holds(trace: Trace, test: Test) -> bool | None:
 
 def settled(trace: Trace, source: ValueSource) -> ValueSource | None:
     """Without the tests that hold. None if one of them fails."""
-    answers = {test: holds(trace, test) for test in source.tests}
+    tests = {test for test in source.tests if not test.is_arrival}
+    for arrival in source.tests - tests:
+        tests.update(test._replace(calls=arrival.calls) for test in _leading_to(arrival.place))
+    answers = {test: holds(trace, test) for test in tests}
     if False in answers.values():
         return None
-    tests = Tests(test for test in answers if answers[test] is None)
-    name = source.parameter.name if source.parameter else ""
-    is_sifted = any(name in variables_in(test.node) for test in tests)  # as a bad value would be
-    return source._replace(tests=tests, has_alternatives=source.has_alternatives or is_sifted)
+    left = Tests(test for test in answers if answers[test] is None)
+    is_sifted = any(test.is_sieve for test in left)  # as a bad value would be
+    return source._replace(tests=left, has_alternatives=source.has_alternatives or is_sifted)
 
 
 def undecided(trace: Trace, at: Expression, also: Place | None = None) -> list[Test] | None:
@@ -79,7 +81,7 @@ def undecided(trace: Trace, at: Expression, also: Place | None = None) -> list[T
     return found
 
 
-def leading_to(place: Place) -> Iterator[Test]:
+def _leading_to(place: Place) -> Iterator[Test]:
     """The tests around it, and those by which it gets past each simple early exit."""
     own = guards(place)
     yield from own

@@ -16,6 +16,7 @@ EDITED = unknown("something may be taken out of it")
 REMOVERS = {"pop", "popitem", "popleft", "clear", "remove", "discard", "update", "__delitem__"}
 REMOVERS |= {"__setitem__", "difference_update", "intersection_update"}
 _MAX_ADDITIONS = 12
+_MANY_BLOCKS = 200
 _MUTABLE = ast.List | ast.Set | ast.Dict | ast.ListComp | ast.SetComp | ast.DictComp
 _MAKERS = ("dict", "OrderedDict", "list", "set", "deque")
 
@@ -81,6 +82,15 @@ def as_edited(source: ValueSource, name: str, bind: Bind, use: Place) -> ValueSo
     return source._replace(expression=Expression(ast.copy_location(whole, use.part), use))
 
 
+def added_to(name: str, use: Place) -> list[Expression]:
+    """Whatever the scope puts into a variable's list or dict."""
+    binds = reaching.reaching(name, use)
+    if not any(isinstance(bind.value, ast.List | ast.Dict | ast.Call) for bind in binds):
+        return []
+    added = _edits(name, use.scope).added
+    return [value for bind in binds for _, value in added.get((name, bind), ())[:_MAX_ADDITIONS]]
+
+
 def _before(use: Place, additions: list[_Addition]) -> Iterator[tuple[ast.expr | None, ast.expr]]:
     """Each with the tests on which it hangs."""
     around = guards(use)
@@ -110,15 +120,16 @@ def _with_stored(
 
 
 def _edits(name: str, scope: Scope) -> _Edits:
-    """A function is gone through once for all its variables. A module would be too long."""
-    return _edits_in(scope.module, scope, *(() if scope.owner else (name,)))
+    """A long function is gone through once for all its variables, and not once for each."""
+    is_long = scope.owner and len(scope.blocks) > _MANY_BLOCKS
+    return _edits_in(scope.module, scope, *(() if is_long else (name,)))
 
 
 @memoised
 def _edits_in(module: Module, scope: Scope, *words: str) -> _Edits:
     edits = _Edits(set(), set(), {})
     for place in places_with(scope, *words):
-        stored = None
+        stored: ast.expr | None = None
         match place.part if place.scope is scope else None:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item])):
                 _note(edits, name, _Addition(None, Expression(item, place)))

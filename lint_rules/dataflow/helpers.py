@@ -1,65 +1,165 @@
-"""The project's own functions that lead to a sink, in the same file and in those that it imports."""
+"""The project's functions that lead to a sink, in the same file and in those that it imports."""
 
 import ast
-from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
 
-from lint_rules.dataflow import conditions, reaching, sinks, values
-from lint_rules.dataflow.places import Test, guards_within, sinks_in_reach
+from lint_rules.dataflow import conditions, containers, reaching, sinks
+from lint_rules.dataflow.places import Place, Test, guards_within, sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.models.sink_models import SINKS, sink_table
+from lint_rules.dataflow.uses import arguments_of
+from lint_rules.models.sink_models import sink_table
+from lint_rules.semantic import usage
+from lint_rules.semantic.conventions import is_capitalized
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.origins import Origins
-from lint_rules.semantic.scope import Module
+from lint_rules.semantic.origins import Origin, Origins
+from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
-from lint_rules.syntax.trees import walk
+from lint_rules.syntax.trees import last_name, walk
 
 MAX_HELPERS = 3  # in one file, between a call and its sink
 MAX_FILES = 2  # other files on the way
 MAX_SINKS_OF_HELPER = 8
-_SINK_METHODS = {sink.called for sink in SINKS if sink.is_method and sink.to_process}
-_SINK_METHODS -= {"__call__", "__setitem__", "append", "extend", "insert", "update", "setdefault"}
+_MAX_VARIABLES = 12  # between a parameter and a call
+_ITSELF = "\0"  # stands for the name under which a definition is imported
+_PASS_ON = {"partial", "dict", "list", "tuple", "zip", "enumerate", "repeat", "product", "tqdm"}
+_PASS_ON |= {"iter", "reversed", "cast", "delayed", "defaultdict"}
 
 Helpers = dict[Function, list[SinkCall]]
 """For a function, the sink calls that its parameters reach."""
 
 
-class _Offer(NamedTuple):
-    """The words by which other files call a module's helpers."""
-
-    definitions: set[str]  # the functions and the classes that are helpers
-    methods: set[str]  # for whoever imports a class
-    of_processes: set[str]  # methods again, for whoever imports anything: it may give a pool
-
-
 @memoised
-def sink_calls(module: Module, files: int) -> list[SinkCall]:
+def sink_calls(module: Module, files: int = MAX_FILES) -> list[SinkCall]:
     """Those of sinks, and those of helpers that lead to one through so many other files."""
-    imported = list(_imported_calls(module, files)) if files else []
+    imported = list(_imported_calls(module, files, lambda site: True)) if files else []
     if files and not imported:
         return sink_calls(module, 0)
-    found = latest = sinks.direct_calls(module) + imported
+    return _with_helpers(module, sinks.direct_calls(module) + imported, lambda site: True)
+
+
+def _with_helpers(
+    module: Module, calls: list[SinkCall], is_wanted: Callable[[Expression], object]
+) -> list[SinkCall]:
+    found = latest = calls
     for _ in range(MAX_HELPERS):
         helpers = _helpers_among(latest)
-        latest = list(_calls_of(module, set(map(_word, helpers)), helpers.get))
+        sites = sinks.sites(module.scope, set(map(_word, helpers)) | _inherited(helpers))
+        latest = list(_calls_of(filter(is_wanted, sites), helpers.get))
         found = found + latest
     for helper in _helpers_among(latest):
         module.note_stop(f"`{helper.symbol}`: more than {MAX_HELPERS} helpers lead to a sink")
     return [call for call in found if reaching.is_reached(call.site.place)]
 
 
-def _imported_calls(module: Module, files: int) -> Iterator[SinkCall]:
-    def calls_within(function: Function) -> list[SinkCall] | None:
+def _calls_of(
+    sites: Iterable[Expression], within: Callable[[Function], list[SinkCall] | None]
+) -> Iterator[SinkCall]:
+    for site in sites:
+        tracer = Tracer()
+        callee = tracer.sole(site.called)
+        if call := tracer.call(site, callee):
+            for inner in (within(call.function) or ())[:MAX_SINKS_OF_HELPER]:
+                # The arguments may also choose the start method, or ask for no workers.
+                if outer := sinks.sink_call(inner.links[-1].within(call)):
+                    yield outer._replace(site=site, inner=inner, call=call)
+
+
+def _word(helper: Function) -> str:
+    """A constructor is called by its class's name, and a decorator by that of its factory."""
+    owner = helper.scope.owner
+    returns = (node for node in getattr(owner, "nodes", ()) if isinstance(node, ast.Return))
+    is_returned = any(getattr(node.value, "id", "") == helper.name for node in returns)
+    return owner.name if owner and (helper.name == "__init__" or is_returned) else helper.name
+
+
+def _inherited(helpers: Helpers) -> set[str]:
+    """The words by which subclasses in the file get to a constructor."""
+    owners = (helper.scope.owner for helper in helpers if helper.name == "__init__")
+    subclasses = {cls.name for owner in owners for cls in getattr(owner, "subclasses", ())}
+    return subclasses and subclasses | {"__init__"}
+
+
+def _helpers_among(calls: list[SinkCall]) -> Helpers:
+    helpers: Helpers = {}
+    for call in calls:
+        assert isinstance(call.site.node, ast.Call)
+        is_open = not call.sent or call.inner
+        values = [value for value in (*call.sent, call.task) if value]
+        nodes = _given(call.site.node) if is_open else [value.node for value in values]
+        spread = (keyword.value for keyword in call.site.node.keywords if not keyword.arg)
+        for function in _behind(call.site.place, [*nodes, *spread], call.sink.to_process):
+            helpers.setdefault(function, []).append(call)
+    return helpers
+
+
+def _given(call: ast.Call) -> list[ast.expr]:
+    """Its arguments, and the object whose method it is."""
+    return [*arguments_of(call), *([call.func.value] if type(call.func) is ast.Attribute else ())]
+
+
+def _behind(place: Place, nodes: list[ast.expr], reads_fields: bool) -> set[Function]:
+    """The functions around a place whose parameters the values may be made of. Syntax tells."""
+    found: set[Function] = set()
+    pending = [(place, node) for node in nodes]
+    variables = 0
+    for at, node in pending:  # which grows
+        if not isinstance(node, ast.Name):
+            pending += ((at, part) for part in _ingredients(node, at.scope, reads_fields))
+        elif (variables := variables + 1) <= _MAX_VARIABLES:
+            for bind in reaching.reaching(node.id, at):
+                pending += [(bind.place, bind.value)] if bind.place and bind.value else ()
+                found.update(_taker(at.scope, node.id) if bind is reaching.ON_ENTRY else ())
+            pending += ((item.place, item.node) for item in containers.added_to(node.id, at))
+    return found
+
+
+def _ingredients(node: ast.expr, scope: Scope, reads_fields: bool) -> list[ast.expr]:
+    match node:
+        case ast.Call(called):
+            name = last_name(called.func if isinstance(called, ast.Call) else called)
+            is_kept = name in _PASS_ON or is_capitalized(name)
+            return (
+                [*arguments_of(node), *([called] if type(called) is ast.Call else ())]
+                if is_kept
+                else []
+            )
+        case ast.Attribute(owner):
+            return [owner] if reads_fields or not usage.is_receiver(owner, scope) else []
+        case ast.Subscript(whole):
+            return [whole]
+        case ast.Compare() | ast.JoinedStr():
+            return []
+    parts = [*ast.iter_child_nodes(node), *(loop.iter for loop in getattr(node, "generators", ()))]
+    return [part for part in parts if isinstance(part, ast.expr)]
+
+
+def _taker(scope: Scope, name: str) -> list[Function]:
+    """The innermost function around that has such a parameter."""
+    owner = scope.owner
+    while owner and name not in owner.parameters:
+        owner = owner.scope.owner
+    return [owner] if isinstance(owner, Function) else []
+
+
+# Other files.
+
+
+def _imported_calls(
+    module: Module, files: int, is_wanted: Callable[[Expression], object]
+) -> Iterator[SinkCall]:
+    def within(function: Function) -> list[SinkCall] | None:
         home = function.module
         is_other = home is not module and not home.is_library
-        return _helpers(home, files - 1).get(function) if is_other else None
+        return _exported(home, files - 1, files == MAX_FILES).get(function) if is_other else None
 
     words = imported_words(module.origins, module.source, files, module.source.path)
-    yield from _calls_of(module, words, calls_within)
-    own = {call.site.node for call in sinks.direct_calls(module)}
-    others = (site for site in sinks.sites(module, words) if site.node not in own)
+    sites = list(filter(is_wanted, sinks.sites(module.scope, words)))
+    yield from _calls_of(sites, within)
+    direct = sinks.call_words(module)  # a pool from elsewhere, or a subclass of a sink
+    others = (site for site in sites if last_name(site.called.node) not in direct)
     yield from filter(None, map(sinks.sink_call, others))
 
 
@@ -68,102 +168,74 @@ def imported_words(origins: Origins, source: Source, files: int, asker: str) -> 
     key = origins.key(source, asker)
     if (source, files) not in origins.memo:
         asker = key if files < MAX_FILES else asker
-        origins.memo[source, files] = set(_imported_words(origins, source, files, asker))
+        offered = {
+            bound if word == _ITSELF else word
+            for bound, found in origins.of(source).items()
+            for origin in found
+            if origin.source.path != source.path
+            for word in _offered_by(origins, origin, files, asker)
+        }
+        origins.memo[source, files] = set(filter(source.entry.may_name, offered - {"*"}))
     words: set[str] = origins.memo[source, files]
     return words
 
 
-def _imported_words(origins: Origins, source: Source, files: int, asker: str) -> Iterator[str]:
-    table, offered = sink_table(origins.environment.sinks), set()
-    for bound, found in origins.of(source).items():
-        for home, name in (origin for origin in found if origin.source.path != source.path):
-            is_near = table.words_in(home.entry) - {"copy"}
-            if is_near or (files > 1 and imported_words(origins, home, files - 1, asker)):
-                module = origins.load(home.path, asker)
-                if isinstance(module, Module) and not module.is_library:
-                    definitions, methods, of_processes = _offer(module, files - 1)
-                    offered |= of_processes | ({bound, name} if name in definitions else set())
-                    offered |= methods if not name or name in home.entry.classes else set()
-                    offered |= set() if name else definitions
-    return filter(source.entry.may_name, offered - {"*"})
+def _offered_by(origins: Origins, origin: Origin, files: int, asker: str) -> set[str]:
+    """Nearly every library copies things all over, so that counts only in a function that the
+    checked file imports itself."""
+    table, (home, name) = sink_table(origins.environment.sinks), origin
+    words = table.words_in(home.entry) - {"copy"}
+    with_copies = files == MAX_FILES
+    may_copy = words and with_copies and name not in home.entry.classes
+    is_near = may_copy or not table.pickling_words.isdisjoint(words)
+    if is_near or (files > 1 and imported_words(origins, home, files - 1, asker)):
+        module = origins.load(home.path, asker)
+        if isinstance(module, Module) and not module.is_library:
+            return _offer(module, files - 1, with_copies, name)
+    return set()
 
 
 @memoised
-def _offer(module: Module, files: int) -> _Offer:
-    offer = _Offer(set(sinks.subclass_words(module)), set(), set())
-    for helper, calls in _helpers(module, files).items():
-        if helper.scope.is_class:
-            offer.methods.add(helper.name)
-            offer.of_processes.update(helper.name for call in calls if call.sink.to_process)
-        if helper.name == "__init__" or not helper.scope.is_class:
-            offer.definitions.add(_word(helper))
-    offer.of_processes.discard("__init__")
-    offer.of_processes.update(
-        sink.called for sink in sinks_in_reach(module) if sink.called in _SINK_METHODS
-    )
-    return offer
+def _offer(module: Module, files: int, with_copies: bool, name: str) -> set[str]:
+    """The words by which whoever imports that name, or the module, gets to a sink."""
+    blocks = [block for block, _ in module.scope.index[name]]
+
+    def may_give(word: str) -> bool:
+        return not name or any(block.mentions(word) for block in blocks)
+
+    words = {
+        sink.called for sink in sinks_in_reach(module) if sink.is_of_pool and may_give(sink.word)
+    }
+    tops = sinks.subclass_words(module) - {"__init__"}
+    for helper, calls in _exported(module, files, with_copies).items():
+        top = helper.symbol.partition(".")[0]
+        is_method = helper.scope.is_class
+        if is_method and (name in ("", top) or (calls[0].sink.to_process and may_give(top))):
+            words.add(helper.name)
+        tops |= {top} if _word(helper) == top else set()
+    return words | (tops if not name else {name, _ITSELF} if name in tops else set())
 
 
 @memoised
-def _helpers(module: Module, files: int) -> Helpers:
-    """A shallow copy is left to its own file: few things mind one."""
-    return _helpers_among([call for call in sink_calls(module, files) if call.sink.by != "copy"])
+def _exported(module: Module, files: int, with_copies: bool) -> Helpers:
+    """The helpers that other files may call. A call that takes no parameter is not even traced."""
+
+    def is_wanted(site: Expression) -> object:
+        assert isinstance(site.node, ast.Call)
+        return _behind(site.place, _given(site.node), reads_fields=True)
+
+    near = sinks_in_reach(module)
+    sites = list(sinks.sites(module.scope, sinks.call_words(module, pickling=True)))
+    words = sinks.call_words(module, pickling=False) - {"copy"} if with_copies else set()
+    for function in module.scope.definitions("def") if words else ():
+        sites += sinks.sites(function.body, words) if function.block.words_among(words) else ()
+    direct = filter(None, map(sinks.sink_call, filter(is_wanted, sites)))
+    calls = {call.site.node: call for call in direct if call.sink in near}
+    imported = _imported_calls(module, files, is_wanted) if files else ()
+    return _helpers_among(_with_helpers(module, [*calls.values(), *imported], is_wanted))
 
 
-def _word(helper: Function) -> str:
-    """A constructor is called by its class's name, and a decorator by that of its factory."""
-    owner = helper.scope.owner
-    return (
-        owner.name
-        if owner and (helper.name == "__init__" or (not owner.is_class and _is_returned(helper)))
-        else helper.name
-    )
-
-
-def _is_returned(inner: Function) -> bool:
-    nodes = getattr(inner.scope.owner, "nodes", ())
-    return any(
-        getattr(node.value, "id", "") == inner.name for node in nodes if type(node) is ast.Return
-    )
-
-
-def _helpers_among(calls: list[SinkCall]) -> Helpers:
-    helpers: Helpers = {}
-    for call in calls:
-        for function in _functions_behind(call):
-            helpers.setdefault(function, []).append(call)
-    return helpers
-
-
-def _functions_behind(call: SinkCall) -> Iterator[Function]:
-    """Those around a call whose parameters have a say in what it sends."""
-    node = call.site.node
-    assert isinstance(node, ast.Call)
-    spread = [given.value for given in node.args if isinstance(given, ast.Starred)]
-    spread += (keyword.value for keyword in node.keywords if not keyword.arg)
-    tracer, found = Tracer(), set()
-    for value in *call.sent, *map(call.site.at, spread), *filter(None, [call.task]):
-        for source in values.contents(tracer, value, arguments=True):
-            if (root := source.root) and (source.parameter or source.owner):
-                found.add(root.function)
-    owner = call.site.place.scope.owner
-    while owner:
-        if isinstance(owner, Function) and owner in found:
-            yield owner
-        owner = owner.scope.owner
-
-
-def _calls_of(
-    module: Module, words: Collection[str], within: Callable[[Function], list[SinkCall] | None]
-) -> Iterator[SinkCall]:
-    for site in sinks.sites(module, words) if words else ():
-        tracer = Tracer()
-        callee = tracer.sole(site.called)
-        if call := tracer.call(site, callee):
-            for inner in (within(call.function) or ())[:MAX_SINKS_OF_HELPER]:
-                # The arguments may also choose the start method, or ask for no workers.
-                if outer := sinks.sink_call(inner.links[-1].within(call)):
-                    yield outer._replace(site=site, inner=inner, call=call)
+# Conditions.
 
 
 def is_made(call: SinkCall) -> bool:

@@ -4,49 +4,30 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from lint_rules.dataflow import conditions, containers, reaching
+from lint_rules.dataflow import conditions, makers, reaching
 from lint_rules.dataflow.places import Place, Test, excludes, places_with
 from lint_rules.dataflow.sources import Call, Elsewhere, Expression, ValueSource, Variable
 from lint_rules.dataflow.tracer import Tracer
+from lint_rules.dataflow.uses import arguments_of, uses_of
 from lint_rules.models.sink_models import SENT_BASES
 from lint_rules.models.value_models import KINDS
-from lint_rules.semantic import records, table, usage
+from lint_rules.semantic import records, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import WORD_START
-from lint_rules.syntax.trees import dotted_name, last_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name
 
 MAX_CALLS = 60  # that are followed for one instance
 MAX_NESTED_CALLS = 6
-_ADDERS = {
-    "append": 0,
-    "appendleft": 0,
-    "add": 0,
-    "insert": 1,
-    "setdefault": 1,
-}  # and what they add
-_ONLY_LOOK = {
-    "print",
-    "len",
-    "repr",
-    "str",
-    "id",
-    "type",
-    "isinstance",
-    "hasattr",
-    "getattr",
-    "super",
-}
+_HOOK_SETTER = "register_forward_hook"
 
 
 class Change(NamedTuple):
     field: str
-    value: Expression | None  # None if it is removed, or cannot be told
+    value: Expression
     at: Expression
-    tests: tuple[Test, ...]  # on which it hangs
-    is_addition: bool = False  # to a container in the field
+    tests: tuple[Test, ...] = ()  # on which it hangs
     is_initial: bool = False  # the constructor makes it
 
 
@@ -56,39 +37,40 @@ class _Frame(NamedTuple):
     name: str
     calls: tuple[Call, ...] = ()
     tests: tuple[Test, ...] = ()
-    depth: int = 0
+    callers: tuple[Function, ...] = ()
 
 
 class History:
-    def __init__(self, cls: SourceClass) -> None:
+    """Unless it `is_exact`, it only gathers what may be stored, which takes far less time."""
+
+    def __init__(self, cls: SourceClass, *, is_exact: bool) -> None:
         self.cls = cls
         self.held: dict[str, list[Change]] = {}  # for each field, what may be in it now
         self.replaced: set[str] = set()  # the fields that are set after the constructor
-        self.later: set[str] = set()  # those, and the ones that are added to
         self.touched: set[str] = set()  # those whose value is used, and so may be changed
         self.methods: set[Function] = set()  # that have run
         self.is_complete = True  # nothing that is not followed has had the instance
-        self.is_plain = True  # the constructor does the same on every path, and all is followed
-        self.in_use = ""  # the field through which the instance itself is sent
+        self._is_exact = is_exact
         self._is_initial = False
+        self._calls = 0
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for changes in self.held.values() for change in changes]
 
     def construct(self, site: Expression | None) -> None:
         """With no site, its arguments are not known."""
         self._is_initial = True
         owner = records.initializer(self.cls)
         if init := owner and owner.own_method("__init__"):
-            tracer = Tracer()
-            call = site and tracer.call(site, tracer.sole(site.called))
-            self._run(
-                init, _Frame(init.parameters[0] if init.parameters else "", (call,) if call else ())
-            )
+            call = site and Tracer().call(site, ValueSource(symbol=self.cls))
+            self._run(init, _Frame("".join(init.parameters[:1]), (call,) if call else ()))
         elif records.is_filled_by_name(self.cls):
             for field, value in _declared(self.cls, site):
-                self._note(Change(field, value, value, ()))
+                self.held[field] = [Change(field, value, value, is_initial=True)]
             for hook in filter(None, map(self.cls.find_source, records.AFTER_INIT)):
                 self.call(hook.function)
         self._is_initial = False
-        self.is_plain &= self.is_complete
 
     def call(self, method: Function | None) -> None:
         """With arguments that are not known."""
@@ -101,274 +83,185 @@ class History:
             self.is_complete = False
             return
         name, since, (used, place, calls) = held
-        scope = place.scope
-        end = ends.get(scope) or (place if isinstance(place.part, ast.Return) else None)
-        for at in places_with(scope, name, "super", nested=False):
+        end = ends.get(place.scope) or (place if isinstance(place.part, ast.Return) else None)
+        for at in places_with(place.scope, name, "super", nested=False):
             is_before = end is None or at.block.row < end.block.row
             if is_before and any(bind.place == since for bind in reaching.reaching(name, at)):
                 self._pass(at, _Frame(name, calls), end, used)
-        inner = (
-            scope.define(block)
-            for block, _ in scope.blocks
-            if block.name and block.mentions(name, WORD_START)
-        )
-        if any(
-            name in map(dotted_name, usage.nodes_with(code, name)) and name not in code.parameters
-            for code in inner
-        ):
+        if self._is_exact and _is_captured(name, place.scope):
             self.is_complete = False
 
     def _run(self, function: Function, frame: _Frame) -> None:
-        if (
-            frame.depth > MAX_NESTED_CALLS
-            or len(self.methods) > MAX_CALLS
-            or function.module.is_library
-        ):
+        self._calls += 1
+        is_too_far = self._calls > MAX_CALLS or len(frame.callers) > MAX_NESTED_CALLS
+        if is_too_far or function.module.is_library or function in frame.callers:
             self.is_complete = False
-        elif not function.is_generator and not any(
-            call.function is function for call in frame.calls[1:]
-        ):
+        elif not function.is_generator:
             self.methods.add(function)
+            frame = frame._replace(callers=(*frame.callers, function))
             for place in places_with(function.body, frame.name, "super", nested=False):
                 self._pass(place, frame)
 
     def _pass(
         self, place: Place, frame: _Frame, end: Place | None = None, used: ast.expr | None = None
     ) -> None:
-        uses = [use for use in _uses(place.scope, place.part, frame.name) if use.node is not used]
+        """`used` is the mention by which the instance goes on to the sink."""
+        uses = [use for use in uses_of(place.scope, place.part, frame.name) if use.node is not used]
         self.touched.update(place.scope.mangle(use.field) for use in uses if use.kind == "read")
         if not (uses := [use for use in uses if use.kind != "read"]):
             return
         here = Expression(uses[0].node, place, frame.calls)
-        if (tests := conditions.undecided(Tracer().trace, here, end)) is None:
+        tests = conditions.undecided(Tracer().trace, here, end) if self._is_exact else []
+        if tests is None:
             return
         frame = frame._replace(tests=(*frame.tests, *tests))
-        for kind, node, field, value in uses:
-            at = here.at(node)
+        for kind, node, spelled, value in uses:
+            at, field = here.at(node), place.scope.mangle(spelled)
             if kind == "call":
                 self._enter(at, frame)
-            elif kind == "escape" or not field:
+                continue
+            if kind == "escape" or not field:
                 self.is_complete = False
-                if kind == "store" and not self._is_initial:  # under a name that is computed
-                    self.replaced.update(self.held)
-                    self.held.clear()
-            else:
-                given = value and at.at(value)
-                self._note(Change(place.scope.mangle(field), given, at, frame.tests, kind == "add"))
+            if kind == "store" and (field or not self._is_initial):
+                self._clear([field] if field else list(self.held), frame)
+            if field and value and not (self._is_exact and _is_intercepted(self.cls, field)):
+                change = Change(field, at.at(value), at, frame.tests, self._is_initial)
+                self.held.setdefault(field, []).append(change)
 
-    def _note(self, change: Change) -> None:
-        field, earlier = change.field, self.held.get(change.field, [])
-        if not change.is_addition:
-            earlier = [other for other in earlier if excludes(other.tests, change.tests)]
-            self.replaced.update([] if self._is_initial else [field])
-        self.later.update([] if self._is_initial else [field])
-        is_stored = change.value and not _is_intercepted(self.cls, field)
-        if self._is_initial and not isinstance(change.value and change.value.node, ast.Constant):
-            self.is_plain &= bool(is_stored) and not change.tests and _is_simple(change.value)
-        self.held[field] = earlier + [change._replace(is_initial=self._is_initial)] * bool(
-            is_stored
-        )
+    def _clear(self, fields: list[str], frame: _Frame) -> None:
+        """What another branch has stored stays."""
+        for field in fields if self._is_exact else ():
+            earlier = self.held.get(field, ())
+            self.held[field] = [other for other in earlier if excludes(other.tests, frame.tests)]
+        self.replaced.update(() if self._is_initial else fields)
 
     def _enter(self, site: Expression, frame: _Frame) -> None:
         """A call of one of its methods, or one that is handed the instance."""
         assert isinstance(site.node, ast.Call)
-        tracer, function = Tracer(), self._method_called(site, frame.name)
-        if function:
-            arguments = tracer.bind(site, function.signature, ast.Name(frame.name))
-            call: Call | None = Call(function, site, arguments)
-        elif frame.name in map(dotted_name, _arguments(site.node)):
-            call = tracer.call(site, tracer.sole(site.called))
-        else:
+        tracer, method = Tracer(), self._method_called(site, frame.name)
+        is_handed = frame.name in map(dotted_name, arguments_of(site.node))
+        if not (method or is_handed):
             return  # a library's method, which leaves the subclass's fields alone
-        given = call.arguments.given.items() if call else ()
-        names = [
-            key for key, node in given if isinstance(key, str) and dotted_name(node) == frame.name
-        ]
-        if call and names and (function or call.function.name != "__init__" or self._is_initial):
-            self._run(call.function, _Frame(names[0], (call,), frame.tests, frame.depth + 1))
-            if function and dotted_name(site.node.func) == frame.name:
-                self._run_hooks(site, frame)
+        if frame.callers and not self._is_exact and not self._may_matter(site.node, method):
+            return
+        call: Call | None
+        if method:
+            call = Call(method, site, tracer.bind(site, method.signature, ast.Name(frame.name)))
         else:
+            call = tracer.call(site, tracer.sole(site.called))
+        given = call.arguments.given if call else {}
+        name = next(
+            (key for key in given if dotted_name(given[key]) == frame.name and type(key) is str), ""
+        )
+        is_kept = call and call.function.name == "__init__" and not _is_of_base(call, self.cls)
+        if not call or not name or is_kept:
             self.is_complete = False
+            return
+        self._run(call.function, _Frame(str(name), (call,), frame.tests, frame.callers))
+        if dotted_name(site.node.func) == frame.name:
+            for change in _kept_by_hooks(self.cls, site):
+                self.held.setdefault(change.field, []).append(change._replace(tests=frame.tests))
+
+    def _may_matter(self, call: ast.Call, method: Function | None) -> bool:
+        """Whether a call within a method may store something that is refused."""
+        if self._is_initial or last_name(call.func) == "__init__":
+            return True
+        is_given = not all(isinstance(node, ast.Constant) for node in arguments_of(call))
+        return method is not None and (
+            makers.makes_unpicklable(method) or (is_given and makers.is_short(method))
+        )
 
     def _method_called(self, site: Expression, name: str) -> Function | None:
         scope, after = site.place.scope, None
         match site.called.node:
             case ast.Name(called) if called == name:
                 bases = (SENT_BASES[base] for base in SENT_BASES if self.cls.derives_from(base))
-                method = next(
-                    (base.called_through for base in bases if base.called_through), "__call__"
-                )
+                method = next(filter(None, (base.called_through for base in bases)), "__call__")
             case ast.Attribute(ast.Name(owner), method) if owner == name:
                 pass
             case ast.Attribute(ast.Call(ast.Name("super")), method):
-                after = scope.enclosing_class
+                after = next((base for base in self.cls.mro if base is scope.enclosing_class), None)
             case _:
                 return None
-        member = self.cls.find(
-            scope.mangle(method), after if isinstance(after, SourceClass) else None
+        function = (
+            member.function if (member := self.cls.find(scope.mangle(method), after)) else None
         )
-        function = member and member.function
-        is_plain = (
-            function
-            and not function.is_handed_class
-            and "staticmethod" not in function.decorator_names
-        )
-        return function if is_plain else None
-
-    def _run_hooks(self, site: Expression, frame: _Frame) -> None:
-        """A forward hook that is a method is handed a layer's output."""
-        for hook in _forward_hooks(self.cls):
-            for place in places_with(hook.body, hook.parameters[-1], nested=False):
-                for kind, node, field, value in _uses(hook.body, place.part, hook.parameters[0]):
-                    if (
-                        kind in ("store", "add")
-                        and value
-                        and dotted_name(value) == hook.parameters[-1]
-                    ):
-                        at = Expression(
-                            node, place, (Call(hook, site, Tracer().bind(site, hook.signature)),)
-                        )
-                        output = ValueSource(at.at(value), model=KINDS["attached tensor"])
-                        self._note(
-                            Change(field, at.at(Elsewhere(output)), at, frame.tests, kind == "add")
-                        )
+        return function if function and function.is_handed_instance else None
 
 
-@memoised
-def _forward_hooks(cls: SourceClass) -> list[Function]:
-    nodes = (
-        node for base in cls.lineage for node in usage.nodes_with(base, "register_forward_hook")
+def _is_of_base(call: Call, cls: SourceClass) -> bool:
+    return (
+        call.function.scope.owner in cls.lineage and last_name(call.site.called.node) == "__init__"
     )
-    calls = (node for node in nodes if isinstance(node, ast.Call))
-    given = (
-        call.args[0]
-        for call in calls
-        if last_name(call.func) == "register_forward_hook" and call.args
-    )
-    members = (cls.find(node.attr) for node in given if isinstance(node, ast.Attribute))
-    return [member.function for member in members if member and member.function]
 
 
-def _is_simple(value: Expression | None) -> bool:
-    """Whether no test in it, or in what it is made of, chooses between values."""
-    return value is not None and not any(
-        source.tests or source.has_alternatives for source in Tracer().trace(value)
+def _is_captured(name: str, scope: Scope) -> bool:
+    """Whether an inner function or class uses the variable."""
+    inner = (scope.define(block) for block, _ in scope.blocks if block.name)
+    return any(
+        name in map(dotted_name, usage.nodes_with(code, name)) and name not in code.parameters
+        for code in inner
     )
 
 
 def _is_intercepted(cls: SourceClass, field: str) -> bool:
     """Whether a setter or a hook decides what is stored."""
-    member = cls.find_source(field)
-    is_accessor = member and (
-        member.function.decorator_names
-        if member.function
-        else isinstance(getattr(member.symbol, "value", None), ast.Call)
+    if cls.find_source("__setattr__"):
+        return True
+    if (member := cls.find_source(field)) is None or records.is_filled_by_name(cls):
+        return False
+    is_descriptor = isinstance(getattr(member.symbol, "value", None), ast.Call)
+    return is_descriptor or bool(member.function and member.function.decorator_names)
+
+
+def _kept_by_hooks(cls: SourceClass, site: Expression) -> Iterator[Change]:
+    """A method that is a forward hook is handed a layer's output, as its last argument."""
+    for hook in _forward_hooks(cls):
+        receiver, *_, output = hook.parameters
+        for place in places_with(hook.body, output, nested=False):
+            for _, node, field, value in uses_of(hook.body, place.part, receiver):
+                if field and value and dotted_name(value) == output:
+                    at = Expression(
+                        node, place, (Call(hook, site, Tracer().bind(site, hook.signature)),)
+                    )
+                    tensor = ValueSource(at.at(value), model=KINDS["attached tensor"])
+                    yield Change(field, at.at(Elsewhere(tensor)), at)
+
+
+@memoised
+def _forward_hooks(cls: SourceClass) -> list[Function]:
+    nodes = (node for base in cls.lineage for node in usage.nodes_with(base, _HOOK_SETTER))
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    given = (node for call in calls if last_name(call.func) == _HOOK_SETTER for node in call.args)
+    members = filter(
+        None, (cls.find(node.attr) for node in given if isinstance(node, ast.Attribute))
     )
-    hook = cls.find_source("__setattr__")
-    return bool((is_accessor and not records.is_filled_by_name(cls)) or hook)
+    return [hook for member in members if (hook := member.function) and len(hook.parameters) > 1]
 
 
 def _declared(cls: SourceClass, site: Expression | None) -> Iterator[tuple[str, Expression]]:
     """The fields that a generated constructor sets, each with its argument or its default."""
     signature = records.generated_signature(cls) or records.by_keyword(cls)
-    arguments = site and Tracer().bind(site, signature, ast.Constant(None))
+    given, is_open = Tracer().bind(site, signature, ast.Constant(None)) if site else ({}, False)
+    is_open |= len(signature.args) in given  # some positions cannot be told
     for field, (record, declaration) in records.stored_fields(cls).items():
         options = record.field_options(declaration.value)
-        default = declaration.value if options is None else options.get("default")
-        if factory := options and (options.get("default_factory") or options.get("factory")):
-            default = ast.copy_location(ast.Call(factory, [], []), factory)
         if options and "converter" in options:
             continue
-        if site and arguments and field in arguments.given:
-            yield field, site.at(arguments.given[field])
-        elif default and (options is not None or isinstance(default, ast.Lambda)):
-            is_left_out = (
-                arguments
-                and not arguments.is_open
-                and (
-                    records.generated_signature(cls)
-                    or not getattr(site and site.node, "args", True)
-                )
-            )
-            if (
-                site is None
-                or is_left_out
-                or getattr((options or {}).get("init"), "value", True) is False
-            ):
-                place = next(
-                    p
-                    for p in places_with(record.body, nested=False)
-                    if p.block.row <= default.lineno <= getattr(p.part, "end_lineno", 0)
-                )
-                yield field, Expression(default, place)
+        is_parameter = getattr((options or {}).get("init"), "value", True)
+        if site and field in given:
+            yield field, site.at(given[field])
+        elif (default := _default(declaration, options)) and not (is_open and is_parameter):
+            places = places_with(record.body, field, nested=False)
+            yield from [(field, Expression(default, place)) for place in places][:1]
 
 
-class _Use(NamedTuple):
-    kind: str  # "store", "add", "call", "read" or "escape"
-    node: ast.expr
-    field: str = ""
-    value: ast.expr | None = None
-
-
-@memoised
-def _uses(scope: Scope, part: ast.AST, name: str) -> list[_Use]:
-    """What a statement does with a variable's object, in the order in which it happens."""
-    nodes = list(walk(part))
-    later = {node for outer in nodes if isinstance(outer, ast.Lambda) for node in walk(outer.body)}
-    nodes = [node for node in nodes if node not in later]
-    mentions = {node for node in nodes if isinstance(node, ast.Name) and node.id == name}
-    stores = []
-    for owner, field, value, _ in table.assignments(nodes):
-        if owner in mentions:
-            target = next(node for node in nodes if owner in ast.iter_child_nodes(node))
-            stores.append(
-                _Use("store", target if isinstance(target, ast.expr) else owner, field, value)
-            )
-            mentions.discard(owner)
-    found = [use for node in nodes if (use := _use(node, mentions, part))]
-    escapes = (_Use("escape", node) for node in mentions if isinstance(node.ctx, ast.Load))
-    return [*found, *escapes, *stores]
-
-
-def _use(node: ast.AST, mentions: set[ast.Name], part: ast.AST) -> _Use | None:
-    """It takes the mentions that it accounts for out of the set."""
-    use, owners = None, []
-    match node:
-        case ast.Call(ast.Attribute(ast.Attribute(owner, field), method), given) if (
-            owner in mentions
-            and (method in containers.REMOVERS or len(given) > _ADDERS.get(method, len(given)))
-        ):  # job.steps.append(step)
-            use = (
-                _Use("add", node, field, given[_ADDERS[method]])
-                if method in _ADDERS
-                else _Use("store", node, field)
-            )
-            owners = [owner]
-        case ast.Subscript(ast.Attribute(owner, field), _, ast.Store()) if owner in mentions:
-            value = part.value if isinstance(part, ast.Assign) and node in part.targets else None
-            is_cleared = value is None or isinstance(value, ast.Constant)
-            use, owners = (
-                _Use("store" if is_cleared else "add", node, field, None if is_cleared else value),
-                [owner],
-            )
-        case (
-            ast.Subscript(ast.Attribute(owner, field), _, ast.Del())
-            | ast.Attribute(ast.Attribute(owner, field), _, ast.Store() | ast.Del())
-            | ast.Attribute(owner, field, ast.Del())
-        ) if owner in mentions:
-            use, owners = _Use("store", node, field), [owner]
-        case ast.Call(called):
-            receiver = called.value if isinstance(called, ast.Attribute) else called
-            owners = [owner for owner in (receiver, *_arguments(node)) if owner in mentions]
-            is_super = isinstance(receiver, ast.Call) and dotted_name(receiver.func) == "super"
-            is_followed = (owners or is_super) and dotted_name(called) not in _ONLY_LOOK
-            use = _Use("call", node) if is_followed else None
-        case ast.Attribute(owner, field) if owner in mentions and field != "__dict__":
-            use, owners = _Use("read", node, field), [owner]
-    mentions.difference_update(owners)
-    return use
-
-
-def _arguments(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(keyword.value for keyword in call.keywords)]
+def _default(
+    declaration: ast.AnnAssign, options: dict[str | None, ast.expr] | None
+) -> ast.expr | None:
+    if options is None:
+        return declaration.value
+    factory = options.get("default_factory") or options.get("factory")
+    return (
+        ast.copy_location(ast.Call(factory, [], []), factory) if factory else options.get("default")
+    )

@@ -14,6 +14,7 @@ from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
+_SHORT = 25  # statements and clauses
 _VIEWS = ("keys", "values", "items")
 _BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS, "builtins.exec"}
 
@@ -128,3 +129,12 @@ def _factories(module: Module) -> set[str]:
 @memoised
 def _maker_spellings(module: Module) -> set[str]:
     return spellings(module, *value_models.maker_words(module.source.entry))
+
+
+def is_short(function: Function) -> bool:
+    """As a setter is."""
+    return len(function.body.blocks) <= _SHORT
+
+
+def has_lambda_default(function: Function) -> bool:
+    return function.block.mentions("lambda") and ast.Lambda in map(type, walk(function.signature))

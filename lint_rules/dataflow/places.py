@@ -42,6 +42,8 @@ class Test(NamedTuple):
     outcome: bool | None
     place: Place
     calls: tuple[Any, ...] = ()  # as an expression's
+    is_arrival: bool = False  # it stands for all those that lead to its place
+    is_sieve: bool = False  # it looks at the very argument whose way it decides
 
 
 Tests = frozenset[Test]

@@ -1,7 +1,10 @@
 """The classes whose instances a file's calls copy, pickle or send, told without any simulation."""
 
+from collections.abc import Iterator
+
 from lint_rules.dataflow import excuses, helpers, values
 from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.dataflow.sources import ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.scope import Module
@@ -10,19 +13,22 @@ from lint_rules.syntax.memo import memoised
 
 @memoised
 def calls_by_class(module: Module) -> dict[SourceClass, list[SinkCall]]:
+    """Those of sinks, and of the file's own helpers."""
     found: dict[SourceClass, list[SinkCall]] = {}
-    for call in helpers.sink_calls(module, helpers.MAX_FILES):
+    for call in helpers.sink_calls(module, 0):
         tracer = Tracer()
-        walk = (
-            tracer.trace if call.sink.by == "copy" else lambda value: values.contents(tracer, value)
-        )
-        sources = [source for value in call.sent for source in walk(value) if not source.is_none]
+        sources = [source for source in _sources(tracer, call) if not source.is_none]
         classes = list(map(tracer.class_of, sources))
         is_unanimous = len(set(classes)) == 1
         for source, cls in zip(sources, classes, strict=True):
             if cls and (is_unanimous or not source.has_alternatives):
                 found.setdefault(cls, []).append(call)
     return found
+
+
+def _sources(tracer: Tracer, call: SinkCall) -> Iterator[ValueSource]:
+    for value in call.sent:
+        yield from tracer.trace(value) if call.sink.by == "copy" else values.contents(tracer, value)
 
 
 def calls_sending(cls: SourceClass) -> list[SinkCall]:

@@ -43,6 +43,11 @@ class SinkCall(NamedTuple):
         return [self.site, *(link.within(self.call) for link in self.inner.links)]
 
     @property
+    def is_on_field(self) -> bool:
+        """As in `self.pool.map(...)`."""
+        return isinstance(getattr(self.links[-1].called.node, "value", None), ast.Attribute)
+
+    @property
     def module(self) -> Module:
         return self.site.place.scope.module
 
@@ -57,16 +62,20 @@ class SinkCall(NamedTuple):
 @memoised
 def direct_calls(module: Module) -> list[SinkCall]:
     sinks = sinks_in_reach(module)
-    calls = map(sink_call, sites(module, call_words(module))) if sinks else ()
+    calls = map(sink_call, sites(module.scope, call_words(module))) if sinks else ()
     return [call for call in calls if call and call.sink in sinks]
 
 
+def call_words(module: Module, pickling: bool | None = None) -> set[str]:
+    """The names and keywords by which its calls of sinks are found: of all, or of one kind."""
+    return _call_words(module, pickling)
+
+
 @memoised
-def call_words(module: Module) -> set[str]:
-    """The names and keywords by which its calls of sinks are found."""
-    sinks = sinks_in_reach(module)
+def _call_words(module: Module, pickling: bool | None) -> set[str]:
+    sinks = [sink for sink in sinks_in_reach(module) if pickling in (None, sink.pickles)]
     titles = (sink.title.rpartition(".")[2] for sink in sinks)
-    words = spellings(module, *titles) | subclass_words(module)
+    words = spellings(module, *titles) | (subclass_words(module) if sinks else set())
     for sink in sinks:
         if sink.called == "__call__":
             words.update(_given_results_of(module, sink.word))
@@ -91,11 +100,11 @@ def _given_results_of(module: Module, word: str) -> Iterator[str]:
                 yield last_name(target or call)
 
 
-def sites(module: Module, words: Collection[str]) -> Iterator[Expression]:
+def sites(scope: Scope, words: Collection[str]) -> Iterator[Expression]:
     """The calls with those words. To decorate a function or to store an item is one, too."""
-    yield from (Expression(*found) for found in calls_with(module.scope, words))
-    yield from _decorations(module.scope, words)
-    for place in places_with(module.scope) if "__setitem__" in words else ():
+    yield from (Expression(*found) for found in calls_with(scope, words))
+    yield from _decorations(scope, words)
+    for place in places_with(scope) if "__setitem__" in words else ():
         match place.part:
             case ast.Assign([ast.Subscript(table, key) as target], value):
                 method = ast.copy_location(ast.Attribute(table, "__setitem__"), target)

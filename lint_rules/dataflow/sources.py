@@ -13,6 +13,7 @@ from lint_rules.models.value_models import ValueModel
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.symbols import Symbol
+from lint_rules.syntax.trees import last_name
 
 
 class Expression(NamedTuple):
@@ -39,6 +40,20 @@ class Expression(NamedTuple):
     def called(self) -> Expression:
         assert isinstance(self.node, ast.Call)
         return self.at(self.node.func)
+
+    @property
+    def with_callers(self) -> list[Expression]:
+        """Itself, and the calls of methods that lead to it, from the inside out."""
+        inner = self.calls[0] if self.calls else None
+        is_made = inner is None or (
+            inner.function.name == "__init__" and last_name(inner.site.called.node) != "__init__"
+        )
+        return [self] if is_made or inner is None else [self, *inner.site.with_callers]
+
+    @property
+    def is_written(self) -> bool:
+        """False for a tree that the tracer has put together."""
+        return hasattr(self.node, "lineno")
 
     @property
     def span(self) -> Span:

@@ -10,9 +10,9 @@ import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
 
-from lint_rules.dataflow import conditions, containers, reaching
+from lint_rules.dataflow import containers, reaching
 from lint_rules.dataflow.arguments import Arguments, bind
-from lint_rules.dataflow.places import Test, Tests, inner_binders, places_with
+from lint_rules.dataflow.places import Test, Tests, inner_binders, places_with, variables_in
 from lint_rules.dataflow.reaching import MAX_BINDS, Bind
 from lint_rules.dataflow.sources import (
     Call,
@@ -33,7 +33,7 @@ from lint_rules.semantic.symbols import External, Symbol, name_of
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
-MAX_STEPS = 400  # expressions that one tracer follows
+MAX_STEPS = 600  # expressions that one tracer follows
 MAX_OPEN = 20  # of them, one within another
 MAX_SUMMARIES = 6  # one within another
 TOO_FAR = unknown(f"more than {MAX_STEPS} expressions, or a chain of {MAX_OPEN}, lead to a value")
@@ -152,8 +152,10 @@ class Tracer:
         found: list[ValueSource] = []
         reread = set()
         for within in sources:
-            if (source := conditions.settled(self.trace, within.within(call))) is None:
-                continue
+            self._steps += 1
+            if self._steps > MAX_STEPS:
+                return [TOO_FAR]
+            source = within.within(call)
             if not _is_given_by(source, call):
                 owners = [source.owner] if source.owner and not source.symbol else []
                 found += self._read_again(source, owners, source.expression, call) or [source]
@@ -167,7 +169,7 @@ class Tracer:
                 values = self.trace(given) if given else [unknown("a `*` gives it")]
                 if source.receiver and not all(map(self.class_of, values)):
                     values = [source.unconditional.through(None)]  # which tells more
-                found += source.govern(value.through(*source.trail) for value in values)
+                found += _sifting(source).govern(value.through(*source.trail) for value in values)
         return found
 
     def _read_again(
@@ -418,11 +420,15 @@ class Tracer:
             yield unknown(f"`{function.name}` is abstract or suspended")
             return
         word, kind = ("yield", ast.Yield) if is_manager else ("return", ast.Return)
-        for place in places_with(function.body, word, nested=False):
+        near = places_with(function.body, word, nested=False)
+        places = [place for place in near if kind in map(type, walk(place.part))]
+        for place in places:
             for node in walk(place.part):
                 if isinstance(node, kind) and node.value:
-                    reached = ValueSource(tests=Tests(conditions.leading_to(place)))
-                    yield from reached.govern(self.trace(Expression(node.value, place)))
+                    is_sure = len(places) == 1 and not place.branch
+                    arrival = [] if is_sure else [Test(node.value, None, place, is_arrival=True)]
+                    returned = self.trace(Expression(node.value, place))
+                    yield from ValueSource(tests=Tests(arrival)).govern(returned)
 
     def _field(self, cls: SourceClass, name: str, in_subclasses: bool) -> Iterator[ValueSource]:
         """What the methods and the class body give an attribute. A method is no value here."""
@@ -469,6 +475,16 @@ def _is_given_by(source: ValueSource, call: Call) -> bool:
     if (root := source.root) is None or root.function is not call.function:
         return False
     return call.function.name != "__init__" or root.name != call.function.parameters[0]
+
+
+def _sifting(source: ValueSource) -> ValueSource:
+    """A parameter, with the tests marked that look at it."""
+    name = getattr(source.parameter, "name", "")
+    sieves = {
+        test for test in source.tests if not test.is_arrival and name in variables_in(test.node)
+    }
+    marked = {test._replace(is_sieve=True) for test in sieves}
+    return source._replace(tests=source.tests - sieves | marked)
 
 
 def _entries(whole: Expression | None, is_whole: bool = True) -> dict[object, ast.expr]:

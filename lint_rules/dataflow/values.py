@@ -8,11 +8,11 @@ from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import MAX_STEPS, Tracer
 from lint_rules.models import value_models
-from lint_rules.models.value_models import KINDS, ValueModel
+from lint_rules.models.value_models import KINDS, Transport, ValueModel
 from lint_rules.semantic import names, patches, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.scope import Definition, Scope
+from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
@@ -22,12 +22,16 @@ _CHANGERS = {*containers.REMOVERS, "set_params", "__dict__"}
 _FETCHERS = ("fetchall", "fetchone", "fetchmany")
 
 
-def model_of(tracer: Tracer, source: ValueSource) -> ValueModel | None:
+def model_of(tracer: Tracer, source: ValueSource, user: Module) -> ValueModel | None:
     """None for plain data, and for what cannot be told."""
     if source.model:
         return source.model
     if source.symbol:
-        return _of_symbol(tracer, source)
+        return (
+            value_models.MODULE
+            if names.is_module(user, source.symbol)
+            else _of_symbol(tracer, source)
+        )
     if cls := tracer.class_of(source):
         is_by_name = cls.is_local and not any(map(cls.find_source, (*patches.REDUCERS, "__new__")))
         is_refused = is_by_name and _is_local(tracer, cls) and not patches.is_reduced_elsewhere(cls)
@@ -45,7 +49,7 @@ def model_of(tracer: Tracer, source: ValueSource) -> ValueModel | None:
             return KINDS["traceback"]
         case Expression(ast.Attribute(attr=name)) if source.owner and not is_dunder(name):
             is_enum = tracer.maker_of(source.owner).startswith("enum.")  # whose member it is
-            is_unnamed = is_enum and model_of(tracer, source.owner)
+            is_unnamed = is_enum and model_of(tracer, source.owner, user)
             return value_models.UNNAMED_INSTANCE if is_unnamed else None
         case Expression(ast.Subscript(ast.Name(table), ast.Constant(str(name))), place):
             return KINDS["generated function"] if _is_executed(place.scope, table, name) else None
@@ -94,7 +98,10 @@ def _of_call(
         return value_models.GENERATOR
     if maker in value_models.CLASS_FACTORIES:
         return value_models.UNNAMED_CLASS if _is_unnamed(tracer, made, call, first) else None
-    if isinstance(callee.node, ast.Call) and model_of(tracer, callee) is value_models.UNNAMED_CLASS:
+    if (
+        isinstance(callee.node, ast.Call)
+        and model_of(tracer, callee, scope.module) is value_models.UNNAMED_CLASS
+    ):
         return value_models.UNNAMED_INSTANCE
     if first and maker in value_models.CACHERS:
         is_own = isinstance(first.symbol, Function) and not (scope.owner or first.owner)
@@ -211,7 +218,7 @@ def is_bound_method(source: ValueSource) -> bool:
     method = source.symbol
     if not source.owner or not isinstance(method, Function) or method.is_getter:
         return False
-    return not method.is_handed_class and "staticmethod" not in method.decorator_names
+    return method.is_handed_instance
 
 
 def parts_of(tracer: Tracer, source: ValueSource) -> list[Expression]:
@@ -236,6 +243,12 @@ def parts_of(tracer: Tracer, source: ValueSource) -> list[Expression]:
     return list(map(source.expression.at, parts))
 
 
+def taken_along(tracer: Tracer, source: ValueSource, by: Transport) -> list[Expression]:
+    """Its parts, and for a pickler that saves a function's code, what that captures."""
+    captured = _captured_by(source) if by in ("cloudpickle", "dill") else []
+    return [] if by == "copy" else parts_of(tracer, source) + captured
+
+
 def is_altered(source: ValueSource) -> bool:
     """Whether an attribute of a library's object is set through a variable that has held it."""
     variables = (held for held in source.trail if held and isinstance(source.node, ast.Call))
@@ -253,7 +266,7 @@ def is_altered(source: ValueSource) -> bool:
     )
 
 
-def captured_by(source: ValueSource) -> list[Expression]:
+def _captured_by(source: ValueSource) -> list[Expression]:
     """The variables of enclosing functions that a lambda or a local function uses."""
     if isinstance(code := source.symbol, Function) and not source.owner:
         own, outer = set(code.parameters) | set(code.body.words), code.scope
@@ -270,21 +283,10 @@ def captured_by(source: ValueSource) -> list[Expression]:
     return [Expression(*read[name], calls) for name in free]
 
 
-def contents(
-    tracer: Tracer, expression: Expression, arguments: bool = False
-) -> Iterator[ValueSource]:
-    """The sources of a value and of its parts, at any depth. A constructor's `arguments` may be some."""
+def contents(tracer: Tracer, expression: Expression) -> Iterator[ValueSource]:
+    """The sources of a value and of its parts, at any depth."""
     pending = tracer.trace(expression)[:]
     for source in pending:  # which grows, until the tracer's budget is spent
         yield source
-        parts = parts_of(tracer, source)
-        if (
-            arguments
-            and source.expression
-            and isinstance(source.node, ast.Call)
-            and tracer.class_of(source)
-        ):
-            given = *source.node.args, *(keyword.value for keyword in source.node.keywords)
-            parts = list(map(source.expression.at, given))
-        for part in parts:
+        for part in parts_of(tracer, source):
             pending += source.govern(tracer.trace(part))

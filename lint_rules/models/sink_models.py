@@ -92,6 +92,11 @@ class SinkModel(NamedTuple):
         return self.by in PICKLERS
 
     @property
+    def is_of_pool(self) -> bool:
+        """Whether it is a method of a pool, a queue or a process, which files pass around."""
+        return self.is_method and self.by in ("multiprocessing", "spawn") and self.word != "Manager"
+
+    @property
     def minds_start_method(self) -> bool:
         return self.by == "spawn" or bool(self.context)
 

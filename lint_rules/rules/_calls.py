@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from lint_rules.dataflow import excuses, helpers, raising, sinks, start_methods
+from lint_rules.dataflow import excuses, helpers, raising, sinks, start_methods, suspects
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import LIMITS
@@ -38,7 +38,7 @@ class FailingCall(NamedTuple):
 
 @memoised
 def failing_calls(module: Module) -> list[FailingCall]:
-    found = (_failing(call) for call in helpers.sink_calls(module, helpers.MAX_FILES))
+    found = (_failing(call) for call in helpers.sink_calls(module))
     return [failing for failing in found if failing and _is_harmful(failing)]
 
 
@@ -50,12 +50,19 @@ def _failing(call: SinkCall) -> FailingCall | None:
             (error, "raises") for error in raising.raised_by(call.task) if call.sink.to_process
         )
     for value, way in values:
-        payload = Payload(call.sink.by, call, partial(_round_trips.failure_of, call, way))
+        payload = _payload(call, way)
         if failure := payload.failure(value):
             return FailingCall(call, value, failure, way)
-        for limit in (reason for reason in payload.unknowns if reason in (*LIMITS, TOO_DEEP)):
+        for limit in (
+            reason for reason in payload.unknowns if reason in (*LIMITS, TOO_DEEP, suspects.LIMIT)
+        ):
             call.module.note_stop(f"line {call.site.node.lineno}: `{call.sink.title}`: {limit}")
     return None
+
+
+def _payload(call: SinkCall, way: str = "") -> Payload:
+    question = suspects.Question(call.sink.by, _round_trips.is_broken)
+    return Payload(question, call, partial(_round_trips.failure_of, call, way))
 
 
 def _is_harmful(failing: FailingCall) -> bool:
@@ -189,7 +196,7 @@ def _shown(failing: FailingCall) -> ast.expr:
         parts = (
             part for argument in given for part in (site.at(argument), site.at(argument).items)
         )
-        failures = ((part, Payload(call.sink.by, call).failure(part)) for part in parts)
+        failures = ((part, _payload(call).failure(part)) for part in parts)
         node = next(
             (
                 part.node

@@ -5,17 +5,20 @@ import ast
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.sink_models import SENT_BASES
-from lint_rules.models.value_models import Transport, ValueModel
+from lint_rules.models.value_models import REBUILT_WITH, Transport, ValueModel
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import Problem, SourceClass, Step
 from lint_rules.semantic.functions import Function
+from lint_rules.semantic.hooks import REBUILDERS, SAVERS
 from lint_rules.symbolic.payload import PicklingFailure
 from lint_rules.symbolic.results import Failure
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _RAISING = "LW101", "LW102", "LW103", "LW104", "LW403", "LW404", "LW408", "LW409", "LW410"
+_HOOKS = (*SAVERS, *REBUILDERS, "__getattr__", "__setattr__", "__new__")
+_REBUILT = ("builtins.BaseException", "builtins.dict", "builtins.list", *REBUILT_WITH)
 _LOSING = "LW407"  # which shows only once the copy is used
 
 
@@ -31,6 +34,10 @@ def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | 
     return None
 
 
+def is_broken(cls: SourceClass) -> bool:
+    return bool(_known(cls))
+
+
 def blamed(cls: SourceClass) -> list[SourceClass]:
     """The classes at which those rules report it."""
     return [base for _, _, base in _known(cls)[:1]]
@@ -39,6 +46,8 @@ def blamed(cls: SourceClass) -> list[SourceClass]:
 @memoised
 def _known(cls: SourceClass) -> list[tuple[str, Problem, SourceClass]]:
     """A base comes first, as its subclasses do not repeat its problem."""
+    if not (any(map(cls.find_source, _HOOKS)) or cls.derives_from(*_REBUILT)):
+        return []
     bases = [base for base in cls.lineage[::-1] if not base.module.is_library and not base.is_local]
     found = (
         (code, problem, base)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lint_rules.models.sink_models import SENT_BASES, SinkTable, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
-from lint_rules.rules.catalogue import HOOKS, RULES
+from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
 from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import Sought
 from lint_rules.syntax.blocks import OutlineError
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 ALL_HOOKS = frozenset((*HOOKS, "__setitem__"))
 MODULE_WORDS = frozenset(word for rule in RULES.values() for word in rule.words if " " not in word)
-EAGER = frozenset(code for code, rule in RULES.items() if "every file" in rule.words)
 _PATCHED = {base.called_through for base in SENT_BASES.values()} - {""}
 PROPERTY_WORDS = ("property", "setter")
 DICT, LIST = "builtins.dict", "builtins.list"

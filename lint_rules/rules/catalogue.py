@@ -58,3 +58,4 @@ class Rule(NamedTuple):
 
 RULES = {code: Rule(code, **row) for code, row in REGISTRY.items()}
 HOOKS = {mark for rule in RULES.values() for mark in rule.when if mark.startswith("__")}
+EAGER = frozenset(code for code, rule in RULES.items() if "every file" in rule.words)

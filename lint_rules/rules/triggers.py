@@ -71,6 +71,12 @@ def module_triggers(module: Module) -> set[str]:
     return {mark for mark, holds in marks.items() if holds}
 
 
+def may_be_survivor(cls: SourceClass) -> bool:
+    """False if text shows that nothing expects its instances to be pickled."""
+    is_plain = cls.block.plain_bases == () and not cls.module.environment.picklable
+    return not is_plain or any(map(cls.block.mentions, hooks.PICKLE_HOOKS))
+
+
 def may_call_sink(module: Module) -> bool:
     return bool(sinks_in_reach(module)) or may_call_helper(module.origins, module.source)
 

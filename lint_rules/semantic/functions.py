@@ -56,6 +56,11 @@ class Function(Definition):
         return is_implied or "classmethod" in self.decorator_names
 
     @property
+    def is_handed_instance(self) -> bool:
+        """Of a method."""
+        return not self.is_handed_class and "staticmethod" not in self.decorator_names
+
+    @property
     def own_attributes(self) -> list[str]:
         """The attributes of `self` that it uses."""
         used = (node for node in self.nodes if isinstance(node, ast.Attribute))

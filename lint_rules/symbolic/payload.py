@@ -1,4 +1,4 @@
-"""The one walk through what is copied or pickled, in search of something that is refused.
+"""The exact walk through what is copied or pickled, in search of something that is refused.
 
 The dataflow says what an expression or a field holds, and the simulator what an instance saves.
 """
@@ -11,26 +11,23 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from lint_rules.dataflow import lifetimes, values
+from lint_rules.dataflow import conditions, lifetimes, values
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import Test, tests_before, variables_in
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression, ValueSource
+from lint_rules.dataflow.suspects import Question, Suspects
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.finding import Step
-from lint_rules.models import value_models
-from lint_rules.models.value_models import Transport, ValueModel
-from lint_rules.semantic import names
+from lint_rules.models.value_models import ValueModel
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import External
 from lint_rules.symbolic import saving
 from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Saved
-from lint_rules.syntax.trees import last_name, unmangle, walk
 
-MAX_DEPTH = 12  # of things within things
+MAX_DEPTH = 16  # of things within things
 MAX_INSTANCES = 40  # in one walk
 MAX_VALUES = 3_000
 TOO_DEEP = (
@@ -51,59 +48,63 @@ class PicklingFailure(NamedTuple):
     def origin(self) -> Step:
         return self.steps[-1]
 
+    def held_in(self, cls: SourceClass, change: Change) -> PicklingFailure:
+        """The failure of the instance in whose field the value is put."""
+        sites = (site for site in change.at.with_callers[::-1] if site.is_written)
+        hops = (Step(site.quoted, site.span, hop=True) for site in sites)
+        steps = *(hop for hop in hops if hop.span != self.steps[0].span), *self.steps
+        return self._replace(steps=steps, path=((cls, change.field), *self.path))
+
 
 Causes = dict[int | str, PicklingFailure | None]
 """What is wrong with the arguments of a constructor, by position, and with fields, by name."""
+Judge = Callable[[SourceClass], PicklingFailure | None]
+"""How the operation fails on an instance that `is_broken`."""
 
 
 class _Instance(NamedTuple):
     cls: SourceClass
-    source: ValueSource = ValueSource()  # with neither an expression nor a receiver: simulated
+    source: ValueSource  # with neither an expression nor a receiver if the simulator has made it
     arguments: tuple[Argument, ...] = ANY_ARGUMENTS
     given: Callable[[], Causes] = Causes
 
 
 class Payload:
-    """`judge` tells whether the operation fails on an instance as such, whatever it holds.
-
-    Of a class that `answers_for_itself`, only what it is given counts.
-    """
-
     def __init__(
-        self,
-        by: Transport,
-        call: SinkCall | None = None,
-        judge: Callable[[SourceClass], PicklingFailure | None] = lambda cls: None,
-        answers_for_itself: Callable[[SourceClass], object] = lambda cls: False,
+        self, question: Question, call: SinkCall | None = None, judge: Judge = lambda cls: None
     ) -> None:
         self.unknowns: dict[str, None] = {}  # why some parts could not be told
-        self._by, self._call, self._judge = by, call, judge
-        self._answers_for_itself = answers_for_itself
+        self._question, self._call, self._judge = question, call, judge
         self._links = call.links if call else []
+        self._ends = {link.place.scope: link.place for link in self._links}
         self._open: list[SourceClass] = []  # the instances that the walk is within
         self._depth = self._instances = self._values = 0
 
     # Values.
 
-    def failure(
+    def failure(self, expression: Expression, is_shared: bool = False) -> PicklingFailure | None:
+        """Code out of sight may have had a value that `is_shared`."""
+        suspects = Suspects(self._question, self._ends)
+        is_on_field = self._call and self._call.sink.task and self._call.is_on_field
+        is_suspect = is_on_field or suspects.within(expression)
+        self.unknowns |= suspects.limits
+        return self.walk(expression, is_shared) if is_suspect else None
+
+    def walk(
         self, expression: Expression, is_shared: bool = False, is_strict: bool = False
     ) -> PicklingFailure | None:
         """One failing branch is enough, but assignments in no known order all have to fail.
 
-        Code out of sight may have had a value that `is_shared`. With `is_strict`, no test may have
-        a say.
+        With `is_strict`, no test that cannot be decided may have a say.
         """
         self._values += 1
         if isinstance(expression.node, ast.Constant) or self._is_too_deep():
             return None
-        sources = Tracer().trace(expression)
-        shared = (source.through(None) if is_shared else source for source in sources)
+        trace = Tracer().trace
+        sources = list(filter(None, (conditions.settled(trace, one) for one in trace(expression))))
+        others = (one.through(None) if is_shared else one for one in sources if not one.is_none)
         self._depth += 1
-        judged = [
-            (source, self._of_source(source, expression, is_strict))
-            for source in shared
-            if not source.is_none
-        ]
+        judged = [(source, self._of_source(source, expression, is_strict)) for source in others]
         self._depth -= 1
         is_unanimous = all(failure for _, failure in judged)
         is_inevitable = is_unanimous and len(judged) == len(sources)
@@ -125,9 +126,8 @@ class Payload:
         if (call := self._call) is None or not (own := {test.node for test in tests}):
             return False
         read = {variable for node in own for variable in variables_in(node)}
-        deciding = (
-            test for name in read for link in self._links for test in tests_before(link.place, name)
-        )
+        places = [link.place for link in self._links]
+        deciding = (test for name in read for place in places for test in tests_before(place, name))
         is_tied = call.workers is not None and not read.isdisjoint(variables_in(call.workers))
         return is_tied or any(test not in own for test in deciding)
 
@@ -137,200 +137,138 @@ class Payload:
         if source.unknown:
             self.unknowns[source.unknown] = None
             return None
-        tracer = Tracer()
-        cls, model = tracer.class_of(source), values.model_of(tracer, source)
-        named = source.symbol or cls
-        scope = at.place.scope
-        if not model and source.symbol and names.is_module(scope.module, source.symbol):
-            model = value_models.MODULE
-        if model and model.is_refused_by(self._by, scope.target):
-            return PicklingFailure(model, (_where_made(named, source.expression or at),))
+        tracer, scope, by = Tracer(), at.place.scope, self._question.by
+        cls, model = tracer.class_of(source), values.model_of(tracer, source, scope.module)
+        if model and model.is_refused_by(by, scope.target):
+            return PicklingFailure(
+                model, (_where_made(source.symbol or cls, source.expression or at),)
+            )
         if cls:
             return self._of_traced(cls, source)
         if reason := values.why_unknown(tracer, source):
             self.unknowns[reason] = None
-        parts = values.parts_of(tracer, source)
-        if self._by in ("cloudpickle", "dill"):
-            parts += values.captured_by(source)
-        if not parts or self._by == "copy" or values.is_altered(source):
-            return None
-        failure = _first(self.failure(part, bool(source.trail), is_strict) for part in parts)
+        parts = values.taken_along(tracer, source, by)
+        failure = _first(self.walk(part, bool(source.trail), is_strict) for part in parts)
         if failure and values.is_bound_method(source):
             name = getattr(source.symbol, "name", "")
             step = Step(f"`{name}` is a bound method, and takes its object along")
             return failure._replace(steps=(step, *failure.steps))
-        return failure
+        return None if failure and values.is_altered(source) else failure
 
     # Instances.
 
     def _of_traced(self, cls: SourceClass, source: ValueSource) -> PicklingFailure | None:
+        is_in_use = self._links and lifetimes.pool_in_use(source, self._links[-1])
+        if not (is_in_use or Suspects(self._question, self._ends).in_instance(cls, source)):
+            self.unknowns[f"the fields of a `{cls.name}` are not all followed"] = None
+            return None
         if made := source.expression:  # Job(task, size=2)
             keyed = list(_keyed(made.node))
-            constants = [
-                (node.value,) if isinstance(node, ast.Constant) else () for _, node in keyed
-            ]
-
-            def given() -> Causes:
-                plain = {n: made.at(node) for n, (key, node) in enumerate(keyed) if "*" not in key}
-                return {n: self.failure(argument, is_shared=True) for n, argument in plain.items()}
-
-            arguments = tuple(map(Argument, (key for key, _ in keyed), constants))
-            instance = _Instance(cls, source, arguments, given)
+            plain = {n: made.at(node) for n, (key, node) in enumerate(keyed) if "*" not in key}
+            instance = _Instance(
+                cls,
+                source,
+                tuple(Argument(key, _constant(node)) for key, node in keyed),
+                cache(lambda: {n: self.failure(plain[n], is_shared=True) for n in plain}),
+            )
         elif any(subclass.own(hook) for subclass in cls.subclasses for hook in PICKLE_HOOKS):
             return None
         else:
             instance = _Instance(cls, source)
+        here = next(iter(self._ends), None)
+        names = (held.name for held in source.trail[::-1] if held and held.use.place.scope is here)
         failure = self._of_instance(instance)
-        here = self._links[0].place.scope if self._links else None
-        known = (held.name for held in source.trail[::-1] if held and held.use.place.scope is here)
-        return failure and failure._replace(root=next(known, f"{cls.name}(...)"))
+        return failure and failure._replace(root=next(names, f"{cls.name}(...)"))
 
     def _of_instance(self, instance: _Instance) -> PicklingFailure | None:
-        cls = instance.cls
+        cls, by, sink = instance.cls, self._question.by, self._call and self._call.sink
         self._instances += 1
-        converters = self._call.sink.converts if self._call and not self._open else ()
-        if self._is_too_deep() or cls.unknown_bases or any(map(cls.find, converters)):
-            self.unknowns.update(
-                {f"a base of `{cls.name}` cannot be found": None} if cls.unknown_bases else {}
-            )
+        is_converted = sink and not self._open and any(map(cls.find, sink.converts))
+        if self._is_too_deep() or cls.unknown_bases or is_converted or self._open.count(cls) > 1:
             return None
-        if self._open.count(cls) > 1 or (cls.module.is_library and not instance.source.expression):
-            return None
-        parts = saving.taken_apart(cls, self._call.sink.takes_apart) if self._call else None
+        parts = saving.taken_apart(cls, sink.takes_apart) if sink else None
         failure = self._judge(cls) if parts is None else None
-        if failure or self._by == "copy" or (parts is None and saving.has_own_way(cls, self._by)):
+        if failure or by == "copy" or (parts is None and saving.has_own_way(cls, by)):
             return failure
-        origins = None
-        if self._answers_for_itself(cls):
-            origins = {cause.origin for cause in instance.given().values() if cause}
-            if not origins and not any(instance.source.trail):
-                return None
-        self._open.append(cls)
         history = self._history(instance)
-        failures = chain(
-            self._of_fields(instance, history, parts), self._of_simulated(instance, history, parts)
-        )
-        failure = next(
-            (
-                found
-                for found in failures
-                if origins is None or found.origin in origins or found.path[0][1] in history.later
-            ),
-            None,
-        )
+        self._open.append(cls)
+        failures = self._of_fields(instance, history, parts)
+        if parts is None and not cls.is_local:
+            failures = chain(failures, self._of_simulated(instance, history))
+        if self._question.answers_for_itself(cls):
+            given = {cause.origin for cause in instance.given().values() if cause}
+            later = {change.field for change in history.changes if not change.is_initial}
+            failures = (
+                found for found in failures if found.origin in given or found.path[0][1] in later
+            )
+        failure = next(failures, None)
         self._open.pop()
         return failure
 
     def _history(self, instance: _Instance) -> History:
-        history, source = History(instance.cls), instance.source
+        history, source = History(instance.cls, is_exact=True), instance.source
         method = source.parameter.function if source.parameter else None
         if not (method and method.name == "__init__"):  # which the trail follows, up to the sink
             history.construct(source.expression)
         history.is_complete &= source.expression is not None
-        ends = {link.place.scope: link.place for link in self._links}
         for held in source.trail:
-            history.follow(held, ends)
+            history.follow(held, self._ends)
         return history
 
     def _of_fields(
         self, instance: _Instance, history: History, parts: list[str] | None
     ) -> Iterator[PicklingFailure]:
         """What the dataflow finds in them, if the instance saves that."""
-        cls = instance.cls
-        for field, change in self._candidates(instance, history):
-            if (parts is not None and field not in parts) or not change.value:
+        cls, source, arguments, _ = instance
+        callers = {held.use.place.scope for held in source.trail if held}
+        in_use = lifetimes.pool_in_use(source, self._links[-1]) if self._links else []
+        for change in *history.changes, *in_use:
+            field = change.field
+            # Of the tests in its own code, only one that makes a thing on first use is taken to hold.
+            tests = [test for test in change.tests if not lifetimes.is_first_use(test, field)]
+            if any(test.place.scope not in callers for test in tests) or self._may_be_avoided(
+                tests
+            ):
+                continue
+            if parts is not None and field not in parts:
                 continue
             is_shared = not history.is_complete or field in history.touched
-            failure = self.failure(change.value, is_shared, change.is_initial)
-            if not failure or not self._stays(instance, history, field, change.at):
+            failure = self.walk(change.value, is_shared, change.is_initial)
+            if not failure or not (
+                change in in_use or self._stays(instance, history, field, [change.at])
+            ):
                 continue
-            if parts is not None or saving.saves(cls, instance.arguments, field, failure.model):
-                yield held_in(cls, change, failure)
+            if parts is not None or saving.saves(cls, arguments, field, failure.model):
+                yield failure.held_in(cls, change)
 
-    def _candidates(self, instance: _Instance, history: History) -> Iterator[tuple[str, Change]]:
-        """What surely happens, what is made on first use, and what the sink's callers may do."""
-        callers = {held.use.place.scope for held in instance.source.trail if held}
-        for field, changes in history.held.items():
-            for change in changes:
-                tests = [test for test in change.tests if not _is_about(test, field)]
-                is_open = all(test.place.scope in callers for test in tests)
-                if is_open and not self._may_be_avoided(tests):
-                    yield field, change
-        for link in self._links[-1:] if instance.source.receiver and len(self._open) == 1 else ():
-            match link.node:  # self.pool.map(self.work, items)
-                case ast.Call(ast.Attribute(ast.Attribute(ast.Name(owner), field) as pool)):
-                    if (
-                        owner == getattr(instance.source.parameter, "name", "")
-                        and link.place.scope.enclosing_class in instance.cls.lineage
-                    ):
-                        field = link.place.scope.mangle(field)
-                        if lifetimes.is_stored(instance.cls, field):
-                            history.in_use = field
-                            yield field, Change(field, link.at(pool), link.at(pool), ())
-
-    def _of_simulated(
-        self, instance: _Instance, history: History, parts: list[str] | None
-    ) -> Iterator[PicklingFailure]:
+    def _of_simulated(self, instance: _Instance, history: History) -> Iterator[PicklingFailure]:
         """What a constructor keeps on some branch, or a hook saves in place of the fields."""
-        cls = instance.cls
-        if parts is not None or cls.is_local or (history.is_plain and not saving.has_hook(cls)):
-            return
         causes = instance.given() | dict.fromkeys(history.replaced)
-        start = saving.construction(
-            instance.arguments, {label: cause and cause.model for label, cause in causes.items()}
-        )
-        for saved, failure in self.held_by(cls, start, causes=causes):
-            frames = [frame for frame in saved.trace if frame.function and frame.at]
-            history.methods.update(frame.function for frame in frames if frame.function)
-            is_later = instance.source.receiver and any(
-                lifetimes.comes_first(link, frame.function, frame.at)
-                for link in self._links
-                for frame in frames
-                if frame.function and frame.at
-            )
-            if not is_later and self._stays(instance, history, saved.field):
+        models = {label: cause and cause.model for label, cause in causes.items()}
+        start = saving.construction(instance.arguments, models)
+        for saved, failure in self.held_by(instance.cls, start, causes=causes):
+            frames = [(frame.function, frame.at) for frame in saved.trace]
+            made = [(function, at) for function, at in frames if function and at]
+            history.methods.update(function for function, _ in made)
+            is_early = instance.source.receiver and lifetimes.is_sent_first(self._links, made)
+            if not is_early and self._stays(instance, history, saved.field, []):
                 yield failure
 
     def _stays(
-        self, instance: _Instance, history: History, field: str, at: Expression | None = None
+        self, instance: _Instance, history: History, field: str, stores: list[Expression]
     ) -> bool:
-        """Whether what has been put into a field is there at the sink."""
-        cls, source = instance.cls, instance.source
-        maker = at and at.place.scope.owner
-        if at and source.receiver and isinstance(maker, Function) and field not in history.replaced:
-            if (
-                any(lifetimes.comes_first(link, maker, at.node) for link in self._links)
-                and field != history.in_use
-            ):
-                return False
-        is_fresh = (
-            source.receiver
-            and at
-            and any(at.place.scope is link.place.scope for link in self._links)
-        )
-        if history.is_complete or is_fresh:
-            return True
-        if not lifetimes.is_kept(cls, field, frozenset(history.methods)):
-            return False
-        users = [link.place.scope for link in self._links]
-        users += (held.use.place.scope for held in source.trail if held)
-        users += [source.expression.place.scope] if source.expression else []
-        users += [outer.body for outer in self._open]
-        spelled = min((unmangle(field, base.name) for base in cls.mro), key=len)
-        own = at.node if at else None
-        return not any(lifetimes.may_replace(scope.module, scope, spelled, own) for scope in users)
+        around = [*self._ends, *(outer.body for outer in self._open[:-1])]
+        return lifetimes.stays(history, instance.source, field, stores, self._links, around)
 
     def held_by(
         self, cls: SourceClass, *steps: Action, causes: Causes | None = None
     ) -> list[tuple[Saved, PicklingFailure]]:
         """What an instance saves after those steps, and is refused. Its own things come first."""
         judge = cache(lambda saved: self._of_saved(saved, causes or {}, cls.body))
-        call = self._call
         # A test before the call may hang together with the class's own, so every path has to agree.
-        is_tested = call and (
-            call.workers or any(any(tests_before(link.place)) for link in self._links)
-        )
-        held = saving.saved_after(cls, steps, judge, on_every_path=bool(is_tested))
+        is_tested = any(any(tests_before(link.place)) for link in self._links)
+        on_every_path = is_tested or bool(self._call and self._call.workers)
+        held = saving.saved_after(cls, steps, judge, on_every_path=on_every_path)
         return [
             (saved, failure._replace(path=((cls, saved.field), *failure.path)))
             for saved in sorted(held, key=lambda saved: saved.cls is not None)
@@ -341,50 +279,32 @@ class Payload:
         if saved.given is not None:
             return causes[saved.given]
         steps = tuple(saved.trace.steps())
-        if saved.model and saved.model.is_refused_by(self._by, user.target):
+        if saved.model and saved.model.is_refused_by(self._question.by, user.target):
             return PicklingFailure(saved.model, steps or (Step(f"its base is {saved.model.noun}"),))
         if (cls := saved.cls) is None:
             return None
-
-        def given() -> Causes:
-            held = enumerate(argument.holds for argument in saved.arguments)
-            return {
-                n: _first(self._of_saved(part, causes, user) for part in parts) for n, parts in held
-            }
-
+        given: Causes = {
+            position: _first(self._of_saved(part, causes, user) for part in argument.holds)
+            for position, argument in enumerate(saved.arguments)
+        }
+        suspects = Suspects(self._question)
+        if not (any(given.values()) or suspects.in_instance(cls, ValueSource())):
+            return None
         self._depth += 1  # self.cache = Cache(size)
         arguments = tuple(Argument(key, constant) for key, constant, _ in saved.arguments)
-        failure = self._of_instance(_Instance(cls, ValueSource(), arguments, given))
+        failure = self._of_instance(_Instance(cls, ValueSource(), arguments, given.copy))
         self._depth -= 1
         return failure and failure._replace(steps=(*steps, *failure.steps))
-
-
-def held_in(cls: SourceClass, change: Change, failure: PicklingFailure) -> PicklingFailure:
-    """The failure of a value, as that of the instance in whose field it is put."""
-    sites = [call.site for call in change.at.calls[::-1] if call.function.name != "__init__"]
-    hops = [
-        Step(hop.quoted, hop.span, hop=True)
-        for hop in (*sites, change.at)
-        if hasattr(hop.node, "lineno")
-    ]
-    steps = (*(hop for hop in hops if hop.span != failure.steps[0].span), *failure.steps)
-    return failure._replace(steps=steps, path=((cls, change.field), *failure.path))
-
-
-def _is_about(test: Test, field: str) -> bool:
-    """As in `if self.handle is None`."""
-    words = {
-        last_name(node) or getattr(node, "value", None)
-        for node in walk(test.node)
-        if isinstance(node, ast.Attribute | ast.Constant)
-    }
-    return field in words and len(variables_in(test.node) - {field, "self"}) == 0
 
 
 def _keyed(call: ast.expr) -> Iterator[tuple[str, ast.expr]]:
     assert isinstance(call, ast.Call)
     yield from (("*" if isinstance(node, ast.Starred) else "", node) for node in call.args)
     yield from ((keyword.arg or "**", keyword.value) for keyword in call.keywords)
+
+
+def _constant(node: ast.expr) -> tuple[object, ...]:
+    return (node.value,) if isinstance(node, ast.Constant) else ()
 
 
 def _first(failures: Iterable[PicklingFailure | None]) -> PicklingFailure | None:
@@ -395,6 +315,6 @@ def _where_made(code: object, made: Expression) -> Step:
     if isinstance(code, Definition):
         where = f"inside `{code.symbol.rpartition('.')[0]}`" if code.is_local else "here"
         return Step(f"`{code.name}` is defined {where}", code.module.header(code.block.head))
-    if hasattr(made.node, "lineno") and not isinstance(code, Module | External):
-        return Step(made.quoted, made.span, hop=True)
-    return Step(f"it is `{getattr(code, 'qualified_name', '...')}`", hop=True)
+    if isinstance(code, Module | External):
+        return Step(code.qualified_name, made.span if made.is_written else None, hop=True)
+    return Step(made.quoted, made.span, hop=True) if made.is_written else Step("...", hop=True)

@@ -62,7 +62,9 @@ def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: 
 
     start = construction(arguments, {}) if has_hook(cls) else BUILT
     return bool(
-        saved_after(cls, (start, put(field, model)), lambda saved: saved.given == field, True)
+        saved_after(
+            cls, (start, put(field, model)), lambda saved: saved.given == field, on_every_path=True
+        )
     )
 
 
@@ -70,6 +72,7 @@ def saved_after(
     cls: SourceClass,
     steps: Sequence[Action],
     is_wanted: Callable[[Saved], object],
+    *,
     on_every_path: bool,
 ) -> list[Saved]:
     from lint_rules.symbolic.scenarios import DUMP, WRITE, simulate, thoroughly

@@ -8,6 +8,9 @@ from lint_rules.dataflow import excuses, makers, reaching
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import imports, places_with
 from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.suspects import Question, Suspects
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.dataflow.uses import uses_of
 from lint_rules.finding import Span
 from lint_rules.models.sink_models import SENT_BASES
 from lint_rules.models.value_models import UNNAMED_CLASS, Transport, ValueModel
@@ -18,10 +21,11 @@ from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.symbolic import saving
-from lint_rules.symbolic.payload import Payload, PicklingFailure, held_in
+from lint_rules.symbolic.payload import Payload, PicklingFailure
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name
+from lint_rules.syntax.search import CALLED
+from lint_rules.syntax.trees import dotted_name, walk
 
 Test = Callable[[SourceClass], object]
 _BUILDERS = ("__init__", "__post_init__", *{base.built_by for base in SENT_BASES.values()} - {""})
@@ -58,7 +62,7 @@ def once_built(cls: SourceClass, by: Transport, answers_for_itself: Test) -> Ite
     """On some path of its constructor, or of an estimator's `fit`."""
     from lint_rules.symbolic.scenarios import CONSTRUCT, use
 
-    payload = Payload(by, answers_for_itself=answers_for_itself)
+    payload = Payload(Question(by, answers_for_itself=answers_for_itself))
     held = payload.held_by(cls, CONSTRUCT)
     if not held and (fit := late_builder(cls)):
         held = payload.held_by(cls, CONSTRUCT, use(fit, ""))
@@ -73,66 +77,93 @@ def late_builder(cls: SourceClass) -> Function | None:
 
 
 def stored(
-    cls: SourceClass, by: Transport, answers_for_itself: Test, is_thorough: bool
+    cls: SourceClass, by: Transport, answers_for_itself: Test, *, is_thorough: bool
 ) -> Iterator[Holding]:
     """By any of its own methods. Unless it `is_thorough`, by those that make such a thing."""
-    if not is_thorough and makers.may_make(cls) is None:
-        return
-    for method in [*[None] * cls.is_record, *cls.methods]:
-        if method and not (
-            (is_thorough or makers.makes_unpicklable(method)) and _runs_at_home(cls, method)
-        ):
+    question = Question(by, answers_for_itself=answers_for_itself)
+    for method in _storing_methods(cls, is_thorough):
+        changes = _history(cls, method, is_exact=False).changes
+        if not any(Suspects(question).within(change.value) for change in changes):
             continue
-        history = History(cls)
-        if method is None:
-            history.construct(None)
-        history.call(method)
-        for change in (change for changes in history.held.values() for change in changes):
-            payload = Payload(by, answers_for_itself=answers_for_itself)
-            failure = change.value and payload.failure(change.value, is_shared=True)
+        history = _history(cls, method, is_exact=True)
+        for change in history.changes:
+            failure = Payload(question).failure(change.value, is_shared=True)
+            is_kept = failure and _is_kept(cls, change, history)
             if (
                 failure
-                and _is_kept(cls, change, history)
+                and is_kept
                 and saving.saves(cls, ANY_ARGUMENTS, change.field, failure.model)
             ):
-                if holding := _holding(cls, change, failure, method.name if method else "__init__"):
-                    yield holding
+                yield from _holding(cls, change, failure, method.name if method else "__init__")
+
+
+def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function | None]:
+    """None stands for a generated constructor."""
+    inherited = {name for base in cls.lineage[1:] for name in _making_methods(base)}
+    if (
+        not is_thorough
+        and makers.may_make(cls) is None
+        and not any(map(cls.block.mentions, inherited))
+    ):
+        return
+    yield from [None] * cls.is_record
+    for method in cls.methods:
+        is_near = is_thorough or makers.makes_unpicklable(method)
+        is_near = is_near or any(
+            method.block.mentions(name, CALLED) for name in inherited - {method.name}
+        )
+        if is_near and _runs_at_home(cls, method):
+            yield method
+
+
+@memoised
+def _making_methods(cls: SourceClass) -> set[str]:
+    """Those that store a closure or the like, whenever a subclass calls them."""
+    if cls.module.is_library or not cls.block.may_nest_definitions:
+        return set()
+    nesting = (method for method in cls.methods if method.block.may_nest_definitions)
+    return {method.name for method in nesting if _stores_local_function(cls, method)}
+
+
+def _stores_local_function(cls: SourceClass, method: Function) -> bool:
+    local = {code.name for code in method.body.definitions("def")}
+    uses = (
+        use
+        for place in places_with(method.body, *local, nested=False)
+        for use in uses_of(method.body, place.part, "".join(method.parameters[:1]))
+    )
+    return any(
+        use.value and use.field and local & set(map(dotted_name, walk(use.value))) for use in uses
+    )
+
+
+def _history(cls: SourceClass, method: Function | None, *, is_exact: bool) -> History:
+    history = History(cls, is_exact=is_exact)
+    if method is None:
+        history.construct(None)
+    history.call(method)
+    return history
 
 
 def _holding(
     cls: SourceClass, change: Change, failure: PicklingFailure, method: str
-) -> Holding | None:
-    calls = change.at.calls
-    sites = [change.at]
-    while calls:
-        sites.append(calls[0].site)
-        calls = calls[0].site.calls
-    own = [
-        site
-        for site in sites
-        if site.place.scope.enclosing_class is cls and hasattr(site.node, "lineno")
-    ]
-    if not own:
-        return None
-    span = own[0].span
-    origin = failure.origin.span
-    if (
-        origin
-        and origin.path == span.path
-        and span.row <= origin.row <= own[0].place.part.end_lineno
-    ):  # type: ignore[attr-defined]
-        span = origin
-    is_inherited = (
-        own[0] is not change.at and getattr(change.at.place.scope.owner, "name", "") != "__init__"
-    )
-    return Holding(
-        held_in(cls, change, failure), span, span if is_inherited else origin or span, method
-    )
+) -> Iterator[Holding]:
+    """It stands at the thing itself, or else at the last step in the class's own body."""
+    sites = (site for site in change.at.with_callers if site.is_written)
+    for site in [site for site in sites if site.place.scope.enclosing_class is cls][:1]:
+        span, origin = site.span, failure.origin.span or site.span
+        last_row = getattr(site.place.part, "end_lineno", span.row)
+        is_within = origin.path == span.path and span.row <= origin.row <= last_row
+        is_asked_for = (
+            site is not change.at and getattr(change.at.place.scope.owner, "name", "") != "__init__"
+        )
+        cause = span if is_asked_for else origin
+        yield Holding(failure.held_in(cls, change), origin if is_within else span, cause, method)
 
 
 def _runs_at_home(cls: SourceClass, method: Function) -> bool:
     """Whether it can run on an instance that is yet to be pickled."""
-    if method.is_handed_class or "staticmethod" in method.decorator_names:
+    if not method.is_handed_instance:
         return False
     return method.name not in (*hooks.SAVERS, "__del__") and method.name not in _run_in_child(cls)
 
@@ -220,15 +251,17 @@ def handed_out_problems(
     """What the functions with one of the words put into an instance, and then return."""
     for function in filter(makers.makes_unpicklable, _functions(module.scope, words)):
         for place in places_with(function.body, "return", nested=False):
-            value = place.part.value if isinstance(place.part, ast.Return) else None
-            payload = Payload("spawn", answers_for_itself=lambda cls: True)
-            failure = payload.failure(Expression(value, place)) if value else None
+            if not isinstance(place.part, ast.Return) or not place.part.value:
+                continue
+            tracer, value = Tracer(), Expression(place.part.value, place)
+            made = (source for source in tracer.trace(value) if not source.receiver)
+            if not any(cls and why_pickled(cls) for cls in map(tracer.class_of, made)):
+                continue
+            failure = Payload(Question("spawn", answers_for_itself=bool)).failure(value)
             cls = failure.path[0][0] if failure and failure.path else None
-            if value and failure and cls and (why := why_pickled(cls)):
+            if failure and cls and (why := why_pickled(cls)):
                 if not excuses.is_taught([module, cls.module], [cls]):
-                    yield _handed_out(
-                        function, Expression(value, place), f"`{cls.name}`", why, failure
-                    )
+                    yield _handed_out(function, value, f"`{cls.name}`", why, failure)
                 break
 
 
@@ -252,7 +285,7 @@ def patched_problems(module: Module) -> Iterator[Problem]:
                 place
                 and value
                 and not others
-                and Payload("pickle").failure(Expression(value, place))
+                and Payload(Question("pickle")).failure(Expression(value, place))
             )
             if place and value and failure:
                 holds = f"holds {failure.model.noun} in `{spelled}`"
@@ -267,7 +300,7 @@ def unnamed_problems(module: Module) -> Iterator[Problem]:
     for place in places_with(module.scope, nested=False):
         match place.part:
             case ast.Assign([ast.Name(name)], ast.Call() as value) if name[0].isupper():
-                failure = Payload("pickle").failure(at := Expression(value, place))
+                failure = Payload(Question("pickle")).failure(at := Expression(value, place))
                 if (
                     failure
                     and failure.model is UNNAMED_CLASS

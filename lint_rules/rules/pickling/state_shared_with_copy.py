@@ -97,6 +97,10 @@ def _never_changes(cls: SourceClass) -> bool:
     if not built or cls.subclasses or not all(field.startswith("_") for field in built):
         return False
     methods = (method for base in cls.lineage for method in base.methods)
-    later = [method for method in methods if method.name not in (*fields.CONSTRUCTORS, "__setstate__")]
-    is_set = any(fields.stored_by(method) or fields.sets_computed_fields(method) for method in later)
+    later = [
+        method for method in methods if method.name not in (*fields.CONSTRUCTORS, "__setstate__")
+    ]
+    is_set = any(
+        fields.stored_by(method) or fields.sets_computed_fields(method) for method in later
+    )
     return not is_set and not any(usage.sets_on_others(cls.module, field) for field in built)

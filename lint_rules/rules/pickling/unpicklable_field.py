@@ -66,6 +66,7 @@ from lint_rules.rules import _calls, survival
 from lint_rules.rules.pickling import _holding
 from lint_rules.rules.pickling._holding import Holding
 from lint_rules.rules.rule import HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
+from lint_rules.rules.triggers import may_be_survivor
 from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
@@ -120,7 +121,9 @@ def _holdings(
     if is_duck and loader:
         why = Step(f"it is pickled for the workers of `{loader.site.quoted}`", loader.site.span)
     if why:
-        held = _holding.stored(cls, "spawn", survival.why_pickled, is_singled_out)
+        held = _holding.stored(
+            cls, "spawn", survival.why_pickled, is_thorough=bool(survival.declaration_of(cls))
+        )
         for holding in held:
             is_initial = holding.method == "__init__"
             if not (is_duck and is_initial) and not (
@@ -131,13 +134,7 @@ def _holdings(
 
 def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
-    own = {
-        cls.name
-        for cls in classes_in(module)
-        if cls.block.plain_bases != ()
-        or any(map(cls.block.mentions, PICKLE_HOOKS))
-        or module.environment.picklable
-    }
+    own = {cls.name for cls in classes_in(module) if may_be_survivor(cls)}
     imported = set(survival.imported_survivors(module.origins, module.source, module.source.path))
     if not conventions.is_sidelined(survival.within_project(module)):
         yield from _holding.handed_out_problems(module, own | imported, survival.why_pickled)

@@ -9,6 +9,7 @@ from typing import Any
 
 from lint_rules.models.libraries import DeclaredBase
 from lint_rules.models.sink_models import DeclaredSink
+from lint_rules.rules.catalogue import EAGER
 from lint_rules.semantic.environment import DEFAULT_TARGET, Environment, Version
 from lint_rules.semantic.files import upwards
 from lint_rules.workspace.settings.errors import UsageError
@@ -57,7 +58,8 @@ class Settings:
         strict = table.get("strict", False)
         self.codes = selected_codes(selections, options.selection, strict)
         with_strict = selected_codes(selections, options.selection._replace(strict=True), strict)
-        self._counted = with_strict - self.codes if options.count_strict else frozenset()
+        # A rule that looks at every file would cost more than the hint is worth.
+        self._counted = with_strict - self.codes - EAGER if options.count_strict else frozenset()
         self._per_file_ignores = [
             (self._globs("per-file-ignores", [glob.removeprefix("!")]), glob[:1], matching(codes))
             for glob, codes in table.get("per-file-ignores", {}).items()

@@ -1,0 +1,116 @@
+"""A quick first look at a value: whether anything in it is refused at all, on any branch.
+
+Few values pass, and only those get the payload's exact walk, which decides tests and simulates.
+"""
+
+import ast
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from lint_rules.dataflow import makers, values
+from lint_rules.dataflow.history import History
+from lint_rules.dataflow.places import Place
+from lint_rules.dataflow.sources import Expression, ValueSource
+from lint_rules.dataflow.tracer import LIMITS, Tracer
+from lint_rules.dataflow.uses import arguments_of
+from lint_rules.models.value_models import VALUE_MODELS, Transport
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.hooks import PICKLE_HOOKS
+from lint_rules.semantic.scope import Scope
+from lint_rules.syntax.memo import memoised
+
+MAX_NESTING = 5  # of instances
+MAX_LOOKS = 400  # at the values of one argument, or of one constructor
+LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold more than {MAX_LOOKS} values"
+_PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
+
+Test = Callable[[SourceClass], object]
+
+
+def _never(cls: SourceClass) -> bool:
+    return False
+
+
+class Question(NamedTuple):
+    by: Transport
+    is_broken: Test = _never  # whether the operation may fail on an instance, whatever it holds
+    answers_for_itself: Test = _never  # whether only what an instance is given counts
+    depth: int = MAX_NESTING
+
+
+class Suspects:
+    def __init__(self, question: Question, ends: Mapping[Scope, Place] = {}) -> None:
+        """`ends` has the calls by which scopes hand the value on to the sink."""
+        self.limits: dict[str, None] = {}  # those that were reached
+        self._question, self._ends = question, ends
+        self._looks = 0
+
+    def within(self, expression: Expression) -> bool:
+        if isinstance(expression.node, _PLAIN):
+            return False
+        self._looks += 1
+        if self._looks > MAX_LOOKS:
+            self.limits[LIMIT] = None
+            return False
+        tracer = Tracer()
+        return any(self._is_one(tracer, source, expression) for source in tracer.trace(expression))
+
+    def _is_one(self, tracer: Tracer, source: ValueSource, at: Expression) -> bool:
+        by, scope = self._question.by, at.place.scope
+        if source.unknown:
+            self.limits.update({source.unknown: None} if source.unknown in LIMITS else {})
+            return False
+        model = values.model_of(tracer, source, scope.module)
+        if model and model.is_refused_by(by, scope.target):
+            return True
+        if cls := tracer.class_of(source):
+            return self.in_instance(cls, source)
+        return any(map(self.within, values.taken_along(tracer, source, by)))
+
+    def in_instance(self, cls: SourceClass, source: ValueSource) -> bool:
+        question, made = self._question, source.expression
+        if cls.unknown_bases:
+            return False
+        if not question.depth:
+            self.limits[LIMIT] = None
+            return False
+        if question.is_broken(cls) or question.by == "copy":
+            return bool(question.is_broken(cls))
+        if not question.answers_for_itself(cls) and _builds_suspect(cls, question):
+            return True
+        history = History(cls, is_exact=False)
+        for held in source.trail:
+            history.follow(held, self._ends)
+        given = [change.value for change in history.changes]
+        if made and isinstance(made.node, ast.Call):
+            given += map(made.at, arguments_of(made.node))
+        self._question = question._replace(depth=question.depth - 1)
+        is_found = any(map(self.within, given))
+        self._question = question
+        return is_found
+
+
+@memoised
+def _builds_suspect(cls: SourceClass, question: Question) -> bool:
+    """Whatever it is given. The depth that is left is part of the question, so none is circular."""
+    if cls.derives_from(*VALUE_MODELS):
+        return True
+    hooks = filter(None, map(cls.find_source, PICKLE_HOOKS))
+    if any(
+        hook.function and makers.makes_unpicklable(hook.function)
+        for hook in hooks
+        if hook.name != "__setstate__"
+    ):
+        return True
+    init = member.function if (member := cls.find_source("__init__")) else None
+    is_container = cls.derives_from("builtins.dict", "builtins.list")
+    if (
+        init
+        and (is_container or makers.has_lambda_default(init))
+        and makers.makes_unpicklable(init)
+    ):
+        return True
+    history = History(cls, is_exact=False)
+    history.construct(None)
+    suspects = Suspects(question._replace(depth=question.depth - 1))
+    return any(suspects.within(change.value) for change in history.changes)
