@@ -1,31 +1,29 @@
 """The project's functions that lead to a sink, in the same file and in those that it imports."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 
-from lint_rules.dataflow import conditions, containers, reaching, sinks
-from lint_rules.dataflow.places import Place, Test, guards_within, sinks_in_reach
+from lint_rules.dataflow import conditions, ingredients, reaching, sinks
+from lint_rules.dataflow.places import Test, guards_within, sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
-from lint_rules.models.sink_models import sink_table
-from lint_rules.semantic import usage
-from lint_rules.semantic.conventions import is_capitalized
+from lint_rules.models.sink_models import POOL_METHODS, sink_table
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.origins import Origin, Origins
-from lint_rules.semantic.scope import Module, Scope
+from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
+from lint_rules.syntax.search import words_in
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import last_name, walk
 
 MAX_HELPERS = 3  # in one file, between a call and its sink
 MAX_FILES = 2  # other files on the way
 MAX_SINKS_OF_HELPER = 8
-_MAX_VARIABLES = 12  # between a parameter and a call
+_SHALLOW = {"copy"}  # few things mind a shallow copy, so that is left to its own file
+_NOTHING: frozenset[str] = frozenset()
 _ITSELF = "\0"  # stands for the name under which a definition is imported
-_PASS_ON = {"partial", "dict", "list", "tuple", "zip", "enumerate", "repeat", "product", "tqdm"}
-_PASS_ON |= {"iter", "reversed", "cast", "delayed", "defaultdict"}
 
 Helpers = dict[Function, list[SinkCall]]
 """For a function, the sink calls that its parameters reach."""
@@ -90,7 +88,9 @@ def _helpers_among(calls: list[SinkCall]) -> Helpers:
         values = [value for value in (*call.sent, call.task) if value]
         nodes = _given(call.site.node) if is_open else [value.node for value in values]
         spread = (keyword.value for keyword in call.site.node.keywords if not keyword.arg)
-        for function in _behind(call.site.place, [*nodes, *spread], call.sink.to_process):
+        for function in ingredients.takers(
+            call.site.place, [*nodes, *spread], call.sink.to_process
+        ):
             helpers.setdefault(function, []).append(call)
     return helpers
 
@@ -98,50 +98,6 @@ def _helpers_among(calls: list[SinkCall]) -> Helpers:
 def _given(call: ast.Call) -> list[ast.expr]:
     """Its arguments, and the object whose method it is."""
     return [*arguments_of(call), *([call.func.value] if type(call.func) is ast.Attribute else ())]
-
-
-def _behind(place: Place, nodes: list[ast.expr], reads_fields: bool) -> set[Function]:
-    """The functions around a place whose parameters the values may be made of. Syntax tells."""
-    found: set[Function] = set()
-    pending = [(place, node) for node in nodes]
-    variables = 0
-    for at, node in pending:  # which grows
-        if not isinstance(node, ast.Name):
-            pending += ((at, part) for part in _ingredients(node, at.scope, reads_fields))
-        elif (variables := variables + 1) <= _MAX_VARIABLES:
-            for bind in reaching.reaching(node.id, at):
-                pending += [(bind.place, bind.value)] if bind.place and bind.value else ()
-                found.update(_taker(at.scope, node.id) if bind is reaching.ON_ENTRY else ())
-            pending += ((item.place, item.node) for item in containers.added_to(node.id, at))
-    return found
-
-
-def _ingredients(node: ast.expr, scope: Scope, reads_fields: bool) -> list[ast.expr]:
-    match node:
-        case ast.Call(called):
-            name = last_name(called.func if isinstance(called, ast.Call) else called)
-            is_kept = name in _PASS_ON or is_capitalized(name)
-            return (
-                [*arguments_of(node), *([called] if type(called) is ast.Call else ())]
-                if is_kept
-                else []
-            )
-        case ast.Attribute(owner):
-            return [owner] if reads_fields or not usage.is_receiver(owner, scope) else []
-        case ast.Subscript(whole):
-            return [whole]
-        case ast.Compare() | ast.JoinedStr():
-            return []
-    parts = [*ast.iter_child_nodes(node), *(loop.iter for loop in getattr(node, "generators", ()))]
-    return [part for part in parts if isinstance(part, ast.expr)]
-
-
-def _taker(scope: Scope, name: str) -> list[Function]:
-    """The innermost function around that has such a parameter."""
-    owner = scope.owner
-    while owner and name not in owner.parameters:
-        owner = owner.scope.owner
-    return [owner] if isinstance(owner, Function) else []
 
 
 # Other files.
@@ -160,6 +116,7 @@ def _imported_calls(
     yield from _calls_of(sites, within)
     direct = sinks.call_words(module)  # a pool from elsewhere, or a subclass of a sink
     others = (site for site in sites if last_name(site.called.node) not in direct)
+    others = (site for site in others if sinks.may_be_sink(site, POOL_METHODS))
     yield from filter(None, map(sinks.sink_call, others))
 
 
@@ -168,52 +125,74 @@ def imported_words(origins: Origins, source: Source, files: int, asker: str) -> 
     key = origins.key(source, asker)
     if (source, files) not in origins.memo:
         asker = key if files < MAX_FILES else asker
-        offered = {
-            bound if word == _ITSELF else word
-            for bound, found in origins.of(source).items()
-            for origin in found
-            if origin.source.path != source.path
-            for word in _offered_by(origins, origin, files, asker)
-        }
-        origins.memo[source, files] = set(filter(source.entry.may_name, offered - {"*"}))
-    words: set[str] = origins.memo[source, files]
-    return words
+        offered = set()
+        for bound, found in origins.of(source).items():
+            for origin in found:
+                words = (
+                    _offered_by(origins, origin, files, asker)
+                    if origin.source is not source
+                    else ()
+                )
+                offered.update(bound if word == _ITSELF else word for word in words)
+        origins.memo[source, files] = set(filter(source.entry.may_call, offered - {"*"}))
+    known: set[str] = origins.memo[source, files]
+    return known
 
 
-def _offered_by(origins: Origins, origin: Origin, files: int, asker: str) -> set[str]:
-    """Nearly every library copies things all over, so that counts only in a function that the
-    checked file imports itself."""
+def _offered_by(origins: Origins, origin: Origin, files: int, asker: str) -> Set[str]:
+    """Libraries copy things all over, and call each other's methods. So a copy, or a method, counts
+    only in a file that the checked one imports itself. And a copy counts only in a function."""
     table, (home, name) = sink_table(origins.environment.sinks), origin
-    words = table.words_in(home.entry) - {"copy"}
-    with_copies = files == MAX_FILES
-    may_copy = words and with_copies and name not in home.entry.classes
-    is_near = may_copy or not table.pickling_words.isdisjoint(words)
-    if is_near or (files > 1 and imported_words(origins, home, files - 1, asker)):
-        module = origins.load(home.path, asker)
-        if isinstance(module, Module) and not module.is_library:
-            return _offer(module, files - 1, with_copies, name)
-    return set()
+    words, is_first = table.words_in(home.entry), files == MAX_FILES
+    is_class = name in home.entry.classes
+    if not is_first and (is_class or table.pickling_words.isdisjoint(words)):
+        return _NOTHING
+    is_near = not (table.pickling_words.isdisjoint(words) and (is_class or words <= _SHALLOW))
+    further = imported_words(origins, home, files - 1, asker) if is_first else _NOTHING
+    module = origins.load(home.path, asker) if is_near or further else None
+    if not isinstance(module, Module) or module.is_library:
+        return _NOTHING
+    return _offer(module, files - 1, is_first, name, frozenset(further))
 
 
 @memoised
-def _offer(module: Module, files: int, with_copies: bool, name: str) -> set[str]:
+def _offer(
+    module: Module, files: int, is_first: bool, name: str, further: frozenset[str]
+) -> set[str]:
     """The words by which whoever imports that name, or the module, gets to a sink."""
     blocks = [block for block, _ in module.scope.index[name]]
 
     def may_give(word: str) -> bool:
         return not name or any(block.mentions(word) for block in blocks)
 
-    words = {
-        sink.called for sink in sinks_in_reach(module) if sink.is_of_pool and may_give(sink.word)
-    }
+    if not any(map(may_give, _leading_words(module, is_first, further))):
+        return set()
+    pools = (sink for sink in sinks_in_reach(module) if sink.is_of_pool and is_first)
+    words = {sink.called for sink in pools if may_give(sink.word)}
     tops = sinks.subclass_words(module) - {"__init__"}
-    for helper, calls in _exported(module, files, with_copies).items():
+    for helper, calls in _exported(module, files, is_first).items():
         top = helper.symbol.partition(".")[0]
-        is_method = helper.scope.is_class
+        is_method = helper.scope.is_class and is_first
         if is_method and (name in ("", top) or (calls[0].sink.to_process and may_give(top))):
             words.add(helper.name)
         tops |= {top} if _word(helper) == top else set()
     return words | (tops if not name else {name, _ITSELF} if name in tops else set())
+
+
+@memoised
+def _leading_words(module: Module, with_copies: bool, further: frozenset[str]) -> set[str]:
+    """A definition at the top that holds none of these leads to no sink. The outline tells."""
+    table = sink_table(module.environment.sinks)
+    held = table.words_in(module.source.entry) - _SHALLOW
+    imports = (found for listed in module.source.entry.bindings.values() for found in listed)
+    words = {*(held if with_copies else held & table.pickling_words), *further}
+    words.update(found.alias for found in imports if found.alias and found.name in words)
+    latest, tops = words, [block for block, _ in module.scope.blocks if block.keyword != "import"]
+    for _ in range(MAX_HELPERS):
+        near = (block for block in tops if any(map(block.mentions, latest)))
+        latest = {word for block in near for word in words_in(block.name or block.targets)} - words
+        words = words | latest
+    return words
 
 
 @memoised
@@ -222,15 +201,15 @@ def _exported(module: Module, files: int, with_copies: bool) -> Helpers:
 
     def is_wanted(site: Expression) -> object:
         assert isinstance(site.node, ast.Call)
-        return _behind(site.place, _given(site.node), reads_fields=True)
+        return ingredients.takers(site.place, _given(site.node), reads_fields=True)
 
-    near = sinks_in_reach(module)
     sites = list(sinks.sites(module.scope, sinks.call_words(module, pickling=True)))
-    words = sinks.call_words(module, pickling=False) - {"copy"} if with_copies else set()
+    words = sinks.call_words(module, pickling=False) - _SHALLOW if with_copies else set()
     for function in module.scope.definitions("def") if words else ():
-        sites += sinks.sites(function.body, words) if function.block.words_among(words) else ()
-    direct = filter(None, map(sinks.sink_call, filter(is_wanted, sites)))
-    calls = {call.site.node: call for call in direct if call.sink in near}
+        sites += (
+            sinks.sites(function.body, words) if any(map(function.block.mentions, words)) else ()
+        )
+    calls = {call.site.node: call for call in sinks.calls_among(module, sites, is_wanted)}
     imported = _imported_calls(module, files, is_wanted) if files else ()
     return _helpers_among(_with_helpers(module, [*calls.values(), *imported], is_wanted))
 

@@ -2,10 +2,11 @@
 
 import ast
 
-from lint_rules.dataflow.places import spellings
+from lint_rules.dataflow import ingredients, reaching
+from lint_rules.dataflow.sources import Expression
 from lint_rules.models import value_models
 from lint_rules.semantic import names
-from lint_rules.semantic.functions import Function
+from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax import search
@@ -34,8 +35,6 @@ def makes_unpicklable(function: Function) -> bool:
     if (signs := may_make(function)) is None:
         return False
     module, scope = function.module, function.body
-    if not signs.isdisjoint(value_models.maker_words(module.source.entry)):
-        signs = signs | _maker_spellings(module)  # an import inside it may rename one
     blocks = [block for block, _ in scope.blocks]
     parts = (part for block in blocks if _shows(block, signs, module) for part in block.parts)
     defaults = walk(function.signature) if "lambda" in signs else ()
@@ -51,6 +50,25 @@ def makes_unpicklable(function: Function) -> bool:
             case ast.Call(called) if last_name(called) in signs and _is_maker(called, scope):
                 return True
     return any(block.name for block in blocks)
+
+
+def is_in_sight(value: Expression) -> bool:
+    """Whether such a thing goes into the value within its own function, or in a call of that."""
+    for place, node, bind in ingredients.of(value.place, [value.node], reads_fields=False):
+        scope = place.scope
+        if isinstance(node, ast.Lambda) or (bind and bind.symbol) or _is_refused(node, scope):
+            return True
+        if isinstance(node, ast.Call) and last_name(node.func) in _signs(scope.module):
+            if _is_maker(node.func, scope):
+                return True
+        elif bind is reaching.ON_ENTRY and isinstance(function := scope.owner, Function):
+            given = value.calls[0].arguments.given.get(last_name(node)) if value.calls else None
+            is_given = given and is_in_sight(value.calls[0].site.at(given))
+            if is_given or isinstance(
+                defaults_of(function.signature).get(last_name(node)), ast.Lambda
+            ):
+                return True
+    return False
 
 
 def _is_refused(value: ast.expr | None, scope: Scope) -> bool:
@@ -77,17 +95,20 @@ def _is_maker(called: ast.expr, scope: Scope) -> bool:
     return bool(model and model.error) or (name in _BY_ANY_NAME and name != "builtins.type")
 
 
+def makes_closure(code: Definition) -> bool:
+    """False if its text shows that it has no lambda and no inner function."""
+    return code.block.mentions("lambda") or code.block.may_nest_definitions
+
+
 def _shows(block: Block, signs: set[str], module: Module) -> bool:
-    for word in signs:
+    for word in filter(block.mentions, signs):
         if word == "for":
             if block.mentions(word, WORD_START) and block.mentions("=", search.BEFORE_BRACKET):
                 return True
         elif word in _imported(module):
             if block.mentions(word, search.LAST_IN_STATEMENT):
                 return True
-        elif word == "lambda" or block.mentions(
-            word, search.CALLED_LAST if word in _VIEWS else WORD_START
-        ):
+        elif block.mentions(word, search.CALLED_LAST if word in _VIEWS else WORD_START):
             return True
     return False
 
@@ -96,7 +117,8 @@ def _shows(block: Block, signs: set[str], module: Module) -> bool:
 def _signs(module: Module) -> set[str]:
     """A function without any of these words makes nothing that pickle refuses."""
     makers = value_models.maker_words(module.source.entry)
-    aliases = (alias for alias, name in module.aliases.items() if name in makers)
+    imports = (found for listed in module.source.entry.bindings.values() for found in listed)
+    aliases = (found.alias for found in imports if found.alias and found.name in makers)
     return {
         "lambda",
         "for",
@@ -124,11 +146,6 @@ def _factories(module: Module) -> set[str]:
     return {
         block.name for block in blocks if block.may_nest_definitions or block.mentions("lambda")
     }
-
-
-@memoised
-def _maker_spellings(module: Module) -> set[str]:
-    return spellings(module, *value_models.maker_words(module.source.entry))
 
 
 def is_short(function: Function) -> bool:

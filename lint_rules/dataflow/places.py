@@ -12,7 +12,7 @@ from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import WORD_START
+from lint_rules.syntax.search import CALLED_OR_GIVEN, WORD_START, Context
 from lint_rules.syntax.trees import last_name, walk
 
 _MAX_WORDS = 40  # to search each block for more would cost more than to parse it
@@ -49,14 +49,18 @@ class Test(NamedTuple):
 Tests = frozenset[Test]
 
 
-def places_with(scope: Scope, *words: str, nested: bool = True) -> Iterator[Place]:
+def places_with(
+    scope: Scope, *words: str, nested: bool = True, context: Context = WORD_START
+) -> Iterator[Place]:
     """Those that can run and may hold one of the words. With no word, all that can run."""
     words = words if len(words) <= _MAX_WORDS else ()
     for block, branch in scope.blocks_near(words[0]) if len(words) == 1 else scope.blocks:
-        is_near = not words or any(block.mentions(word, WORD_START) for word in words)
-        if is_near and (nested or not block.name) and (branch is None or branch.runs is not False):
+        if block.name and not nested:
+            continue
+        held = [word for word in words if block.mentions(word, context)]
+        if (held or not words) and (branch is None or branch.runs is not False):
             if block.name:
-                yield from places_with(scope.define(block).body, *words)
+                yield from places_with(scope.define(block).body, *held, context=context)
             else:
                 yield from (Place(scope, part, block, branch) for part in block.parts)
 
@@ -66,7 +70,7 @@ def calls_with(scope: Scope, words: Collection[str]) -> Iterator[tuple[ast.Call,
 
     A call of such a call's result is one too.
     """
-    for place in places_with(scope, *words) if words else ():
+    for place in places_with(scope, *words, context=CALLED_OR_GIVEN) if words else ():
         for call in (node for node in walk(place.part) if isinstance(node, ast.Call)):
             called = call.func.func if isinstance(call.func, ast.Call) else call.func
             if last_name(called) in words or any(given.arg in words for given in call.keywords):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ from lint_rules.dataflow.sources import Call, Elsewhere, Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.sink_models import Choices, SinkModel, sink_table
 from lint_rules.models.value_models import KINDS
-from lint_rules.semantic import records
+from lint_rules.semantic import records, usage
 from lint_rules.semantic.classes import SourceClass, classes_in
+from lint_rules.semantic.conventions import is_capitalized
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import name_of
@@ -61,9 +62,25 @@ class SinkCall(NamedTuple):
 
 @memoised
 def direct_calls(module: Module) -> list[SinkCall]:
+    return list(calls_among(module, sites(module.scope, call_words(module))))
+
+
+def calls_among(
+    module: Module, found: Iterable[Expression], is_wanted: Callable[[Expression], object] = bool
+) -> Iterator[SinkCall]:
     sinks = sinks_in_reach(module)
-    calls = map(sink_call, sites(module.scope, call_words(module))) if sinks else ()
-    return [call for call in calls if call and call.sink in sinks]
+    methods = {sink.called for sink in sinks if sink.is_method}
+    near = (site for site in found if may_be_sink(site, methods) and is_wanted(site))
+    return (call for call in map(sink_call, near) if call and call.sink in sinks)
+
+
+def may_be_sink(site: Expression, methods: Collection[str]) -> bool:
+    """False for `frame.copy()`, whose object then need not be traced."""
+    called, scope = site.called.node, site.place.scope
+    if not isinstance(called, ast.Attribute) or scope.module.environment.sinks:
+        return True
+    is_told = called.attr in (*methods, "__init__") or is_capitalized(called.attr)
+    return is_told or scope.resolve(called) is not None
 
 
 def call_words(module: Module, pickling: bool | None = None) -> set[str]:
@@ -129,27 +146,40 @@ def _decorations(scope: Scope, words: Collection[str]) -> Iterator[Expression]:
 
 
 def sink_call(site: Expression) -> SinkCall | None:
-    tracer = Tracer()
+    tracer, table = Tracer(), sink_table(site.place.scope.module.environment.sinks).by_name
+    callees = [ValueSource()]
+    is_method = isinstance(site.called.node, ast.Attribute)
+    rows = table.get(f".{last_name(site.called.node)}", []) if is_method else []
+    if call := _first_call_of(rows, site, callees):  # of a method that its name is enough for
+        return None if _is_of_project(site) else call
     callees = [found for found in tracer.trace(site.called) if not found.is_none]
-    rows, *others = [_rows_of(tracer, site, callee) for callee in callees] or [[]]
-    if any(other != rows for other in others):
-        return None
+    rows, *others = [_rows_of(tracer, table, callee) for callee in callees] or [[]]
+    return None if any(other != rows for other in others) else _first_call_of(rows, site, callees)
+
+
+def _first_call_of(
+    rows: list[SinkModel], site: Expression, callees: list[ValueSource]
+) -> SinkCall | None:
     return next(filter(None, (_as_call_of(sink, site, callees) for sink in rows)), None)
 
 
-def _rows_of(tracer: Tracer, site: Expression, callee: ValueSource) -> list[SinkModel]:
-    table = sink_table(site.place.scope.module.environment.sinks).by_name
+def _is_of_project(site: Expression) -> bool:
+    """Whether it is `self.name(...)`, and the project's own class defines that."""
+    receiver, scope = getattr(site.called.node, "value", site.node), site.place.scope
+    cls = scope.enclosing_class if usage.is_receiver(receiver, scope) else None
+    method = cls and cls.attribute(last_name(site.called.node))
+    return isinstance(method, Function) and not method.module.is_library
+
+
+def _rows_of(
+    tracer: Tracer, table: dict[str, list[SinkModel]], callee: ValueSource
+) -> list[SinkModel]:
     cls = tracer.class_of(callee.owner) if callee.owner else callee.symbol
     rows = table.get(tracer.name_of(callee), [])
-    if isinstance(cls, SourceClass) and not (rows and rows[0].signature.startswith("*")):
-        rows = _inherited_rows(table, cls, callee)
-    else:
-        rows = [sink for sink in rows if not sink.only_on_subclass]
-    is_foreign = not isinstance(callee.symbol, Function) or callee.symbol.module.is_library
-    is_method = isinstance(site.called.node, ast.Attribute)
-    return rows or (
-        table.get(f".{last_name(site.called.node)}", []) if is_foreign and is_method else []
-    )
+    is_declared = rows and rows[0].signature.startswith("*")
+    if isinstance(cls, SourceClass) and not is_declared:
+        return _inherited_rows(table, cls, callee)
+    return [sink for sink in rows if not sink.only_on_subclass]
 
 
 def _inherited_rows(

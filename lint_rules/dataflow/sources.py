@@ -30,7 +30,7 @@ class Expression(NamedTuple):
         return Expression(node, self.place, self.calls)
 
     def within(self, *calls: Call) -> Expression:
-        return self._replace(calls=self.calls + calls)
+        return Expression(self.node, self.place, self.calls + calls)
 
     @property
     def items(self) -> Expression:
@@ -156,6 +156,8 @@ class ValueSource(NamedTuple):
 
     def within(self, call: Call) -> ValueSource:
         """The same, for one call of the function in which it comes about."""
+        if not (self.expression or self.tests or self.trail):
+            return self
         trail = (held and held._replace(use=held.use.within(call)) for held in self.trail)
         return self._replace(
             expression=self.expression and self.expression.within(call),

@@ -33,9 +33,9 @@ from lint_rules.semantic.symbols import External, Symbol, name_of
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
-MAX_STEPS = 600  # expressions that one tracer follows
+MAX_STEPS = 400  # expressions that one tracer follows
 MAX_OPEN = 20  # of them, one within another
-MAX_SUMMARIES = 6  # one within another
+MAX_SUMMARIES = 4  # one within another
 TOO_FAR = unknown(f"more than {MAX_STEPS} expressions, or a chain of {MAX_OPEN}, lead to a value")
 TOO_MANY = unknown(f"a value has more than {MAX_BINDS} sources")
 TOO_DEEP = unknown(f"a value comes through more than {MAX_SUMMARIES} functions or fields")
@@ -49,12 +49,16 @@ _OWN_TO_TORCH = ("torch.multiprocessing.spawn", "torch.multiprocessing.start_pro
 _MANAGER = "contextlib.contextmanager"
 _TRANSPARENT = {"functools.cache", "functools.lru_cache", "functools.cached_property", _MANAGER}
 _TRANSPARENT |= {"builtins.staticmethod", "builtins.classmethod", "builtins.property"}
+_ALWAYS = ValueSource()
 
 Sources = Iterable[ValueSource]
 
 
 class Tracer:
-    def __init__(self, depth: int = MAX_SUMMARIES) -> None:
+    """Only one that `keeps_tests` says on which conditions a source is the one. That takes time."""
+
+    def __init__(self, depth: int = MAX_SUMMARIES, *, keeps_tests: bool = False) -> None:
+        self._keeps_tests = keeps_tests
         self._depth = depth
         self._steps = 0
         self._open: set[ast.expr] = set()
@@ -243,10 +247,11 @@ class Tracer:
                 return [source]
         return [ValueSource(expression)]
 
+    def _if_all(self, tests: Iterable[Test]) -> ValueSource:
+        return ValueSource(tests=Tests(tests)) if self._keeps_tests else _ALWAYS
+
     def _if(self, value: Expression, test: ast.expr, outcome: bool) -> Sources:
-        return ValueSource(tests=Tests([Test(test, outcome, value.place)])).govern(
-            self.trace(value)
-        )
+        return self._if_all([Test(test, outcome, value.place)]).govern(self.trace(value))
 
     def _item(self, whole: ValueSource, key: ast.expr) -> list[ValueSource]:
         """`options["task"]`, or any value of a dict under a key that cannot be told."""
@@ -298,7 +303,7 @@ class Tracer:
         for bound, tests in reaching.reaching(name, place).items():
             is_entry = bound is reaching.ON_ENTRY
             sources = self._on_entry(name, place.scope) if is_entry else self._bound(bound)
-            for source in ValueSource(tests=tests).govern(sources):
+            for source in self._if_all(tests).govern(sources):
                 held = Variable(name, bound.place, expression)
                 yield containers.as_edited(source, name, bound, place).through(held)
 
@@ -356,7 +361,7 @@ class Tracer:
         spelled, place = dotted_name(node), expression.place
         state = reaching.reaching(spelled, place) if spelled else {reaching.ON_ENTRY: Tests()}
         for bound, tests in state.items():
-            conditions = ValueSource(tests=tests)
+            conditions = self._if_all(tests)
             if bound is not reaching.ON_ENTRY:
                 yield from conditions.govern(self._bound(bound))
                 continue
@@ -410,7 +415,11 @@ class Tracer:
         self, keeper: Module | SourceClass, work: Callable[..., Sources], *subject: Hashable
     ) -> list[ValueSource]:
         """The depth that is left is part of the question, so none leads back to itself."""
-        return _summary(keeper, work, self._depth - 1, *subject) if self._depth else [TOO_DEEP]
+        return (
+            _summary(keeper, work, self._depth - 1, self._keeps_tests, *subject)
+            if self._depth
+            else [TOO_DEEP]
+        )
 
     def _returned(self, function: Function) -> Iterator[ValueSource]:
         """What a call gives, or for a context manager what entering it does."""
@@ -428,7 +437,7 @@ class Tracer:
                     is_sure = len(places) == 1 and not place.branch
                     arrival = [] if is_sure else [Test(node.value, None, place, is_arrival=True)]
                     returned = self.trace(Expression(node.value, place))
-                    yield from ValueSource(tests=Tests(arrival)).govern(returned)
+                    yield from self._if_all(arrival).govern(returned)
 
     def _field(self, cls: SourceClass, name: str, in_subclasses: bool) -> Iterator[ValueSource]:
         """What the methods and the class body give an attribute. A method is no value here."""
@@ -464,9 +473,13 @@ class Tracer:
 
 @memoised
 def _summary(
-    keeper: Module | SourceClass, work: Callable[..., Sources], depth: int, *subject: Hashable
+    keeper: Module | SourceClass,
+    work: Callable[..., Sources],
+    depth: int,
+    keeps_tests: bool,
+    *subject: Hashable,
 ) -> list[ValueSource]:
-    found = list(islice(work(Tracer(depth), *subject), MAX_BINDS + 1))
+    found = list(islice(work(Tracer(depth, keeps_tests=keeps_tests), *subject), MAX_BINDS + 1))
     return _alternatives(found) if len(found) <= MAX_BINDS else [TOO_MANY]
 
 
@@ -479,6 +492,8 @@ def _is_given_by(source: ValueSource, call: Call) -> bool:
 
 def _sifting(source: ValueSource) -> ValueSource:
     """A parameter, with the tests marked that look at it."""
+    if not source.tests:
+        return source
     name = getattr(source.parameter, "name", "")
     sieves = {
         test for test in source.tests if not test.is_arrival and name in variables_in(test.node)

@@ -133,6 +133,7 @@ def _models(name: str, row: dict[str, Any]) -> Iterator[SinkModel]:
 
 _ROWS = read_rows("sinks.json")
 SINKS = [sink for name, row in _ROWS["calls"].items() for sink in _models(name, row)]
+POOL_METHODS = {sink.called for sink in SINKS if sink.is_of_pool}
 SENT_BASES = {name: SentBase(**row) for name, row in _ROWS["bases"].items()}
 
 

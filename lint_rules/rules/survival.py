@@ -10,6 +10,7 @@ from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.entry import Entry
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 
 _HOOKS = frozenset(PICKLE_HOOKS)
@@ -58,6 +59,7 @@ def imported_survivors(origins: Origins, source: Source, asker: str) -> Iterator
             yield bound
 
 
+@memoised
 def _may_define_survivor(entry: Entry) -> bool:
     return entry.may_define(_HOOKS) or any(
         base.rpartition(".")[2] in _SIGNS for bases in entry.base_lists for base in bases or ()

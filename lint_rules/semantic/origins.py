@@ -6,7 +6,7 @@ on all that its imports lead to, and one edit would empty the cache.
 
 import os
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from lint_rules.semantic.files import text_key
@@ -18,6 +18,7 @@ from lint_rules.syntax.text import Source, Unreadable
 
 MAX_STAR_IMPORTS = 8  # in a file through which a name is followed
 _MAX_HOPS = 6
+_INIT = f"{os.sep}__init__.py"
 _SCRATCH = "\0scratch\0"
 
 
@@ -56,20 +57,24 @@ class Origins:
         self._layout.note(asker, key := f"\0origins\0{source.path}")
         return key
 
-    def of(self, source: Source) -> dict[str, tuple[Origin, ...]]:
+    def of(self, source: Source) -> Mapping[str, Collection[Origin]]:
         """By the name that the file binds. Ask for its `key` as well."""
         if (known := self.memo.get(source)) is not None:
             return known  # type: ignore[no-any-return]
-        found: dict[str, tuple[Origin, ...]] = {}
+        found: dict[str, dict[Origin, None]] = {}
         keys = self._layout.dependencies.setdefault(f"\0origins\0{source.path}", set())
         for bound, imports in source.entry.bindings.items():
             for imported in imports:
-                origins = tuple(self._of_import(source, imported, "", keys, _MAX_HOPS))
-                if origins and not origins[0].name and origins[0].source.path.endswith("__.py"):
-                    for within in sorted(source.entry.attributes_of(bound)):  # package.name
-                        origins += tuple(self._of_import(source, imported, within, keys, _MAX_HOPS))
-                if origins:
-                    found[bound] = found.get(bound, ()) + origins
+                origins = self._of_import(source, imported, "", keys, _MAX_HOPS)
+                if not origins:
+                    continue
+                known = found.setdefault(bound, {})
+                known.update(dict.fromkeys(origins))
+                is_package = not origins[0].name and origins[0].source.path.endswith(_INIT)
+                for within in source.entry.called_within(bound) if is_package else ():
+                    known.update(
+                        dict.fromkeys(self._of_import(source, imported, within, keys, _MAX_HOPS))
+                    )
         self.memo[source] = found
         return found
 
@@ -86,7 +91,7 @@ class Origins:
         dotted = f"{name.strip('*')}.{within}".strip(".")
         if (answer := self._answers.get((path, dotted, hops))) is None:
             consulted: set[str] = set()
-            origins = tuple(self._follow(path, dotted, consulted, hops))
+            origins = tuple(dict.fromkeys(self._follow(path, dotted, consulted, hops)))
             answer = self._answers[path, dotted, hops] = _Answer(origins, frozenset(consulted))
         keys |= answer.keys
         return answer.origins
@@ -110,16 +115,17 @@ class Origins:
             return
         first, _, rest = dotted.partition(".")
         entry = source.entry
+        stars = entry.bindings.get("*", ())
         imports = entry.bindings.get(first, []) if first else []
         imports = [found for found in imports if found != Import(".", first, "")]
-        if first and not imports and path.endswith(f"{os.sep}__init__.py"):
+        if first and not imports and path.endswith(_INIT):
             is_module = self._path(source, f".{first}", keys)
             imports = [Import(f".{first}", "", first)] if is_module else []
         elif first and not imports and first in entry.bindings:
             imports = entry.bindings[first]
-        if not imports and (not first or entry.may_name(first)):
+        if not imports and (not first or not stars or entry.may_name(first)):
             yield Origin(source, first)
-        elif not imports and len(stars := entry.bindings.get("*", ())) <= MAX_STAR_IMPORTS:
+        elif not imports and len(stars) <= MAX_STAR_IMPORTS:
             imports = [star._replace(name=first) for star in stars]
         for imported in imports:
             yield from self._of_import(source, imported, rest, keys, hops - 1)

@@ -100,7 +100,7 @@ class Payload:
         self._values += 1
         if isinstance(expression.node, ast.Constant) or self._is_too_deep():
             return None
-        trace = Tracer().trace
+        trace = Tracer(keeps_tests=True).trace
         sources = list(filter(None, (conditions.settled(trace, one) for one in trace(expression))))
         others = (one.through(None) if is_shared else one for one in sources if not one.is_none)
         self._depth += 1

@@ -15,6 +15,7 @@ from lint_rules.syntax.headers import Bases, Header, Import, ImportList, class_h
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import (
+    CALLED,
     NO_ATTRIBUTE,
     REBOUND,
     STORED_ON_OTHERS,
@@ -23,7 +24,7 @@ from lint_rules.syntax.search import (
     occurs,
 )
 
-_DOTTED = re.compile(r"\w+(?:\.\w+)*")
+_CALLED = re.compile(r"(\w++(?:\.\w++)*+)(?:[\s)]*+[(#\\]|\s++(?:def|async|@))")
 _DUNDER = re.compile(r"__\w+__")
 # Any decorator but a simple one that stands before a function or another decorator.
 _CLASS_DECORATOR = r"@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"
@@ -84,10 +85,11 @@ class Entry:
             ".".join({found.module for found in imports}).split(".")
         )
 
-    def attributes_of(self, name: str) -> set[str]:
-        """The dotted names that follow `name.`"""
-        after = (rest for rest in self._text.split(f"{name}.")[1:])
-        return {found[0] for found in map(_DOTTED.match, after) if found}
+    @memoised
+    def called_within(self, name: str) -> list[str]:
+        """The dotted names that follow `name.` and may be called."""
+        after = self._text.split(f"{name}.")[1:]
+        return list(dict.fromkeys(found[1] for found in map(_CALLED.match, after) if found))
 
     @lazy
     def has_star_import(self) -> bool:
@@ -130,6 +132,10 @@ class Entry:
 
     def may_name(self, word: str) -> bool:
         return self._has(word, WORD_START)
+
+    def may_call(self, word: str) -> bool:
+        """Or use it as a decorator."""
+        return self._has(word, CALLED) or (f"{word}\n" in self._text and "@" in self._text)
 
     def may_store(self, attribute: str) -> bool:
         """On an object other than `self`."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 Bases = tuple[str, ...] | None  # None where they are not all dotted names
@@ -60,17 +61,26 @@ class ImportList(NamedTuple):
     def is_star(self) -> bool:
         return self.names.startswith("*")
 
-    def imports(self) -> Iterator[Import]:
-        found = re.search(_FROM, self.before)
-        origin = re.sub(r"[\s\\]", "", found[1]) if found else ""
-        may_stand_alone = not found or "\\" in found[1]  # that backslash may end a comment
-        for item in re.sub(r"#.*|\\", "", self.names).split(","):
-            spaced, _, alias = " ".join(item.split()).partition(" as ")
-            name = spaced.replace(" ", "")
-            if name and found:
-                yield Import(origin, name, alias)
-            if name and may_stand_alone:
-                yield Import(name, "", alias)
+    def imports(self) -> tuple[Import, ...]:
+        line = self.before.rpartition("\n")[2]
+        is_continued = self.before.endswith(f"\\\n{line}")
+        return _imports(self.before if is_continued else line, self.names)
+
+
+@lru_cache(maxsize=2048)  # neighbouring files import the same things
+def _imports(before: str, names: str) -> tuple[Import, ...]:
+    found = re.search(_FROM, before)
+    origin = re.sub(r"[\s\\]", "", found[1]) if found else ""
+    may_stand_alone = not found or "\\" in found[1]  # that backslash may end a comment
+    imports = []
+    for item in re.sub(r"#.*|\\", "", names).split(","):
+        spaced, _, alias = " ".join(item.split()).partition(" as ")
+        name = spaced.replace(" ", "")
+        if name and found:
+            imports.append(Import(origin, name, alias))
+        if name and may_stand_alone:
+            imports.append(Import(name, "", alias))
+    return tuple(imports)
 
 
 def class_headers(text: str) -> Iterator[Header]:

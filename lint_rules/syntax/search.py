@@ -56,6 +56,7 @@ REBOUND = Context(  # `name = ...` or `name: kind = ...`
     r"""(?<![\w.])\w++(?:[\s)]++|#.*){,9}+(?:=(?!=)|[\s)#\\]|:[^\n=#\\(\[{"']{,200}+[^\n#])"""
 )
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
+CALLED_OR_GIVEN = Context(r"(?<!\w)(?<!def )\w++[\s)]*+[(#\\=]")  # as a keyword
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
 LAST_IN_STATEMENT = Context(r"(?<!\w)\w+[ \t)]*+(?:[\n;#\\]|\Z)")
 STORED = _Stored("")

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import excuses, makers, reaching
+from lint_rules.dataflow import excuses, ingredients, makers, reaching
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import imports, places_with
-from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.suspects import Question, Suspects
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import uses_of
@@ -23,11 +23,13 @@ from lint_rules.semantic.scope import Module, Scope
 from lint_rules.symbolic import saving
 from lint_rules.symbolic.payload import Payload, PicklingFailure
 from lint_rules.symbolic.results import ANY_ARGUMENTS
+from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import CALLED
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 Test = Callable[[SourceClass], object]
+_FEW = 8  # words, for each of which a search is quicker than to split the text
 _BUILDERS = ("__init__", "__post_init__", *{base.built_by for base in SENT_BASES.values()} - {""})
 
 
@@ -83,10 +85,14 @@ def stored(
     question = Question(by, answers_for_itself=answers_for_itself)
     for method in _storing_methods(cls, is_thorough):
         changes = _history(cls, method, is_exact=False).changes
-        if not any(Suspects(question).within(change.value) for change in changes):
+        values = (change.value for change in changes)
+        near = values if is_thorough else filter(makers.is_in_sight, values)
+        if not any(Suspects(question).within(value) for value in near):
             continue
         history = _history(cls, method, is_exact=True)
         for change in history.changes:
+            if not (is_thorough or makers.is_in_sight(change.value)):
+                continue
             failure = Payload(question).failure(change.value, is_shared=True)
             is_kept = failure and _is_kept(cls, change, history)
             if (
@@ -249,13 +255,12 @@ def handed_out_problems(
     module: Module, words: set[str], why_pickled: Callable[[SourceClass], Step | None]
 ) -> Iterator[Problem]:
     """What the functions with one of the words put into an instance, and then return."""
-    for function in filter(makers.makes_unpicklable, _functions(module.scope, words)):
+    for function, near in _closure_makers(module.scope, words):
         for place in places_with(function.body, "return", nested=False):
             if not isinstance(place.part, ast.Return) or not place.part.value:
                 continue
-            tracer, value = Tracer(), Expression(place.part.value, place)
-            made = (source for source in tracer.trace(value) if not source.receiver)
-            if not any(cls and why_pickled(cls) for cls in map(tracer.class_of, made)):
+            value = Expression(place.part.value, place)
+            if not _may_hand_out(value, near, why_pickled):
                 continue
             failure = Payload(Question("spawn", answers_for_itself=bool)).failure(value)
             cls = failure.path[0][0] if failure and failure.path else None
@@ -343,11 +348,33 @@ def _handed_out(
     )
 
 
-def _functions(scope: Scope, words: set[str]) -> Iterator[Function]:
-    for block, branch in scope.blocks:
-        if block.name and (branch is None or branch.runs is not False) and block.words_among(words):
+def _closure_makers(scope: Scope, words: set[str]) -> Iterator[tuple[Function, set[str]]]:
+    """The functions that may hold a lambda or another function, with the words that they hold."""
+    for block, branch in scope.blocks if words else ():
+        if block.name and (branch is None or branch.runs is not False):
             code = scope.define(block)
-            if isinstance(code, Function):
-                yield code
-            elif makers.may_make(code) is not None:
-                yield from _functions(code.body, words)
+            near = makers.makes_closure(code) and _called_among(block, words)
+            if near and isinstance(code, Function):
+                yield code, near
+            elif near:
+                yield from _closure_makers(code.body, near)
+
+
+def _called_among(block: Block, words: set[str]) -> set[str]:
+    held = block.words_among(words) if len(words) > _FEW else words
+    return {word for word in held if block.mentions(word, CALLED)}
+
+
+def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> bool:
+    """Whether the function itself makes the instance, and a refused thing that goes with it."""
+    for place, node, _ in ingredients.of(value.place, [value.node], reads_fields=False):
+        if isinstance(node, ast.Call) and last_name(node.func) in words:
+            tracer, made = Tracer(), Expression(node, place)
+            cls = tracer.class_of(ValueSource(made))
+            if cls and must_survive(cls):
+                history = History(cls, is_exact=False)
+                for held in (held for source in tracer.trace(value) for held in source.trail):
+                    history.follow(held, {})
+                given = made, *(change.value for change in history.changes)
+                return any(map(makers.is_in_sight, given))
+    return False
