@@ -1,7 +1,7 @@
 """The project's functions that lead to a sink, in the same file and in those that it imports."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 
 from lint_rules.dataflow import conditions, ingredients, reaching, sinks
 from lint_rules.dataflow.places import Test, guards_within, sinks_in_reach
@@ -9,9 +9,9 @@ from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
-from lint_rules.models.sink_models import POOL_METHODS, sink_table
+from lint_rules.models.sink_models import POOL_METHODS
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.origins import Origin, Origins
+from lint_rules.semantic.origins import Digest, Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import words_in
@@ -109,9 +109,9 @@ def _imported_calls(
     def within(function: Function) -> list[SinkCall] | None:
         home = function.module
         is_other = home is not module and not home.is_library
-        return _exported(home, files - 1, files == MAX_FILES).get(function) if is_other else None
+        return _exported(home, files == MAX_FILES).get(function) if is_other else None
 
-    words = imported_words(module.origins, module.source, files, module.source.path)
+    words = imported_words(module.origins, module.source, files)
     sites = list(filter(is_wanted, sinks.sites(module.scope, words)))
     yield from _calls_of(sites, within)
     direct = sinks.call_words(module)  # a pool from elsewhere, or a subclass of a sink
@@ -120,57 +120,74 @@ def _imported_calls(
     yield from filter(None, map(sinks.sink_call, others))
 
 
-def imported_words(origins: Origins, source: Source, files: int, asker: str) -> set[str]:
-    """Those in a file by which it may call a helper of another. It need not be outlined."""
-    key = origins.key(source, asker)
-    if (source, files) not in origins.memo:
-        asker = key if files < MAX_FILES else asker
-        offered = set()
-        for bound, found in origins.of(source).items():
-            for origin in found:
-                words = (
-                    _offered_by(origins, origin, files, asker)
-                    if origin.source is not source
-                    else ()
-                )
-                offered.update(bound if word == _ITSELF else word for word in words)
-        origins.memo[source, files] = set(filter(source.entry.may_call, offered - {"*"}))
-    known: set[str] = origins.memo[source, files]
-    return known
+def imported_words(origins: Origins, source: Source, files: int = MAX_FILES) -> set[str]:
+    """Those in a file by which it may call a helper of another. It need not be outlined.
+
+    Libraries copy things all over, and call each other's methods. So a method counts only in a file
+    that the checked one imports itself, and a copy only in a function there.
+    """
+    digest = origins.digest(source)
+    if files < MAX_FILES:
+        return _further_words(origins, digest, source.path)
+    origins.key(digest, source.path)
+    if imported_words not in digest.memo:
+        offered: set[str] = set()
+        for home, names in origins.homes(digest, source).items():
+            functions = [pair for pair in names if pair[1] not in home.classes]
+            further = frozenset(_further_words(origins, home, source.path) if functions else ())
+            pickles = not origins.sinks.pickling_words.isdisjoint(home.sink_words)
+            if not (further or pickles):
+                names = [] if home.sink_words <= _SHALLOW else functions
+            offered |= _offered(origins, home, names, further, source.path)
+        digest.memo[imported_words] = set(filter(source.entry.may_call, offered))
+    words: set[str] = digest.memo[imported_words]
+    return words
 
 
-def _offered_by(origins: Origins, origin: Origin, files: int, asker: str) -> Set[str]:
-    """Libraries copy things all over, and call each other's methods. So a copy, or a method, counts
-    only in a file that the checked one imports itself. And a copy counts only in a function."""
-    table, (home, name) = sink_table(origins.environment.sinks), origin
-    words, is_first = table.words_in(home.entry), files == MAX_FILES
-    is_class = name in home.entry.classes
-    if not is_first and (is_class or table.pickling_words.isdisjoint(words)):
-        return _NOTHING
-    is_near = not (table.pickling_words.isdisjoint(words) and (is_class or words <= _SHALLOW))
-    further = imported_words(origins, home, files - 1, asker) if is_first else _NOTHING
-    module = origins.load(home.path, asker) if is_near or further else None
+def _further_words(origins: Origins, digest: Digest, asker: str) -> set[str]:
+    """The functions that a file imports, and that pickle."""
+    key = origins.key(digest, asker)
+    if _further_words not in digest.memo:
+        digest.memo[_further_words] = words = set[str]()
+        for home, names in origins.homes(digest).items():
+            if not origins.sinks.pickling_words.isdisjoint(home.sink_words):
+                functions = [pair for pair in names if pair[1] not in home.classes]
+                words |= _offered(origins, home, functions, None, key)
+        source = origins.read(digest.path) if words else None
+        words &= set(filter(source.entry.may_call, words)) if isinstance(source, Source) else set()
+    found: set[str] = digest.memo[_further_words]
+    return found
+
+
+def _offered(
+    origins: Origins,
+    home: Digest,
+    names: list[tuple[str, str]],
+    further: frozenset[str] | None,  # None in the last file on the way
+    asker: str,
+) -> set[str]:
+    module = origins.load(home.path, asker) if names else None
     if not isinstance(module, Module) or module.is_library:
-        return _NOTHING
-    return _offer(module, files - 1, is_first, name, frozenset(further))
+        return set()
+    offers = ((bound, _offer(module, name, further)) for bound, name in names)
+    return {bound if word == _ITSELF else word for bound, words in offers for word in words} - {"*"}
 
 
 @memoised
-def _offer(
-    module: Module, files: int, is_first: bool, name: str, further: frozenset[str]
-) -> set[str]:
+def _offer(module: Module, name: str, further: frozenset[str] | None) -> set[str]:
     """The words by which whoever imports that name, or the module, gets to a sink."""
+    is_first, leading = further is not None, _leading_words(module, further)
+    if name and name not in leading:
+        return set()
     blocks = [block for block, _ in module.scope.index[name]]
 
     def may_give(word: str) -> bool:
         return not name or any(block.mentions(word) for block in blocks)
 
-    if not any(map(may_give, _leading_words(module, is_first, further))):
-        return set()
     pools = (sink for sink in sinks_in_reach(module) if sink.is_of_pool and is_first)
     words = {sink.called for sink in pools if may_give(sink.word)}
     tops = sinks.subclass_words(module) - {"__init__"}
-    for helper, calls in _exported(module, files, is_first).items():
+    for helper, calls in _exported(module, is_first).items():
         top = helper.symbol.partition(".")[0]
         is_method = helper.scope.is_class and is_first
         if is_method and (name in ("", top) or (calls[0].sink.to_process and may_give(top))):
@@ -180,23 +197,24 @@ def _offer(
 
 
 @memoised
-def _leading_words(module: Module, with_copies: bool, further: frozenset[str]) -> set[str]:
-    """A definition at the top that holds none of these leads to no sink. The outline tells."""
-    table = sink_table(module.environment.sinks)
-    held = table.words_in(module.source.entry) - _SHALLOW
-    imports = (found for listed in module.source.entry.bindings.values() for found in listed)
-    words = {*(held if with_copies else held & table.pickling_words), *further}
-    words.update(found.alias for found in imports if found.alias and found.name in words)
+def _leading_words(module: Module, further: frozenset[str] | None) -> set[str]:
+    """Among these are its names that lead to a sink. The outline tells."""
+    digest = module.origins.digest(module.source)
+    held = digest.sink_words - _SHALLOW
+    words = {*(held & module.origins.sinks.pickling_words if further is None else held | further)}
+    imports = (found for listed in digest.bindings.values() for found in listed)
+    words.update([found.alias for found in imports if found.alias and found.name in words])
     latest, tops = words, [block for block, _ in module.scope.blocks if block.keyword != "import"]
     for _ in range(MAX_HELPERS):
-        near = (block for block in tops if any(map(block.mentions, latest)))
+        near = {block for block in tops if any(map(block.mentions, latest))}
+        tops = [block for block in tops if block not in near and block.keyword != "class"]
         latest = {word for block in near for word in words_in(block.name or block.targets)} - words
         words = words | latest
     return words
 
 
 @memoised
-def _exported(module: Module, files: int, with_copies: bool) -> Helpers:
+def _exported(module: Module, is_first: bool) -> Helpers:
     """The helpers that other files may call. A call that takes no parameter is not even traced."""
 
     def is_wanted(site: Expression) -> object:
@@ -204,13 +222,13 @@ def _exported(module: Module, files: int, with_copies: bool) -> Helpers:
         return ingredients.takers(site.place, _given(site.node), reads_fields=True)
 
     sites = list(sinks.sites(module.scope, sinks.call_words(module, pickling=True)))
-    words = sinks.call_words(module, pickling=False) - _SHALLOW if with_copies else set()
+    words = sinks.call_words(module, pickling=False) - _SHALLOW if is_first else set()
     for function in module.scope.definitions("def") if words else ():
         sites += (
             sinks.sites(function.body, words) if any(map(function.block.mentions, words)) else ()
         )
     calls = {call.site.node: call for call in sinks.calls_among(module, sites, is_wanted)}
-    imported = _imported_calls(module, files, is_wanted) if files else ()
+    imported = _imported_calls(module, MAX_FILES - 1, is_wanted) if is_first else ()
     return _helpers_among(_with_helpers(module, [*calls.values(), *imported], is_wanted))
 
 

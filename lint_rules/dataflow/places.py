@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
-from lint_rules.models.sink_models import SinkModel, sink_table
+from lint_rules.models.sink_models import SinkModel
 from lint_rules.semantic import usage
 from lint_rules.semantic.bindings import Branch
 from lint_rules.semantic.classes import classes_in
@@ -118,8 +118,8 @@ def imports(module: Module, word: str) -> bool:
 @memoised
 def sinks_in_reach(module: Module) -> list[SinkModel]:
     """Those whose package it imports, and whose word it holds."""
-    table = sink_table(module.environment.sinks)
-    words = table.words_in(module.source.entry) if module.takes_shortcuts else None
+    table = module.origins.sinks
+    words = module.origins.digest(module.source).sink_words if module.takes_shortcuts else None
     if words is not None and not words:
         return []
     held = (sink for sink in table.rows if words is None or sink.word in words)

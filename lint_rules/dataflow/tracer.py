@@ -36,10 +36,12 @@ from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 MAX_STEPS = 400  # expressions that one tracer follows
 MAX_OPEN = 20  # of them, one within another
 MAX_SUMMARIES = 4  # one within another
+MAX_STATEMENTS = 30  # and clauses, in a function whose result is followed
 TOO_FAR = unknown(f"more than {MAX_STEPS} expressions, or a chain of {MAX_OPEN}, lead to a value")
 TOO_MANY = unknown(f"a value has more than {MAX_BINDS} sources")
 TOO_DEEP = unknown(f"a value comes through more than {MAX_SUMMARIES} functions or fields")
-LIMITS = TOO_FAR.unknown, TOO_MANY.unknown, TOO_DEEP.unknown
+TOO_LONG = unknown(f"a value is the result of a function of more than {MAX_STATEMENTS} statements")
+LIMITS = TOO_FAR.unknown, TOO_MANY.unknown, TOO_DEEP.unknown, TOO_LONG.unknown
 
 _HANDS_ON = {"contextlib.closing": 0, "typing.cast": 1}  # with the position of the argument
 _WALKS = {"builtins.list", "builtins.tuple", "builtins.iter", "builtins.reversed", "tqdm.tqdm"}
@@ -427,6 +429,9 @@ class Tracer:
         is_async = isinstance(function.block.head, ast.AsyncFunctionDef)
         if function.is_left_to_subclasses or is_async or function.is_generator != is_manager:
             yield unknown(f"`{function.name}` is abstract or suspended")
+            return
+        if len(function.body.blocks) > MAX_STATEMENTS:
+            yield TOO_LONG
             return
         word, kind = ("yield", ast.Yield) if is_manager else ("return", ast.Return)
         near = places_with(function.body, word, nested=False)

@@ -10,7 +10,6 @@ from typing import Any, Literal, NamedTuple
 
 from lint_rules.models.value_models import Transport, read_rows
 from lint_rules.syntax.entry import Entry
-from lint_rules.syntax.memo import memoised
 
 PICKLERS = ("pickle", "multiprocessing", "spawn")  # those that store functions by name
 Choices = Mapping[str, Sequence[object]]
@@ -148,10 +147,11 @@ class SinkTable:
         self.declared = [sink._replace(needs_no_import=True) for sink in own]
         self.rows = [*self.declared, *SINKS]
         self.pickling_words = {sink.word for sink in self.rows if sink.pickles}
-        self._by_package: dict[str, dict[str, None]] = {}
+        self._anywhere = frozenset(sink.word for sink in self.rows if sink.needs_no_import)
+        self._by_package: dict[str, set[str]] = {}
         for sink in self.rows:
-            for package in [""] if sink.needs_no_import else sink.packages:
-                self._by_package.setdefault(package, {})[sink.word] = None
+            for package in () if sink.needs_no_import else sink.packages:
+                self._by_package.setdefault(package, set()).add(sink.word)
         self.by_name: dict[str, list[SinkModel]] = {}
         """Under every spelling. A class stands under its `__init__` too."""
         for sink in self.rows:
@@ -168,15 +168,14 @@ class SinkTable:
 
     def words_in(self, entry: Entry) -> frozenset[str]:
         """Among these are the `word`s of all the sinks that the file can call."""
-        return _words_in(entry, self)
-
-
-@memoised
-def _words_in(entry: Entry, table: SinkTable) -> frozenset[str]:
-    by_package = table._by_package
-    packages = by_package.keys() & entry.imported_words if not entry.has_star_import else by_package
-    words = {word for package in ("", *packages) for word in by_package[package]}
-    return frozenset(filter(entry.may_name, words))
+        by_package = self._by_package
+        packages = (
+            filter(entry.may_hold, by_package)
+            if entry.has_star_import
+            else by_package.keys() & entry.imported_words
+        )
+        words = {word for package in packages for word in by_package[package]}
+        return frozenset(entry.named(self._anywhere).union(filter(entry.may_name, words)))
 
 
 sink_table = cache(SinkTable)

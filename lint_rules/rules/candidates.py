@@ -6,9 +6,10 @@ tells for sure, so each of its triggers needs a sign here.
 
 from typing import TYPE_CHECKING
 
-from lint_rules.models.sink_models import SENT_BASES, SinkTable, sent_whole, sink_table
+from lint_rules.models.sink_models import SENT_BASES, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
+from lint_rules.rules.survival import likely_survivors
 from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import Sought
 from lint_rules.syntax.blocks import OutlineError
@@ -43,7 +44,7 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
     entry, environment = source.entry, project.origins.environment
     if project.plain or _shows_trigger(entry) or not EAGER.isdisjoint(codes):
         return True
-    if sink_table(environment.sinks).words_in(entry) or (environment.picklable and entry.headers):
+    if project.origins.digest(source).sink_words or (environment.picklable and entry.headers):
         return True
     if entry.base_lists and entry.has_decorated_class:  # a generated `__init__` may skip the base's
         return True
@@ -54,13 +55,13 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
 
 def may_call_helper(origins: Origins, source: Source) -> bool:
     """One of another file, which leads to a sink."""
-    origins.key(source, source.path)
-    if not origins.of(source):
+    origins.key(digest := origins.digest(source), source.path)
+    if not origins.homes(digest, source):
         return False
-    from lint_rules.dataflow.helpers import MAX_FILES, imported_words
+    from lint_rules.dataflow.helpers import imported_words
 
     try:
-        return bool(imported_words(origins, source, MAX_FILES, source.path))
+        return bool(imported_words(origins, source))
     except (OutlineError, RecursionError):  # which the real check deals with
         return True
 
@@ -70,9 +71,8 @@ def may_hand_out(origins: Origins, source: Source) -> bool:
     entry = source.entry
     if any(map(entry.may_store, _PATCHED)):
         return True
-    from lint_rules.rules.survival import imported_survivors
 
-    return entry.may_make_closure and any(imported_survivors(origins, source, source.path))
+    return entry.may_make_closure and bool(likely_survivors(origins, source))
 
 
 def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
@@ -85,12 +85,12 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
         or any(block.mentions(hook, NO_ATTRIBUTE) for hook in hooks)
         or _may_inherit(project, source, block.plain_bases)
         or bool(cls.module.environment.picklable)
-        or _may_pickle(source.entry, sink_table(cls.module.environment.sinks))
+        or _may_pickle(project.origins, source)
     )
 
 
-def _may_pickle(entry: Entry, sinks: SinkTable) -> bool:
-    return not sinks.pickling_words.isdisjoint(sinks.words_in(entry))
+def _may_pickle(origins: Origins, source: Source) -> bool:
+    return not origins.sinks.pickling_words.isdisjoint(origins.digest(source).sink_words)
 
 
 def _shows_trigger(entry: Entry) -> bool:

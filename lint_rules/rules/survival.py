@@ -7,13 +7,11 @@ from lint_rules.finding import Step
 from lint_rules.models.sink_models import SENT_BASES, SentBase
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.semantic.origins import Origins
+from lint_rules.semantic.origins import Digest, Origins
 from lint_rules.semantic.scope import Module
-from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 
-_HOOKS = frozenset(PICKLE_HOOKS)
 _SIGNS = {"Dataset", "IterableDataset", "Sampler", "BaseEstimator"}
 
 
@@ -47,22 +45,34 @@ def why_pickled(cls: SourceClass) -> Step | None:
     return Step(f"its `{hook.name}` shows that it is meant to be pickled") if hook else None
 
 
-def imported_survivors(origins: Origins, source: Source, asker: str) -> Iterator[str]:
-    """Names that it imports, among which are the classes that must survive, told from text.
+def likely_survivors(origins: Origins, source: Source) -> set[str]:
+    """Names in a file among which are the classes that must survive, told from text.
 
     A torch module is left out: there are too many, and few are pickled.
     """
-    origins.key(source, asker)
-    for bound, found in origins.of(source).items():
-        homes = (home.entry for home, name in found if name in home.entry.classes)
-        if any(origins.environment.picklable or _may_define_survivor(home) for home in homes):
-            yield bound
+    origins.key(digest := origins.digest(source), source.path)
+    is_declared = bool(origins.environment.picklable)
+    imported = {
+        bound
+        for home, names in origins.homes(digest, source).items()
+        if is_declared or _may_define_survivor(home)
+        for bound, name in names
+        if name in home.classes
+    }
+    bases = {base.partition(".")[0] for base in _bases_in(digest)}
+    is_near = is_declared or _may_define_survivor(digest) or not bases.isdisjoint(imported)
+    return imported.union(digest.classes if is_near else ())
 
 
 @memoised
-def _may_define_survivor(entry: Entry) -> bool:
-    return entry.may_define(_HOOKS) or any(
-        base.rpartition(".")[2] in _SIGNS for bases in entry.base_lists for base in bases or ()
+def _may_define_survivor(digest: Digest) -> bool:
+    last_names = (base.rpartition(".")[2] for base in _bases_in(digest))
+    return digest.may_have_hook or not _SIGNS.isdisjoint(last_names)
+
+
+def _bases_in(digest: Digest) -> Iterator[str]:
+    return (
+        base for headers in digest.classes.values() for bases in headers for base in bases or ()
     )
 
 

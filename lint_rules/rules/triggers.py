@@ -61,20 +61,9 @@ def triggers(cls: SourceClass) -> frozenset[str]:
 
 
 def module_triggers(module: Module) -> set[str]:
-    entry = module.source.entry
-    hands_out = (
-        not module.takes_shortcuts
-        or (entry.may_make_closure and entry.headers)
-        or may_hand_out(module.origins, module.source)
-    )
+    hands_out = may_hand_out(module.origins, module.source)
     marks = {EVERY_FILE: True, SINK: may_call_sink(module), HANDS_OUT: hands_out}
     return {mark for mark, holds in marks.items() if holds}
-
-
-def may_be_survivor(cls: SourceClass) -> bool:
-    """False if text shows that nothing expects its instances to be pickled."""
-    is_plain = cls.block.plain_bases == () and not cls.module.environment.picklable
-    return not is_plain or any(map(cls.block.mentions, hooks.PICKLE_HOOKS))
 
 
 def may_call_sink(module: Module) -> bool:

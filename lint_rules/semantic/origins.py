@@ -6,9 +6,10 @@ on all that its imports lead to, and one edit would empty the cache.
 
 import os
 import sys
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
 
+from lint_rules.models.sink_models import SinkTable, sink_table
 from lint_rules.semantic.files import text_key
 from lint_rules.semantic.finder import Finder
 from lint_rules.semantic.layout import Layout
@@ -20,18 +21,27 @@ MAX_STAR_IMPORTS = 8  # in a file through which a name is followed
 _MAX_HOPS = 6
 _INIT = f"{os.sep}__init__.py"
 _SCRATCH = "\0scratch\0"
+_HOOK_SIGNS = ("__getstate__", "__setstate__", "__reduce")
 
 
-class Origin(NamedTuple):
-    """A file of the project that defines what is imported, or a base class of it."""
+class Digest:
+    """What is kept of a file's entry. To keep the texts would soon fill the memory."""
 
-    source: Source
-    name: str  # empty for the module itself
+    def __init__(self, source: Source, sinks: SinkTable) -> None:
+        entry = source.entry
+        self.path = source.path
+        self.checksum = hash(source.text)
+        self.bindings = entry.bindings
+        self.classes = entry.classes
+        self.sink_words = sinks.words_in(entry)
+        self.may_have_hook = bool(entry.classes) and any(map(entry.may_hold, _HOOK_SIGNS))
+        self.memo: dict[Any, Any] = {}
 
 
-class _Answer(NamedTuple):
-    origins: tuple[Origin, ...] = ()
-    keys: frozenset[str] = frozenset()  # on which it rests
+Homes = dict[Digest, list[tuple[str, str]]]
+"""The files that define what a file imports, or a base class of it. Each comes with the names that
+the importer binds, and those under which it has them itself: empty for the module as a whole."""
+_Found = tuple[tuple[Digest, str], ...]
 
 
 class Origins:
@@ -42,92 +52,124 @@ class Origins:
         load: Callable[[str, str], Symbol],
     ) -> None:
         self.environment = layout.environment
+        self.sinks = sink_table(layout.environment.sinks)
+        self.read = read
         self.load = load  # a file, on behalf of a key
-        self.memo: dict[Any, Any] = {}  # what has been worked out from origins
         self._layout = layout
-        self._read = read
+        self._digests: dict[str, Digest | None] = {}
         self._paths: dict[Hashable, tuple[str | None, set[str]]] = {}
-        self._answers: dict[Hashable, _Answer] = {}
+        self._answers: dict[Hashable, tuple[_Found, set[str]]] = {}
 
-    def forget(self) -> None:
-        self.memo, self._paths, self._answers = {}, {}, {}
+    def forget(self, path: str | None = None) -> None:
+        """All that was worked out, and the digest of one file or of all."""
+        self._paths, self._answers = {}, {}
+        self._digests = {
+            key: kept for key, kept in self._digests.items() if path not in (key, None)
+        }
+        for digest in filter(None, self._digests.values()):
+            digest.memo = {}
 
-    def key(self, source: Source, asker: str) -> str:
-        """The key that stands for a file's origins, on which the asker rests from now on."""
-        self._layout.note(asker, key := f"\0origins\0{source.path}")
+    def digest(self, source: Source) -> Digest:
+        """That of a text which is being checked."""
+        known = self._digests.get(source.path)
+        if known and known.checksum == hash(source.text):
+            return known
+        digest = Digest(source, self.sinks)
+        if not source.path.endswith(".ipynb"):
+            self._layout.watch(source.path)
+            self._digests.setdefault(source.path, digest)
+        return digest
+
+    def key(self, digest: Digest, asker: str) -> str:
+        """The key that stands for a file's `homes`, on which the asker rests from now on."""
+        self._layout.note(asker, key := f"\0origins\0{digest.path}")
         return key
 
-    def of(self, source: Source) -> Mapping[str, Collection[Origin]]:
-        """By the name that the file binds. Ask for its `key` as well."""
-        if (known := self.memo.get(source)) is not None:
-            return known  # type: ignore[no-any-return]
-        found: dict[str, dict[Origin, None]] = {}
-        keys = self._layout.dependencies.setdefault(f"\0origins\0{source.path}", set())
-        for bound, imports in source.entry.bindings.items():
+    def homes(self, digest: Digest, source: Source | None = None) -> Homes:
+        """Ask for their `key` as well. With the text, `package.name` is followed too."""
+        if (question := (Origins.homes, source is None)) in digest.memo:
+            known: Homes = digest.memo[question]
+            return known
+        keys = self._layout.dependencies.setdefault(f"\0origins\0{digest.path}", set())
+        homes: Homes = {}
+        for bound, imports in digest.bindings.items():
             for imported in imports:
-                origins = self._of_import(source, imported, "", keys, _MAX_HOPS)
-                if not origins:
-                    continue
-                known = found.setdefault(bound, {})
-                known.update(dict.fromkeys(origins))
-                is_package = not origins[0].name and origins[0].source.path.endswith(_INIT)
-                for within in source.entry.called_within(bound) if is_package else ():
-                    known.update(
-                        dict.fromkeys(self._of_import(source, imported, within, keys, _MAX_HOPS))
-                    )
-        self.memo[source] = found
-        return found
+                found = self._of_import(digest, imported, "", keys, _MAX_HOPS)
+                if source and found and not found[0][1] and found[0][0].path.endswith(_INIT):
+                    for within in source.entry.called_within(bound):
+                        found += self._of_import(digest, imported, within, keys, _MAX_HOPS)
+                for home, name in found:
+                    homes.setdefault(home, []).append((bound, name))
+        homes.pop(digest, None)
+        digest.memo[question] = homes
+        return homes
 
     def _of_import(
-        self, source: Source, imported: Import, within: str, keys: set[str], hops: int
-    ) -> tuple[Origin, ...]:
+        self, importer: Digest, imported: Import, within: str, keys: set[str], hops: int
+    ) -> _Found:
         module, name, alias = imported
-        if module.partition(".")[0] in sys.stdlib_module_names:
+        if module in sys.stdlib_module_names:
             return ()
-        if not (name or alias) and within:
-            module = imported.bound
-        if (path := self._path(source, module, keys)) is None:
+        is_dotted_down = within and not (name or alias)  # `import a.b` binds `a`
+        path = self._path(importer, imported.bound if is_dotted_down else module, keys)
+        if path is None:
             return ()
-        dotted = f"{name.strip('*')}.{within}".strip(".")
-        if (answer := self._answers.get((path, dotted, hops))) is None:
-            consulted: set[str] = set()
-            origins = tuple(dict.fromkeys(self._follow(path, dotted, consulted, hops)))
-            answer = self._answers[path, dotted, hops] = _Answer(origins, frozenset(consulted))
-        keys |= answer.keys
-        return answer.origins
+        question = path, name, within, hops
+        if question not in self._answers:
+            dotted, consulted = f"{name.strip('*')}.{within}".strip("."), set[str]()
+            found = tuple(dict.fromkeys(self._follow(path, dotted, consulted, hops)))
+            self._answers[question] = found, consulted
+        found, consulted = self._answers[question]
+        keys |= consulted
+        return found
 
-    def _path(self, source: Source, module: str, keys: set[str]) -> str | None:
+    def _path(self, importer: Digest, module: str, keys: set[str]) -> str | None:
         """Neighbours import the same modules."""
-        question = os.path.dirname(source.path), module
+        question = importer.path.rpartition(os.sep)[0], module
         if question not in self._paths:
-            dotted = module.lstrip(".")
-            finder = Finder(self._layout, source.path, _SCRATCH)
-            path = finder.module(dotted, len(module) - len(dotted))
-            self._paths[question] = path, self._layout.dependencies.pop(_SCRATCH, set())
+            dotted, top = module.lstrip("."), module.partition(".")[0]
+            is_foreign = top in sys.stdlib_module_names or (
+                top not in ("", module) and not self._path(importer, top, keys)
+            )
+            finder = Finder(self._layout, importer.path, _SCRATCH)
+            path = None if is_foreign else finder.module(dotted, len(module) - len(dotted))
+            consulted = self._layout.dependencies.pop(_SCRATCH, set())
+            if is_foreign and (question[0], top) in self._paths:
+                consulted = self._paths[question[0], top][1]
+            self._paths[question] = path, consulted
         path, consulted = self._paths[question]
         keys |= consulted
         return path
 
-    def _follow(self, path: str, dotted: str, keys: set[str], hops: int) -> Iterator[Origin]:
-        self._layout.watch(path)
+    def _follow(
+        self, path: str, dotted: str, keys: set[str], hops: int
+    ) -> Iterator[tuple[Digest, str]]:
         keys.add(text_key(path))
-        if not hops or isinstance(source := self._read(path), Unreadable):
+        if not hops or (digest := self._digest_at(path)) is None:
             return
         first, _, rest = dotted.partition(".")
-        entry = source.entry
-        stars = entry.bindings.get("*", ())
-        imports = entry.bindings.get(first, []) if first else []
-        imports = [found for found in imports if found != Import(".", first, "")]
-        if first and not imports and path.endswith(_INIT):
-            is_module = self._path(source, f".{first}", keys)
-            imports = [Import(f".{first}", "", first)] if is_module else []
-        elif first and not imports and first in entry.bindings:
-            imports = entry.bindings[first]
-        if not imports and (not first or not stars or entry.may_name(first)):
-            yield Origin(source, first)
-        elif not imports and len(stars) <= MAX_STAR_IMPORTS:
-            imports = [star._replace(name=first) for star in stars]
+        imports = [
+            found for found in digest.bindings.get(first, ()) if found != Import(".", first, "")
+        ]
+        if first and not imports:
+            is_module = path.endswith(_INIT) and self._path(digest, f".{first}", keys)
+            imports = (
+                [Import(f".{first}", "", first)] if is_module else digest.bindings.get(first, [])
+            )
+        if not imports:
+            yield digest, first
+            stars = digest.bindings.get("*", []) if first and first not in digest.classes else []
+            imports = [
+                star._replace(name=first) for star in stars if len(stars) <= MAX_STAR_IMPORTS
+            ]
         for imported in imports:
-            yield from self._of_import(source, imported, rest, keys, hops - 1)
-        for base in (base for bases in entry.classes.get(first, ()) for base in bases or ()):
+            yield from self._of_import(digest, imported, rest, keys, hops - 1)
+        for base in (base for bases in digest.classes.get(first, ()) for base in bases or ()):
             yield from self._follow(path, base, keys, hops - 1)
+
+    def _digest_at(self, path: str) -> Digest | None:
+        if path not in self._digests:
+            self._layout.watch(path)
+            source = self.read(path)
+            self._digests[path] = Digest(source, self.sinks) if isinstance(source, Source) else None
+        return self._digests[path]

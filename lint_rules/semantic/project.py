@@ -51,11 +51,10 @@ class Project:
         self.dependencies = self._layout.dependencies
         self.stamps = self._layout.stamps
         self.missing_packages = self._layout.missing_packages
-        self.origins = Origins(self._layout, self._source, self._load)
+        self.origins = Origins(self._layout, self._glance, self._load)
         self._world = World(self._layout, plain, self._load, self.origins)
         self._inheritance: dict[Sought, Inheritance] = {}
         self._sources: dict[str, Source | Unreadable] = {}  # the files that others import
-        self._lent: set[str] = set()  # those among them whose modules others refer to
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
         self._package = ""  # that of the files in hand
@@ -89,7 +88,6 @@ class Project:
             if isinstance(module, LoadedModule):
                 module.dispose()
         self._modules, self._sources, self._recent, self._kept_characters = {}, {}, [], 0
-        self._lent.clear()
         self._inheritance.clear()
         self.origins.forget()
 
@@ -104,11 +102,10 @@ class Project:
 
     def forget_file(self, path: str) -> None:
         """Forgets one file and those that rest on it, and keeps the others."""
-        self.origins.forget()
+        self.origins.forget(path)
         gone = leading_to([path, text_key(path)], self.dependencies.items())
         self._recent = [module for module in self._recent if module.path not in gone]
         for key in gone:
-            self._lent.discard(key)
             if isinstance(source := self._sources.pop(key, None), Source):
                 self._kept_characters -= len(source.text)
             if isinstance(module := self._modules.pop(key, None), LoadedModule):
@@ -168,15 +165,12 @@ class Project:
         self._recent.append(module)
         if len(self._recent) > _KEPT_NEIGHBOURS:
             oldest = self._recent.pop(0)
-            if oldest.path not in self._lent and self._modules.get(oldest.path) is oldest:
+            if oldest.path not in self._sources and self._modules.get(oldest.path) is oldest:
                 del self._modules[oldest.path]
                 oldest.dispose()
 
     def _imported(self, path: str, importer: str) -> Source | Unreadable:
         self._layout.note(importer, path)
-        return self._source(path)
-
-    def _source(self, path: str) -> Source | Unreadable:
         if path not in self._sources:
             try:
                 source = self._sources[path] = self._text_of(path)
@@ -186,6 +180,14 @@ class Project:
                 self._sources[path] = error
         return self._sources[path]
 
+    def _glance(self, path: str) -> Source | Unreadable:
+        """A text that is not kept."""
+        try:
+            return self._sources.get(path) or self._text_of(path)
+        except Unreadable as error:
+            self.note_unreadable(error)
+            return error
+
     def _text_of(self, path: str) -> Source:
         if isinstance(module := self._modules.get(path), LoadedModule):
             return module.source
@@ -194,7 +196,6 @@ class Project:
 
     def _load(self, path: str, importer: str) -> Symbol:
         source = self._imported(path, importer)
-        self._lent.add(path)
         if path not in self._modules:
             try:
                 if isinstance(source, Unreadable):

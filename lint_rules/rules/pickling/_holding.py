@@ -25,7 +25,7 @@ from lint_rules.symbolic.payload import Payload, PicklingFailure
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import CALLED
+from lint_rules.syntax.search import CALLED, CHANGED
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 Test = Callable[[SourceClass], object]
@@ -47,8 +47,6 @@ class Holding(NamedTuple):
 @memoised
 def builds_unpicklable(cls: SourceClass) -> bool:
     """Whether its own constructor, or a method that this uses, makes what pickle refuses."""
-    if makers.may_make(cls) is None:
-        return False
     builders = list(filter(None, map(cls.own_method, _BUILDERS)))
     names = {block.name for block, _ in cls.body.blocks}.difference(_BUILDERS)
     used = {name for builder in builders for name in builder.block.words_among(names)}
@@ -106,20 +104,25 @@ def stored(
 def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function | None]:
     """None stands for a generated constructor."""
     inherited = {name for base in cls.lineage[1:] for name in _making_methods(base)}
-    if (
-        not is_thorough
-        and makers.may_make(cls) is None
-        and not any(map(cls.block.mentions, inherited))
-    ):
+    # Of a torch module, which is seldom pickled, only the closures are worth the search.
+    is_seldom = cls.has_trait("keeps-children-apart")
+    is_near = makers.makes_closure(cls) if is_seldom else makers.may_make(cls) is not None
+    if not (is_thorough or is_near or any(map(cls.block.mentions, inherited))):
         return
     yield from [None] * cls.is_record
     for method in cls.methods:
-        is_near = is_thorough or makers.makes_unpicklable(method)
-        is_near = is_near or any(
-            method.block.mentions(name, CALLED) for name in inherited - {method.name}
-        )
-        if is_near and _runs_at_home(cls, method):
+        is_asking = any(method.block.mentions(name, CALLED) for name in inherited - {method.name})
+        if (is_thorough or is_asking or _may_store(method, is_seldom)) and _runs_at_home(
+            cls, method
+        ):
             yield method
+
+
+def _may_store(method: Function, only_closures: bool) -> bool:
+    is_near = makers.makes_closure(method) or (
+        not only_closures and method.block.mentions("self", CHANGED)
+    )
+    return is_near and makers.makes_unpicklable(method)
 
 
 @memoised

@@ -58,7 +58,7 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.dataflow import excuses, makers, sent
+from lint_rules.dataflow import excuses, sent
 from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.models.value_models import Transport
@@ -66,9 +66,7 @@ from lint_rules.rules import _calls, survival
 from lint_rules.rules.pickling import _holding
 from lint_rules.rules.pickling._holding import Holding
 from lint_rules.rules.rule import HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
-from lint_rules.rules.triggers import may_be_survivor
 from lint_rules.semantic import conventions
-from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.scope import Module
 
@@ -81,10 +79,6 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         sent.calls_sending(cls) if any(sink.pickles for sink in sinks_in_reach(cls.module)) else []
     )
     is_singled_out = any(map(cls.own, PICKLE_HOOKS)) or bool(survival.declaration_of(cls))
-    if not (
-        is_singled_out or calls or any(makers.may_make(base) is not None for base in cls.lineage)
-    ):
-        return
     for why, holding in _holdings(cls, calls, is_singled_out):
         is_lenient = any(call.sink.by in ("cloudpickle", "dill") for call in calls)
         if is_lenient or excuses.is_taught([cls.module], [cls for cls, _ in holding.failure.path]):
@@ -134,8 +128,7 @@ def _holdings(
 
 def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
-    own = {cls.name for cls in classes_in(module) if may_be_survivor(cls)}
-    imported = set(survival.imported_survivors(module.origins, module.source, module.source.path))
     if not conventions.is_sidelined(survival.within_project(module)):
-        yield from _holding.handed_out_problems(module, own | imported, survival.why_pickled)
+        names = survival.likely_survivors(module.origins, module.source)
+        yield from _holding.handed_out_problems(module, names, survival.why_pickled)
         yield from _holding.patched_problems(module)
