@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from lint_rules.dataflow import conditions, makers, reaching
-from lint_rules.dataflow.places import Place, Test, excludes, places_with
+from lint_rules.dataflow.places import Place, Test, calls_with, excludes, places_with
 from lint_rules.dataflow.sources import Call, Elsewhere, Expression, ValueSource, Variable
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of, uses_of
@@ -50,6 +50,7 @@ class History:
         self.touched: set[str] = set()  # those whose value is used, and so may be changed
         self.methods: set[Function] = set()  # that have run
         self.is_complete = True  # nothing that is not followed has had the instance
+        self.fresh: set[Change] = set()  # those made since such a thing last had it
         self._is_exact = is_exact
         self._is_initial = False
         self._calls = 0
@@ -57,6 +58,10 @@ class History:
     @property
     def changes(self) -> list[Change]:
         return [change for changes in self.held.values() for change in changes]
+
+    def lose_sight(self) -> None:
+        self.is_complete = False
+        self.fresh.clear()
 
     def construct(self, site: Expression | None) -> None:
         """With no site, its arguments are not known."""
@@ -80,7 +85,7 @@ class History:
     def follow(self, held: Variable | None, ends: Mapping[Scope, Place]) -> None:
         """What is done through a variable, up to where its scope hands the instance to the sink."""
         if held is None:
-            self.is_complete = False
+            self.lose_sight()
             return
         name, since, (used, place, calls) = held
         end = ends.get(place.scope) or (place if isinstance(place.part, ast.Return) else None)
@@ -89,18 +94,20 @@ class History:
             if is_before and any(bind.place == since for bind in reaching.reaching(name, at)):
                 self._pass(at, _Frame(name, calls), end, used)
         if self._is_exact and _is_captured(name, place.scope):
-            self.is_complete = False
+            self.lose_sight()
 
     def _run(self, function: Function, frame: _Frame) -> None:
         self._calls += 1
         is_too_far = self._calls > MAX_CALLS or len(frame.callers) > MAX_NESTED_CALLS
         if is_too_far or function.module.is_library or function in frame.callers:
-            self.is_complete = False
+            self.lose_sight()
         elif not function.is_generator:
             self.methods.add(function)
             frame = frame._replace(callers=(*frame.callers, function))
             for place in places_with(function.body, frame.name, "super", nested=False):
                 self._pass(place, frame)
+            for change in _executed(function, frame):
+                self.held.setdefault(change.field, []).append(change)
 
     def _pass(
         self, place: Place, frame: _Frame, end: Place | None = None, used: ast.expr | None = None
@@ -121,12 +128,13 @@ class History:
                 self._enter(at, frame)
                 continue
             if kind == "escape" or not field:
-                self.is_complete = False
+                self.lose_sight()
             if kind == "store" and (field or not self._is_initial):
                 self._clear([field] if field else list(self.held), frame)
             if field and value and not (self._is_exact and _is_intercepted(self.cls, field)):
                 change = Change(field, at.at(value), at, frame.tests, self._is_initial)
                 self.held.setdefault(field, []).append(change)
+                self.fresh.update([change] if self._is_exact else ())
 
     def _clear(self, fields: list[str], frame: _Frame) -> None:
         """What another branch has stored stays."""
@@ -155,7 +163,7 @@ class History:
         )
         is_kept = call and call.function.name == "__init__" and not _is_of_base(call, self.cls)
         if not call or not name or is_kept:
-            self.is_complete = False
+            self.lose_sight()
             return
         self._run(call.function, _Frame(str(name), (call,), frame.tests, frame.callers))
         if dotted_name(site.node.func) == frame.name:
@@ -212,6 +220,21 @@ def _is_intercepted(cls: SourceClass, field: str) -> bool:
         return False
     is_descriptor = isinstance(getattr(member.symbol, "value", None), ast.Call)
     return is_descriptor or bool(member.function and member.function.decorator_names)
+
+
+def _executed(method: Function, frame: _Frame) -> Iterator[Change]:
+    """`exec(text)`, where the method's strings define a function and store it in a field."""
+    for call, place in calls_with(method.body, ["exec"]) if method.block.mentions("exec") else ():
+        texts = [str(node.value) for node in method.nodes if isinstance(node, ast.Constant)]
+        for target, _, name in (
+            line.partition("=") for text in texts for line in text.splitlines()
+        ):
+            owner, _, field = target.strip().partition(".")
+            is_defined = any(f"def {name.strip()}(" in text for text in texts)
+            if owner == frame.name and field.isidentifier() and is_defined and len(call.args) == 1:
+                at = Expression(call, place, frame.calls)
+                made = ValueSource(at, model=KINDS["generated function"])
+                yield Change(field, at.at(Elsewhere(made)), at, frame.tests)
 
 
 def _kept_by_hooks(cls: SourceClass, site: Expression) -> Iterator[Change]:

@@ -26,8 +26,6 @@ def stays(
 ) -> bool:
     """`links` are the calls down to the sink, and `around` the scopes that have had the instance."""
     if source.receiver:
-        if any(store.place.scope is link.place.scope for store in stores for link in links):
-            return True  # the method that sends itself has just made it
         owners = ((store.place.scope.owner, store.node) for store in stores)
         if is_sent_first(
             links, [(owner, at) for owner, at in owners if isinstance(owner, Function)]

@@ -3,7 +3,7 @@
 import ast
 
 from lint_rules.dataflow import ingredients, reaching
-from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.sources import Elsewhere, Expression
 from lint_rules.models import value_models
 from lint_rules.semantic import names
 from lint_rules.semantic.functions import Function, defaults_of
@@ -56,7 +56,11 @@ def is_in_sight(value: Expression) -> bool:
     """Whether such a thing goes into the value within its own function, or in a call of that."""
     for place, node, bind in ingredients.of(value.place, [value.node], reads_fields=False):
         scope = place.scope
-        if isinstance(node, ast.Lambda) or (bind and bind.symbol) or _is_refused(node, scope):
+        if (
+            isinstance(node, ast.Lambda | Elsewhere)
+            or (bind and bind.symbol)
+            or _is_refused(node, scope)
+        ):
             return True
         if isinstance(node, ast.Call) and last_name(node.func) in _signs(scope.module):
             if _is_maker(node.func, scope):

@@ -32,7 +32,7 @@ def model_of(tracer: Tracer, source: ValueSource, user: Module) -> ValueModel | 
             if names.is_module(user, source.symbol)
             else _of_symbol(tracer, source)
         )
-    if cls := tracer.class_of(source):
+    if (cls := tracer.class_of(source)) and not _makes_enum(cls, source):
         is_by_name = cls.is_local and not any(map(cls.find_source, (*patches.REDUCERS, "__new__")))
         is_refused = is_by_name and _is_local(tracer, cls) and not patches.is_reduced_elsewhere(cls)
         return value_models.LOCAL_INSTANCE if is_refused else None
@@ -54,6 +54,15 @@ def model_of(tracer: Tracer, source: ValueSource, user: Module) -> ValueModel | 
         case Expression(ast.Subscript(ast.Name(table), ast.Constant(str(name))), place):
             return KINDS["generated function"] if _is_executed(place.scope, table, name) else None
     return None
+
+
+def _makes_enum(cls: SourceClass, source: ValueSource) -> bool:
+    """As in `Base("Colour", names)`."""
+    return (
+        len(getattr(source.node, "args", ())) == 2
+        and cls.derives_from("enum.Enum")
+        and not any(map(cls.find_source, patches.REDUCERS))
+    )
 
 
 def _of_symbol(tracer: Tracer, source: ValueSource) -> ValueModel | None:
@@ -93,10 +102,14 @@ def _of_call(
 ) -> ValueModel | None:
     callee = tracer.callee(source)
     maker, scope = tracer.name_of(callee), made.place.scope
-    first = tracer.sole(made.at(call.args[0])) if call.args and _minds_argument(maker) else None
+    first = (
+        tracer.sole(made.at(call.args[0]))
+        if call.args and (_minds_argument(maker) or isinstance(callee.symbol, SourceClass))
+        else None
+    )
     if isinstance(code := callee.symbol, Function) and code.is_generator and not callee.unknown:
         return value_models.GENERATOR
-    if maker in value_models.CLASS_FACTORIES:
+    if maker in value_models.CLASS_FACTORIES or isinstance(code, SourceClass):
         return value_models.UNNAMED_CLASS if _is_unnamed(tracer, made, call, first) else None
     if (
         isinstance(callee.node, ast.Call)

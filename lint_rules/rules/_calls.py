@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from lint_rules.dataflow import excuses, helpers, raising, sinks, start_methods, suspects
+from lint_rules.dataflow import excuses, helpers, raising, sent, sinks, start_methods, suspects
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import LIMITS
@@ -15,6 +15,7 @@ from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, spelling
 from lint_rules.semantic.scope import Module
 from lint_rules.symbolic.payload import TOO_DEEP, Payload, PicklingFailure
+from lint_rules.symbolic.results import Failure
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import walk
 
@@ -110,11 +111,22 @@ def _is_told_at_class(failing: FailingCall) -> bool:
     )
 
 
-def call_failing_on(cls: SourceClass) -> SinkCall | None:
-    """The first in its own file that fails on an instance of it, or of a subclass."""
-    for failing in failing_calls(cls.module):
-        if any(cls in other.lineage for other in failing.classes):
-            return failing.call
+def call_that_shows(problem: Problem, cls: SourceClass) -> SinkCall | None:
+    """The first in a class's own file that brings its problem about, also in a subclass."""
+    for call, _, failure, _ in failing_calls(cls.module):
+        is_held = any(
+            cls in holder.lineage and field == problem.subject for holder, field in failure.path
+        )
+        if is_held or (failure.broken and problem in _round_trips.problems_of(failure.broken)):
+            return call
+    if problem.harm in ("handle", "rare", "holding"):  # which it takes more than a copy to show
+        return None
+    is_raised = isinstance(problem.proof, Failure) and problem.proof.phase != "use"
+    for other in cls, *cls.subclasses:
+        for call in sent.calls_sending(other):
+            is_met = call.sink.by in (problem.shows_under or [call.sink.by])
+            if is_met and (not is_raised or _round_trips.raised(other, call.sink.by, None, "")):
+                return call
     return None
 
 

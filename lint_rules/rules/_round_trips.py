@@ -26,7 +26,7 @@ def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | 
     for code, problem, _ in _known(cls):
         users = _methods_used(call, cls) if code == _LOSING else [None]
         for user in () if way and code == _LOSING else users:
-            if failure := _raised(cls, call.sink.by, user, problem.subject):
+            if failure := raised(cls, call.sink.by, user, problem.subject):
                 noun = f"a `{cls.name}`, which does not survive that ({code})"
                 steps = Step(problem.message, problem.span), *failure.trace.steps()
                 model = ValueModel(noun, failure.summary)
@@ -36,6 +36,10 @@ def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | 
 
 def is_broken(cls: SourceClass) -> bool:
     return bool(_known(cls))
+
+
+def problems_of(cls: SourceClass) -> list[Problem]:
+    return [problem for _, problem, _ in _known(cls)]
 
 
 def blamed(cls: SourceClass) -> list[SourceClass]:
@@ -59,7 +63,7 @@ def _known(cls: SourceClass) -> list[tuple[str, Problem, SourceClass]]:
 
 
 @memoised
-def _raised(cls: SourceClass, by: Transport, user: Function | None, field: str) -> Failure | None:
+def raised(cls: SourceClass, by: Transport, user: Function | None, field: str) -> Failure | None:
     from lint_rules.symbolic.scenarios import (
         CONSTRUCT,
         COPY,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from lint_rules.finding import ORIGINAL as ORIGINAL
@@ -37,9 +37,10 @@ HANDS_OUT = "function that may hand out an instance"
 EVERY_FILE = "every file"
 
 
-Harm = Literal["use", "copy", "hook", "rare", "handle", "instance", "cosmetic"]
-"""When a problem shows. The last five are kinds of "copy":
+Harm = Literal["use", "copy", "holding", "hook", "rare", "handle", "instance", "cosmetic"]
+"""When a problem shows. All but "use" and "cosmetic" need a copy or a pickle:
 
+holding   when what a field holds is pickled
 hook      the class's own hook damages the original
 rare      on a way of saving that few take, whatever the class is
 handle    in a copy that is used, and lacks what a hook has dropped on purpose
@@ -75,6 +76,7 @@ class Problem(NamedTuple):
     yields: bool = True  # False if no rule in `yields_to` can have found the same cause
     proof: Proof | Failure | None = None  # a failure's recipe makes a proof
     shows_on: Harm | None = None  # by default, what the recipe of the failure says
+    shows_under: Collection[str] = ()  # the ways of travelling that bring it about, if not all do
     # For a problem of a base class that a subclass can answer: whether it is still there in one.
     persists_in: Callable[[SourceClass], object] | None = None
 

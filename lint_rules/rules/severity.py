@@ -30,7 +30,7 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
         return _because("warning", "it fails only if whoever gets this instance pickles it")
     if cls is None:
         return _because("error", "it happens whenever something is pickled")
-    if sign := _sent_in_sight(rule, problem, cls):
+    if sign := _sent_in_sight(problem, cls):
         return _because("error", *sign)
     if harm == "handle":
         return _because("warning", "it is dropped on purpose, and no copy is seen to use it")
@@ -55,17 +55,13 @@ def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[
     return severity, severity_step(severity, words, span)
 
 
-def _sent_in_sight(rule: Rule, problem: Problem, cls: SourceClass) -> tuple[str, Span] | None:
-    """A call in its own file that fails on an instance, or on which the problem silently tells."""
+def _sent_in_sight(problem: Problem, cls: SourceClass) -> tuple[str, Span] | None:
+    """A call in its own file that brings the problem about."""
     if not may_call_sink(cls.module):
         return None
-    from lint_rules.dataflow import sent  # which few files need
-    from lint_rules.rules import _calls
+    from lint_rules.rules import _calls  # which few files need
 
-    call = _calls.call_failing_on(cls)
-    if not call and problem.harm != "handle" and rule.code != "LW411":
-        calls = (call for other in (cls, *cls.subclasses) for call in sent.calls_sending(other))
-        call = next(calls, None)
+    call = _calls.call_that_shows(problem, cls)
     if call is None:
         return None
     verb = "copies" if call.sink.by in ("copy", "deepcopy") else "pickles"

@@ -210,7 +210,8 @@ class Payload:
         method = source.parameter.function if source.parameter else None
         if not (method and method.name == "__init__"):  # which the trail follows, up to the sink
             history.construct(source.expression)
-        history.is_complete &= source.expression is not None
+        if source.expression is None:
+            history.lose_sight()
         for held in source.trail:
             history.follow(held, self._ends)
         return history
@@ -232,11 +233,10 @@ class Payload:
                 continue
             if parts is not None and field not in parts:
                 continue
-            is_shared = not history.is_complete or field in history.touched
+            is_fresh = history.is_complete or change in history.fresh or change in in_use
+            is_shared = not is_fresh or field in history.touched
             failure = self.walk(change.value, is_shared, change.is_initial)
-            if not failure or not (
-                change in in_use or self._stays(instance, history, field, [change.at])
-            ):
+            if not failure or not (is_fresh or self._stays(instance, history, field, [change.at])):
                 continue
             if parts is not None or saving.saves(cls, arguments, field, failure.model):
                 yield failure.held_in(cls, change)

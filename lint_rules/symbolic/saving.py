@@ -58,9 +58,11 @@ def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: 
     if is_default:
         is_patched = patches.is_reduced_elsewhere(cls) or patches.may_gain(cls, "__getstate__")
         return not is_patched
-    from lint_rules.symbolic.scenarios import BUILT, put
+    from lint_rules.symbolic.scenarios import BUILT, put, simulate
 
-    start = construction(arguments, {}) if has_hook(cls) else BUILT
+    start = construction(arguments, {})
+    if not has_hook(cls) or simulate(cls, start).is_cut or not simulate(cls, start).paths:
+        start = BUILT
     return bool(
         saved_after(
             cls, (start, put(field, model)), lambda saved: saved.given == field, on_every_path=True

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lint_rules.dataflow import excuses, ingredients, makers, reaching
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import imports, places_with
-from lint_rules.dataflow.sources import Expression, ValueSource
+from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, Variable
 from lint_rules.dataflow.suspects import Question, Suspects
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import uses_of
@@ -263,13 +263,16 @@ def handed_out_problems(
             if not isinstance(place.part, ast.Return) or not place.part.value:
                 continue
             value = Expression(place.part.value, place)
+            value = _as_annotated(value, function, near) or value
             if not _may_hand_out(value, near, why_pickled):
                 continue
             failure = Payload(Question("spawn", answers_for_itself=bool)).failure(value)
             cls = failure.path[0][0] if failure and failure.path else None
             if failure and cls and (why := why_pickled(cls)):
                 if not excuses.is_taught([module, cls.module], [cls]):
-                    yield _handed_out(function, value, f"`{cls.name}`", why, failure)
+                    yield _handed_out(
+                        function, Expression(place.part.value, place), f"`{cls.name}`", why, failure
+                    )
                 break
 
 
@@ -364,20 +367,36 @@ def _closure_makers(scope: Scope, words: set[str]) -> Iterator[tuple[Function, s
 
 
 def _called_among(block: Block, words: set[str]) -> set[str]:
+    """Or named as what it returns."""
     held = block.words_among(words) if len(words) > _FEW else words
-    return {word for word in held if block.mentions(word, CALLED)}
+    return {word for word in held if block.mentions(word, CALLED) or block.mentions(f"-> {word}")}
+
+
+def _as_annotated(value: Expression, function: Function, words: set[str]) -> Expression | None:
+    """A variable whose value cannot be followed, as an instance of what the function returns."""
+    returns = getattr(function.block.head, "returns", None)
+    if not returns or last_name(returns) not in words or not isinstance(value.node, ast.Name):
+        return None
+    tracer, cls, name = Tracer(), function.scope.resolve(returns), value.node.id
+    if not isinstance(cls, SourceClass) or any(map(tracer.class_of, tracer.trace(value))):
+        return None
+    trail = [Variable(name, bind.place, value) for bind in reaching.reaching(name, value.place)]
+    return value.at(Elsewhere(ValueSource(receiver=cls, trail=tuple(trail[:1]))))
 
 
 def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> bool:
-    """Whether the function itself makes the instance, and a refused thing that goes with it."""
-    for place, node, _ in ingredients.of(value.place, [value.node], reads_fields=False):
-        if isinstance(node, ast.Call) and last_name(node.func) in words:
-            tracer, made = Tracer(), Expression(node, place)
-            cls = tracer.class_of(ValueSource(made))
-            if cls and must_survive(cls):
-                history = History(cls, is_exact=False)
-                for held in (held for source in tracer.trace(value) for held in source.trail):
-                    history.follow(held, {})
-                given = made, *(change.value for change in history.changes)
-                return any(map(makers.is_in_sight, given))
+    """Whether the function itself puts a refused thing into an instance."""
+    parts = ingredients.of(value.place, [value.node], reads_fields=False)
+    makes = (Expression(node, place) for place, node, _ in parts if isinstance(node, ast.Call))
+    made = [call for call in makes if last_name(call.called.node) in words]
+    if not made and not isinstance(value.node, Elsewhere):
+        return False
+    tracer = Tracer()
+    for source in tracer.trace(value):
+        if (cls := tracer.class_of(source)) and not source.parameter and must_survive(cls):
+            history = History(cls, is_exact=False)
+            for held in source.trail:
+                history.follow(held, {})
+            given = *made, *(change.value for change in history.changes)
+            return any(map(makers.is_in_sight, given))
     return False

@@ -115,4 +115,5 @@ def _problem(hook: str, held: Held, symbol: str) -> Problem:
         symbol=symbol,
         proof=_PROOF if hook in _HOOKS else None,
         shows_on="copy",
+        shows_under=["pickle", "multiprocessing", "spawn", "cloudpickle", "dill"],
     )

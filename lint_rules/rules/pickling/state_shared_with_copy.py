@@ -84,6 +84,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             cause=trace[-1].at,
             proof=_PROOF,
             shows_on="copy",
+            shows_under=["copy"],
         )
 
 

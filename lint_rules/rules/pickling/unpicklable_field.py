@@ -86,7 +86,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         # A torch module is mostly saved by `state_dict`.
         is_rare = cls.has_trait("keeps-children-apart")
         problem = _holding.problem(cls, why, holding)
-        yield problem._replace(shows_on="rare" if is_rare else "copy")
+        yield problem._replace(shows_on="rare" if is_rare else "holding")
         return
 
 
