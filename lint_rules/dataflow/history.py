@@ -131,7 +131,7 @@ class History:
                 self.lose_sight()
             if kind == "store" and (field or not self._is_initial):
                 self._clear([field] if field else list(self.held), frame)
-            if field and value and not (self._is_exact and _is_intercepted(self.cls, field)):
+            if field and value:
                 change = Change(field, at.at(value), at, frame.tests, self._is_initial)
                 self.held.setdefault(field, []).append(change)
                 self.fresh.update([change] if self._is_exact else ())
@@ -210,16 +210,6 @@ def _is_captured(name: str, scope: Scope) -> bool:
         name in map(dotted_name, usage.nodes_with(code, name)) and name not in code.parameters
         for code in inner
     )
-
-
-def _is_intercepted(cls: SourceClass, field: str) -> bool:
-    """Whether a setter or a hook decides what is stored."""
-    if cls.find_source("__setattr__"):
-        return True
-    if (member := cls.find_source(field)) is None or records.is_filled_by_name(cls):
-        return False
-    is_descriptor = isinstance(getattr(member.symbol, "value", None), ast.Call)
-    return is_descriptor or bool(member.function and member.function.decorator_names)
 
 
 def _executed(method: Function, frame: _Frame) -> Iterator[Change]:

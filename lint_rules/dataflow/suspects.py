@@ -15,13 +15,13 @@ from lint_rules.dataflow.tracer import LIMITS, Tracer
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.models.value_models import VALUE_MODELS, Transport
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
 
 MAX_NESTING = 5  # of instances
 MAX_LOOKS = 400  # at the values of one argument, or of one constructor
 LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold more than {MAX_LOOKS} values"
+_SAVERS = ("__getstate__", "__reduce__", "__reduce_ex__")
 _PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
 
 Test = Callable[[SourceClass], object]
@@ -76,8 +76,11 @@ class Suspects:
             return False
         if question.is_broken(cls) or question.by == "copy":
             return bool(question.is_broken(cls))
-        if not question.answers_for_itself(cls) and _builds_suspect(cls, question):
-            return True
+        if not question.answers_for_itself(cls):
+            is_found, limits = _builds_suspect(cls, question)
+            self.limits |= limits
+            if is_found:
+                return True
         history = History(cls, is_exact=False)
         for held in source.trail:
             history.follow(held, self._ends)
@@ -91,26 +94,26 @@ class Suspects:
 
 
 @memoised
-def _builds_suspect(cls: SourceClass, question: Question) -> bool:
-    """Whatever it is given. The depth that is left is part of the question, so none is circular."""
-    if cls.derives_from(*VALUE_MODELS):
-        return True
-    hooks = filter(None, map(cls.find_source, PICKLE_HOOKS))
-    if any(
-        hook.function and makers.makes_unpicklable(hook.function)
-        for hook in hooks
-        if hook.name != "__setstate__"
-    ):
-        return True
-    init = member.function if (member := cls.find_source("__init__")) else None
-    is_container = cls.derives_from("builtins.dict", "builtins.list")
-    if (
-        init
-        and (is_container or makers.has_lambda_default(init))
-        and makers.makes_unpicklable(init)
-    ):
-        return True
+def _builds_suspect(cls: SourceClass, question: Question) -> tuple[bool, dict[str, None]]:
+    """Whatever it is given, and with the limits that were reached.
+
+    The depth that is left is part of the question, so none leads back to itself.
+    """
+    if cls.derives_from(*VALUE_MODELS) or _keeps_it_outside_fields(cls):
+        return True, {}
     history = History(cls, is_exact=False)
     history.construct(None)
     suspects = Suspects(question._replace(depth=question.depth - 1))
-    return any(suspects.within(change.value) for change in history.changes)
+    return any(suspects.within(change.value) for change in history.changes), suspects.limits
+
+
+def _keeps_it_outside_fields(cls: SourceClass) -> bool:
+    """In what a hook saves, among its items, or as a default."""
+    savers = (hook.function for hook in map(cls.find_source, _SAVERS) if hook)
+    if any(saver and makers.makes_unpicklable(saver) for saver in savers):
+        return True
+    init = member.function if (member := cls.find_source("__init__")) else None
+    is_container = cls.derives_from("builtins.dict", "builtins.list")
+    if init is None or not (is_container or makers.has_lambda_default(init)):
+        return False
+    return makers.makes_unpicklable(init)

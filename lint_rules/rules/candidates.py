@@ -42,7 +42,8 @@ def may_be_candidate(entry: Entry) -> bool:
 
 def is_candidate(project: "Project", source: Source, codes: frozenset[str] = frozenset()) -> bool:
     entry, environment = source.entry, project.origins.environment
-    if project.plain or _shows_trigger(entry) or not EAGER.isdisjoint(codes):
+    is_eager = not EAGER.isdisjoint(codes) and (entry.headers or entry.bindings)
+    if project.plain or is_eager or _shows_trigger(entry):
         return True
     if project.origins.digest(source).sink_words or (environment.picklable and entry.headers):
         return True

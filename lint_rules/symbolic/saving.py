@@ -1,5 +1,6 @@
 """What an instance saves, asked of the simulator. That is imported only once it is needed."""
 
+import ast
 from collections.abc import Callable, Mapping, Sequence
 
 from lint_rules.models.value_models import VALUE_MODELS, Transport, ValueModel
@@ -55,7 +56,7 @@ def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: 
     """Whether such a value in that field is part of the state."""
     hooks = map(cls.find, ("__getstate__", *patches.REDUCERS))
     is_default = all(not hook or not hook.owner.bases for hook in hooks)
-    if is_default:
+    if is_default and not _is_intercepted(cls, field):
         is_patched = patches.is_reduced_elsewhere(cls) or patches.may_gain(cls, "__getstate__")
         return not is_patched
     from lint_rules.symbolic.scenarios import BUILT, put, simulate
@@ -68,6 +69,16 @@ def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: 
             cls, (start, put(field, model)), lambda saved: saved.given == field, on_every_path=True
         )
     )
+
+
+def _is_intercepted(cls: SourceClass, field: str) -> bool:
+    """Whether a setter or a hook decides what is stored."""
+    if cls.find_source("__setattr__"):
+        return True
+    if (member := cls.find_source(field)) is None or records.is_filled_by_name(cls):
+        return False
+    is_descriptor = isinstance(getattr(member.symbol, "value", None), ast.Call)
+    return is_descriptor or bool(member.function and member.function.decorator_names)
 
 
 def saved_after(

@@ -148,9 +148,10 @@ def _stores_local_function(cls: SourceClass, method: Function) -> bool:
 
 def _history(cls: SourceClass, method: Function | None, *, is_exact: bool) -> History:
     history = History(cls, is_exact=is_exact)
-    if method is None:
+    if method is None or method.name == "__init__":
         history.construct(None)
-    history.call(method)
+    else:
+        history.call(method)
     return history
 
 

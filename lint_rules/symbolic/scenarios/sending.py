@@ -8,7 +8,7 @@ from lint_rules.semantic import names, patches
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.library import registry
-from lint_rules.symbolic.interpreter.objects import attributes
+from lint_rules.symbolic.interpreter.objects import assignment, attributes
 from lint_rules.symbolic.interpreter.objects.values import (
     Arguments,
     Bound,
@@ -57,7 +57,12 @@ def put(field: str, model: ValueModel) -> Action:
 
 
 def _put(execution: ExecutionState, field: str, model: ValueModel) -> None:
-    attributes.storage(execution.instance, field).entries[field] = _given(field, model)
+    store = assignment.store if execution.cls.any_base(_is_frozen) else assignment.assign
+    store(execution, execution.instance, Const(field), _given(field, model))
+
+
+def _is_frozen(cls: SourceClass) -> bool:
+    return cls.is_frozen
 
 
 def _given(label: int | str, model: ValueModel | None) -> Value:
