@@ -176,7 +176,7 @@ def test_a_program_has_a_finding_if_it_fails(name):
     [
         (copied_field_by_field(1100), "a collection of more than 1,000 items"),
         (asked_for_its_last_name(200), "steps for its names"),
-        (SENT_IN_LAYERS, "`Pool.apply`: what is sent is nested more than 6 deep"),
+        (SENT_IN_LAYERS, "`Pool.apply`: instances are nested more than"),
     ],
     ids=["items", "names", "nesting"],
 )

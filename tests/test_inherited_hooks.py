@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from lint_rules import check_source
-from lint_rules.rules import dispatch
+from lint_rules.rules import problems
 
 HEAD = "import copy\nimport io\nimport pickle\n"
 LISTED = """\
@@ -157,13 +157,13 @@ def test_a_subclass_is_simulated_where_it_may_fail(name, monkeypatch):
     run = subprocess.run([sys.executable, "-"], input=text, capture_output=True, text=True)
     assert bool(run.returncode) == bool(code), run.stderr
 
-    handed, check = set(), dispatch._check
+    handed, check = set(), problems._found
 
-    def recording(rule, function, subject):
-        handed.add((rule.code, getattr(subject, "name", "")))
-        return check(rule, function, subject)
+    def recording(cls, rule):
+        handed.add((rule.code, cls.name))
+        return check(cls, rule)
 
-    monkeypatch.setattr(dispatch, "_check", recording)
+    monkeypatch.setattr(problems, "_found", recording)
     found = [(finding.code, finding.symbol) for finding in check_source(text, isolated=True)]
     assert found == ([(code, "Subject")] if code else [])
     # LW411 has its own test.

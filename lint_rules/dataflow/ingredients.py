@@ -13,7 +13,6 @@ from lint_rules.dataflow.uses import arguments_of
 from lint_rules.semantic import usage
 from lint_rules.semantic.conventions import is_capitalized
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.trees import last_name
 
 _MAX_VARIABLES = 12
@@ -21,16 +20,14 @@ _PASS_ON = {"partial", "dict", "list", "tuple", "zip", "enumerate", "repeat", "p
 _PASS_ON |= {"iter", "reversed", "cast", "delayed", "defaultdict", "deque", "map", "filter", "cls"}
 
 
-def of(
-    place: Place, nodes: Iterable[ast.expr], *, reads_fields: bool
-) -> Iterator[tuple[Place, ast.expr, Bind | None]]:
+def of(place: Place, nodes: Iterable[ast.expr]) -> Iterator[tuple[Place, ast.expr, Bind | None]]:
     """Each node that goes into the values. A variable comes with each bind that has no value."""
     pending = [(place, node) for node in nodes]
     variables = 0
     for at, node in pending:  # which grows
         if not isinstance(node, ast.Name):
             yield at, node, None
-            pending += ((at, part) for part in _parts(node, at.scope, reads_fields))
+            pending += ((at, part) for part in _parts(node))
         elif (variables := variables + 1) <= _MAX_VARIABLES:
             for bind in reaching.reaching(node.id, at):
                 if bind.place and bind.value:
@@ -40,16 +37,14 @@ def of(
             pending += ((item.place, item.node) for item in containers.added_to(node.id, at))
 
 
-def _parts(node: ast.expr, scope: Scope, reads_fields: bool) -> list[ast.expr]:
+def _parts(node: ast.expr) -> list[ast.expr]:
     match node:
         case ast.Call(ast.Call() as called):  # delayed(task)(item)
             return [called, *arguments_of(node)]
         case ast.Call(called):
             is_kept = last_name(called) in _PASS_ON or is_capitalized(last_name(called))
             return arguments_of(node) if is_kept else []
-        case ast.Attribute(owner):
-            return [owner] if reads_fields or not usage.is_receiver(owner, scope) else []
-        case ast.Subscript(whole):
+        case ast.Attribute(whole) | ast.Subscript(whole):
             return [whole]
         case ast.Compare() | ast.JoinedStr():
             return []
@@ -57,13 +52,13 @@ def _parts(node: ast.expr, scope: Scope, reads_fields: bool) -> list[ast.expr]:
     return [part for part in parts if isinstance(part, ast.expr)]
 
 
-def takers(place: Place, nodes: Iterable[ast.expr], reads_fields: bool) -> set[Function]:
-    """The functions around a place whose parameters go into the values."""
+def takers(place: Place, nodes: Iterable[ast.expr], *, with_self: bool) -> set[Function]:
+    """The functions around a place whose parameters go into the values. `self` may be one."""
     found = set()
-    for at, node, bind in of(place, nodes, reads_fields=reads_fields):
+    for at, node, bind in of(place, nodes):
         owner = at.scope.owner if bind is reaching.ON_ENTRY else None
         while owner and last_name(node) not in owner.parameters:
             owner = owner.scope.owner
-        if isinstance(owner, Function):
+        if isinstance(owner, Function) and (with_self or not usage.is_receiver(node, at.scope)):
             found.add(owner)
     return found

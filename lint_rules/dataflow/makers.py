@@ -54,7 +54,7 @@ def makes_unpicklable(function: Function) -> bool:
 
 def is_in_sight(value: Expression) -> bool:
     """Whether such a thing goes into the value within its own function, or in a call of that."""
-    for place, node, bind in ingredients.of(value.place, [value.node], reads_fields=False):
+    for place, node, bind in ingredients.of(value.place, [value.node]):
         scope = place.scope
         if (
             isinstance(node, ast.Lambda | Elsewhere)

@@ -15,7 +15,7 @@ from lint_rules.syntax.memo import memoised
 def calls_by_class(module: Module) -> dict[SourceClass, list[SinkCall]]:
     """Those of sinks, and of the file's own helpers."""
     found: dict[SourceClass, list[SinkCall]] = {}
-    for call in helpers.sink_calls(module, 0):
+    for call in helpers.own_calls(module):
         tracer = Tracer()
         sources = [source for source in _sources(tracer, call) if not source.is_none]
         classes = list(map(tracer.class_of, sources))

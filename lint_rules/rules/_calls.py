@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from lint_rules.dataflow import excuses, helpers, raising, sent, sinks, start_methods, suspects
+from lint_rules.dataflow import (
+    excuses,
+    helpers,
+    imported,
+    raising,
+    sent,
+    sinks,
+    start_methods,
+    suspects,
+)
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import LIMITS
@@ -39,7 +48,7 @@ class FailingCall(NamedTuple):
 
 @memoised
 def failing_calls(module: Module) -> list[FailingCall]:
-    found = (_failing(call) for call in helpers.sink_calls(module))
+    found = (_failing(call) for call in imported.sink_calls(module))
     return [failing for failing in found if failing and _is_harmful(failing)]
 
 

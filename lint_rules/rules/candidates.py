@@ -59,7 +59,7 @@ def may_call_helper(origins: Origins, source: Source) -> bool:
     origins.key(digest := origins.digest(source), source.path)
     if not origins.homes(digest, source):
         return False
-    from lint_rules.dataflow.helpers import imported_words
+    from lint_rules.dataflow.imported import imported_words
 
     try:
         return bool(imported_words(origins, source))

@@ -86,6 +86,11 @@ def text_key(path: str) -> str:
     return f"{path}\0text\0"
 
 
+def origins_key(path: str) -> str:
+    """For all that tells where the names come from that a file imports."""
+    return f"\0origins\0{path}"
+
+
 def stamp(key: str, disk: Disk | None = None) -> str:
     """A text that changes along with `key`: a file's path, or a question to a folder."""
     if "\0" in key:

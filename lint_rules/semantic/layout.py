@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from lint_rules.semantic.environment import Environment
-from lint_rules.semantic.files import Disk, probe_key, stamp, text_key, upwards
+from lint_rules.semantic.files import Disk, origins_key, probe_key, stamp, text_key, upwards
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
@@ -37,6 +37,7 @@ class Layout:
     def forget(self, path: str) -> None:
         """Drops the record of what was consulted on a file's behalf."""
         self.dependencies.pop(path, None)
+        self.dependencies.pop(origins_key(path), None)
         self._places.pop(path, None)
 
     def probe(self, folder: str, name: str, asker: str) -> str:

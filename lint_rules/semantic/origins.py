@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from lint_rules.models.sink_models import SinkTable, sink_table
-from lint_rules.semantic.files import text_key
+from lint_rules.semantic.files import origins_key, text_key
 from lint_rules.semantic.finder import Finder
 from lint_rules.semantic.layout import Layout
 from lint_rules.semantic.symbols import Symbol
@@ -82,7 +82,7 @@ class Origins:
 
     def key(self, digest: Digest, asker: str) -> str:
         """The key that stands for a file's `homes`, on which the asker rests from now on."""
-        self._layout.note(asker, key := f"\0origins\0{digest.path}")
+        self._layout.note(asker, key := origins_key(digest.path))
         return key
 
     def homes(self, digest: Digest, source: Source | None = None) -> Homes:
@@ -90,7 +90,7 @@ class Origins:
         if (question := (Origins.homes, source is None)) in digest.memo:
             known: Homes = digest.memo[question]
             return known
-        keys = self._layout.dependencies.setdefault(f"\0origins\0{digest.path}", set())
+        keys = self._layout.dependencies.setdefault(origins_key(digest.path), set())
         homes: Homes = {}
         for bound, imports in digest.bindings.items():
             for imported in imports:

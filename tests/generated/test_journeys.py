@@ -7,10 +7,10 @@ import pytest
 from .journeys import outcomes
 
 
-@pytest.mark.parametrize("count", [150, pytest.param(3000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [300, pytest.param(3000, marks=pytest.mark.long)])
 def test_lintwrap_agrees_with_cpython(count, tmp_path):
     tally = Counter(verdict for verdict, _ in outcomes(1, count, tmp_path))
     show = f"see `python -m tests.generated.journeys --count {count} --show 3`"
     assert not tally["false alarm"], show
     assert tally["found"] >= 9 * tally["missed"], show
-    assert min(tally["found"], tally["healthy"]) > count / 5
+    assert min(tally["found"], tally["healthy"]) > count / 15

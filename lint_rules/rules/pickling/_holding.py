@@ -387,7 +387,7 @@ def _as_annotated(value: Expression, function: Function, words: set[str]) -> Exp
 
 def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> bool:
     """Whether the function itself puts a refused thing into an instance."""
-    parts = ingredients.of(value.place, [value.node], reads_fields=False)
+    parts = ingredients.of(value.place, [value.node])
     makes = (Expression(node, place) for place, node, _ in parts if isinstance(node, ast.Call))
     made = [call for call in makes if last_name(call.called.node) in words]
     if not made and not isinstance(value.node, Elsewhere):
