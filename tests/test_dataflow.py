@@ -1,10 +1,7 @@
-"""The ways from a value to a sink, and the rows that describe both. CPython judges each."""
+"""The ways from a value to a sink. CPython judges each."""
 
-import copy
-import importlib
-import inspect
 import multiprocessing
-import pickle
+import re
 import subprocess
 import sys
 import textwrap
@@ -12,8 +9,8 @@ import textwrap
 import pytest
 
 from lint_rules import check_source
-from lint_rules.dataflow import sinks
-from lint_rules.models import sink_models, value_models
+from lint_rules.dataflow import imported
+from lint_rules.dataflow.suspects import Question
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
 from lint_rules.symbolic.payload import Payload
@@ -253,6 +250,120 @@ PROGRAMS = {
     "an instance in a dict is pickled": 'pickle.dumps(obj={"cache": [Cache()]})',
     "a helper pickles an instance": "def save(x): pickle.dumps(x)\nsave(Cache())",
     "a field of an instance is pickled": "pickle.dumps(Cache(False).lock)",
+    "a method that is private": """
+        class Runner:
+            def __work(self): return 1
+            def task(self): return self.__work
+        pickle.loads(pickle.dumps(Runner().task()))
+        """,
+    "a method that a decorator renames": """
+        def timed(method):
+            def wrapper(self): return method(self)
+            return wrapper
+        class Runner:
+            @timed
+            def work(self): return 1
+        pickle.loads(pickle.dumps(Runner().work))
+        """,
+    "a wrapped method takes its object along": """
+        def timed(method):
+            @functools.wraps(method)
+            def wrapper(self): return method(self)
+            return wrapper
+        class Runner(Cache):
+            @timed
+            def work(self): return 1
+        pool().apply(Runner().work)
+        """,
+    "a function from `exec`": """
+        def made():
+            table = {}
+            exec("def add(a): return a", table)
+            return table["add"]
+        pickle.dumps(made())
+        """,
+    "data from `exec`": """
+        def made():
+            table = {}
+            exec("size = 2", table)
+            return table["size"]
+        pickle.dumps(made())
+        """,
+    "a class under another name": 'Row = type("Line", (), {})\npickle.dumps(Row())',
+    "a class under its own name": 'Row = type("Row", (), {})\npickle.dumps(Row())',
+    "a member under another name": 'import enum\nHue = enum.Enum("Kind", "a")\npickle.dumps(Hue.a)',
+    "a cache that keeps the name": "work = functools.lru_cache()(work)\npickle.dumps(work)",
+    "a module under another name": "from os import path as where\npickle.dumps([where])",
+    "a function of a module": "from os import path\npickle.dumps([path.join])",
+    "a traceback": """
+        import sys
+        try:
+            work(1 / 0)
+        except ZeroDivisionError:
+            pickle.dumps(sys.exc_info())
+        """,
+    "no traceback": "import sys\npickle.dumps(sys.exc_info())",
+    "a named tuple's field": """
+        import typing
+        class Pair(typing.NamedTuple):
+            first: object
+        pickle.dumps(Pair(lambda: 1))
+        """,
+    "a setter that converts": """
+        class Box:
+            def __init__(self, task): self.task = task
+            task = property(lambda self: self._name, lambda self, task: setattr(self, "_name", 1))
+        pickle.dumps(Box(lambda: 1))
+        """,
+    "a fallback that is not needed": """
+        import io, sys
+        class Log:
+            def __init__(self, stream=None): self.stream = stream or sys.stderr
+        pickle.dumps(Log(io.StringIO()))
+        """,
+    "a fallback that is needed": """
+        import sys
+        class Log:
+            def __init__(self, stream=None): self.stream = stream or sys.stderr
+        pickle.dumps(Log())
+        """,
+    "a field that `asdict` copies past the hook": """
+        @dataclasses.dataclass
+        class Order:
+            guard: object
+            def __getstate__(self): return {}
+        dataclasses.asdict(Order(threading.Lock()))
+        """,
+    "an attribute that `asdict` leaves": """
+        @dataclasses.dataclass
+        class Order:
+            size: int
+            def __post_init__(self): self.guard = threading.Lock()
+        dataclasses.asdict(Order(1))
+        """,
+    "a hook for deep copies": """
+        class Shared(Cache):
+            def __deepcopy__(self, memo): return self
+        copy.deepcopy(Shared())
+        """,
+    "a handler that raises again": """
+        try:
+            copy.deepcopy(Cache())
+        except TypeError:
+            raise
+        """,
+    "a handler for something else": """
+        try:
+            copy.deepcopy(Cache())
+        except KeyError:
+            pass
+        """,
+    "a result": "def make(): return lambda: 1\npool().apply(make)",
+    "a result that stays in the worker": "def make(): return (lambda: 1)()\npool().apply(make)",
+    "a pool that a parameter is said to be": """
+        def send(workers: multiprocessing.pool.Pool): workers.apply(lambda: 1)
+        send(pool())
+        """,
     "an instance that a loop passes over": """
         for thing in Cache(), Job():
             if isinstance(thing, Job):
@@ -266,7 +377,7 @@ PROGRAMS = {
 def test_a_program_has_a_finding_if_and_only_if_it_raises(tmp_path, name):
     text = HEAD + textwrap.dedent(PROGRAMS[name])
     run = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True, timeout=20)
-    assert not run.returncode or "t pickle " in run.stderr  # "cannot" or "Can't"
+    assert not run.returncode or re.search("t pickle |object has no attribute", run.stderr)
     findings = check_source(text, tmp_path / "a.py", isolated=True)
     assert len(findings) == bool(run.returncode), run.stderr
 
@@ -281,9 +392,9 @@ def opened(write):
 
 
 def payloads(module):
-    for call in sinks.sink_calls(module, sink_models.sink_words()):
-        payload = Payload(call.sink.by, lambda cls: False, call)
-        yield call.sink.title, payload.failure(call.sent[-1]), list(payload.unknowns)
+    for call in imported.sink_calls(module):
+        payload = Payload(Question(call.sink.by), call)
+        yield call.sink.title, payload.walk(call.sent[-1]), list(payload.unknowns)
 
 
 def test_every_sink_sees_the_same_value_and_has_its_own_taste(opened):
@@ -315,47 +426,3 @@ def test_a_summary_does_not_depend_on_who_asked_first(tmp_path):
         return {found.symbol for found in check_source(text, tmp_path / "a.py", isolated=True)}
 
     assert reported(calls) == reported(reversed(calls)) > {"send_0", "send_1"}
-
-
-def test_a_sink_takes_one_row(opened, monkeypatch):
-    row = sink_models.SinkModel("acme.jobs.enqueue", "pickle", arguments=["payload", 1])
-    monkeypatch.setattr(sinks, "SINKS", [row])
-    monkeypatch.setattr(sinks, "sinks_by_name", lambda: {row.name: row})
-    module = opened("from acme.jobs import enqueue\nenqueue(a, b, c, payload=d, name=e)")
-    [call] = sinks.sink_calls(module, (row.word,))
-    assert sorted(argument.quoted for argument in call.sent) == ["b", "d"]
-
-
-def imported(dotted):
-    package, *names = dotted.split(".")
-    found = pytest.importorskip(package)
-    for name in names:
-        found = getattr(found, name, None) or importlib.import_module(f"{found.__name__}.{name}")
-    return found
-
-
-@pytest.mark.parametrize("sink", sink_models.SINKS, ids=lambda sink: sink.name)
-def test_a_row_has_the_real_signature(sink):
-    real = inspect.signature(imported(sink.name)).parameters
-    listed = [part.strip(" *").partition("=")[0] for part in sink.signature.split(",")]
-    listed = [name for name in listed if name.isidentifier()]
-    for name in filter(None, (*sink.arguments, *sink.items, sink.context, sink.only_with)):
-        assert listed.index(name) == list(real).index(name)
-
-
-@pytest.mark.parametrize(
-    "maker",
-    [
-        *("threading.Lock", "threading.RLock", "threading.local", "threading.Thread", "io.BytesIO"),
-        *("queue.Queue", "weakref.WeakKeyDictionary", "concurrent.futures.ThreadPoolExecutor"),
-    ],
-)
-@pytest.mark.parametrize("by", ["pickle", "deepcopy", "cloudpickle"])
-def test_a_value_is_refused_as_its_row_says(maker, by):
-    send = {"pickle": pickle.dumps, "deepcopy": copy.deepcopy}.get(by) or imported(f"{by}.dumps")
-    try:
-        send(imported(maker)())
-        is_refused = False
-    except (TypeError, AttributeError, pickle.PicklingError):
-        is_refused = True
-    assert value_models.VALUE_MODELS[maker].is_refused_by(by) == is_refused

@@ -128,7 +128,9 @@ for each in {values}:
 """
 
 
-SENT_IN_LAYERS = f"from multiprocessing import Pool\n\nPool().apply(print, {'[' * 9}id{']' * 9})\n"
+SENT_IN_LAYERS = (
+    f"from multiprocessing import Pool\n\nPool().apply(print, {'[' * 19}lambda: 1{']' * 19})\n"
+)
 COUNTS, MODES = "range(6)", "('r', 'w', 'wb', 'a')"
 HEALTHY = {
     "61 fields": copied_field_by_field(61),
@@ -176,7 +178,7 @@ def test_a_program_has_a_finding_if_it_fails(name):
     [
         (copied_field_by_field(1100), "a collection of more than 1,000 items"),
         (asked_for_its_last_name(200), "steps for its names"),
-        (SENT_IN_LAYERS, "`Pool.apply`: instances are nested more than"),
+        (SENT_IN_LAYERS, "`Pool.apply`: what is sent is nested more than 16 deep"),
     ],
     ids=["items", "names", "nesting"],
 )

@@ -18,8 +18,11 @@ _PICKLING_ERRORS = {"PicklingError", "PickleError"}
 _TEACHERS = ("ForkingPickler", "tblib")  # with which a file changes how things are pickled
 
 
-def is_handled(place: Place, error: str) -> bool:
-    """Whether the code around it catches that error, or is there to see it fail."""
+def is_handled(place: Place, error: str, is_deferred: bool = False) -> bool:
+    """Whether the code around it catches that error, or is there to see it fail.
+
+    An error that `is_deferred` is raised by a later statement.
+    """
     module = place.scope.module
     caught = {error, "Exception", "BaseException", *_PICKLING_ERRORS}
     managers = (clause for clause in place.clauses if clause.keyword == "with")
@@ -27,7 +30,8 @@ def is_handled(place: Place, error: str) -> bool:
     around = _words(module, headers)
     if around & _EXPECTING or ("suppress" in around and around & caught):
         return True
-    if _is_marked(place.scope) or _names_the_error(module, place.scope):
+    signs = {"PicklingError", "MaybeEncodingError", *(_EXPECTING if is_deferred else ())}
+    if _is_marked(place.scope) or not signs.isdisjoint(_words_of(place.scope)):
         return True
     kinds = (
         handler.type for handler in _handlers(place) if type(handler.body[-1]) is not ast.Raise
@@ -62,9 +66,8 @@ def _is_marked(scope: Scope) -> bool:
 
 
 @memoised
-def _names_the_error(module: Module, scope: Scope) -> bool:
-    nodes = getattr(scope.owner, "nodes", ()) if module.may_hold("PicklingError") else ()
-    return any(module.unalias(last_name(node)) == "PicklingError" for node in nodes)
+def _words_of(scope: Scope) -> set[str]:
+    return _words(scope.module, [scope.owner.node] if isinstance(scope.owner, Function) else [])
 
 
 def is_taught(modules: Iterable[Module], classes: Iterable[SourceClass]) -> bool:

@@ -48,8 +48,9 @@ def calls_of(
         tracer = Tracer()
         if call := tracer.call(site, tracer.sole(site.called)):
             for inner in (within(call.function) or ())[:MAX_SINKS_OF_HELPER]:
-                # The arguments may also choose the start method, or ask for no workers.
-                if outer := sinks.sink_call(inner.links[-1].within(call)):
+                # The arguments may also choose the start method, and have to ask for workers.
+                outer = sinks.sink_call(inner.links[-1].within(call))
+                if outer and (outer.workers or not outer.sink.only_with):
                     yield outer._replace(site=site, inner=inner, call=call)
 
 

@@ -150,7 +150,7 @@ class History:
         is_handed = frame.name in map(dotted_name, arguments_of(site.node))
         if not (method or is_handed):
             return  # a library's method, which leaves the subclass's fields alone
-        if frame.callers and not self._is_exact and not self._may_matter(site.node, method):
+        if not self._is_exact and not self._may_matter(site.node, method, frame):
             return
         call: Call | None
         if method:
@@ -170,14 +170,15 @@ class History:
             for change in _kept_by_hooks(self.cls, site):
                 self.held.setdefault(change.field, []).append(change._replace(tests=frame.tests))
 
-    def _may_matter(self, call: ast.Call, method: Function | None) -> bool:
-        """Whether a call within a method may store something that is refused."""
+    def _may_matter(self, call: ast.Call, method: Function | None, frame: _Frame) -> bool:
+        """Whether a call may store something that is refused."""
         if self._is_initial or last_name(call.func) == "__init__":
             return True
+        if method is None:
+            return not frame.callers
         is_given = not all(isinstance(node, ast.Constant) for node in arguments_of(call))
-        return method is not None and (
-            makers.makes_unpicklable(method) or (is_given and makers.is_short(method))
-        )
+        is_direct = is_given or not frame.callers
+        return (is_direct and makers.is_short(method)) or makers.makes_unpicklable(method)
 
     def _method_called(self, site: Expression, name: str) -> Function | None:
         scope, after = site.place.scope, None
@@ -188,7 +189,9 @@ class History:
             case ast.Attribute(ast.Name(owner), method) if owner == name:
                 pass
             case ast.Attribute(ast.Call(ast.Name("super")), method):
-                after = next((base for base in self.cls.mro if base is scope.enclosing_class), None)
+                after = next(
+                    (base for base in self.cls.lineage if base is scope.enclosing_class), None
+                )
             case _:
                 return None
         function = (

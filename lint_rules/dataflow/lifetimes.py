@@ -24,7 +24,7 @@ def stays(
     links: list[Expression],
     around: list[Scope],
 ) -> bool:
-    """`links` are the calls down to the sink, and `around` the scopes that have had the instance."""
+    """`links` are the calls down to the sink, and `around` the scopes that have had it."""
     if source.receiver:
         owners = ((store.place.scope.owner, store.node) for store in stores)
         if is_sent_first(

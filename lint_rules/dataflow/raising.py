@@ -1,4 +1,4 @@
-"""The exceptions that a task may let out, by a `raise` of its own or of a function that it calls."""
+"""The exceptions that a task may let out, by a `raise` in it or in what it calls."""
 
 import ast
 from collections.abc import Iterator

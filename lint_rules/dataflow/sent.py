@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lint_rules.dataflow import excuses, helpers, values
+from lint_rules.dataflow import excuses, helpers, parts
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import ValueSource
 from lint_rules.dataflow.tracer import Tracer
@@ -28,7 +28,7 @@ def calls_by_class(module: Module) -> dict[SourceClass, list[SinkCall]]:
 
 def _sources(tracer: Tracer, call: SinkCall) -> Iterator[ValueSource]:
     for value in call.sent:
-        yield from tracer.trace(value) if call.sink.by == "copy" else values.contents(tracer, value)
+        yield from tracer.trace(value) if call.sink.by == "copy" else parts.contents(tracer, value)
 
 
 def calls_sending(cls: SourceClass) -> list[SinkCall]:

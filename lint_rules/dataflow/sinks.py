@@ -213,33 +213,34 @@ def _as_call_of(sink: SinkModel, site: Expression, callees: list[ValueSource]) -
     receiver = called if sink.called == "__call__" else getattr(called, "value", called)
     is_bound = sink.is_method if not is_init else callee.owner
     arguments = tracer.bind(site, signature, *([receiver] if is_bound else []))
-    given, is_open = _placed(site, signature, arguments), arguments.is_open
+    given = _placed(site, signature, arguments)
+    workers = given[sink.only_with] if sink.only_with in arguments.given else None
+    if sink.only_with and not (_may_be_true(tracer, workers) if workers else arguments.is_open):
+        return None
     if sink.made_with:
         maker = tracer.sole(site.at(receiver)).expression
         if maker is None or not isinstance(maker.node, ast.Call):
             return None
-        arguments = tracer.bind(maker, _signature(sink.made_with))
-        given = _placed(maker, _signature(sink.made_with), arguments) | given
-        is_open = arguments.is_open
-    workers = given.get(sink.only_with) if sink.only_with in arguments.given else None
-    if sink.only_with and not (_may_be_true(tracer, workers) if workers else is_open):
-        return None
-    if not _is_chosen(tracer, sink, given, is_open):
+        made_with = _signature(sink.made_with)
+        given = _placed(maker, made_with, tracer.bind(maker, made_with)) | given
+    if not _is_chosen(tracer, sink, given):
         return None
     if any(names(site.place.scope.module, word) for word in sink.unless_named):
         return None
     method = _start_method(tracer, sink, given, [] if is_init else callees)
     if method is None:
         return None
-    sent = [*_sent(sink, signature, given), *_parameters_sent(tracer, sink, site, given)]
+    sent = [*_sent(sink, signature, given), *_parameters_sent(sink, site, given)]
     return SinkCall(site, sink, sent, given.get(sink.task), method, workers and workers.node)
 
 
 def _placed(site: Expression, signature: ast.arguments, arguments: Arguments) -> Given:
     """With the constants that are the defaults, unless a `*` may give others."""
     defaults = {} if arguments.is_open else defaults_of(signature)
-    constants = {name: node for name, node in defaults.items() if isinstance(node, ast.Constant)}
-    return {key: site.at(node) for key, node in {**constants, **arguments.given}.items()}
+    given: Given = {
+        name: site.at(node) for name, node in defaults.items() if type(node) is ast.Constant
+    }
+    return given | {key: site.at(node) for key, node in arguments.given.items()}
 
 
 def _may_be_true(tracer: Tracer, expression: Expression) -> bool:
@@ -247,7 +248,7 @@ def _may_be_true(tracer: Tracer, expression: Expression) -> bool:
     return not all(isinstance(node, ast.Constant) and not node.value for node in nodes)
 
 
-def _is_chosen(tracer: Tracer, sink: SinkModel, given: Given, is_open: bool) -> bool:
+def _is_chosen(tracer: Tracer, sink: SinkModel, given: Given) -> bool:
     def is_among(name: str, choices: Choices) -> bool:
         sources = tracer.trace(given[name]) if name in given else []
         return bool(sources) and all(
@@ -296,9 +297,7 @@ def _sent(sink: SinkModel, signature: ast.arguments, given: Given) -> Iterator[E
             yield from (value.items for value in values)
 
 
-def _parameters_sent(
-    tracer: Tracer, sink: SinkModel, site: Expression, given: Given
-) -> Iterator[Expression]:
+def _parameters_sent(sink: SinkModel, site: Expression, given: Given) -> Iterator[Expression]:
     """`self.save_hyperparameters(ignore=["log"])`"""
     method = site.place.scope.owner
     if not sink.takes_parameters or not method or method.name != "__init__":

@@ -45,10 +45,10 @@ class Expression(NamedTuple):
     def with_callers(self) -> list[Expression]:
         """Itself, and the calls of methods that lead to it, from the inside out."""
         inner = self.calls[0] if self.calls else None
-        is_made = inner is None or (
-            inner.function.name == "__init__" and last_name(inner.site.called.node) != "__init__"
-        )
-        return [self] if is_made or inner is None else [self, *inner.site.with_callers]
+        if inner is None:
+            return [self]
+        is_made = inner.function.name == "__init__" != last_name(inner.site.called.node)
+        return [self] if is_made else [self, *inner.site.with_callers]
 
     @property
     def is_written(self) -> bool:
@@ -141,6 +141,11 @@ class ValueSource(NamedTuple):
     @property
     def is_none(self) -> bool:
         return isinstance(self.node, ast.Constant) and self.node.value is None
+
+    @property
+    def is_bound_method(self) -> bool:
+        method = self.symbol if self.owner else None
+        return isinstance(method, Function) and method.is_handed_instance and not method.is_getter
 
     @property
     def unconditional(self) -> ValueSource:

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from lint_rules.dataflow import makers, values
+from lint_rules.dataflow import makers, parts, values
 from lint_rules.dataflow.history import History
 from lint_rules.dataflow.places import Place
 from lint_rules.dataflow.sources import Expression, ValueSource
@@ -19,7 +19,7 @@ from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
 
 MAX_NESTING = 5  # of instances
-MAX_LOOKS = 400  # at the values of one argument, or of one constructor
+MAX_LOOKS = 250  # at the values of one argument, or of one constructor
 LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold more than {MAX_LOOKS} values"
 _SAVERS = ("__getstate__", "__reduce__", "__reduce_ex__")
 _PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
@@ -65,7 +65,7 @@ class Suspects:
             return True
         if cls := tracer.class_of(source):
             return self.in_instance(cls, source)
-        return any(map(self.within, values.taken_along(tracer, source, by)))
+        return any(map(self.within, parts.taken_along(tracer, source, by)))
 
     def in_instance(self, cls: SourceClass, source: ValueSource) -> bool:
         question, made = self._question, source.expression

@@ -35,7 +35,7 @@ def uses_of(scope: Scope, part: ast.AST, name: str) -> list[Use]:
             target = next(node for node in nodes if owner in ast.iter_child_nodes(node))
             shown = target if isinstance(target, ast.expr) else owner
             stores.append(Use("store", shown, field, value or _unpacked(part, shown)))
-    others = []
+    others: list[Use] = []
     for node in nodes:
         use, owners = _use(node, mentions, part)
         mentions.difference_update(owners)
@@ -84,7 +84,9 @@ def _use(
     if not isinstance(node, ast.Call):
         return None, []
     receiver = node.func.value if isinstance(node.func, ast.Attribute) else node.func
-    owners = [owner for owner in (receiver, *arguments_of(node)) if owner in mentions]
+    owners: list[ast.expr] = [
+        owner for owner in (receiver, *arguments_of(node)) if owner in mentions
+    ]
     is_super = isinstance(receiver, ast.Call) and dotted_name(receiver.func) == "super"
     is_followed = (owners or is_super) and dotted_name(node.func) not in (*_ONLY_LOOK, "super")
     return Use("call", node) if is_followed else None, owners

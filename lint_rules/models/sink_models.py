@@ -6,6 +6,7 @@ would cost a small file's check more than all of this module.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from lint_rules.models.value_models import Transport, read_rows
@@ -43,8 +44,8 @@ class SinkModel(NamedTuple):
     converts: Sequence[str] = ()  # methods by which an instance is turned into something else
 
     # When.
-    only_if: Choices = {}
-    unless: Choices = {}
+    only_if: Choices = MappingProxyType({})
+    unless: Choices = MappingProxyType({})
     only_with: str = ""  # a parameter without a true value for which nothing travels
     only_on_subclass: bool = False
     unless_named: Sequence[str] = ()  # words with which a file changes how things travel
@@ -94,6 +95,10 @@ class SinkModel(NamedTuple):
     def is_of_pool(self) -> bool:
         """Whether it is a method of a pool, a queue or a process, which files pass around."""
         return self.is_method and self.by in ("multiprocessing", "spawn") and self.word != "Manager"
+
+    @property
+    def is_deferred(self) -> bool:
+        return self.fails_at != "the call"
 
     @property
     def minds_start_method(self) -> bool:

@@ -24,6 +24,7 @@ class ValueModel(NamedTuple):
     cure: str = ""  # a key of "cures"
     since: tuple[int, ...] = ()  # the first Python that refuses it, if not all do
     until: tuple[int, ...] = ()  # the last
+    fails_on_load: bool = False
     may_be_none: bool = False  # what makes it gives None at times
     mode: tuple[Any, ...] = ()  # of a file: that argument's position and default
     unless_named: tuple[str, ...] = ()  # words with which the code around may avert it
@@ -83,7 +84,8 @@ def read_rows(file_name: str) -> dict[str, dict[str, Any]]:
 
 
 def _model(made_by: Sequence[str] = (), named: Sequence[str] = (), **row: Any) -> ValueModel:
-    return ValueModel(**row | {key: tuple(row[key]) for key in row if isinstance(row[key], list)})
+    row |= {key: tuple(value) for key, value in row.items() if isinstance(value, list)}
+    return ValueModel(**row)
 
 
 _ROWS = read_rows("values.json")
@@ -111,7 +113,7 @@ CLASS_FACTORIES |= {f"enum.{name}" for name in ("Enum", "IntEnum", "StrEnum", "F
 CACHERS = {"functools.cache", "functools.lru_cache", "functools.lru_cache.__call__"}
 
 
-def made_by(maker: str, constants: Mapping[int | str, object]) -> ValueModel | None:
+def made_by(maker: str, constants: Mapping[Any, object]) -> ValueModel | None:
     """`constants` has a call's arguments, by position and keyword, and None for an unknown one."""
     model = VALUE_MODELS.get(maker)
     if model is None or model.unless_given in constants:

@@ -1,6 +1,8 @@
-"""Whether a call's operation fails on an instance for a reason that another rule reports."""
+"""Whether a call's operation fails on an instance, for a reason that another rule reports."""
 
 import ast
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.tracer import Tracer
@@ -14,107 +16,93 @@ from lint_rules.semantic.hooks import REBUILDERS, SAVERS
 from lint_rules.symbolic.payload import PicklingFailure
 from lint_rules.symbolic.results import Failure
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, last_name, walk
+from lint_rules.syntax.trees import dotted_name, walk
 
 _RAISING = "LW101", "LW102", "LW103", "LW104", "LW403", "LW404", "LW408", "LW409", "LW410"
+_LOSING = "LW407"  # which shows only once the copy is used
 _HOOKS = (*SAVERS, *REBUILDERS, "__getattr__", "__setattr__", "__new__")
 _REBUILT = ("builtins.BaseException", "builtins.dict", "builtins.list", *REBUILT_WITH)
-_LOSING = "LW407"  # which shows only once the copy is used
 
 
-def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | None:
-    for code, problem, _ in _known(cls):
-        users = _methods_used(call, cls) if code == _LOSING else [None]
-        for user in () if way and code == _LOSING else users:
-            if failure := raised(cls, call.sink.by, user, problem.subject):
-                noun = f"a `{cls.name}`, which does not survive that ({code})"
-                steps = Step(problem.message, problem.span), *failure.trace.steps()
-                model = ValueModel(noun, failure.summary)
-                return PicklingFailure(model, steps, broken=cls, advice=problem.advice)
-    return None
-
-
-def is_broken(cls: SourceClass) -> bool:
-    return bool(_known(cls))
-
-
-def problems_of(cls: SourceClass) -> list[Problem]:
-    return [problem for _, problem, _ in _known(cls)]
-
-
-def blamed(cls: SourceClass) -> list[SourceClass]:
-    """The classes at which those rules report it."""
-    return [base for _, _, base in _known(cls)[:1]]
+class Known(NamedTuple):
+    code: str
+    problem: Problem
+    owner: SourceClass  # at which it is reported
 
 
 @memoised
-def _known(cls: SourceClass) -> list[tuple[str, Problem, SourceClass]]:
+def known(cls: SourceClass) -> list[Known]:
     """A base comes first, as its subclasses do not repeat its problem."""
     if not (any(map(cls.find_source, _HOOKS)) or cls.derives_from(*_REBUILT)):
         return []
     bases = [base for base in cls.lineage[::-1] if not base.module.is_library and not base.is_local]
-    found = (
-        (code, problem, base)
+    return [
+        Known(code, problem, base)
         for code in (*_RAISING, _LOSING)
         for base in bases
         for problem in problems(RULES[code], base)
-    )
-    return [known for known in found if known[1].harm != "use"]
+        if problem.harm != "use"
+    ]
+
+
+def is_broken(cls: SourceClass) -> bool:
+    return bool(known(cls))
+
+
+def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | None:
+    for code, problem, _ in known(cls):
+        if code != _LOSING:
+            failure = raised(cls, call.sink.by)
+        else:
+            members = filter(None, map(cls.find_source, () if way else _used_on_copy(call, cls)))
+            methods = filter(None, (member.function for member in members))
+            failures = (raised(cls, call.sink.by, method, problem.subject) for method in methods)
+            failure = next(filter(None, failures), None)
+        if failure:
+            noun = f"an instance of `{cls.name}`, which does not survive that ({code})"
+            model = ValueModel(noun, failure.summary, fails_on_load=failure.phase != "save")
+            steps = Step(problem.message, problem.span), *failure.trace.steps()
+            return PicklingFailure(model, steps, broken=cls, advice=problem.advice)
+    return None
 
 
 @memoised
-def raised(cls: SourceClass, by: Transport, user: Function | None, field: str) -> Failure | None:
-    from lint_rules.symbolic.scenarios import (
-        CONSTRUCT,
-        COPY,
-        DEEPCOPY,
-        PICKLE,
-        RAISE,
-        simulate,
-        use,
+def raised(
+    cls: SourceClass, by: Transport, user: Function | None = None, field: str = ""
+) -> Failure | None:
+    """By the operation, or else by a method that then uses the copy's field."""
+    from lint_rules.symbolic import scenarios
+
+    start = scenarios.RAISE if cls.derives_from("builtins.BaseException") else scenarios.CONSTRUCT
+    operation = {"copy": (scenarios.COPY,), "deepcopy": (scenarios.DEEPCOPY,)}
+    steps = start, *operation.get(by, scenarios.PICKLE)
+    if user is None:
+        failures = scenarios.simulate(cls, *steps).failures
+        return next((found for found in failures if found.phase != "build"), None)
+    failures = scenarios.simulate(cls, *steps, scenarios.use(user, field)).failures
+    in_use = (found for found in failures if found.phase == "use")
+    return next(
+        (found for found in in_use if found.missing == field or "None" in found.reason), None
     )
 
-    start = RAISE if cls.derives_from("builtins.BaseException") else CONSTRUCT
-    operation = {"copy": (COPY,), "deepcopy": (DEEPCOPY,)}.get(by, PICKLE)
-    failures = simulate(cls, start, operation, *([use(user, field)] if user else ())).failures
-    if user:
-        return next(
-            (
-                found
-                for found in failures
-                if found.phase == "use" and (found.missing == field or "None" in found.reason)
-            ),
-            None,
-        )
-    return next((found for found in failures if found.phase != "build"), None)
+
+def _used_on_copy(call: SinkCall, cls: SourceClass) -> Iterator[str]:
+    """The attributes that a framework, the task or the code after the call is seen to use."""
+    if call.sink.to_process:
+        bases = filter(cls.derives_from, SENT_BASES)
+        yield from (name for base in bases for name in SENT_BASES[base].run_in_child)
+        task = Tracer().sole(call.sent[0]) if call.sent else None
+        if task and isinstance(function := task.symbol, Function):
+            on_arguments = _attributes(function.nodes, set(function.parameters))
+            yield from [function.name] if task.owner else on_arguments
+    site, place, _ = call.site
+    nodes = getattr(place.scope.owner, "nodes", None) or list(walk(place.part))
+    later = [node for node in nodes if getattr(node, "lineno", 0) >= site.lineno]
+    yield from _attributes(later, set(map(dotted_name, getattr(place.part, "targets", ()))) - {""})
+    around = (node for node in walk(place.part) if isinstance(node, ast.Attribute))
+    yield from (node.attr for node in around if site in walk(node.value))
 
 
-def _methods_used(call: SinkCall, cls: SourceClass) -> list[Function | None]:
-    """Those that the code around the call, its task or a framework is seen to call on the copy."""
-    names = [
-        name
-        for base in SENT_BASES
-        if cls.derives_from(base) and call.sink.to_process
-        for name in SENT_BASES[base].run_in_child
-    ]
-    for value in call.sent[:1] if call.sink.to_process else ():
-        task = Tracer().sole(value)
-        if isinstance(task.symbol, Function):
-            own = task.symbol.parameters
-            names += (
-                [task.symbol.name]
-                if task.owner
-                else [
-                    node.attr
-                    for node in task.symbol.nodes
-                    if isinstance(node, ast.Attribute) and dotted_name(node.value) in own
-                ]
-            )
-    place = call.site.place
-    copies = {dotted_name(target) for target in getattr(place.part, "targets", ())}
-    for node in getattr(place.scope.owner, "nodes", None) or walk(place.part):
-        if isinstance(node, ast.Attribute) and node.lineno >= call.site.node.lineno:
-            if dotted_name(node.value) in copies - {""} or call.site.node in walk(node.value):
-                names.append(last_name(node))
-    members = filter(None, map(cls.find_source, dict.fromkeys(names)))
-    return [member.function for member in members if member.function]
+def _attributes(nodes: list[ast.AST], owners: set[str]) -> list[str]:
+    used = (node for node in nodes if isinstance(node, ast.Attribute))
+    return list(dict.fromkeys(node.attr for node in used if dotted_name(node.value) in owners))

@@ -8,26 +8,23 @@ from lint_rules.rules.triggers import may_call_sink
 from lint_rules.semantic import conventions, hooks
 from lint_rules.semantic.classes import SourceClass
 
-_HOOKS = (*hooks.SAVERS, *hooks.REBUILDERS)
+_SOMEONE_ELSE = "it fails only if someone else copies it"
 
 
 def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severity, Step]:
     harm = problem.harm
     if rule.code == UNREADABLE:
         return _because("error", "what is not checked may fail unseen")
-    if rule.strict:
-        return _because(
-            "warning",
-            "it fails only if it is copied"
-            if problem.symbol
-            else "it works today, and is one edit from failing",
-        )
+    if rule.strict and harm not in ("holding", "instance"):
+        return _because("warning", "it works today, and is one edit from failing")
     if harm == "use":
         return _because("error", "it fails in ordinary use")
     if harm == "cosmetic":
         return _because("warning", "the program goes on, and only what it prints is wrong")
     if harm == "instance":
         return _because("warning", "it fails only if whoever gets this instance pickles it")
+    if rule.strict:
+        return _because("warning", _SOMEONE_ELSE)
     if cls is None:
         return _because("error", "it happens whenever something is pickled")
     if sign := _sent_in_sight(problem, cls):
@@ -48,7 +45,7 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
         return _because("error", "its own hook damages the original")
     if hook := _hook_that_always_fails(problem, cls):
         return _because("error", f"no instance gets through its own `{hook}`")
-    return _because("warning", "it fails only if someone else copies it")
+    return _because("warning", _SOMEONE_ELSE)
 
 
 def _because(severity: Severity, words: str, span: Span | None = None) -> tuple[Severity, Step]:
@@ -72,17 +69,13 @@ def _hook_that_always_fails(problem: Problem, cls: SourceClass) -> str:
     failure = problem.proof
     if failure is None or isinstance(failure, Proof) or failure.phase == "use":
         return ""
-    own = [
-        name
-        for name in _HOOKS
-        if (hook := cls.find_source(name))
-        and not getattr(hook.owner, "module", cls.module).is_library
-    ]
-    entered = [frame.name for frame in failure.trace if frame.name in own]
-    is_reduced = failure.phase == "remake" or not failure.trace
-    culprits = entered or sorted(
-        set(own) & set(hooks.REBUILDERS if failure.phase == "remake" else own) if is_reduced else ()
-    )
+    members = filter(None, map(cls.find_source, sorted({*hooks.SAVERS, *hooks.REBUILDERS})))
+    own = [hook.name for hook in members if hook.function and not hook.function.module.is_library]
+    culprits = [frame.name for frame in failure.trace if frame.name in own]
+    if failure.phase == "remake":  # with what the hook has saved
+        culprits += (name for name in own if name in hooks.REBUILDERS)
+    elif not failure.trace:  # as the hook is called
+        culprits += own
     if not culprits:
         return ""
     from lint_rules.symbolic.scenarios import always

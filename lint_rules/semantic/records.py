@@ -80,7 +80,7 @@ AFTER_INIT = ("__post_init__", "__attrs_post_init__", "model_post_init")
 
 
 def is_filled_by_name(cls: SourceClass) -> bool:
-    """Whether its annotated names are its fields: a dataclass, a named tuple or a pydantic model."""
+    """Whether it declares its fields: a dataclass, a named tuple or a pydantic model."""
     is_model = any(base.model.state == "envelope" for base in cls.mro)
     return (
         is_model

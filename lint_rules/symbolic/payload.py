@@ -11,7 +11,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from lint_rules.dataflow import conditions, lifetimes, values
+from lint_rules.dataflow import conditions, lifetimes, parts, values
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import Test, tests_before, variables_in
 from lint_rules.dataflow.sinks import SinkCall
@@ -140,20 +140,21 @@ class Payload:
         tracer, scope, by = Tracer(), at.place.scope, self._question.by
         cls, model = tracer.class_of(source), values.model_of(tracer, source, scope.module)
         if model and model.is_refused_by(by, scope.target):
+            cls = cls if cls and cls.is_local else None
             return PicklingFailure(
                 model, (_where_made(source.symbol or cls, source.expression or at),)
             )
         if cls:
             return self._of_traced(cls, source)
-        if reason := values.why_unknown(tracer, source):
+        if reason := parts.why_unknown(tracer, source):
             self.unknowns[reason] = None
-        parts = values.taken_along(tracer, source, by)
-        failure = _first(self.walk(part, bool(source.trail), is_strict) for part in parts)
-        if failure and values.is_bound_method(source):
+        along = parts.taken_along(tracer, source, by)
+        failure = _first(self.walk(part, bool(source.trail), is_strict) for part in along)
+        if failure and source.is_bound_method:
             name = getattr(source.symbol, "name", "")
             step = Step(f"`{name}` is a bound method, and takes its object along")
             return failure._replace(steps=(step, *failure.steps))
-        return None if failure and values.is_altered(source) else failure
+        return None if failure and parts.is_altered(source) else failure
 
     # Instances.
 
@@ -169,7 +170,7 @@ class Payload:
                 cls,
                 source,
                 tuple(Argument(key, _constant(node)) for key, node in keyed),
-                cache(lambda: {n: self.failure(plain[n], is_shared=True) for n in plain}),
+                cache(lambda: Causes((n, self.failure(plain[n], is_shared=True)) for n in plain)),
             )
         elif any(subclass.own(hook) for subclass in cls.subclasses for hook in PICKLE_HOOKS):
             return None
@@ -186,14 +187,14 @@ class Payload:
         is_converted = sink and not self._open and any(map(cls.find, sink.converts))
         if self._is_too_deep() or cls.unknown_bases or is_converted or self._open.count(cls) > 1:
             return None
-        parts = saving.taken_apart(cls, sink.takes_apart) if sink else None
-        failure = self._judge(cls) if parts is None else None
-        if failure or by == "copy" or (parts is None and saving.has_own_way(cls, by)):
+        taken = saving.taken_apart(cls, sink.takes_apart) if sink else None
+        failure = self._judge(cls) if taken is None else None
+        if failure or by == "copy" or (taken is None and saving.has_own_way(cls, by)):
             return failure
         history = self._history(instance)
         self._open.append(cls)
-        failures = self._of_fields(instance, history, parts)
-        if parts is None and not cls.is_local:
+        failures = self._of_fields(instance, history, taken)
+        if taken is None and not cls.is_local:
             failures = chain(failures, self._of_simulated(instance, history))
         if self._question.answers_for_itself(cls):
             given = {cause.origin for cause in instance.given().values() if cause}
@@ -217,7 +218,7 @@ class Payload:
         return history
 
     def _of_fields(
-        self, instance: _Instance, history: History, parts: list[str] | None
+        self, instance: _Instance, history: History, taken: list[str] | None
     ) -> Iterator[PicklingFailure]:
         """What the dataflow finds in them, if the instance saves that."""
         cls, source, arguments, _ = instance
@@ -225,20 +226,20 @@ class Payload:
         in_use = lifetimes.pool_in_use(source, self._links[-1]) if self._links else []
         for change in *history.changes, *in_use:
             field = change.field
-            # Of the tests in its own code, only one that makes a thing on first use is taken to hold.
+            # Of the tests in its own code, only one for a first use is taken to hold.
             tests = [test for test in change.tests if not lifetimes.is_first_use(test, field)]
             if any(test.place.scope not in callers for test in tests) or self._may_be_avoided(
                 tests
             ):
                 continue
-            if parts is not None and field not in parts:
+            if taken is not None and field not in taken:
                 continue
             is_fresh = history.is_complete or change in history.fresh or change in in_use
             is_shared = not is_fresh or field in history.touched
             failure = self.walk(change.value, is_shared, change.is_initial)
             if not failure or not (is_fresh or self._stays(instance, history, field, [change.at])):
                 continue
-            if parts is not None or saving.saves(cls, arguments, field, failure.model):
+            if taken is not None or saving.saves(cls, arguments, field, failure.model):
                 yield failure.held_in(cls, change)
 
     def _of_simulated(self, instance: _Instance, history: History) -> Iterator[PicklingFailure]:
@@ -280,7 +281,7 @@ class Payload:
             return causes[saved.given]
         steps = tuple(saved.trace.steps())
         if saved.model and saved.model.is_refused_by(self._question.by, user.target):
-            return PicklingFailure(saved.model, steps or (Step(f"its base is {saved.model.noun}"),))
+            return PicklingFailure(saved.model, steps or (Step(saved.model.noun, hop=True),))
         if (cls := saved.cls) is None:
             return None
         given: Causes = {

@@ -58,6 +58,7 @@ REBOUND = Context(  # `name = ...` or `name: kind = ...`
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
 CALLED_OR_GIVEN = Context(r"(?<!\w)(?<!def )\w++[\s)]*+[(#\\=]")  # as a keyword
 CHANGED = Context(r"\w++(?:[\s)]*+[#\\]|[\s)]*+\.[\s\w]++(?:[#\\:,\[]|\)+\s*=|=(?!=)|\.\s*[ais]))")
+RETURNED = Context(r"\w++[\s)]*+:")  # as the annotation at the end of a header
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
 LAST_IN_STATEMENT = Context(r"(?<!\w)\w+[ \t)]*+(?:[\n;#\\]|\Z)")
 STORED = _Stored("")

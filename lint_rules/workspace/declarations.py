@@ -44,7 +44,8 @@ def unused_declarations(files: Mapping[str, Settings]) -> Iterator[str]:
                 project.examine(read_code(path), seen.take_in)
     for name, base in {base.name: base for one in declared for base in one.frameworks}.items():
         if seen.bases.isdisjoint([name, *base.aliases]):
-            yield f"frameworks: no checked class derives from `{name}`{suggestion(name, seen.bases)}"
+            hint = suggestion(name, seen.bases)
+            yield f"frameworks: no checked class derives from `{name}`{hint}"
     classes = seen.classes | seen.bases
     for name in dict.fromkeys(name for one in declared for name in one.picklable):
         if not any(f"{cls}.".startswith(f"{name}.") for cls in classes):

@@ -19,6 +19,8 @@ from lint_rules.workspace.scheduling import check_files
 from lint_rules.workspace.settings.errors import UsageError
 from lint_rules.workspace.settings.options import Options, Selection
 
+_AT_CALLS = ("LW414", "LW601")
+
 
 def explain(arguments: Namespace) -> bool:
     """Whether some finding explains the traceback."""
@@ -71,4 +73,12 @@ def _explanations(traceback: Traceback, arguments: Namespace) -> list[Finding]:
     found = [finding for outcome in outcomes for finding in outcome.result.findings]
     fits = list(revisit(check, found, lambda case: fit(case, traceback)))
     best = max((fit or Fit.NONE for _, fit in fits), default=Fit.NONE)
-    return [finding for finding, fit in fits if best and fit == best]
+    fitting = [finding for finding, fit in fits if fit]
+    causes = (_cause(finding, fitting) for finding, fit in fits if best and fit == best)
+    return list(dict.fromkeys(causes))
+
+
+def _cause(finding: Finding, others: list[Finding]) -> Finding:
+    """The class's own finding, for one at a call that leads to it."""
+    spans = {step.span for step in finding.steps} if finding.code in _AT_CALLS else set()
+    return next((other for other in others if other.span in spans - {finding.span}), finding)

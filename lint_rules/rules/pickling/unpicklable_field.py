@@ -56,14 +56,14 @@ that import dill or cloudpickle. What is only sent to another process is LW601's
 None.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from lint_rules.dataflow import excuses, sent
 from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
-from lint_rules.models.value_models import Transport
 from lint_rules.rules import _calls, survival
-from lint_rules.rules.pickling import _holding
+from lint_rules.rules.pickling import _handing_out, _holding, _storing
 from lint_rules.rules.pickling._holding import Holding
 from lint_rules.rules.rule import HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
 from lint_rules.semantic import conventions
@@ -75,60 +75,54 @@ from lint_rules.semantic.scope import Module
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.has_trait("wraps-methods") or cls.is_local:
         return
-    calls = (
-        sent.calls_sending(cls) if any(sink.pickles for sink in sinks_in_reach(cls.module)) else []
-    )
-    is_singled_out = any(map(cls.own, PICKLE_HOOKS)) or bool(survival.declaration_of(cls))
-    for why, holding in _holdings(cls, calls, is_singled_out):
-        is_lenient = any(call.sink.by in ("cloudpickle", "dill") for call in calls)
-        if is_lenient or excuses.is_taught([cls.module], [cls for cls, _ in holding.failure.path]):
-            return
-        # A torch module is mostly saved by `state_dict`.
-        is_rare = cls.has_trait("keeps-children-apart")
-        problem = _holding.problem(cls, why, holding)
-        yield problem._replace(shows_on="rare" if is_rare else "holding")
-        return
-
-
-def _holdings(
-    cls: SourceClass, calls: list[SinkCall], is_singled_out: bool
-) -> Iterator[tuple[Step, Holding]]:
-    why, base = survival.why_pickled(cls), survival.sent_base(cls)
-    # The locks of `multiprocessing` are there to be inherited.
-    by: Transport = "spawn" if why else "pickle"
-    pickling = (call for call in calls if call.sink.pickles and not call.sink.to_process)
-    if call := next(pickling, None):
-        failing = _calls.fields_failing(cls)
-        held = _holding.once_built(cls, by, survival.why_pickled) if why or failing else ()
-        step = Step(f"it is pickled by `{call.site.quoted}`", call.site.span)
-        yield from ((step, holding) for holding in held if why or holding.field in failing)
-    elif why:
-        builders = (base for base in cls.lineage if base is cls or not survival.why_pickled(base))
-        if is_singled_out or any(map(_holding.builds_unpicklable, builders)):
-            yield from (
-                (why, holding) for holding in _holding.once_built(cls, by, survival.why_pickled)
+    may_be_sent = any(sink.pickles for sink in sinks_in_reach(cls.module))
+    calls = sent.calls_sending(cls) if may_be_sent else []
+    for why, holding in islice(chain(_when_built(cls, calls), _when_used(cls, calls)), 1):
+        if not excuses.is_taught([cls.module], [holder for holder, _ in holding.failure.path]):
+            problem = _holding.problem(cls, why, holding)
+            # A torch module is mostly saved by `state_dict`.
+            is_rare = cls.has_trait("keeps-children-apart") and not any(
+                map(cls.find_source, PICKLE_HOOKS)
             )
-    loaders = (
-        call for call in calls if call.sink.title == "DataLoader" and cls.find("__getitem__")
-    )
-    is_duck = not why and (loader := next(loaders, None))
+            yield problem._replace(shows_on="rare") if is_rare else problem
+
+
+def _when_built(cls: SourceClass, calls: list[SinkCall]) -> Iterator[tuple[Step, Holding]]:
+    why = survival.why_pickled(cls)
+    call = next((call for call in calls if call.sink.pickles and not call.sink.to_process), None)
+    held: Iterable[Holding]
+    if why is None:  # so only that call counts, with the arguments that it has
+        failing = _calls.fields_failing(cls) if call else set()
+        held = _holding.once_built(cls, survival.why_pickled, "pickle") if failing else ()
+        held = (holding for holding in held if holding.field in failing)
+    else:
+        is_singled_out = call or any(map(cls.own, PICKLE_HOOKS)) or survival.declaration_of(cls)
+        builders = (base for base in cls.lineage if base is cls or not survival.why_pickled(base))
+        is_likely = is_singled_out or any(map(_holding.builds_unpicklable, builders))
+        held = _holding.once_built(cls, survival.why_pickled) if is_likely else ()
+    why = Step(f"it is pickled by `{call.site.quoted}`", call.site.span) if call else why
+    yield from ((why, holding) for holding in held if why)
+
+
+def _when_used(cls: SourceClass, calls: list[SinkCall]) -> Iterator[tuple[Step, Holding]]:
+    """What its methods store. A process is sent as it starts, so only its constructor counts."""
+    why, base = survival.why_pickled(cls), survival.sent_base(cls)
+    loader = next((call.site for call in calls if call.sink.only_with), None)
+    is_duck = why is None and loader and cls.find("__getitem__") and cls.find("__len__")
     if is_duck and loader:
-        why = Step(f"it is pickled for the workers of `{loader.site.quoted}`", loader.site.span)
-    if why:
-        held = _holding.stored(
-            cls, "spawn", survival.why_pickled, is_thorough=bool(survival.declaration_of(cls))
-        )
-        for holding in held:
-            is_initial = holding.method == "__init__"
-            if not (is_duck and is_initial) and not (
-                base and base.by == "spawn" and not is_initial
-            ):
-                yield why, holding
+        why = Step(f"it is pickled for the workers of `{loader.quoted}`", loader.span)
+    is_declared = bool(survival.declaration_of(cls))
+    for holding in (
+        _storing.stored(cls, survival.why_pickled, is_thorough=is_declared) if why else ()
+    ):
+        is_initial = holding.method == "__init__"  # which, for a duck, LW601 tells at the loader
+        if why and (not is_duck if is_initial else not (base and base.by == "spawn")):
+            yield why, holding
 
 
 def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
     if not conventions.is_sidelined(survival.within_project(module)):
         names = survival.likely_survivors(module.origins, module.source)
-        yield from _holding.handed_out_problems(module, names, survival.why_pickled)
-        yield from _holding.patched_problems(module)
+        yield from _handing_out.handed_out_problems(module, names, survival.why_pickled)
+        yield from _handing_out.patched_problems(module)

@@ -6,8 +6,8 @@ What LW411 finds, for every public class: a lambda, a lock or [the like](../valu
 a constructor or any other method stores, or that a function puts into an instance which it returns.
 Also a public name that is bound to a class which pickle cannot find.
 
-It is for the authors of libraries. With a [baseline](../suppression.md) it is a ratchet: what can be
-pickled today stays so.
+It is for the authors of libraries. With a [baseline](../suppression.md) it is a ratchet: what can
+be pickled today stays so.
 
 ## Why it fails
 
@@ -66,7 +66,7 @@ from lint_rules.dataflow import excuses
 from lint_rules.models.value_models import VALUE_MODELS
 from lint_rules.rules import survival
 from lint_rules.rules.catalogue import RULES
-from lint_rules.rules.pickling import _holding
+from lint_rules.rules.pickling import _handing_out, _holding, _storing
 from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import EVERY_FILE, Problem, SourceClass, Step, rule
 from lint_rules.semantic import conventions
@@ -83,28 +83,23 @@ def check_module(module: Module) -> Iterator[Problem]:
     for cls in classes_in(module):
         inherited = {problem.cause for base in cls.lineage[1:] for problem in _of_class(base)}
         yield from (problem for problem in _of_class(cls) if problem.cause not in inherited)
-    names = {cls.name for cls in classes_in(module)} | set(
-        filter(conventions.is_capitalized, module.source.entry.bindings)
-    )
-    yield from _holding.handed_out_problems(module, {*names, "cls"}, _why_unless_told)
-    yield from _holding.unnamed_problems(module)
+    imported = filter(conventions.is_capitalized, module.source.entry.bindings)
+    names = {"cls", *imported, *(cls.name for cls in classes_in(module))}
+    yield from _handing_out.handed_out_problems(module, names, _why_unless_told)
+    yield from _handing_out.unnamed_problems(module)
 
 
 @memoised
 def _of_class(cls: SourceClass) -> list[Problem]:
     why = _why(cls)
-    is_told = why and any(
-        problems(RULES["LW411"], base) for base in cls.lineage if not base.module.is_library
-    )
-    if not why or is_told or cls.has_trait("wraps-methods") or cls.derives_from(*VALUE_MODELS):
+    if why is None or cls.has_trait("wraps-methods") or cls.derives_from(*VALUE_MODELS):
+        return []
+    if any(problems(RULES["LW411"], base) for base in cls.lineage if not base.module.is_library):
         return []
     builders = (base for base in cls.lineage if base is cls or not _why(base))
-    built = (
-        _holding.once_built(cls, "spawn", _why)
-        if any(map(_holding.builds_unpicklable, builders))
-        else ()
-    )
-    holding = next(chain(built, _holding.stored(cls, "spawn", _why, is_thorough=True)), None)
+    is_likely = any(map(_holding.builds_unpicklable, builders))
+    built = _holding.once_built(cls, _why) if is_likely else ()
+    holding = next(chain(built, _storing.stored(cls, _why, is_thorough=True)), None)
     if holding is None or excuses.is_taught([cls.module], [cls]):
         return []
     return [_holding.problem(cls, why, holding)]

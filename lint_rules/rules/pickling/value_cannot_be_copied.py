@@ -22,7 +22,7 @@ hands functions on, and refuses the rest as pickle does. Both go through all tha
 TypeError: cannot pickle '_thread.lock' object
 AttributeError: Can't pickle local object 'retrying.<locals>.<lambda>'
 _pickle.PicklingError: Can't pickle <class 'Row'>: attribute lookup Row on shop failed
-RuntimeError: Only Tensors created explicitly by the user (graph leaves) support the deepcopy protocol
+RuntimeError: Only Tensors created explicitly by the user (graph leaves) support the deepcopy ...
 ```
 
 ## Example
@@ -67,9 +67,9 @@ def snapshot():
 
 What that pickler takes: a lambda under `deepcopy` or cloudpickle, and any field under `copy.copy`.
 A field that is cleared first; a failure that a handler around the call catches, or a test expects;
-and a program that [teaches pickle](../values.md#what-is-left-alone) with `copyreg`. If the class has
-a finding for that cause in the same file, that one names the call. What goes to another process is
-LW601's.
+and a program that [teaches pickle](../values.md#what-is-left-alone) with `copyreg`. If the class
+has a finding for that cause in the same file, that one names the call. What goes to another process
+is LW601's.
 
 ## Fix
 
@@ -78,7 +78,7 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rules._calls import problems_in
+from lint_rules.rules._at_calls import problems_in
 from lint_rules.rules.rule import SINK, Problem, rule
 from lint_rules.semantic.scope import Module
 

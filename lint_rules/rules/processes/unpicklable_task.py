@@ -76,7 +76,7 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rules._calls import problems_in
+from lint_rules.rules._at_calls import problems_in
 from lint_rules.rules.rule import SINK, Problem, rule
 from lint_rules.semantic.scope import Module
 

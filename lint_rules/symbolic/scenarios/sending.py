@@ -19,7 +19,6 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Seq,
     Unknown,
     Value,
-    opaque,
 )
 from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Saved
 from lint_rules.symbolic.scenarios import building
@@ -40,7 +39,7 @@ def _construct(execution: ExecutionState, arguments: tuple[Argument, ...], model
     given = {label: _given(label, model) for label, model in models}
     keys = [argument.key for argument in arguments]
     values = [
-        Const(argument.constant[0]) if argument.constant else given.get(position, Unknown())
+        Const(argument.constant[0]) if argument.constant else given.get(position) or _object()
         for position, argument in enumerate(arguments)
     ]
     placed = keys[: keys.index("*")] if "*" in keys else keys
@@ -68,8 +67,15 @@ def _is_frozen(cls: SourceClass) -> bool:
 def _given(label: int | str, model: ValueModel | None) -> Value:
     if model is None:
         return Unknown()
-    value = opaque()
-    value.model, value.label, value.assumed = model, label, {"is None": False, "is true": True}
+    value = _object()
+    value.model, value.label, value.is_opaque = model, label, True
+    return value
+
+
+def _object() -> Unknown:
+    """An argument that is given is taken to be no None, for which a fallback would be made."""
+    value = Unknown()
+    value.assumed = {"is None": False, "is true": True}
     return value
 
 

@@ -1,0 +1,168 @@
+"""What a function puts into one object, which it then hands out, for LW411 and LW904."""
+
+import ast
+from collections.abc import Callable, Iterator
+
+from lint_rules.dataflow import excuses, ingredients, makers, reaching
+from lint_rules.dataflow.history import History
+from lint_rules.dataflow.places import imports, places_with
+from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, Variable
+from lint_rules.dataflow.suspects import Question
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.finding import Span
+from lint_rules.models.sink_models import SENT_BASES
+from lint_rules.models.value_models import UNNAMED_CLASS
+from lint_rules.rules import _at_calls
+from lint_rules.rules.pickling._holding import Test, holds
+from lint_rules.rules.rule import Problem, Proof, Step
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.semantic.table import Assignment
+from lint_rules.symbolic.payload import Payload, PicklingFailure
+from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.search import CALLED, RETURNED
+from lint_rules.syntax.trees import dotted_name, last_name
+
+_FEW = 8  # words, for each of which a search is quicker than to split the text
+_CLASS_NAMES = ("cls", "klass", "clazz")
+
+
+def handed_out_problems(
+    module: Module, words: set[str], why_pickled: Callable[[SourceClass], Step | None]
+) -> Iterator[Problem]:
+    """What the functions with one of the words put into an instance, and then return."""
+    for function, near in _closure_makers(module.scope, words):
+        for place in places_with(function.body, "return", nested=False):
+            if not isinstance(place.part, ast.Return) or not place.part.value:
+                continue
+            returned = Expression(place.part.value, place)
+            value = _as_annotated(returned, function, near) or returned
+            payload = Payload(Question("spawn", answers_for_itself=bool))
+            failure = payload.failure(value) if _may_hand_out(value, near, why_pickled) else None
+            cls = failure.path[0][0] if failure and failure.path else None
+            if failure and cls and (why := why_pickled(cls)):
+                if not excuses.is_taught([module, cls.module], [cls]):
+                    yield _handed_out(function, returned, f"`{cls.name}`", why, failure)
+                break
+
+
+def patched_problems(module: Module) -> Iterator[Problem]:
+    """`model.forward = wrapper`, on an object that a function is given, and never put back."""
+    for name, base in SENT_BASES.items():
+        if not (base.called_through and imports(module, name.partition(".")[0])):
+            continue
+        stores = usage.assignments_in(module, base.called_through, True)
+        for function, owner in _patched_parameters(stores):
+            spelled = f"{owner}.{base.called_through}"
+            for place, value, *_ in reaching.all_binds(spelled, function.body):
+                at = Expression(value, place) if place and value else None
+                if at and (failure := Payload(Question("pickle")).failure(at)):
+                    held = f"holds {failure.model.noun} in `{spelled}`"
+                    yield _handed_out(function, at, "module", Step(base.why), failure, held)
+
+
+def _patched_parameters(stores: list[tuple[Scope, Assignment]]) -> Iterator[tuple[Function, str]]:
+    for scope, (owner, name, *_) in stores:
+        function, spelled = scope.owner, dotted_name(owner) if owner else ""
+        if owner and isinstance(function, Function) and spelled in function.parameters:
+            is_once = len(list(usage.assignments_of(function, name))) == 1
+            if is_once and spelled not in _CLASS_NAMES and not usage.is_receiver(owner, scope):
+                yield function, spelled
+
+
+def unnamed_problems(module: Module) -> Iterator[Problem]:
+    """`Colour = Enum("Choices", ...)`, directly or through a factory."""
+    causes = set()
+    for place in places_with(module.scope, nested=False):
+        match place.part:
+            case ast.Assign([ast.Name(name)], ast.Call() as value) if name[0].isupper():
+                failure = Payload(Question("pickle")).failure(at := Expression(value, place))
+                if failure and failure.model is UNNAMED_CLASS and failure.origin not in causes:
+                    causes.add(failure.origin)
+                    claim = f"the instances of `{name}` cannot be pickled"
+                    message = f"{claim}, because it is {failure.model.noun}"
+                    yield from (
+                        () if failure.path else [_problem(message, at.span, [], failure, name)]
+                    )
+
+
+def _handed_out(
+    function: Function,
+    at: Expression,
+    what: str,
+    why: Step,
+    failure: PicklingFailure,
+    held: str = "",
+) -> Problem:
+    """It stands at the last step within the function."""
+    rows = range(function.block.row, (function.node.end_lineno or 0) + 1)
+    spans = (step.span for step in failure.steps[::-1] if step.hop and step.span)
+    own = next((span for span in spans if span.path == at.span.path and span.row in rows), at.span)
+    claim = f"the {what} that `{function.name}` hands out cannot be pickled"
+    message = f"{claim}, because it {held or holds(failure)}"
+    return _problem(message, own, [why], failure, function.symbol)
+
+
+def _problem(
+    message: str, span: Span, why: list[Step], failure: PicklingFailure, symbol: str
+) -> Problem:
+    return Problem(
+        message,
+        span,
+        [*why, *failure.steps, Step(failure.model.error, hop=True)],
+        failure.model.advice or _at_calls.LEAVE_OUT,
+        subject=failure.path[0][1] if failure.path else "",
+        symbol=symbol,
+        proof=Proof("", error="Exception", text=failure.model.sign, skips=_at_calls.NO_TEST),
+        shows_on="instance",
+    )
+
+
+def _closure_makers(scope: Scope, words: set[str]) -> Iterator[tuple[Function, set[str]]]:
+    """The functions that may hold a lambda or another function, with the words that they hold."""
+    for block, branch in scope.blocks if words else ():
+        if block.name and (branch is None or branch.runs is not False):
+            code = scope.define(block)
+            near = makers.makes_closure(code) and _called_among(block, words)
+            if near and isinstance(code, Function):
+                yield code, near
+            elif near:
+                yield from _closure_makers(code.body, near)
+
+
+def _called_among(block: Block, words: set[str]) -> set[str]:
+    """Or named as what it returns."""
+    held = block.words_among(words) if len(words) > _FEW else words
+    return {word for word in held if block.mentions(word, CALLED) or block.mentions(word, RETURNED)}
+
+
+def _as_annotated(value: Expression, function: Function, words: set[str]) -> Expression | None:
+    """A variable whose value cannot be followed, as an instance of what the function returns."""
+    returns = getattr(function.block.head, "returns", None)
+    if not returns or last_name(returns) not in words or not isinstance(value.node, ast.Name):
+        return None
+    tracer, cls, name = Tracer(), function.scope.resolve(returns), value.node.id
+    if not isinstance(cls, SourceClass) or any(map(tracer.class_of, tracer.trace(value))):
+        return None
+    trail = [Variable(name, bind.place, value) for bind in reaching.reaching(name, value.place)]
+    return value.at(Elsewhere(ValueSource(receiver=cls, trail=tuple(trail[:1]))))
+
+
+def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> bool:
+    """Whether the function itself puts a refused thing into an instance."""
+    parts = ingredients.of(value.place, [value.node])
+    makes = (Expression(node, place) for place, node, _ in parts if isinstance(node, ast.Call))
+    made = [call for call in makes if last_name(call.called.node) in words]
+    if not made and not isinstance(value.node, Elsewhere):
+        return False
+    tracer = Tracer()
+    for source in tracer.trace(value):
+        if (cls := tracer.class_of(source)) and not source.parameter and must_survive(cls):
+            history = History(cls, is_exact=False)
+            for held in source.trail:
+                history.follow(held, {})
+            given = *made, *(change.value for change in history.changes)
+            return any(map(makers.is_in_sight, given))
+    return False
