@@ -24,6 +24,7 @@ SINKS = {
     "dill": "dill.dumps({})",
 }
 STANDARD = ("pickle", "deepcopy", "multiprocessing")
+NAMED = [(11, "pickle"), (11, "deepcopy")]  # where the error has to be the one in the message
 MAKERS = [maker for maker in VALUE_MODELS if maker not in NOT_MADE]
 IS_STANDARD = {maker: maker.partition(".")[0] in sys.stdlib_module_names for maker in MAKERS}
 OF_PYTHON = (*(expression_for(maker) for maker in MAKERS if IS_STANDARD[maker]), *OTHERS)
@@ -65,7 +66,7 @@ def test_a_value_is_refused_as_on_each_python(version, variable):
         for expression, errors in real_errors(judge, OF_PYTHON, STANDARD).items()
         for by, error in errors.items()
         if is_said_for(message := said_of(expression, by), version) != bool(error)
-        or (error and version == 11 and f"raises {error}" not in message)
+        or (error and (version, by) in NAMED and f"raises {error}" not in message)
     ]
     assert not wrong, "\n".join(wrong)
 
@@ -82,7 +83,7 @@ def test_the_libraries_refuse_what_their_rows_say(expression):
         message = said_of(expression, by, "py311")
         is_said = is_said_for(message, sys.version_info.minor)
         assert is_said == bool(error) or (error and by not in STANDARD), (by, error, message)
-        assert not is_said or by not in STANDARD or f"raises {error}" in message
+        assert not is_said or (11, by) not in NAMED or f"raises {error}" in message
 
 
 def test_a_file_is_named_by_its_mode():

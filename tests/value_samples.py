@@ -70,6 +70,7 @@ GIVEN = {maker: given for given, makers in ARGUMENTS.items() for maker in makers
 MADE_BY_CALL = {*GIVEN, "boto3.Session", "boto3.session.Session"}
 # These need a peer, a port or a running loop. Their rows have other makers.
 NOT_MADE = {"socket.create_connection", "socket.create_server", "asyncio.get_running_loop"}
+NOT_MADE |= {"asyncio.get_event_loop"}
 OTHERS = [
     *("(lambda: 1)", "gen()", "{}.keys()", "collections.OrderedDict().items()", "os", "sys.stdout"),
     *("os.environ", "weakref.proxy(top)", "functools.lru_cache()(top)", "open('file', 'wb')"),
@@ -122,7 +123,7 @@ def errors_of(expression, picklers):
             pickler(name)(value)
         except Exception as error:
             errors[name] = type(error).__name__
-        if not expression.startswith("sys."):
+        if not expression.startswith(("sys.", "asyncio.")):
             with suppress(Exception):
                 getattr(value, "terminate", None)() if "Pool(" in expression else value.close()
     return errors

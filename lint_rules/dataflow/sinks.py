@@ -94,7 +94,9 @@ def _call_words(module: Module, pickling: bool | None) -> set[str]:
     titles = (sink.title.rpartition(".")[2] for sink in sinks)
     words = spellings(module, *titles) | (subclass_words(module) if sinks else set())
     for sink in sinks:
-        if sink.called == "__call__":
+        if sink.called == "__setitem__":
+            words.add(sink.called)
+        elif sink.called == "__call__":
             words.update(_given_results_of(module, sink.word))
         elif sink.needs_no_import and sink.to_process and not sink.is_method:
             words.add(sink.only_with or str(sink.arguments[0]))  # it tells under any name

@@ -12,7 +12,7 @@ from itertools import islice
 
 from lint_rules.dataflow import containers, reaching
 from lint_rules.dataflow.arguments import Arguments, bind
-from lint_rules.dataflow.places import Test, Tests, inner_binders, places_with, variables_in
+from lint_rules.dataflow.places import Test, Tests, inner_binders, places_with
 from lint_rules.dataflow.reaching import MAX_BINDS, Bind
 from lint_rules.dataflow.sources import (
     Call,
@@ -51,6 +51,7 @@ _OWN_TO_TORCH = ("torch.multiprocessing.spawn", "torch.multiprocessing.start_pro
 _MANAGER = "contextlib.contextmanager"
 _TRANSPARENT = {"functools.cache", "functools.lru_cache", "functools.cached_property", _MANAGER}
 _TRANSPARENT |= {"builtins.staticmethod", "builtins.classmethod", "builtins.property"}
+_TRANSPARENT |= {"functools.wraps"}
 _ALWAYS = ValueSource()
 
 Sources = Iterable[ValueSource]
@@ -501,7 +502,9 @@ def _sifting(source: ValueSource) -> ValueSource:
         return source
     name = getattr(source.parameter, "name", "")
     sieves = {
-        test for test in source.tests if not test.is_arrival and name in variables_in(test.node)
+        test
+        for test in source.tests
+        if not test.is_arrival and name in map(dotted_name, walk(test.node))
     }
     marked = {test._replace(is_sieve=True) for test in sieves}
     return source._replace(tests=source.tests - sieves | marked)

@@ -169,7 +169,7 @@ class Payload:
             instance = _Instance(
                 cls,
                 source,
-                tuple(Argument(key, _constant(node)) for key, node in keyed),
+                tuple(Argument(key, _constant(made.at(node))) for key, node in keyed),
                 cache(lambda: Causes((n, self.failure(plain[n], is_shared=True)) for n in plain)),
             )
         elif any(subclass.own(hook) for subclass in cls.subclasses for hook in PICKLE_HOOKS):
@@ -304,8 +304,9 @@ def _keyed(call: ast.expr) -> Iterator[tuple[str, ast.expr]]:
     yield from ((keyword.arg or "**", keyword.value) for keyword in call.keywords)
 
 
-def _constant(node: ast.expr) -> tuple[object, ...]:
-    return (node.value,) if isinstance(node, ast.Constant) else ()
+def _constant(argument: Expression) -> tuple[object, ...]:
+    value = conditions.constant(Tracer().trace, argument)
+    return (value,) if isinstance(value, str | bytes | int | float | None) else ()
 
 
 def _first(failures: Iterable[PicklingFailure | None]) -> PicklingFailure | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from lint_rules.models.value_models import VALUE_MODELS, Transport, ValueModel
 from lint_rules.semantic import patches, records
-from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.classes import Member, SourceClass
 from lint_rules.semantic.hooks import PICKLE_HOOKS, REBUILDERS
 from lint_rules.symbolic.results import Action, Argument, Saved
 
@@ -25,14 +25,15 @@ def taken_apart(cls: SourceClass, kind: str) -> list[str] | None:
 
 def has_own_way(cls: SourceClass, by: Transport) -> bool:
     """Whether something other than its pickle hooks says what travels."""
-    is_copied_by_hook = by == "deepcopy" and (
-        cls.find("__deepcopy__") or patches.may_gain(cls, "__deepcopy__")
-    )
-    return (
-        bool(is_copied_by_hook)
-        or cls.has_trait("wraps-methods")
-        or cls.derives_from("builtins.type")
-    )
+    if cls.has_trait("wraps-methods") or cls.derives_from("builtins.type"):
+        return True
+    is_own = not _keeps_every_field(cls.find("__deepcopy__"))
+    return by == "deepcopy" and (is_own or patches.may_gain(cls, "__deepcopy__"))
+
+
+def _keeps_every_field(hook: Member | None) -> bool:
+    """As that of `object` does, and that of pydantic."""
+    return hook is None or not hook.owner.bases or hook.owner.model.state == "envelope"
 
 
 def has_hook(cls: SourceClass) -> bool:
@@ -55,8 +56,7 @@ def construction(
 def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel) -> bool:
     """Whether such a value in that field is part of the state."""
     hooks = map(cls.find, ("__getstate__", *patches.REDUCERS))
-    is_default = all(not hook or not hook.owner.bases for hook in hooks)
-    if is_default and not _is_intercepted(cls, field):
+    if all(map(_keeps_every_field, hooks)) and not _is_intercepted(cls, field):
         is_patched = patches.is_reduced_elsewhere(cls) or patches.may_gain(cls, "__getstate__")
         return not is_patched
     from lint_rules.symbolic.scenarios import BUILT, put, simulate

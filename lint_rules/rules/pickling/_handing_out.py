@@ -144,7 +144,7 @@ def _as_annotated(value: Expression, function: Function, words: set[str]) -> Exp
     if not returns or last_name(returns) not in words or not isinstance(value.node, ast.Name):
         return None
     tracer, cls, name = Tracer(), function.scope.resolve(returns), value.node.id
-    if not isinstance(cls, SourceClass) or any(map(tracer.class_of, tracer.trace(value))):
+    if not isinstance(cls, SourceClass) or all(map(tracer.class_of, tracer.trace(value))):
         return None
     trail = [Variable(name, bind.place, value) for bind in reaching.reaching(name, value.place)]
     return value.at(Elsewhere(ValueSource(receiver=cls, trail=tuple(trail[:1]))))
