@@ -103,7 +103,7 @@ def imports_for(expression):
 
 def pickler(name):
     if name in ("cloudpickle", "dill"):
-        return lambda value: pickle.loads(importlib.import_module(name).dumps(value))
+        return importlib.import_module(name).dumps  # what they load may hang as it is freed
     if name == "deepcopy":
         return copy.deepcopy
     dumps = ForkingPickler.dumps if name == "multiprocessing" else pickle.dumps
