@@ -26,6 +26,7 @@ OTHER_KEYS = (
     "harmless",
     "fields",
     "state",
+    "saves",
     "rebuild",
     "init_switch",
     "traits",
@@ -87,7 +88,10 @@ def test_the_facts_about_a_class_agree_with_each_other():
         assert names(facts, "until") <= names(facts, "traits") <= TRAITS, name
         assert facts.get("init_switch") in {None, *names(facts, "attributes")}, name
         saves = "__getstate__" in methods and "uncopyable" not in names(facts, "traits")
-        assert facts.get("state") in (("live", "copy", "envelope") if saves else (None,)), name
+        assert facts.get("state") in (("live", "copy", "envelope", "part") if saves else (None,)), (
+            name
+        )
+        assert ("saves" in facts) == (facts.get("state") == "part"), name
         reduces = methods & {"__reduce__", "__reduce_ex__"}
         assert facts.get("rebuild") in (("init", "blank", "other") if reduces else (None,)), name
 

@@ -21,38 +21,76 @@ class Net(torch.nn.Module):
         super().__init__()
         self.act = lambda x: x
 """
-HOLDER = """
-class Shop:
-    def __init__(self):
-        self.till = Wrapper([])
+FRAGILE = """\
+class Job:
+    def __getstate__(self):
+        return {"name": self.name}
 
-    def clone(self):
-        return self
+    def __setstate__(self, state):
+        self.name = state["title"]
+
+    def __init__(self):
+        self.name = "job"
 """
+WORKER = """\
+import multiprocessing
+
+class Worker:
+    def __init__(self):
+        self.child = None
+
+    def start(self):
+        self.child = multiprocessing.Process(target=self.work)
+        self.child.start()
+        return self.child.pid
+
+    def work(self):
+        print("working")
+
+    @property
+    def pid(self):
+        return self.child and self.child.pid
+
+    def __getstate__(self):
+        return {name: value for name, value in vars(self).items() if name != "child"}
+"""
+SAVES_NOTHING = WORKER[: WORKER.rindex("{")] + "{}\n"
+SHOWN = """\
+import torch
+
+class ShapeMixin:
+    def extra_repr(self):
+        return f"shape={self.shape}"
+
+class Net(torch.nn.Module, ShapeMixin): ...
+"""
+SOMEONE_ELSE = "only if someone else copies it"
 
 
 @pytest.mark.parametrize(
     ("text", "path", "severity", "reason"),
     [
-        (WRAPPER, "a.py", "warning", "nothing suggests"),
-        (WRAPPER + "# copy.copy(Wrapper([]))\n", "a.py", "warning", "nothing suggests"),
+        (WRAPPER, "a.py", "warning", SOMEONE_ELSE),
+        (WRAPPER + "# copy.copy(Wrapper([]))\n", "a.py", "warning", SOMEONE_ELSE),
         (WRAPPER + "from copy import deepcopy as d\nd(Wrapper([]))\n", "a.py", "error", "copies"),
         (WRAPPER + "import copy\nw = Wrapper([])\ncopy.copy(w)\n", "test_a.py", "error", "copies"),
-        (WRAPPER + "    def copy(self): ...\n", "a.py", "error", "`Wrapper.copy` shows"),
-        (WRAPPER + HOLDER, "a.py", "error", "a `Shop` holds an instance"),
-        (WRAPPER + HOLDER.replace("clone", "close"), "a.py", "warning", "nothing suggests"),
-        (WRAPPER.replace("Wrapper", "Wrapper(list)"), "a.py", "error", "public container"),
+        (WRAPPER + "    def copy(self): ...\n", "a.py", "warning", SOMEONE_ELSE),
+        (WRAPPER.replace("Wrapper", "Wrapper(list)"), "a.py", "warning", SOMEONE_ELSE),
         ("import gym\n" + WRAPPER.replace("Wrapper", "W(gym.Env)"), "a.py", "error", "environment"),
         (WRAPPER.replace("self.wrapped, n", "self, n"), "test_a.py", "error", "ordinary use"),
-        (ERROR, "a.py", "error", "public exception"),
-        (ERROR, "contest.py", "error", "public exception"),
-        (ERROR, "_a.py", "warning", "nothing suggests"),
-        (ERROR, "test_a.py", "warning", "test or vendored"),
-        (ERROR.replace("Late", "_Late"), "a.py", "warning", "nothing suggests"),
+        (ERROR, "a.py", "warning", SOMEONE_ELSE),
+        (ERROR + "import pickle\npickle.dumps(Late(1, 2))\n", "a.py", "error", "pickles an"),
         (ERROR.replace("days, fee", "days, fee=0"), "a.py", "warning", "what it prints"),
-        (STATE, "a.py", "error", "`Job.__getstate__` shows"),
+        (SHOWN, "a.py", "warning", "what it prints"),
+        (STATE, "contest.py", "error", "damages the original"),
+        (STATE, "test_a.py", "warning", "test or vendored"),
+        (FRAGILE, "a.py", "error", "no instance gets through its own `__setstate__`"),
+        (WORKER, "a.py", "warning", "dropped on purpose"),
+        (SAVES_NOTHING, "a.py", "warning", "dropped on purpose"),
+        (WORKER.replace('"working"', "self.child"), "a.py", "error", "pickles an instance"),
         (NET, "a.py", "warning", "the usual ways"),
         (NET.replace("nn.Module", "utils.data.Dataset"), "a.py", "error", "DataLoader"),
+        (NET.replace("nn.Module", "utils.data.Sampler"), "a.py", "warning", SOMEONE_ELSE),
         (STRICT, "a.py", "warning", "works today"),
     ],
 )
@@ -63,20 +101,28 @@ def test_what_decides_the_severity(tmp_path, text, path, severity, reason):
     assert reason in finding.steps[-1].message
 
 
-def test_a_private_module_makes_public_what_its_package_hands_on(write):
-    two = ERROR + ERROR.replace("Late", "Lost")
-    root = write({"shop/__init__.py": "from ._errors import Late", "shop/_errors.py": two})
-    assert [each.severity for each in check_paths(root)] == ["error", "warning"]
+def test_a_class_that_the_settings_call_picklable_must_survive(write):
+    settings = 'picklable = ["shop.Late"]'
+    root = write({"lintwrap.toml": settings, "shop.py": ERROR + ERROR.replace("Late", "Lost")})
+    assert [finding.severity for finding in check_paths(root)] == ["error", "warning"]
+
+
+def test_a_call_in_another_file_has_an_error_of_its_own(write):
+    caller = "import copy\nfrom shop import Wrapper\ncopy.copy(Wrapper([]))\n"
+    at_call, at_class = check_paths(write({"shop.py": WRAPPER, "main.py": caller}))
+    assert (at_call.code, at_call.severity) == ("LW414", "error")
+    assert (at_class.code, at_class.severity) == ("LW101", "warning")
+    assert at_class.span in [step.span for step in at_call.steps]
 
 
 def test_a_vendored_folder_need_not_be_a_package(write):
-    root = write({"pyproject.toml": "", "shop/_vendor/late/__init__.py": ERROR, "late.py": ERROR})
+    root = write({"pyproject.toml": "", "shop/_vendor/job/__init__.py": STATE, "job.py": STATE})
     assert [each.severity for each in check_paths(root)] == ["error", "warning"]
 
 
 @pytest.fixture
 def both(write):
-    return write({"a.py": WRAPPER, "b.py": ERROR})
+    return write({"a.py": WRAPPER, "b.py": STATE})
 
 
 def test_each_format_has_its_own_levels(both, lintwrap):
@@ -97,15 +143,15 @@ def test_each_format_has_its_own_levels(both, lintwrap):
 
 
 def test_min_severity_under_every_front(both, write, lintwrap, tool):
-    assert codes(lintwrap("check", "--min-severity=error")) == ["LW403"]
+    assert codes(lintwrap("check", "--min-severity=error")) == ["LW401"]
     hidden = lintwrap("check", "--min-severity=error", "a.py")
     assert (hidden.returncode, hidden.stdout) == (0, "")
     assert "hides 1 warning" in hidden.stderr
-    assert [each.code for each in check_paths(both, min_severity="error")] == ["LW403"]
+    assert [each.code for each in check_paths(both, min_severity="error")] == ["LW401"]
 
     write({"lintwrap.toml": 'min-severity = "error"'})
-    assert codes(lintwrap("check")) == codes(tool("flake8", "--select=LW")) == ["LW403"]
-    assert codes(lintwrap("check", "--min-severity=warning")) == ["LW101", "LW403"]
+    assert codes(lintwrap("check")) == codes(tool("flake8", "--select=LW")) == ["LW401"]
+    assert codes(lintwrap("check", "--min-severity=warning")) == ["LW101", "LW401"]
     lintwrap("check", "--fix")
     assert (both / "a.py").read_text() == WRAPPER
 

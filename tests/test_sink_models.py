@@ -37,7 +37,10 @@ class Model(sklearn.base.BaseEstimator):
     def predict(self, rows): return [1] * len(rows)
 ROWS = [[1]] * 5
 """
-GROUP = "torch.distributed.init_process_group('gloo', store=torch.distributed.HashStore(), rank=0, world_size=1)\n"
+GROUP = (
+    "torch.distributed.init_process_group('gloo', store=torch.distributed.HashStore(), "
+    "rank=0, world_size=1)\n"
+)
 POOL = "with multiprocessing.Pool(1) as pool: "
 EXECUTOR = "with concurrent.futures.ProcessPoolExecutor(1) as pool: "
 MANAGER = "with multiprocessing.Manager() as manager: "
@@ -83,7 +86,10 @@ CALLS = {
     "multiprocessing.context.Process.start": (
         "",
         "class Child(multiprocessing.Process): pass\n",
-        "multiprocessing.set_start_method('spawn')\nchild = Child()\nchild.part = VALUE\nchild.start()",
+        (
+            "multiprocessing.set_start_method('spawn')\nchild = Child()\nchild.part = VALUE\n"
+            "child.start()"
+        ),
     ),
     "multiprocessing.Queue.put": (
         "",
@@ -107,7 +113,10 @@ OF_LIBRARIES = {
     "torch.utils.data.dataloader.DataLoader": (
         "torch",
         "",
-        "iter(torch.utils.data.DataLoader(torch.utils.data.Subset([1, VALUE], [0]), num_workers=1, multiprocessing_context='spawn'))",
+        (
+            "iter(torch.utils.data.DataLoader(torch.utils.data.Subset([1, VALUE], [0]), "
+            "num_workers=1, multiprocessing_context='spawn'))"
+        ),
     ),
     "torch.multiprocessing.spawn": ("torch", "", "torch.multiprocessing.spawn(work, (VALUE,))"),
     "torch.multiprocessing.start_processes": (
@@ -145,7 +154,10 @@ OF_LIBRARIES = {
     ),
     "lightning.LightningModule.save_hyperparameters": (
         "lightning",
-        "class Lit(lightning.LightningModule):\n    def __init__(self, part, log):\n        super().__init__()\n        self.save_hyperparameters(ignore=['log'])\n",
+        (
+            "class Lit(lightning.LightningModule):\n    def __init__(self, part, log):\n"
+            "        super().__init__()\n        self.save_hyperparameters(ignore=['log'])\n"
+        ),
         "Lit(VALUE, threading.Lock())",
     ),
     "joblib.dump": ("joblib", "", "joblib.dump(VALUE, 'file')"),
@@ -202,7 +214,11 @@ OF_LIBRARIES = {
     ),
     "gymnasium.utils.RecordConstructorArgs.__init__": (
         "gymnasium",
-        "class Wrapper(gymnasium.utils.RecordConstructorArgs):\n    def __init__(self, part):\n        gymnasium.utils.RecordConstructorArgs.__init__(self, part=part)\n",
+        (
+            "class Wrapper(gymnasium.utils.RecordConstructorArgs):\n"
+            "    def __init__(self, part):\n"
+            "        gymnasium.utils.RecordConstructorArgs.__init__(self, part=part)\n"
+        ),
         "Wrapper(VALUE)",
     ),
 }
@@ -323,8 +339,14 @@ def test_a_row_has_the_real_signature(sink):
         "import torch\ntorch.ao.quantization.prepare(VALUE, inplace=True)",
         "import joblib\njoblib.Parallel()(joblib.delayed(id)(VALUE) for _ in 'ab')",
         "import joblib\njoblib.Parallel(2, prefer='threads')([joblib.delayed(id)(VALUE)])",
-        "import joblib\nwith joblib.parallel_config('threading'): joblib.Parallel(2)([joblib.delayed(id)(VALUE)])",
-        "import asyncio, concurrent.futures as f\nf.ProcessPoolExecutor\nasyncio.get_event_loop().run_in_executor(None, work, VALUE)",
+        (
+            "import joblib\nwith joblib.parallel_config('threading'): "
+            "joblib.Parallel(2)([joblib.delayed(id)(VALUE)])"
+        ),
+        (
+            "import asyncio, concurrent.futures as f\nf.ProcessPoolExecutor\n"
+            "asyncio.get_event_loop().run_in_executor(None, work, VALUE)"
+        ),
         "import celery\nwork.apply_async([VALUE])",
         "import dask\ndask.compute(dask.delayed(work)(VALUE))",
         "import lightning\nlightning.Trainer().fit(VALUE)",
@@ -345,11 +367,20 @@ picklable = ["acme.storage.Backend", "acme.transforms", "acme.storage.Bakend"]
 """
 ACME = {
     "acme/__init__.py": "",
-    "acme/jobs.py": "def enqueue(name, payload, key=None): ...\nclass Board:\n    def pin(self, note): ...\n",
+    "acme/jobs.py": (
+        "def enqueue(name, payload, key=None): ...\nclass Board:\n    def pin(self, note): ...\n"
+    ),
     "acme/storage.py": "class Backend: ...\n",
-    "acme/disk.py": "import threading\nfrom acme.storage import Backend\nclass Disk(Backend):\n    def __init__(self): self.lock = threading.Lock()\n",
-    "acme/transforms.py": "import random\nclass Jitter:\n    def __call__(self): self.source = random\n",
-    "acme/other.py": "import threading\nclass Other:\n    def __init__(self): self.lock = threading.Lock()\n",
+    "acme/disk.py": (
+        "import threading\nfrom acme.storage import Backend\nclass Disk(Backend):\n"
+        "    def __init__(self): self.lock = threading.Lock()\n"
+    ),
+    "acme/transforms.py": (
+        "import random\nclass Jitter:\n    def __call__(self): self.source = random\n"
+    ),
+    "acme/other.py": (
+        "import threading\nclass Other:\n    def __init__(self): self.lock = threading.Lock()\n"
+    ),
     "use.py": """\
 import vendor
 from acme.jobs import Board, enqueue

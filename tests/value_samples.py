@@ -61,7 +61,9 @@ ARGUMENTS = {
     "1, 1": "torch.nn.Linear torch.nn.Embedding",
     "1, 1, 1": "torch.nn.Conv1d torch.nn.Conv2d torch.nn.Conv3d",
     "[1]": "torch.nn.LayerNorm",
-    "torch.ones(1, 1)": "torch.nn.Linear.__call__ torch.nn.Conv1d.__call__ torch.nn.LayerNorm.__call__",
+    "torch.ones(1, 1)": (
+        "torch.nn.Linear.__call__ torch.nn.Conv1d.__call__ torch.nn.LayerNorm.__call__"
+    ),
     "torch.ones(1, 1, 1)": "torch.nn.Conv2d.__call__",
     "torch.ones(1, 1, 1, 1)": "torch.nn.Conv3d.__call__",
     "torch.zeros(1, dtype=int)": "torch.nn.Embedding.__call__",

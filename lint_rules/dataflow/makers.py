@@ -145,10 +145,11 @@ def _imported(module: Module) -> set[str]:
 
 @memoised
 def _factories(module: Module) -> set[str]:
-    """Its functions that may give a closure."""
+    """Its functions that may give a closure, or what a maker gives."""
+    words = {"lambda", *value_models.maker_words(module.source.entry)} - {"open"}
     blocks = (block for block, _ in module.scope.blocks if block.keyword == "def")
     return {
-        block.name for block in blocks if block.may_nest_definitions or block.mentions("lambda")
+        block.name for block in blocks if block.may_nest_definitions or block.words_among(words)
     }
 
 

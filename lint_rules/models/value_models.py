@@ -20,7 +20,8 @@ class ValueModel(NamedTuple):
     noun: str
     error: str = ""  # what pickle says of it; empty if it can be pickled
     taken_by: tuple[Transport, ...] = ()  # in spite of that
-    copy_error: str = ""  # what `deepcopy` says, if that differs
+    copy_error: str = ""  # what `deepcopy` and the lenient picklers say, if that differs
+    deepcopy_error: str = ""  # what `deepcopy` says, if that differs again
     cure: str = ""  # a key of "cures"
     since: tuple[int, ...] = ()  # the first Python that refuses it, if not all do
     until: tuple[int, ...] = ()  # the last
@@ -40,6 +41,8 @@ class ValueModel(NamedTuple):
 
     def error_under(self, transport: Transport) -> str:
         """`deepcopy` and the lenient picklers get past local names, and fail further in."""
+        if transport == "deepcopy" and self.deepcopy_error:
+            return self.deepcopy_error
         is_lenient = transport in ("deepcopy", "cloudpickle", "dill")
         return (is_lenient and self.copy_error) or self.error
 

@@ -18,6 +18,8 @@ from lint_rules.syntax.trees import walk
 LEAVE_OUT = "leave it out in `__getstate__`, and recreate it in `__setstate__`"
 NO_TEST = "only the code around the call would show it, and no test runs that"
 _DEFAULTS = "macOS and Windows use spawn, and Linux uses forkserver from Python 3.14"
+_DOES = {"copy": "makes a copy of it", "deepcopy": "makes a deep copy of it"}
+_DOES |= {"pickle": "pickles it", "multiprocessing": "pickles it"}
 _FOR_PARTS = {
     "fields": "pick the fields that you need, or replace this one with `dataclasses.replace` first",
     "parameters": "make it in `fit`, from parameters that are plain data",
@@ -88,7 +90,7 @@ def _steps(failing: FailingCall) -> Iterator[Step]:
     yield Step(_why(call, way), library.span)
     for cls in failing.classes[:1]:
         if cls.module is not call.module and not cls.module.is_library:
-            yield Step(f"an instance of `{cls.name}` goes along", cls.span)
+            yield Step(f"it is or holds an instance of `{cls.name}`", cls.span)
     yield from failure.steps
     yield Step(failure.model.error_under(call.sink.by), hop=True)
 
@@ -104,8 +106,7 @@ def _why(call: SinkCall, way: str) -> str:
         return "a pool pickles each task and its arguments, under every start method"
     if sink.takes_apart:
         return f"`{sink.title}` makes a deep copy of each of the {sink.takes_apart}"
-    means = {"copy": "a copy", "deepcopy": "a deep copy", "multiprocessing": "pickle"}
-    return f"`{sink.title}` goes by {means.get(sink.by, sink.by)}"
+    return f"`{sink.title}` {_DOES.get(sink.by, f'pickles it with {sink.by}')}"
 
 
 def _shown(failing: FailingCall) -> ast.expr:

@@ -95,6 +95,7 @@ def _used_on_copy(call: SinkCall, cls: SourceClass) -> Iterator[str]:
         if task and isinstance(function := task.symbol, Function):
             on_arguments = _attributes(function.nodes, set(function.parameters))
             yield from [function.name] if task.owner else on_arguments
+        return  # what the call gives is no copy
     site, place, _ = call.site
     nodes = getattr(place.scope.owner, "nodes", None) or list(walk(place.part))
     later = [node for node in nodes if getattr(node, "lineno", 0) >= site.lineno]

@@ -71,6 +71,10 @@ def only_tidies(method: str) -> bool:
     return method.strip("_") in _TIDYING
 
 
+def only_displays(method: str) -> bool:
+    return method == "__str__" or "repr" in _words(method)
+
+
 def names_child(field: str, kind: str) -> bool:
     """Whether a field is named as the modules of a network are."""
     return not {kind.lower(), *_NETWORKS}.isdisjoint(_words(field)[-1:])

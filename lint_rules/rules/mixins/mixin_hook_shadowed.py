@@ -79,7 +79,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from lint_rules.rules.mixins import _order, _promotion
 from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, SourceClass, Step, listing, rule
-from lint_rules.semantic import chains, usage
+from lint_rules.semantic import chains, conventions, usage
 from lint_rules.semantic.classes import Class, Member, class_named
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.symbols import name_of
@@ -297,6 +297,7 @@ def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:
         subject=mixin.name,
         cause=(mixin, blocker),
         proof=_order.proof(mixin, name),
+        shows_on="cosmetic" if all(map(conventions.only_displays, lost)) else None,
     )
 
 

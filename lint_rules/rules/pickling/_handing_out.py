@@ -77,7 +77,9 @@ def unnamed_problems(module: Module) -> Iterator[Problem]:
     causes = set()
     for place in places_with(module.scope, nested=False):
         match place.part:
-            case ast.Assign([ast.Name(name)], ast.Call() as value) if name[0].isupper():
+            case ast.Assign([ast.Name(name)], ast.Call() as value) | ast.AnnAssign(
+                ast.Name(name), value=ast.Call() as value
+            ) if name[0].isupper():
                 failure = Payload(Question("pickle")).failure(at := Expression(value, place))
                 if failure and failure.model is UNNAMED_CLASS and failure.origin not in causes:
                     causes.add(failure.origin)

@@ -105,7 +105,7 @@ from lint_rules.symbolic.scenarios import (
     thoroughly,
     use,
 )
-from lint_rules.syntax.trees import walk
+from lint_rules.syntax.trees import dotted_name, walk
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
 _COPIERS = {"__copy__": COPY, "__deepcopy__": DEEPCOPY}
@@ -146,12 +146,14 @@ def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Prob
 
 
 def _is_dropped_on_purpose(cls: SourceClass, field: str) -> bool:
-    """Whether `__getstate__` names the field, or its class lists it."""
+    """Whether `__getstate__` names the field, its class lists it, or it saves nothing at all."""
     hook = cls.find_source("__getstate__")
     name = spelling(cls, field).removeprefix("self.")
     owner = hook and hook.owner
     if not isinstance(owner, SourceClass) or not hook or not hook.function:
         return False
+    if {"super", *hook.function.parameters}.isdisjoint(map(dotted_name, hook.function.nodes)):
+        return True
     listed = (
         statement
         for used in hook.function.own_attributes
