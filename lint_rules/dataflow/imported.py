@@ -1,9 +1,11 @@
 """The calls by which a file gets to a sink through the helpers of others.
 
-Two other files may be on the way. In the second, only a function that pickles counts.
+Two other files may be on the way. In the first, a method counts only if it pickles: those that copy
+are everywhere, and little fails in them. In the second, only a function that pickles counts.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from lint_rules.dataflow import helpers, ingredients, sinks
 from lint_rules.dataflow.helpers import MAX_HELPERS, Filter, Helpers
@@ -12,7 +14,7 @@ from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.models.sink_models import POOL_METHODS
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.origins import Digest, Origins
+from lint_rules.semantic.origins import Digest, Names, Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import words_in
@@ -59,8 +61,9 @@ def imported_words(origins: Origins, source: Source) -> set[str]:
         offered: set[str] = set()
         for home, names in origins.homes(digest, source).items():
             further = frozenset(_further_words(origins, home, source.path))
-            if further or not home.sink_words <= _SHALLOW:
-                offered |= _offered(origins, home, names, further, source.path)
+            if not (further or _may_pickle(origins, home)):
+                names = [] if home.sink_words <= _SHALLOW else _without_classes(home, names)
+            offered |= _offered(origins, home, names, further, source.path)
         digest.memo[imported_words] = {word for word in offered if source.entry.may_call(word)}
     words: set[str] = digest.memo[imported_words]
     return words
@@ -72,9 +75,8 @@ def _further_words(origins: Origins, digest: Digest, asker: str) -> set[str]:
     if _further_words not in digest.memo:
         offered: set[str] = set()
         for home, names in origins.homes(digest).items():
-            if not origins.sinks.pickling_words.isdisjoint(home.sink_words):
-                functions = [(bound, name) for bound, name in names if name not in home.classes]
-                offered |= _offered(origins, home, functions, None, key)
+            if _may_pickle(origins, home):
+                offered |= _offered(origins, home, _without_classes(home, names), None, key)
         source = origins.read(digest.path) if offered else None
         called = (
             word for word in offered if isinstance(source, Source) and source.entry.may_call(word)
@@ -84,8 +86,16 @@ def _further_words(origins: Origins, digest: Digest, asker: str) -> set[str]:
     return words
 
 
+def _may_pickle(origins: Origins, digest: Digest) -> bool:
+    return not origins.sinks.pickling_words.isdisjoint(digest.sink_words)
+
+
+def _without_classes(home: Digest, names: Names) -> Names:
+    return [(bound, name) for bound, name in names if name not in home.classes]
+
+
 def _offered(
-    origins: Origins, home: Digest, names: list[tuple[str, str]], further: Further, asker: str
+    origins: Origins, home: Digest, names: Names, further: Further, asker: str
 ) -> set[str]:
     module = origins.load(home.path, asker) if names else None
     if not isinstance(module, Module) or module.is_library:
@@ -137,14 +147,18 @@ def _leading_words(module: Module, further: Further) -> set[str]:
 @memoised
 def _exported(module: Module, is_first: bool) -> Helpers:
     """The helpers that other files may call. A call that takes no parameter is not even traced."""
-    copying = sinks.call_words(module, pickling=False) - sinks.call_words(module, pickling=True)
+    pickling = sinks.call_words(module, pickling=True)
+    copying = sinks.call_words(module, pickling=False) - pickling - _SHALLOW if is_first else set()
 
     def is_wanted(site: Expression) -> object:
-        with_self = last_name(site.called.node) not in copying
-        return ingredients.takers(site.place, helpers.given_to(site), with_self=with_self)
+        return ingredients.takers(site.place, helpers.given_to(site), with_self=True)
 
-    words = sinks.call_words(module, pickling=None if is_first else True) - _SHALLOW
-    calls = list(sinks.calls_among(module, sinks.sites(module.scope, words), is_wanted))
+    functions = module.scope.definitions("def") if copying else ()
+    bodies = (code.body for code in functions if any(map(code.block.mentions, copying)))
+    sites = chain(
+        sinks.sites(module.scope, pickling), *(sinks.sites(body, copying) for body in bodies)
+    )
+    calls = list(sinks.calls_among(module, sites, is_wanted))
     if is_first:
         further = _further_words(
             module.origins, module.origins.digest(module.source), module.source.path

@@ -80,7 +80,8 @@ def calls_with(scope: Scope, words: Collection[str]) -> Iterator[tuple[ast.Call,
 def spellings(module: Module, *words: str) -> set[str]:
     """Those of the words that it may hold, and the names under which it imports them."""
     held = set(filter(module.may_hold, words))
-    aliases = _aliases(module, *sorted(held)) if held else ()
+    renamed = held & module.source.entry.renamed if module.takes_shortcuts else held
+    aliases = _aliases(module, *sorted(renamed)) if renamed else ()
     return held | {alias.asname for alias in aliases if alias.asname and alias.name in held}
 
 

@@ -139,6 +139,11 @@ class ValueSource(NamedTuple):
         return self.expression.node if self.expression else None
 
     @property
+    def is_closed(self) -> bool:
+        """Whether it is the same for every call of the function in which it comes about."""
+        return not (self.expression or self.parameter or self.owner or self.read or self.tests)
+
+    @property
     def is_none(self) -> bool:
         return isinstance(self.node, ast.Constant) and self.node.value is None
 

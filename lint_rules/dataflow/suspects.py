@@ -19,8 +19,8 @@ from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
 
 MAX_NESTING = 5  # of instances
-MAX_LOOKS = 250  # at the values of one argument, or of one constructor
-LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold more than {MAX_LOOKS} values"
+MAX_STEPS = 1_000  # of all the tracers for one argument, or for one constructor
+LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold over {MAX_STEPS} expressions"
 _SAVERS = ("__getstate__", "__reduce__", "__reduce_ex__")
 _PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
 
@@ -43,24 +43,26 @@ class Suspects:
         """`ends` has the calls by which scopes hand the value on to the sink."""
         self.limits: dict[str, None] = {}  # those that were reached
         self._question, self._ends = question, ends
-        self._looks = 0
+        self._steps = 0
 
     def within(self, expression: Expression) -> bool:
         if isinstance(expression.node, _PLAIN):
             return False
-        self._looks += 1
-        if self._looks > MAX_LOOKS:
+        if self._steps > MAX_STEPS:
             self.limits[LIMIT] = None
             return False
         tracer = Tracer()
-        return any(self._is_one(tracer, source, expression) for source in tracer.trace(expression))
+        sources = tracer.trace(expression)
+        self._steps += tracer.steps
+        return any(self._is_one(source, expression) for source in sources)
 
-    def _is_one(self, tracer: Tracer, source: ValueSource, at: Expression) -> bool:
-        by, scope = self._question.by, at.place.scope
+    def _is_one(self, source: ValueSource, at: Expression) -> bool:
+        tracer, by, scope = Tracer(), self._question.by, at.place.scope
         if source.unknown:
             self.limits.update({source.unknown: None} if source.unknown in LIMITS else {})
             return False
         model = values.model_of(tracer, source, scope.module)
+        self._steps += tracer.steps
         if model and model.is_refused_by(by, scope.target):
             return True
         if cls := tracer.class_of(source):

@@ -63,13 +63,14 @@ class Tracer:
     def __init__(self, depth: int = MAX_SUMMARIES, *, keeps_tests: bool = False) -> None:
         self._keeps_tests = keeps_tests
         self._depth = depth
-        self._steps = 0
+        self.steps = 0
         self._open: set[ast.expr] = set()
+        self._called: tuple[Expression | None, ValueSource] = None, _ALWAYS
 
     def trace(self, expression: Expression) -> list[ValueSource]:
         node, place, calls = expression
-        self._steps += 1
-        if self._steps > MAX_STEPS or len(self._open) > MAX_OPEN:
+        self.steps += 1
+        if self.steps > MAX_STEPS or len(self._open) > MAX_OPEN:
             return [TOO_FAR]
         if node in self._open:
             return [unknown("it is made from itself")]
@@ -79,7 +80,7 @@ class Tracer:
             found = list(islice(sources, MAX_STEPS)) if type(node) is ast.Starred else _few(sources)
         finally:
             self._open.remove(node)
-        for call in calls:
+        for call in calls if any(not source.is_closed for source in found) else ():
             found = self._fill_in(found, call)
         return found
 
@@ -94,9 +95,11 @@ class Tracer:
 
     def callee(self, source: ValueSource) -> ValueSource:
         """What was called to make it."""
-        if source.expression and isinstance(source.node, ast.Call):
-            return self.sole(source.expression.called)
-        return ValueSource()
+        if not (source.expression and isinstance(source.node, ast.Call)):
+            return _ALWAYS
+        if self._called[0] is not source.expression:  # which is mostly asked several times over
+            self._called = source.expression, self.sole(source.expression.called)
+        return self._called[1]
 
     def class_of(self, source: ValueSource) -> SourceClass | None:
         """The project's class of which it is an instance."""
@@ -159,8 +162,8 @@ class Tracer:
         found: list[ValueSource] = []
         reread = set()
         for within in sources:
-            self._steps += 1
-            if self._steps > MAX_STEPS:
+            self.steps += 1
+            if self.steps > MAX_STEPS:
                 return [TOO_FAR]
             source = within.within(call)
             if not _is_given_by(source, call):

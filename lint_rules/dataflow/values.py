@@ -93,7 +93,7 @@ def _are_plain(tracer: Tracer, bases: list[Expression]) -> bool:
 
 
 def _of_call(tracer: Tracer, made: Expression, call: ast.Call) -> ValueModel | None:
-    callee, module = tracer.sole(made.called), made.place.scope.module
+    callee, module = tracer.callee(ValueSource(made)), made.place.scope.module
     maker = tracer.name_of(callee)
     if isinstance(code := callee.symbol, Function) and code.is_generator and not callee.unknown:
         return value_models.GENERATOR

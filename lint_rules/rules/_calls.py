@@ -4,9 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from lint_rules.dataflow import excuses, helpers, imported, raising, sent, sinks, suspects, tracer
+from lint_rules.dataflow import (
+    excuses,
+    helpers,
+    imported,
+    makers,
+    raising,
+    sent,
+    sinks,
+    suspects,
+    tracer,
+)
 from lint_rules.dataflow.sinks import SinkCall
-from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.sources import Call, Expression
+from lint_rules.models.value_models import Transport
 from lint_rules.rules import _round_trips
 from lint_rules.rules.rule import Problem, SourceClass
 from lint_rules.semantic.scope import Module
@@ -52,11 +63,21 @@ def _failing(call: SinkCall) -> FailingCall | None:
 
 
 def _travelling(call: SinkCall) -> Iterator[tuple[Expression, str]]:
-    yield from ((value, "") for value in call.sent)
+    if not call.call or _is_given_suspect(call.module, call.call, call.sink.by):
+        yield from ((value, "") for value in call.sent)
     if call.task:
         yield sinks.result_of(call.task), "returns"
     if call.task and call.sink.to_process:
         yield from ((error, "raises") for error in raising.raised_by(call.task))
+
+
+@memoised
+def _is_given_suspect(module: Module, helper: Call, by: Transport) -> bool:
+    """To look at a helper's arguments is quicker than to follow its code back to them."""
+    site, question = helper.site, suspects.Question(by, _round_trips.is_broken)
+    if helper.function.module is module or makers.has_lambda_default(helper.function):
+        return True
+    return any(suspects.Suspects(question).within(site.at(node)) for node in helpers.given_to(site))
 
 
 def _is_harmful(failing: FailingCall) -> bool:

@@ -38,7 +38,8 @@ class Digest:
         self.memo: dict[Any, Any] = {}
 
 
-Homes = dict[Digest, list[tuple[str, str]]]
+Names = list[tuple[str, str]]
+Homes = dict[Digest, Names]
 """The files that define what a file imports, or a base class of it. Each comes with the names that
 the importer binds, and those under which it has them itself: empty for the module as a whole."""
 _Found = tuple[tuple[Digest, str], ...]
@@ -86,14 +87,17 @@ class Origins:
         return key
 
     def homes(self, digest: Digest, source: Source | None = None) -> Homes:
-        """Ask for their `key` as well. With the text, `package.name` is followed too."""
+        """Ask for their `key` as well.
+
+        With the text, `package.name` is followed too. Without, only what may be a function is.
+        """
         if (question := (Origins.homes, source is None)) in digest.memo:
             known: Homes = digest.memo[question]
             return known
         keys = self._layout.dependencies.setdefault(origins_key(digest.path), set())
         homes: Homes = {}
         for bound, imports in digest.bindings.items():
-            for imported in imports:
+            for imported in imports if source or not bound[:1].isupper() else ():
                 found = self._of_import(digest, imported, "", keys, _MAX_HOPS)
                 if source and found and not found[0][1] and found[0][0].path.endswith(_INIT):
                     for within in source.entry.called_within(bound):

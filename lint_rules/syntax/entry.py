@@ -85,6 +85,12 @@ class Entry:
             ".".join({found.module for found in imports}).split(".")
         )
 
+    @lazy
+    def renamed(self) -> set[str]:
+        """The modules and names that it imports with an `as`."""
+        imports = (found for listed in self.bindings.values() for found in listed)
+        return {found.name or found.module for found in imports if found.alias}
+
     @memoised
     def called_within(self, name: str) -> list[str]:
         """The dotted names that follow `name.` and may be called."""
