@@ -2,11 +2,16 @@
 
 ## What it finds
 
-A saved state that holds a lambda, a local function or class, a lock, an open file, a generator, a
-view of a dict, a module, a weak reference, a pool or a `threading.local`: also inside a list, a
-dict or an object that it makes, or on one branch. The class has a pickle hook; or is a torch
-`Dataset`, `Sampler` or `Module`, or a scikit-learn estimator, whose `fit` counts too; or an
-instance gets to a call in its file that pickles it.
+A saved state that holds a lambda, a lock, an open file or [the like](../values.md#values): also
+inside a container or another object, or on one branch. A constructor, a default argument or any
+later method may put it there.
+
+The class must survive: it or a base has a pickle hook; or it is a torch `Dataset`, `Sampler` or
+`Module`, a `Process` or a scikit-learn estimator; or the `picklable` setting names it; or a call in
+its file pickles an instance.
+
+What a function puts into one instance and then hands out is a warning in that function, and so is
+`model.forward = wrapper`. Where that instance gets to a call, the finding is LW414 or LW601.
 
 ## Why it fails
 
@@ -47,9 +52,10 @@ class Captions(Dataset):
 
 ## What it leaves alone
 
-Other classes; bound methods and partials of global functions; a hook that drops the field or
-refuses; a field that the file sets anew on the instance that it pickles; Flax modules; and files
-that import dill or cloudpickle. What is only sent to another process is LW601's.
+Other classes, which LW904 checks; bound methods and partials of global functions; a hook that drops
+the field or refuses; a field that another method clears, as `close` would; what only a worker
+stores, in `__getitem__` or `run`; an instance whose uses are all in sight, and none pickles it;
+Flax modules; and a program that [teaches pickle](../values.md#what-is-left-alone) with `copyreg`.
 
 ## Fix
 

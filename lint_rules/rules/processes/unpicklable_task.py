@@ -2,19 +2,21 @@
 
 ## What it finds
 
-A lambda, a nested function, a local class, a lock or the like, or an instance or a bound method
-whose state holds one, that is handed to:
+A lambda, a lock or [the like](../values.md#values), or an instance or a bound method whose state
+holds one, that is handed to:
 
 | Call | Pickles |
 | --- | --- |
-| `Pool.map` and the like, `ProcessPoolExecutor.submit` and `map` | always |
-| `Process(target=, args=)`, and a pool's `initializer` | under spawn and forkserver |
+| `Pool.map` and the like, `ProcessPoolExecutor`, a queue, a pipe or a manager | always |
+| `Process`, and a pool's `initializer` | under spawn and forkserver |
 | a torch `DataLoader` that may have workers | under spawn and forkserver |
+| joblib, dask, Ray and [others](../values.md#calls) | each with its own pickler |
 
-It follows the task and the pool through variables, fields, containers, `functools.partial`,
-`get_context`, decorators, constructors and what the project's functions return, also inside tests.
-If a helper in the same file passes its argument on, the finding stands where the helper is called.
-The file has to name `Pool`, `ProcessPoolExecutor`, `Process` or `DataLoader`.
+What a task returns or raises comes back by pickle, and counts too.
+
+The value may be [some steps away](../values.md#ways): in a variable, a container, a factory's
+result, a field of a field, or an argument of a helper in another file. The finding stands where it
+meets the call, or the helper that leads to it, also inside tests.
 
 ## Why it fails
 
@@ -61,13 +63,12 @@ def with_tax(prices, rate):
 
 ## What it leaves alone
 
-Threads; loky, joblib, pathos, dask and Ray; a pool of unknown origin; callbacks, which stay in the
-parent; a helper that may not get to its call; and a call that is expected to raise. For a `Process`
-or a `DataLoader`: the locks and queues of `multiprocessing`, and fork that is chosen by a context,
-or by `set_start_method` in the file, its packages, a `conftest.py` or a module that it imports.
+Threads; a lambda where cloudpickle or dill takes it; a pool of unknown origin; callbacks, which
+stay in the parent; a helper that may not get to its call; and a failure that a handler catches or
+a test expects. For a `Process` or a `DataLoader`: the locks and queues of `multiprocessing`, and
+[fork that is chosen](../values.md#what-is-left-alone).
 
-Where LW411 reports a class, that finding stands for every call that sends an instance. LW601 speaks
-of other classes, and of what a caller hands to the constructor.
+If the class has a finding for that cause in the same file, such as LW411, that one names the call.
 
 ## Fix
 
