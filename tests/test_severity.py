@@ -32,6 +32,16 @@ class Job:
     def __init__(self):
         self.name = "job"
 """
+SAVED_ONCE = """\
+class Run:
+    def __init__(self, sampler):
+        self.sampler, self.rounds = sampler, 0
+
+    def __getstate__(self):
+        state = self.__dict__.copy()
+        del state["sampler"]
+        return state
+"""
 WORKER = """\
 import multiprocessing
 
@@ -85,6 +95,7 @@ SOMEONE_ELSE = "only if someone else copies it"
         (STATE, "contest.py", "error", "damages the original"),
         (STATE, "test_a.py", "warning", "test or vendored"),
         (FRAGILE, "a.py", "error", "no instance gets through its own `__setstate__`"),
+        (SAVED_ONCE, "a.py", "warning", SOMEONE_ELSE),
         (WORKER, "a.py", "warning", "dropped on purpose"),
         (SAVES_NOTHING, "a.py", "warning", "dropped on purpose"),
         (WORKER.replace('"working"', "self.child"), "a.py", "error", "pickles an instance"),

@@ -108,6 +108,8 @@ def _of_other(run: Run, owner: Value, name: str) -> Value | None:
     match owner:
         case Ref(symbol=symbol):
             return run.statics.get((symbol, name)) or run.value_of(symbol.attribute(name))
+        case Const(value=bool()) if not name.endswith("__"):
+            return Unknown()  # a comparison of arrays gives one, as in `(rows > 0).any()`
         case Const() | Seq() | Map():
             real = owner.value if isinstance(owner, Const) else _BUILTIN_TYPES[kind_of(owner)]
             return Bound(Native(name), owner) if hasattr(real, name) else None
