@@ -4,13 +4,15 @@ import ast
 
 from lint_rules.semantic import patches, usage
 from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import External, Symbol
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import dotted_name, walk
 
-_RENAMERS = ("__qualname__", "__name__", "update_wrapper", "wraps")
+_QUALNAME = "__qualname__"
+_RENAMERS = (_QUALNAME, "__name__", "update_wrapper", "wraps")
 _EXPORTERS = ("globals", "modules", "__module__", "__getattr__")
 
 
@@ -20,9 +22,24 @@ def is_local(code: Definition) -> bool:
         return False
     if isinstance(code, SourceClass):
         is_decorated = code.block.decorator_names and not code.is_record
-        if is_decorated or code.any_base(patches.metaclass):
+        is_named = code.own(_QUALNAME) or patches.may_gain(code, _QUALNAME)
+        if is_decorated or is_named or code.any_base(patches.metaclass):
             return False
-    return not any(map(_is_renamer, code.decorator_names)) and not renames(code.scope)
+    if any(map(_is_renamer, code.decorator_names)) or renames(code.scope):
+        return False
+    return not any(
+        usage.quotes(taker, _QUALNAME) or any(usage.assignments_of(taker, _QUALNAME))
+        for taker in _takers(code)
+    )
+
+
+def _takers(code: Definition) -> list[Function]:
+    """Its decorators, and the functions that it is passed to where it is defined."""
+    callees = list(code.decorators) if isinstance(code, Function) else []
+    if around := code.scope.owner:
+        calls = (node for node in usage.nodes_with(around, code.name) if isinstance(node, ast.Call))
+        callees += (call.func for call in calls if code.name in map(dotted_name, call.args))
+    return [taker for taker in map(code.scope.resolve, callees) if isinstance(taker, Function)]
 
 
 @memoised
@@ -34,6 +51,9 @@ def renames(scope: Scope) -> bool:
     blocks = (block for block, _ in scope.blocks if words and not block.name)
     near = (block for block in blocks if any(block.mentions(word, WORD_START) for word in words))
     for node in (node for block in near for part in block.parts for node in walk(part)):
+        match node:
+            case ast.Call(ast.Name("setattr"), [_, ast.Constant(str(name)), _]) if name in words:
+                return True
         name = module.unalias(dotted_name(node))
         is_read = name.endswith("__") and isinstance(getattr(node, "ctx", None), ast.Load)
         if _is_renamer(name) and not is_read:
