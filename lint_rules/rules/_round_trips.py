@@ -14,7 +14,7 @@ from lint_rules.rules.rule import Problem, SourceClass, Step
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import REBUILDERS, SAVERS
 from lint_rules.symbolic.payload import PicklingFailure
-from lint_rules.symbolic.results import Failure
+from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Failure
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
 
@@ -49,14 +49,16 @@ def is_broken(cls: SourceClass) -> bool:
     return bool(known(cls))
 
 
-def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | None:
+def failure_of(
+    call: SinkCall, way: str, cls: SourceClass, arguments: tuple[Argument, ...]
+) -> PicklingFailure | None:
     for code, problem, _ in known(cls):
         if code != _LOSING:
-            failure = raised(cls, call.sink.by)
+            failure = _surely_raised(cls, call.sink.by, arguments)
         else:
             members = filter(None, map(cls.find_source, () if way else _used_on_copy(call, cls)))
             methods = filter(None, (member.function for member in members))
-            failures = (raised(cls, call.sink.by, method, problem.subject) for method in methods)
+            failures = (_raised_in_use(cls, call.sink.by, one, problem.subject) for one in methods)
             failure = next(filter(None, failures), None)
         if failure:
             noun = f"an instance of `{cls.name}`, which does not survive that ({code})"
@@ -66,24 +68,47 @@ def failure_of(call: SinkCall, way: str, cls: SourceClass) -> PicklingFailure | 
     return None
 
 
-@memoised
 def raised(
-    cls: SourceClass, by: Transport, user: Function | None = None, field: str = ""
+    cls: SourceClass, by: Transport, arguments: tuple[Argument, ...] = ANY_ARGUMENTS
 ) -> Failure | None:
-    """By the operation, or else by a method that then uses the copy's field."""
-    from lint_rules.symbolic import scenarios
+    """By the operation, on some instance that is made with those."""
+    from lint_rules.symbolic.scenarios import simulate
 
-    start = scenarios.RAISE if cls.derives_from("builtins.BaseException") else scenarios.CONSTRUCT
-    operation = {"copy": (scenarios.COPY,), "deepcopy": (scenarios.DEEPCOPY,)}
-    steps = start, *operation.get(by, scenarios.PICKLE)
-    if user is None:
-        failures = scenarios.simulate(cls, *steps).failures
-        return next((found for found in failures if found.phase != "build"), None)
-    failures = scenarios.simulate(cls, *steps, scenarios.use(user, field)).failures
+    failures = simulate(cls, *_round_trip(cls, by, arguments)).failures
+    return next((found for found in failures if found.phase != "build"), None)
+
+
+def _surely_raised(
+    cls: SourceClass, by: Transport, arguments: tuple[Argument, ...]
+) -> Failure | None:
+    """The class answers for a failure that needs a certain state, which this one may not have."""
+    from lint_rules.symbolic.scenarios import always
+
+    failure = raised(cls, by, arguments)
+    steps = _round_trip(cls, by, arguments)
+    return failure if failure and always(cls, lambda path: path.failure, *steps) else None
+
+
+def _raised_in_use(cls: SourceClass, by: Transport, user: Function, field: str) -> Failure | None:
+    """By a method that uses the copy's field."""
+    from lint_rules.symbolic.scenarios import simulate, use
+
+    failures = simulate(cls, *_round_trip(cls, by, ANY_ARGUMENTS), use(user, field)).failures
     in_use = (found for found in failures if found.phase == "use")
     return next(
         (found for found in in_use if found.missing == field or "None" in found.reason), None
     )
+
+
+def _round_trip(
+    cls: SourceClass, by: Transport, arguments: tuple[Argument, ...]
+) -> tuple[Action, ...]:
+    from lint_rules.symbolic import scenarios
+
+    is_error = cls.derives_from("builtins.BaseException")
+    start = scenarios.RAISE if is_error else scenarios.construct_with(arguments, ())
+    operation = {"copy": (scenarios.COPY,), "deepcopy": (scenarios.DEEPCOPY,)}
+    return start, *operation.get(by, scenarios.PICKLE)
 
 
 def _used_on_copy(call: SinkCall, cls: SourceClass) -> Iterator[str]:

@@ -58,8 +58,8 @@ class PicklingFailure(NamedTuple):
 
 Causes = dict[int | str, PicklingFailure | None]
 """What is wrong with the arguments of a constructor, by position, and with fields, by name."""
-Judge = Callable[[SourceClass], PicklingFailure | None]
-"""How the operation fails on an instance that `is_broken`."""
+Judge = Callable[[SourceClass, tuple[Argument, ...]], PicklingFailure | None]
+"""How the operation fails on an instance that `is_broken`, and is made with those arguments."""
 
 
 class _Instance(NamedTuple):
@@ -71,7 +71,7 @@ class _Instance(NamedTuple):
 
 class Payload:
     def __init__(
-        self, question: Question, call: SinkCall | None = None, judge: Judge = lambda cls: None
+        self, question: Question, call: SinkCall | None = None, judge: Judge = lambda *_: None
     ) -> None:
         self.unknowns: dict[str, None] = {}  # why some parts could not be told
         self._question, self._call, self._judge = question, call, judge
@@ -188,7 +188,7 @@ class Payload:
         if self._is_too_deep() or cls.unknown_bases or is_converted or self._open.count(cls) > 1:
             return None
         taken = saving.taken_apart(cls, sink.takes_apart) if sink else None
-        failure = self._judge(cls) if taken is None else None
+        failure = self._judge(cls, instance.arguments) if taken is None else None
         if failure or by == "copy" or (taken is None and saving.has_own_way(cls, by)):
             return failure
         history = self._history(instance)

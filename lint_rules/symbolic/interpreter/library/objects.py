@@ -80,6 +80,13 @@ def _vars(run: Run, owner: Value) -> Value:
     return run.fail("TypeError", "the object has no `__dict__`") if found is absent else found
 
 
+@implements("exec", whole=True)
+def _exec(run: Run, arguments: Arguments) -> Value:
+    """The code may change whatever its caller can reach."""
+    instances.opaque_call(run, Arguments((*arguments.values, *run.frame.variables.values())))
+    return NONE
+
+
 @implements("dir")
 def _dir(run: Run, owner: Value) -> Value:
     listed = attributes.special(run, owner, "__dir__") if isinstance(owner, Instance) else None

@@ -11,7 +11,6 @@ from lint_rules.semantic.scope import Assigned
 from lint_rules.symbolic.interpreter.objects import mappings
 from lint_rules.symbolic.interpreter.objects.run import Raised, Run
 from lint_rules.symbolic.interpreter.objects.values import (
-    NONE,
     PLAIN,
     TRUE,
     Arguments,
@@ -271,8 +270,9 @@ def lose_track(run: Run, instance: Instance) -> None:
     instance.is_tracked = False
     if isinstance(instance.fields.origin, Inherited):
         instance.fields.origin = None
-    if instance.fields.entries.get(run.question.name, NONE) is None:
-        del instance.fields.entries[run.question.name]
+    for name in [name for name, value in instance.fields.entries.items() if value is None]:
+        if name == run.question.name or not instance.fields.home:
+            del instance.fields.entries[name]
     for value in instance.fields.entries.values():
         if isinstance(value, Unknown) and value.assumed and not instance.fields.home:
             value.assumed = {}
