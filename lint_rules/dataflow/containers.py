@@ -96,7 +96,7 @@ def _before(use: Place, additions: list[_Addition]) -> Iterator[tuple[ast.expr |
     around = guards(use)
     for key, value in additions:
         place, own = value.place, guards(value.place)
-        if place.block.row < use.block.row and not excludes(own, around):
+        if place.precedes(use) and not excludes(own, around):
             item: ast.expr = Elsewhere(value)
             for test in (test for test in own if test not in around):
                 branches = item, ast.Constant(None)

@@ -120,19 +120,16 @@ def _shows(block: Block, signs: set[str], module: Module) -> bool:
 @memoised
 def _signs(module: Module) -> set[str]:
     """A function without any of these words makes nothing that pickle refuses."""
-    makers = value_models.maker_words(module.source.entry)
+    made = *_VIEWS, *_makers(module), *_imported(module), *_factories(module)
+    return {"lambda", "for", "exec", *made}
+
+
+@memoised
+def _makers(module: Module) -> set[str]:
+    """The words by which it may call a maker, and their aliases."""
+    makers = set(value_models.maker_words(module.source.entry))
     imports = (found for listed in module.source.entry.bindings.values() for found in listed)
-    aliases = (found.alias for found in imports if found.alias and found.name in makers)
-    return {
-        "lambda",
-        "for",
-        "exec",
-        *_VIEWS,
-        *makers,
-        *aliases,
-        *_imported(module),
-        *_factories(module),
-    }
+    return makers | {found.alias for found in imports if found.alias and found.name in makers}
 
 
 @memoised
@@ -146,7 +143,7 @@ def _imported(module: Module) -> set[str]:
 @memoised
 def _factories(module: Module) -> set[str]:
     """Its functions that may give a closure, or what a maker gives."""
-    words = {"lambda", *value_models.maker_words(module.source.entry)} - {"open"}
+    words = {"lambda", *_makers(module)} - {"open"}
     blocks = (block for block, _ in module.scope.blocks if block.keyword == "def")
     return {
         block.name for block in blocks if block.may_nest_definitions or block.words_among(words)

@@ -34,6 +34,15 @@ class Place(NamedTuple):
             yield branch.clause
             branch = branch.outer
 
+    def precedes(self, other: "Place") -> bool:
+        """In the text, where the two may share a line."""
+        return self._start < other._start
+
+    @property
+    def _start(self) -> tuple[int, int, int]:
+        node = self.part.context_expr if isinstance(self.part, ast.withitem) else self.part
+        return self.block.row, getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
 
 class Test(NamedTuple):
     """A condition, and how it has to come out. None if that cannot be told."""

@@ -52,7 +52,7 @@ def exits_before(place: Place) -> Iterator[Place]:
         loop = next((clause for clause in early.clauses if clause.keyword in _LOOPS), None)
         leads_past = isinstance(early.part, ast.Return) or loop in around
         is_usual = not (early.branch and early.branch.is_handler)
-        if early.block.row < place.block.row and leads_past and is_usual:
+        if early.precedes(place) and leads_past and is_usual:
             yield early
 
 

@@ -323,10 +323,11 @@ class Tracer:
             if receiver and method.is_handed_class:
                 return [ValueSource(symbol=receiver)]
             return [ValueSource(parameter=Parameter(method, name), receiver=receiver)]
-        if reaching.all_binds(name, scope) and name not in usage.rebinding_scopes(scope.module):
+        is_bound = bool(reaching.all_binds(name, scope))
+        if is_bound and name not in usage.rebinding_scopes(scope.module):
             return [unknown("a class body reads it first")] if scope.is_class else []  # unbound
         if method is None:
-            return [] if scope.index[name] else self._named(scope.lookup(name))
+            return [] if is_bound else self._named(scope.lookup(name))
         outer = method.scope
         while outer.owner and outer.is_class:
             outer = outer.owner.scope

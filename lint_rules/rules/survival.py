@@ -66,8 +66,10 @@ def likely_survivors(origins: Origins, source: Source) -> set[str]:
 
 @memoised
 def _may_define_survivor(digest: Digest) -> bool:
-    last_names = (base.rpartition(".")[2] for base in _bases_in(digest))
-    return digest.may_have_hook or not _SIGNS.isdisjoint(last_names)
+    bases = set(_bases_in(digest))
+    names = {base.rpartition(".")[2] for base in bases}
+    names.update(found.name for base in bases for found in digest.bindings.get(base, ()))
+    return digest.may_have_hook or not _SIGNS.isdisjoint(names)
 
 
 def _bases_in(digest: Digest) -> Iterator[str]:
