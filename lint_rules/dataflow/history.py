@@ -90,7 +90,7 @@ class History:
         name, since, (used, place, calls) = held
         end = ends.get(place.scope) or (place if isinstance(place.part, ast.Return) else None)
         for at in places_with(place.scope, name, "super", nested=False):
-            is_before = end is None or at.block.row < end.block.row
+            is_before = end is None or at.precedes(end)
             if is_before and any(bind.place == since for bind in reaching.reaching(name, at)):
                 self._pass(at, _Frame(name, calls), end, used)
         if self._is_exact and _is_captured(name, place.scope):
@@ -122,6 +122,8 @@ class History:
         if tests is None:
             return
         frame = frame._replace(tests=(*frame.tests, *tests))
+        if isinstance(place.part, ast.withitem) and place.part.optional_vars is None:
+            self._clear(list(self.held), frame)  # a context manager may put anything aside
         for kind, node, spelled, value in uses:
             at, field = here.at(node), place.scope.mangle(spelled)
             if kind == "call":

@@ -9,6 +9,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "classes")
+LENIENT_PACKAGES = {"cloudpickle", "dill", "loky", "mpire", "multiprocess", "pathos"}
+"""They take what pickle refuses, so code that prefers one is not judged by its fallback."""
 
 
 class DeclaredBase(NamedTuple):

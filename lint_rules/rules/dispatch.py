@@ -110,7 +110,7 @@ def _review_class(cls: SourceClass, codes: frozenset[str]) -> Iterator[Case]:
     is_double = triggered and _is_in_test(cls)  # often broken on purpose, and never copied
     for rule in _concerned(codes, triggered):
         if (rule.in_tests or not is_double) and (found := problems(rule, cls)):
-            if patches.has_other_bases(cls):
+            if patches.has_other_bases(cls) or patches.is_interface(cls):
                 return
             told = {problem.cause for base in cls.lineage[1:] for problem in problems(rule, base)}
             yield from (

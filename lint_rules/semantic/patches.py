@@ -137,6 +137,14 @@ def _is_within(inner: Definition | None, outer: Definition) -> bool:
     return inner is not None and (inner is outer or _is_within(inner.scope.owner, outer))
 
 
+def is_interface(cls: SourceClass) -> bool:
+    """Whether it only declares methods, with no `self`, for a base that cannot be told."""
+    methods = list(cls.methods) if cls.unknown_bases else []
+    return bool(methods) and all(
+        not one.statements and "self" not in one.parameters for one in methods
+    )
+
+
 def has_other_bases(cls: SourceClass) -> bool:
     """Whether its metaclass may make it from other bases than those that its header lists."""
     metaclasses = filter(None, map(metaclass, cls.lineage)) if len(cls.bases) > 1 else ()

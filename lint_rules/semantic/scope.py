@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Set
 from typing import Any, NamedTuple
 
 from lint_rules.finding import Span
+from lint_rules.models.libraries import LENIENT_PACKAGES
 from lint_rules.semantic import bindings
 from lint_rules.semantic.cycles import Solver
 from lint_rules.semantic.environment import Environment, Version
@@ -356,7 +357,11 @@ class Scope:
         if self.is_class and all(isinstance(binding.symbol, Definition) for binding in candidates):
             return otherwise
         settled = [self.module.settle(binding.symbol) for binding in candidates]
-        if len(usual) == 1 and not isinstance(settled[0], External):
+        is_absent = (
+            isinstance(first := settled[0], External)
+            and first.qualified_name.partition(".")[0] not in LENIENT_PACKAGES
+        )
+        if len(usual) == 1 and not is_absent:
             return usual[0]
         imported = all(binding.is_import for binding in candidates)
         viable = [symbol for symbol in settled if not (imported and isinstance(symbol, External))]

@@ -95,12 +95,16 @@ def is_base_in_call(cls: Definition) -> bool:
 
 def replaces_itself(module: Module) -> bool:
     """Whether it edits `sys.modules` at its top, so that importing it may give anything."""
-    parts = (part for scope, part in parts_with(module.scope, "modules") if scope is module.scope)
-    items = (node for part in parts for node in walk(part) if isinstance(node, ast.Subscript))
-    return any(
-        dotted_name(item.value) == "sys.modules" and not isinstance(item.ctx, ast.Load)
-        for item in items
-    )
+    words = "modules", *(alias for alias, name in module.aliases.items() if name == "modules")
+    found = (place for word in words for place in parts_with(module.scope, word))
+    parts = (part for scope, part in found if scope is module.scope)
+    for node in (node for part in parts for node in walk(part)):
+        match node:
+            case ast.Subscript(loaded, _, ast.Store() | ast.Del()) | ast.Attribute(
+                ast.Subscript(loaded), "__class__", ast.Store()
+            ) if module.unalias(dotted_name(loaded)).rpartition(".")[2] == "modules":
+                return True
+    return False
 
 
 def passes_keyword(code: Definition, name: str) -> bool:

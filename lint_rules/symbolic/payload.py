@@ -247,7 +247,9 @@ class Payload:
         causes = instance.given() | dict.fromkeys(history.replaced)
         models = {label: cause and cause.model for label, cause in causes.items()}
         start = saving.construction(instance.arguments, models)
-        for saved, failure in self.held_by(instance.cls, start, causes=causes):
+        for saved, failure in self.held_by(
+            instance.cls, start, causes=causes, arguments=instance.arguments
+        ):
             frames = [(frame.function, frame.at) for frame in saved.trace]
             made = [(function, at) for function, at in frames if function and at]
             history.methods.update(function for function, _ in made)
@@ -262,7 +264,11 @@ class Payload:
         return lifetimes.stays(history, instance.source, field, stores, self._links, around)
 
     def held_by(
-        self, cls: SourceClass, *steps: Action, causes: Causes | None = None
+        self,
+        cls: SourceClass,
+        *steps: Action,
+        causes: Causes | None = None,
+        arguments: tuple[Argument, ...] = ANY_ARGUMENTS,
     ) -> list[tuple[Saved, PicklingFailure]]:
         """What an instance saves after those steps, and is refused. Its own things come first."""
         judge = cache(lambda saved: self._of_saved(saved, causes or {}, cls.body))
@@ -274,6 +280,7 @@ class Payload:
             (saved, failure._replace(path=((cls, saved.field), *failure.path)))
             for saved in sorted(held, key=lambda saved: saved.cls is not None)
             if (failure := judge(saved))
+            and not saving.may_sift_out(cls, arguments, saved.field, failure.model)
         ]
 
     def _of_saved(self, saved: Saved, causes: Causes, user: Scope) -> PicklingFailure | None:

@@ -166,6 +166,10 @@ class Saved(NamedTuple):
     arguments: tuple[Argument, ...] = ()
 
 
+class Examined(NamedTuple):
+    """What the scenario has handed in was looked at, so its kind may decide whether it is saved."""
+
+
 class Reduced(NamedTuple):
     """It is to be rebuilt with so many arguments. An exception's were set at `trace`."""
 

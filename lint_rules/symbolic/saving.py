@@ -7,7 +7,9 @@ from lint_rules.models.value_models import VALUE_MODELS, Transport, ValueModel
 from lint_rules.semantic import patches, records
 from lint_rules.semantic.classes import Member, SourceClass
 from lint_rules.semantic.hooks import PICKLE_HOOKS, REBUILDERS
-from lint_rules.symbolic.results import Action, Argument, Saved
+from lint_rules.symbolic.results import Action, Argument, Examined, Saved
+
+_SAVERS = ("__getstate__", *patches.REDUCERS)
 
 
 def taken_apart(cls: SourceClass, kind: str) -> list[str] | None:
@@ -55,20 +57,37 @@ def construction(
 
 def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel) -> bool:
     """Whether such a value in that field is part of the state."""
-    hooks = map(cls.find, ("__getstate__", *patches.REDUCERS))
+    hooks = map(cls.find, _SAVERS)
     if all(map(_keeps_every_field, hooks)) and not _is_intercepted(cls, field):
         is_patched = patches.is_reduced_elsewhere(cls) or patches.may_gain(cls, "__getstate__")
         return not is_patched
+    steps = _filling(cls, arguments, field, model)
+    return bool(saved_after(cls, steps, lambda saved: saved.given == field, on_every_path=True))
+
+
+def may_sift_out(
+    cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel
+) -> bool:
+    """Whether its own hook looks at such a value, and may then leave it out."""
+    if not (field and any(map(cls.find_source, _SAVERS))):
+        return False
+    from lint_rules.symbolic.scenarios import DUMP, WRITE, simulate
+
+    paths = simulate(cls, *_filling(cls, arguments, field, model), DUMP, WRITE).paths
+    is_examined = any(path.events_of(Examined) for path in paths)
+    return is_examined and not saves(cls, arguments, field, model)
+
+
+def _filling(
+    cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel
+) -> tuple[Action, Action]:
+    """The steps to an instance with such a value in that field."""
     from lint_rules.symbolic.scenarios import BUILT, put, simulate
 
     start = construction(arguments, {})
     if not has_hook(cls) or simulate(cls, start).is_cut or not simulate(cls, start).paths:
         start = BUILT
-    return bool(
-        saved_after(
-            cls, (start, put(field, model)), lambda saved: saved.given == field, on_every_path=True
-        )
-    )
+    return start, put(field, model)
 
 
 def _is_intercepted(cls: SourceClass, field: str) -> bool:

@@ -20,7 +20,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Unknown,
     Value,
 )
-from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Saved
+from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Examined, Saved
 from lint_rules.symbolic.scenarios import building
 from lint_rules.symbolic.traces import CallTrace
 
@@ -58,6 +58,7 @@ def put(field: str, model: ValueModel) -> Action:
 def _put(execution: ExecutionState, field: str, model: ValueModel) -> None:
     store = assignment.store if execution.cls.any_base(_is_frozen) else assignment.assign
     store(execution, execution.instance, Const(field), _given(field, model))
+    execution.has_examined = False
 
 
 def _is_frozen(cls: SourceClass) -> bool:
@@ -85,6 +86,8 @@ def _write(execution: ExecutionState) -> None:
     # The items come from iterators, which are not pickled themselves.
     items = (part for iterator in saved.items[3:5] for part in _parts(iterator))
     execution.tell(*_saved(execution, [*saved.items[:3], *items], {None, original}))
+    if execution.has_examined:
+        execution.tell(Examined())
     is_whole = not any(map(original.cls.find_source, ("__getstate__", *patches.REDUCERS)))
     for base in original.cls.mro[1:] if is_whole and original.base_arguments else ():
         if (model := value_models.VALUE_MODELS.get(base.qualified_name)) and model.error:

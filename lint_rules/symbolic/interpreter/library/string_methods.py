@@ -19,6 +19,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
 
 _NOT_COMPUTED = {"center", "ljust", "rjust", "zfill", "expandtabs"}  # which may grow very long
 _NOT_COMPUTED |= {"encode", "format_map", "maketrans", "translate"}
+_COMPUTED = {name for name in dir(str) if not name.startswith("_")} - _NOT_COMPUTED
 
 
 def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> Value:
@@ -33,7 +34,7 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
         items, is_open = operators.elements(run, joined)
         return derived(items, "str") if is_open else strings.join(items, text)
     given = [key_of(argument) for argument in arguments.positional]
-    is_computed = name not in _NOT_COMPUTED and not name.startswith("_") and not arguments.keywords
+    is_computed = name in _COMPUTED and not arguments.keywords
     if not is_computed or not _is_plain((text, *given)):
         return derived([receiver, *arguments.values])
     if name in ("startswith", "endswith") and receiver.role == ASKED and given:

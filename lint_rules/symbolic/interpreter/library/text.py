@@ -5,10 +5,11 @@ import re
 from lint_rules.symbolic.interpreter.library import string_methods
 from lint_rules.symbolic.interpreter.library.registry import Implementation, implements
 from lint_rules.symbolic.interpreter.objects import strings
-from lint_rules.symbolic.interpreter.objects.run import Run
+from lint_rules.symbolic.interpreter.objects.run import Raised, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Arguments,
+    Map,
     Seq,
     Unknown,
     Value,
@@ -49,9 +50,19 @@ def _source_lines(run: Run, _: Value) -> Value:
 
 
 @implements("textwrap.dedent", "textwrap.indent", "inspect.cleandoc", "bytes", whole=True)
-@implements("json.dumps", "pickle.dumps", "base64.b64encode", "base64.b85encode", whole=True)
+@implements("json.dumps", "base64.b64encode", "base64.b85encode", whole=True)
 @implements("zlib.compress", "gzip.compress", "bz2.compress", "lzma.compress", whole=True)
 def _same_text(run: Run, arguments: Arguments) -> Value:
+    return derived(arguments.values)
+
+
+@implements("pickle.dumps", "pickle.dump", whole=True)
+def _pickled(run: Run, arguments: Arguments) -> Value:
+    """It refuses what a scenario has handed in, so that a hook can try its fields out."""
+    given = list(arguments.positional[:1])
+    given += (v for whole in given[:1] if type(whole) is Map for v in whole.entries.values() if v)
+    if any(value.label is not None and value.model for value in given):
+        raise Raised(None, run.trace)
     return derived(arguments.values)
 
 

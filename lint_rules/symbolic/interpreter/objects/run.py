@@ -156,6 +156,7 @@ class Run:
     question = Question()
     tests = Tests()
     step_number = 0
+    has_examined = False  # a library or a built-in was shown what the scenario has handed in
 
     def __init__(self, cls: Class, scope: Scope, replay: tuple[bool, ...]) -> None:
         self.cls = cls

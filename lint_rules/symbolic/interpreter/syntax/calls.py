@@ -74,6 +74,7 @@ def _is_decorated(cls: SourceClass) -> bool:
 
 def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     name = callee.symbol.qualified_name
+    run.has_examined |= any(value.label is not None for value in arguments.positional)
     if (result := registry.call(run, name, arguments)) is not None:
         return result
     if name in run.failing and not run.choose():
