@@ -68,7 +68,9 @@ def likely_survivors(origins: Origins, source: Source) -> set[str]:
 def _may_define_survivor(digest: Digest) -> bool:
     bases = set(_bases_in(digest))
     names = {base.rpartition(".")[2] for base in bases}
-    names.update(found.name for base in bases for found in digest.bindings.get(base, ()))
+    is_untold = any(None in headers for headers in digest.classes.values())
+    for bound in digest.bindings if is_untold else bases & digest.bindings.keys():
+        names.update(found.name for found in digest.bindings[bound])
     return digest.may_have_hook or not _SIGNS.isdisjoint(names)
 
 
