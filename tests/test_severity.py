@@ -42,6 +42,16 @@ class Run:
         del state["sampler"]
         return state
 """
+GIVEN_A_FIELD = """\
+class Published:
+    def attach(self, broker):
+        self.broker = broker
+
+    def __getstate__(self):
+        state = self.__dict__.copy()
+        del state["broker"]
+        return state
+"""
 WORKER = """\
 import multiprocessing
 
@@ -96,6 +106,7 @@ SOMEONE_ELSE = "only if someone else copies it"
         (STATE, "test_a.py", "warning", "test or vendored"),
         (FRAGILE, "a.py", "error", "no instance gets through its own `__setstate__`"),
         (SAVED_ONCE, "a.py", "warning", SOMEONE_ELSE),
+        (GIVEN_A_FIELD, "a.py", "warning", SOMEONE_ELSE),
         (WORKER, "a.py", "warning", "dropped on purpose"),
         (SAVES_NOTHING, "a.py", "warning", "dropped on purpose"),
         (WORKER.replace('"working"', "self.child"), "a.py", "error", "pickles an instance"),

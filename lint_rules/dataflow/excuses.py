@@ -14,6 +14,7 @@ from lint_rules.syntax.trees import last_name, parse_source, walk
 
 _EXPECTING = {"raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "assert_raises"}
 _MARKS = {"xfail", "expectedFailure", "skip"}
+_MOCKING = "patch"  # which may have replaced the very code that pickles
 _PICKLING_ERRORS = {"PicklingError", "PickleError"}
 _TEACHERS = ("ForkingPickler", "tblib")  # with which a file changes how things are pickled
 
@@ -26,9 +27,9 @@ def is_handled(place: Place, error: str, is_deferred: bool = False) -> bool:
     module = place.scope.module
     caught = {error, "Exception", "BaseException", *_PICKLING_ERRORS}
     managers = (clause for clause in place.clauses if clause.keyword == "with")
-    headers = (place.part, *(part for clause in managers for part in clause.parts))
-    around = _words(module, headers)
-    if around & _EXPECTING or ("suppress" in around and around & caught):
+    entered = _words(module, (part for clause in managers for part in clause.parts))
+    around = entered | _words(module, [place.part])
+    if around & _EXPECTING or _MOCKING in entered or ("suppress" in around and around & caught):
         return True
     signs = {"PicklingError", "MaybeEncodingError", *(_EXPECTING if is_deferred else ())}
     if _is_marked(place.scope) or not signs.isdisjoint(_words_of(place.scope)):
@@ -56,13 +57,12 @@ def _handlers(place: Place) -> Iterator[ast.ExceptHandler]:
 
 
 def _is_marked(scope: Scope) -> bool:
-    """Whether it is in a test that is known to fail, or is skipped where processes do not fork."""
+    """Whether it is in a test that mocks, is known to fail, or is skipped without fork."""
     if scope.owner is None:
         return False
     decorators = getattr(scope.owner.block.head, "decorator_list", ())
-    nodes = [node for decorator in decorators for node in walk(decorator)]
-    words = {last_name(node) for node in nodes}
-    return bool(words & {*_MARKS, "get_start_method"}) or _is_marked(scope.owner.scope)
+    words = _words(scope.module, decorators)
+    return bool(words & {*_MARKS, _MOCKING, "get_start_method"}) or _is_marked(scope.owner.scope)
 
 
 @memoised

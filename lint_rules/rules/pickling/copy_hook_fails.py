@@ -94,12 +94,20 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         is_suspect = is_new or _hook_errors(cls, BUILT, *scenario)  # which needs no constructor
         failures = _hook_errors(cls, CONSTRUCT, *scenario) if is_suspect else ()
         if failure := next((error for error in failures if _is_sure(cls, error, scenario)), None):
-            problem = _problem(cls, what, failure)
+            problem = _problem(cls, what, _at_the_end(cls, failure, scenario))
             if _is_left_to_subclasses(cls, failure):
                 problem = problem._replace(persists_in=partial(_fails_too, failure, scenario))
             if reported.isdisjoint(keys := (problem.cause, problem.subject)):
                 yield problem
             reported.update(keys)
+
+
+def _at_the_end(cls: SourceClass, failure: Failure, scenario: Scenario) -> Failure:
+    """A new instance may be given a field before its first save, which a copy is sure to lack."""
+    if failure.recipe.count(DUMP) == scenario.count(DUMP) or not failure.key:
+        return failure
+    later = (other for other in _hook_errors(cls, BUILT, *scenario) if other.key == failure.key)
+    return next(later, failure)
 
 
 def _is_left_to_subclasses(cls: SourceClass, failure: Failure) -> bool:

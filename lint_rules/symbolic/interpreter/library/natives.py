@@ -26,6 +26,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Unknown,
     Value,
     as_name,
+    is_none,
     name_of,
     text_of,
 )
@@ -65,11 +66,9 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
         case "__getstate__":
             return reducers.state(run, owner, receiver)
         case "__setstate__":
-            mappings.merge(
-                run,
-                receiver.fields,
-                operators.as_mapping(run, next(iter(given.positional), Unknown())),
-            )
+            state = next(iter(given.positional), Unknown())
+            if not is_none(state):  # which stands for a C base's state, that has no field in it
+                mappings.merge(run, receiver.fields, operators.as_mapping(run, state))
             return NONE
         case "__reduce__" | "__reduce_ex__":
             return reducers.reduce(run, owner, name, receiver)
