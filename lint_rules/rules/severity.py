@@ -69,9 +69,7 @@ def _hook_that_always_fails(problem: Problem, cls: SourceClass) -> str:
     failure = problem.proof
     if failure is None or isinstance(failure, Proof) or failure.phase == "use":
         return ""
-    from lint_rules.symbolic.scenarios import DUMP, always
-
-    if failure.recipe.count(DUMP) > 1:  # the first round trip works
+    if cls.subclasses and not cls.is_called:  # it may have no instance of its own
         return ""
     members = filter(None, map(cls.find_source, sorted({*hooks.SAVERS, *hooks.REBUILDERS})))
     own = [hook.name for hook in members if hook.function and not hook.function.module.is_library]
@@ -82,5 +80,7 @@ def _hook_that_always_fails(problem: Problem, cls: SourceClass) -> str:
         culprits += own
     if not culprits:
         return ""
+    from lint_rules.symbolic.scenarios import always
+
     is_sure = always(cls, lambda path: path.failure or path.phase == "build", *failure.recipe)
     return culprits[0] if is_sure else ""

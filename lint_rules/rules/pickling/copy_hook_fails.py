@@ -206,4 +206,5 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
         cause=trace[-1].span if trace else cls.find(hook),
         yields=is_on_copy and (bool(name) or "None" in failure.reason),
         proof=failure,
+        shows_on="rare" if is_on_copy else None,
     )
