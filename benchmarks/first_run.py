@@ -2,7 +2,8 @@
 
 With pins, it writes their findings to first_run.jsonl, for a verdict to be added to each row:
 `true` and `wanted`, with a `reason`. Without, it prints the figures of that record, which is of
-the releases in first_run.txt.
+the releases in first_run.txt. A row has the severity of its day. first_errors.jsonl is a record of
+errors alone, from applications and libraries.
 """
 
 import json
@@ -65,15 +66,13 @@ def read(record: Path) -> list[Row]:
 
 
 def figures(rows: list[Row]) -> Iterator[str]:
-    def share(title: str, among: list[Row], key: str, value: object = True) -> str:
-        count = sum(row[key] == value for row in among)
+    def share(title: str, among: list[Row], key: str) -> str:
+        count = sum(row[key] for row in among)
         return f"{title}: {count} of {len(among)} ({count / max(len(among), 1):.0%})"
 
     errors = [row for row in rows if row["severity"] == "error"]
     yield share("findings that are true", rows, "true")
     yield share("errors that a maintainer would want", errors, "wanted")
-    wanted = [row for row in rows if row["wanted"]]
-    yield share("wanted findings that are errors", wanted, "severity", "error")
 
 
 def main() -> int:
