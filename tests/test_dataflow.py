@@ -7,6 +7,7 @@ import sys
 import textwrap
 
 import pytest
+from rewrites import PADDING
 
 from lint_rules import check_source
 from lint_rules.dataflow import imported
@@ -426,3 +427,23 @@ def test_a_summary_does_not_depend_on_who_asked_first(tmp_path):
         return {found.symbol for found in check_source(text, tmp_path / "a.py", isolated=True)}
 
     assert reported(calls) == reported(reversed(calls)) > {"send_0", "send_1"}
+
+
+@pytest.mark.parametrize("padding", ["", PADDING * 10], ids=["parsed", "outlined"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def opened(name):\n    return Job(open(name)){remark}\n",
+        "def inner():\n    return lambda: 1\ndef outer():\n    return inner(){remark}\n"
+        "class Held:\n    def first(self):\n        return self.fill()[0]\n"
+        "    def fill(self):\n        self.task = outer()\n        return [1]\n",
+    ],
+    ids=["handed out", "from a factory"],
+)
+def test_neither_a_comment_nor_the_size_of_a_file_makes_a_closure(tmp_path, code, padding):
+    def reported(remark, padding):
+        text = HEAD + code.format(remark=remark) + padding
+        findings = check_source(text, tmp_path / "a.py", isolated=True, select=["LW904"])
+        return [finding.message for finding in findings]
+
+    assert reported("  # lambda", padding) == reported("", PADDING * 10) != []

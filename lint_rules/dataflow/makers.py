@@ -16,6 +16,7 @@ from lint_rules.syntax.search import WORD_START
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _SHORT = 25  # statements and clauses
+_LOCAL_CODE = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _VIEWS = ("keys", "values", "items")
 _BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS, "builtins.exec"}
 
@@ -89,7 +90,11 @@ def _is_refused(value: ast.expr | None, scope: Scope) -> bool:
 
 def _is_maker(called: ast.expr, scope: Scope) -> bool:
     symbol = scope.resolve(called)
-    if isinstance(symbol, Function) and symbol.name in _factories(scope.module):
+    if (
+        isinstance(symbol, Function)
+        and symbol.name in _factories(scope.module)
+        and _is_factory(symbol)
+    ):
         return True
     if symbol is None and isinstance(called, ast.Attribute):  # Path(name).open()
         return isinstance(called.value, ast.Call | ast.BinOp) or (
@@ -99,9 +104,23 @@ def _is_maker(called: ast.expr, scope: Scope) -> bool:
     return bool(model and model.error) or (name in _BY_ANY_NAME and name != "builtins.type")
 
 
-def makes_closure(code: Definition) -> bool:
+def may_make_closure(code: Definition) -> bool:
     """False if its text shows that it has no lambda and no inner function."""
     return code.block.mentions("lambda") or code.block.may_nest_definitions
+
+
+@memoised
+def makes_closure(function: Function) -> bool:
+    nodes = walk(function.node) if may_make_closure(function) else ()
+    return any(isinstance(node, _LOCAL_CODE) and node is not function.node for node in nodes)
+
+
+@memoised
+def _is_factory(function: Function) -> bool:
+    """Whether its code bears out what `_factories` takes from its text."""
+    words = _makers(function.module) - {"open"}
+    names = (node for node in walk(function.node) if isinstance(node, ast.Name | ast.Attribute))
+    return makes_closure(function) or not words.isdisjoint(map(last_name, names))
 
 
 def _shows(block: Block, signs: set[str], module: Module) -> bool:

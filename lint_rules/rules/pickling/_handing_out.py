@@ -123,13 +123,14 @@ def _problem(
 
 
 def _closure_makers(scope: Scope, words: set[str]) -> Iterator[tuple[Function, set[str]]]:
-    """The functions that may hold a lambda or another function, with the words that they hold."""
+    """The functions that hold a lambda or another function, with the words that they may hold."""
     for block, branch in scope.blocks if words else ():
         if block.name and (branch is None or branch.runs is not False):
             code = scope.define(block)
-            near = makers.makes_closure(code) and _called_among(block, words)
+            near = makers.may_make_closure(code) and _called_among(block, words)
             if near and isinstance(code, Function):
-                yield code, near
+                if makers.makes_closure(code):
+                    yield code, near
             elif near:
                 yield from _closure_makers(code.body, near)
 

@@ -46,7 +46,7 @@ def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function |
     inherited = {name for base in cls.lineage[1:] for name in _closure_keepers(base)}
     # Of a torch module, which is seldom pickled, only the closures are worth the search.
     is_seldom = cls.has_trait("keeps-children-apart")
-    is_near = makers.makes_closure(cls) if is_seldom else makers.may_make(cls) is not None
+    is_near = makers.may_make_closure(cls) if is_seldom else makers.may_make(cls) is not None
     if not (is_thorough or is_near or any(map(cls.block.mentions, inherited))):
         return
     yield from [None] * cls.is_record
