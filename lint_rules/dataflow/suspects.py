@@ -15,13 +15,13 @@ from lint_rules.dataflow.tracer import LIMITS, Tracer
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.models.value_models import VALUE_MODELS, Transport
 from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.hooks import STATE_HOOKS
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
 
 MAX_NESTING = 5  # of instances
 MAX_STEPS = 1_000  # of all the tracers for one argument, or for one constructor
 LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold over {MAX_STEPS} expressions"
-_SAVERS = ("__getstate__", "__reduce__", "__reduce_ex__")
 _PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
 
 Test = Callable[[SourceClass], object]
@@ -111,7 +111,7 @@ def _builds_suspect(cls: SourceClass, question: Question) -> tuple[bool, dict[st
 
 def _keeps_it_outside_fields(cls: SourceClass) -> bool:
     """In what a hook saves, among its items, or as a default."""
-    savers = (hook.function for hook in map(cls.find_source, _SAVERS) if hook)
+    savers = (hook.function for hook in map(cls.find_source, STATE_HOOKS) if hook)
     if any(saver and makers.makes_unpicklable(saver) for saver in savers):
         return True
     init = member.function if (member := cls.find_source("__init__")) else None

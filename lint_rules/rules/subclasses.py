@@ -52,7 +52,7 @@ def _uses_of(
     word = base.symbol.rpartition(".")[2]
 
     def uses_in(module: Module) -> _Uses:
-        spellings = word, *(alias for alias, name in module.aliases.items() if name == word)
+        spellings = module.spellings(word)
         calls = chain(*(table.references(module.scope, "call", name) for name in spellings))
         called = (scope.resolve(call.func) for scope, call in calls if isinstance(call, ast.Call))
         direct = (cls for cls in classes_in(module) if base in map(_name_of, cls.bases))

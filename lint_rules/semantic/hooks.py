@@ -18,6 +18,7 @@ from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 PICKLE_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 REBUILDERS = (*REDUCERS, "__getnewargs__", "__getnewargs_ex__")  # which give a copy's arguments
+STATE_HOOKS = ("__getstate__", *REDUCERS)  # which choose what is saved
 _RESTORERS = ("__setstate__", *REDUCERS)
 _COPIERS = ("__copy__", "__deepcopy__")
 SAVERS = {*PICKLE_HOOKS, *_COPIERS}

@@ -46,8 +46,7 @@ def _takers(code: Definition) -> list[Function]:
 def renames(scope: Scope) -> bool:
     """Whether it may give a function a name under which pickle finds it."""
     module = scope.module
-    aliases = [alias for alias, name in module.aliases.items() if name in _RENAMERS]
-    words = [word for word in (*_RENAMERS, *aliases) if module.may_hold(word)]
+    words = [word for word in module.spellings(*_RENAMERS) if module.may_hold(word)]
     blocks = (block for block, _ in scope.blocks if words and not block.name)
     near = (block for block in blocks if any(block.mentions(word, WORD_START) for word in words))
     for node in (node for block in near for part in block.parts for node in walk(part)):

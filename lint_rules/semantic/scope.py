@@ -105,6 +105,10 @@ class Module:
         first, dot, rest = dotted.partition(".")
         return f"{self.aliases.get(first, first)}{dot}{rest}"
 
+    def spellings(self, *words: str) -> list[str]:
+        """Those words, and the names that imports at the top of the file give them."""
+        return [*words, *(alias for alias, name in self.aliases.items() if name in words)]
+
     @lazy
     def aliases(self) -> dict[str, str]:
         simple = (block for block, _ in self.scope.blocks if block.keyword in ("", "import"))

@@ -95,7 +95,7 @@ def is_base_in_call(cls: Definition) -> bool:
 
 def replaces_itself(module: Module) -> bool:
     """Whether it edits `sys.modules` at its top, so that importing it may give anything."""
-    words = "modules", *(alias for alias, name in module.aliases.items() if name == "modules")
+    words = module.spellings("modules")
     found = (place for word in words for place in parts_with(module.scope, word))
     parts = (part for scope, part in found if scope is module.scope)
     for node in (node for part in parts for node in walk(part)):
@@ -195,8 +195,7 @@ def given_reducers(module: Module) -> list[tuple[Scope, ast.expr]]:
     """What it registers a way of pickling for, with `copyreg` or in a pickler's own table."""
     found: list[tuple[Scope, ast.expr]] = []
     if may_hold(module, "copyreg", "copy_reg", "dispatch_table"):
-        words = ["pickle", "dispatch_table"]
-        words += (alias for alias, name in module.aliases.items() if name in words)
+        words = module.spellings("pickle", "dispatch_table")
         parts = (
             placed for word in words for placed in parts_with(module.scope, word, search.WORD_START)
         )

@@ -6,10 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from lint_rules.models.value_models import VALUE_MODELS, Transport, ValueModel
 from lint_rules.semantic import patches, records
 from lint_rules.semantic.classes import Member, SourceClass
-from lint_rules.semantic.hooks import PICKLE_HOOKS, REBUILDERS
+from lint_rules.semantic.hooks import PICKLE_HOOKS, REBUILDERS, STATE_HOOKS
 from lint_rules.symbolic.results import Action, Argument, Examined, Saved
-
-_SAVERS = ("__getstate__", *patches.REDUCERS)
 
 
 def taken_apart(cls: SourceClass, kind: str) -> list[str] | None:
@@ -57,7 +55,7 @@ def construction(
 
 def saves(cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel) -> bool:
     """Whether such a value in that field is part of the state."""
-    hooks = map(cls.find, _SAVERS)
+    hooks = map(cls.find, STATE_HOOKS)
     if all(map(_keeps_every_field, hooks)) and not _is_intercepted(cls, field):
         is_patched = patches.is_reduced_elsewhere(cls) or patches.may_gain(cls, "__getstate__")
         return not is_patched
@@ -69,7 +67,7 @@ def may_sift_out(
     cls: SourceClass, arguments: tuple[Argument, ...], field: str, model: ValueModel
 ) -> bool:
     """Whether its own hook looks at such a value, and may then leave it out."""
-    if not (field and any(map(cls.find_source, _SAVERS))):
+    if not (field and any(map(cls.find_source, STATE_HOOKS))):
         return False
     from lint_rules.symbolic.scenarios import DUMP, WRITE, simulate
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from lint_rules.models import value_models
 from lint_rules.models.value_models import ValueModel
-from lint_rules.semantic import names, patches
+from lint_rules.semantic import names
 from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.hooks import STATE_HOOKS
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.library import registry
 from lint_rules.symbolic.interpreter.objects import assignment, attributes
@@ -88,7 +89,7 @@ def _write(execution: ExecutionState) -> None:
     execution.tell(*_saved(execution, [*saved.items[:3], *items], {None, original}))
     if execution.has_examined:
         execution.tell(Examined())
-    is_whole = not any(map(original.cls.find_source, ("__getstate__", *patches.REDUCERS)))
+    is_whole = not any(map(original.cls.find_source, STATE_HOOKS))
     for base in original.cls.mro[1:] if is_whole and original.base_arguments else ():
         if (model := value_models.VALUE_MODELS.get(base.qualified_name)) and model.error:
             execution.tell(Saved("", original.set_at.get("", CallTrace()), model))  # as `Thread`
