@@ -33,6 +33,8 @@ class SinkCall(NamedTuple):
     task: Expression | None  # whose result comes back
     start_method: str  # where that matters
     workers: ast.expr | None  # the argument without which nothing is sent
+    pool: Expression | None  # which runs the task
+    initializer: Expression | None
     inner: SinkCall | None = None  # the one in the helper that is called here
     call: Call | None = None  # of that helper
 
@@ -53,11 +55,16 @@ class SinkCall(NamedTuple):
         return self.site.place.scope.module
 
     @property
+    def start_methods(self) -> set[str]:
+        """Those that it may have, where that matters. This reads other files, so ask it last."""
+        if self.start_method != start_methods.DEFAULT:
+            return {self.start_method} - {""}
+        return start_methods.methods_for([link.place.scope.module for link in self.links])
+
+    @property
     def may_fork(self) -> bool:
-        """Whether nothing is pickled after all. This reads other files, so ask it last."""
-        modules = (link.place.scope.module for link in self.links)
-        is_default = self.start_method == start_methods.DEFAULT
-        return is_default and any(map(start_methods.may_force_fork, modules))
+        """Whether nothing is pickled after all."""
+        return not self.start_methods.issubset(start_methods.WITHOUT_FORK)
 
 
 @memoised
@@ -230,10 +237,11 @@ def _as_call_of(sink: SinkModel, site: Expression, callees: list[ValueSource]) -
     if any(names(site.place.scope.module, word) for word in sink.unless_named):
         return None
     method = _start_method(tracer, sink, given, [] if is_init else callees)
-    if method is None:
-        return None
     sent = [*_sent(sink, signature, given), *_parameters_sent(sink, site, given)]
-    return SinkCall(site, sink, sent, given.get(sink.task), method, workers and workers.node)
+    task, pool, initializer = map(given.get, (sink.task, sink.pool, sink.initializer))
+    if sink.initializer and arguments.is_open and not initializer:
+        initializer = site.at(Elsewhere(unknown("a `*` gives it")))
+    return SinkCall(site, sink, sent, task, method, workers and workers.node, pool, initializer)
 
 
 def _placed(site: Expression, signature: ast.arguments, arguments: Arguments) -> Given:
@@ -267,10 +275,8 @@ def _spelled(tracer: Tracer, source: ValueSource) -> object:
     return tracer.maker_of(source) or tracer.name_of(source)
 
 
-def _start_method(
-    tracer: Tracer, sink: SinkModel, given: Given, callees: list[ValueSource]
-) -> str | None:
-    """None if it forks, or may. Empty where the start method does not matter."""
+def _start_method(tracer: Tracer, sink: SinkModel, given: Given, callees: list[ValueSource]) -> str:
+    """Empty where the start method does not matter."""
     if not sink.minds_start_method:
         return ""
     is_of_context = not (sink.is_method or sink.start_method)
@@ -280,8 +286,8 @@ def _start_method(
     elif sink.spawns_with in given and not tracer.sole(given[sink.spawns_with]).is_none:
         return "spawn"
     method, *others = {start_methods.start_method(tracer, context) for context in contexts}
-    if others or method not in (start_methods.DEFAULT, *start_methods.WITHOUT_FORK):
-        return None
+    if others:
+        return start_methods.UNTOLD
     return sink.start_method or method if method == start_methods.DEFAULT else method
 
 

@@ -1,7 +1,7 @@
 """How a new process is started, which decides whether its arguments are pickled."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lint_rules.dataflow.places import calls_with, places_with, spellings
 from lint_rules.dataflow.sources import Expression, ValueSource
@@ -10,18 +10,19 @@ from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.memo import memoised
 
-DEFAULT = "default"  # in place of a start method
+DEFAULT, UNTOLD = "default", "unknown"  # in place of a start method
 WITHOUT_FORK = ("spawn", "forkserver")
+FORKING = ("fork", UNTOLD)  # for all that is known
 
 
 def start_method(tracer: Tracer, context: ValueSource | None) -> str:
-    """That of a context, or of its name. Empty if it cannot be told."""
+    """That of a context, or of its name."""
     if context is None or context.is_none or tracer.name_of(context) == "multiprocessing":
         return DEFAULT
     if isinstance(context.node, ast.Constant):
         return str(context.node.value)
     is_context = tracer.name_of(tracer.callee(context)) == "multiprocessing.get_context"
-    return _chosen_by(tracer, context.expression) if is_context and context.expression else ""
+    return _chosen_by(tracer, context.expression) if is_context and context.expression else UNTOLD
 
 
 def _chosen_by(tracer: Tracer, call: Expression) -> str:
@@ -30,18 +31,29 @@ def _chosen_by(tracer: Tracer, call: Expression) -> str:
     return start_method(tracer, tracer.sole(call.at(chosen)) if chosen else None)
 
 
-@memoised
-def may_force_fork(module: Module) -> bool:
-    """Whether it sees to the start method itself, or a file that runs before it sets fork."""
-    if not (chosen := _set_in(module)):
-        if any(calls_with(module.scope, spellings(module, "get_start_method"))):
-            return True
-        chosen = {method for earlier in run_before(module) for method in _set_in(earlier)}
-    return not chosen.issubset(WITHOUT_FORK)
+def may_force_fork(modules: Sequence[Module]) -> bool:
+    return not methods_for(modules).issubset(WITHOUT_FORK)
+
+
+def methods_for(modules: Sequence[Module]) -> set[str]:
+    """Those that the default context may have in these files. Their code overrules the setting."""
+    chosen = set[str]().union(*map(_chosen_for, modules)) - {DEFAULT}
+    setting = modules[0].environment.start_method
+    return chosen or set(WITHOUT_FORK if setting == "any" else [setting])
 
 
 @memoised
-def _set_in(module: Module) -> set[str]:
+def _chosen_for(module: Module) -> set[str]:
+    """By itself, or by a file that runs before it. One that asks for the method sees to it."""
+    if chosen := set_in(module):
+        return chosen
+    if any(calls_with(module.scope, spellings(module, "get_start_method"))):
+        return {UNTOLD}
+    return {method for earlier in run_before(module) for method in set_in(earlier)}
+
+
+@memoised
+def set_in(module: Module) -> set[str]:
     """The start methods that it sets for the whole program."""
     found = set()
     for call, place in calls_with(module.scope, spellings(module, "set_start_method")):

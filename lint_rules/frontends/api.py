@@ -25,6 +25,7 @@ def check_paths(
     exclude: str | Iterable[str] | None = None,
     target_version: str | None = None,
     min_severity: str | None = None,
+    start_method: str | None = None,
 ) -> list[Finding]:
     """What `lintwrap check` reports for these files and folders, with the flags of these names.
 
@@ -32,7 +33,9 @@ def check_paths(
     RuntimeError for an internal error.
     """
     selection = Selection.parse(select, extend_select, ignore, strict)
-    check = _prepare(selection, config, isolated, python, exclude, target_version, min_severity)
+    check = _prepare(
+        selection, config, isolated, python, exclude, target_version, min_severity, start_method
+    )
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     check.add_paths(os.fspath(path) for path in given)
     if check.refused:
@@ -54,10 +57,13 @@ def check_source(
     exclude: str | Iterable[str] | None = None,
     target_version: str | None = None,
     min_severity: str | None = None,
+    start_method: str | None = None,
 ) -> list[Finding]:
     """Like `check_paths`, for a text with the settings and the imports of a file at `path`."""
     selection = Selection.parse(select, extend_select, ignore, strict)
-    check = _prepare(selection, config, isolated, python, exclude, target_version, min_severity)
+    check = _prepare(
+        selection, config, isolated, python, exclude, target_version, min_severity, start_method
+    )
     path = os.path.abspath(path)
     if is_skipped(path, check.finder):
         return []
@@ -73,6 +79,7 @@ def _prepare(
     exclude: str | Iterable[str] | None,
     target: str | None,
     min_severity: str | None,
+    start_method: str | None,
 ) -> Check:
     patterns = [exclude] if isinstance(exclude, str) else exclude
     options = Options(
@@ -83,6 +90,7 @@ def _prepare(
         exclude=None if patterns is None else tuple(patterns),
         target_version=target,
         min_severity=min_severity,
+        start_method=start_method,
     )
     return Check(options)
 

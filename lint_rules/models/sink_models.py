@@ -54,6 +54,13 @@ class SinkModel(NamedTuple):
     start_method: str = ""  # its own default
     spawns_with: str = ""  # a parameter that makes spawn its default
 
+    # The processes that it starts.
+    starts: bool = False
+    started_by: Sequence[str] = ()  # methods of its result, if it does not start them at once
+    initializer: str = ""  # the parameter for a function that each of them runs first
+    runs: Sequence[str] = ("__call__",)  # the methods that they call on what is sent
+    pool: str = "self"  # the parameter for the pool that runs a task
+
     # How a call is found.
     word: str = ""  # what a file has to name. By default the function, or the method's class
     needs_no_import: bool = False  # the word is enough, as in `context.Pool()`
@@ -97,6 +104,11 @@ class SinkModel(NamedTuple):
         return self.is_method and self.by in ("multiprocessing", "spawn") and self.word != "Manager"
 
     @property
+    def has_child(self) -> bool:
+        """Whether it starts a process of `multiprocessing`, or hands one a task."""
+        return self.starts or (self.is_of_pool and bool(self.task))
+
+    @property
     def is_deferred(self) -> bool:
         return self.fails_at != "the call"
 
@@ -114,6 +126,7 @@ class SentBase(NamedTuple):
     called_through: str = ""  # the method that runs when an instance is called
     run_in_child: Sequence[str] = ()  # methods that only the copy runs
     is_rare: bool = False  # the framework itself leaves it at home
+    is_inherited: bool = False  # by a forked process, which then needs no pickle
 
     @property
     def pickles(self) -> bool:

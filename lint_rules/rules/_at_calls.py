@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.dataflow import start_methods
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.rules import _round_trips
@@ -78,9 +77,16 @@ def path_of(failure: PicklingFailure, root: str = "") -> str:
 
 
 def _when(call: SinkCall) -> str:
-    is_default = call.start_method == start_methods.DEFAULT
-    methods = "spawn and forkserver" if is_default else call.start_method
-    return methods and f"under {methods} "
+    return f"under {named_methods(call)} " if call.start_method else ""
+
+
+def named_methods(call: SinkCall) -> str:
+    return " and ".join(sorted(call.start_methods, reverse=True))
+
+
+def why_no_fork(call: SinkCall) -> str:
+    method, *others = call.start_methods
+    return _DEFAULTS if others else f"its start method is {method}"
 
 
 def _steps(failing: FailingCall) -> Iterator[Step]:
@@ -96,10 +102,9 @@ def _steps(failing: FailingCall) -> Iterator[Step]:
 
 
 def _why(call: SinkCall, way: str) -> str:
-    sink, method = call.sink, call.start_method
-    if method:
-        why = _DEFAULTS if method == start_methods.DEFAULT else f"its start method is {method}"
-        return f"only a forked process gets it without pickle; {why}"
+    sink = call.sink
+    if call.start_method:
+        return f"only a forked process gets it without pickle; {why_no_fork(call)}"
     if way:
         return f"what a task {way} is pickled too"
     if sink.task and sink.to_process:

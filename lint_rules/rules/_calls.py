@@ -12,6 +12,7 @@ from lint_rules.dataflow import (
     raising,
     sent,
     sinks,
+    start_methods,
     suspects,
     tracer,
 )
@@ -43,7 +44,8 @@ class FailingCall(NamedTuple):
 
 @memoised
 def failing_calls(module: Module) -> list[FailingCall]:
-    found = map(_failing, imported.sink_calls(module))
+    calls = imported.sink_calls(module)
+    found = (_failing(call) for call in calls if call.start_method not in start_methods.FORKING)
     return [failing for failing in found if failing and _is_harmful(failing)]
 
 
@@ -97,7 +99,7 @@ def _fails_by_itself(inner: SinkCall | None, failure: PicklingFailure) -> bool:
     """Whether the call in the helper has the finding, whatever the helper is given."""
     if inner is None:
         return False
-    own = _failing(inner) if helpers.is_made(inner) else None
+    own = _failing(inner) if helpers.is_made(inner) and not inner.may_fork else None
     return own.failure.origin == failure.origin if own else _fails_by_itself(inner.inner, failure)
 
 

@@ -32,8 +32,9 @@ def sent_base(cls: SourceClass) -> SentBase | None:
         from lint_rules.dataflow.start_methods import may_force_fork
 
         has_own_start = any(map(cls.find_source, ("start", "_Popen")))
-        return None if has_own_start or may_force_fork(cls.module) else base
-    return base
+        return None if has_own_start or may_force_fork([cls.module]) else base
+    is_forked = base and base.is_inherited and cls.module.environment.start_method == "fork"
+    return None if is_forked else base
 
 
 def why_pickled(cls: SourceClass) -> Step | None:

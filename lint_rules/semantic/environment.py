@@ -8,6 +8,7 @@ from lint_rules.models.sink_models import DeclaredSink
 Version = tuple[int, int]
 OLDEST_TARGET: Version = (3, 9)
 DEFAULT_TARGET: Version = (3, 11)
+START_METHODS = ("any", "fork", "forkserver", "spawn")
 
 
 class Environment(NamedTuple):
@@ -19,6 +20,7 @@ class Environment(NamedTuple):
     target: Version = DEFAULT_TARGET  # the oldest Python that the checked code supports
     sinks: tuple[DeclaredSink, ...] = ()
     picklable: tuple[str, ...] = ()  # classes and modules, by their qualified names
+    start_method: str = "any"  # that of the default context, where the code sets none
     is_loose: bool = False  # its files are in no project, so any folder above may be their root
 
     @property

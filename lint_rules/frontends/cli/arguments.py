@@ -73,6 +73,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
         jobs=arguments.jobs,
         target_version=arguments.target_version,
         min_severity=arguments.min_severity,
+        start_method=arguments.start_method,
     )
 
 
@@ -106,6 +107,7 @@ def _add_check_arguments(parser: argparse.ArgumentParser) -> list[str]:
     add("--ignore CODES", "leave these rules out", action="append")
     add("--strict", "add the LW9xx rules, for code that is one edit from failing")
     add("--target-version VERSION", "the oldest Python that the code supports, such as py39")
+    add("--start-method METHOD", "that of the default context: any, fork, forkserver or spawn")
     add("--min-severity LEVEL", "`error` leaves the warnings out", choices=SEVERITIES)
 
     add = group("files")

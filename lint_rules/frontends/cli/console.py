@@ -76,6 +76,7 @@ def details(check: Check, result: Result) -> Iterator[str]:
             yield f"  extends: {layer.file}"
         yield f"  rules: {', '.join(sorted(settings.codes))}"
         yield f"  target: Python {'.'.join(map(str, settings.environment.target))}"
+        yield f"  start method: {settings.environment.start_method}"
         yield f"  src: {', '.join(settings.environment.src)}"
         yield f"  environment: {', '.join(settings.environment.site_packages)}"
     if any(settings.environment.has_declarations for settings in set(check.files.values())):

@@ -10,7 +10,7 @@ from typing import Any
 from lint_rules.models.libraries import DeclaredBase
 from lint_rules.models.sink_models import DeclaredSink
 from lint_rules.rules.catalogue import EAGER
-from lint_rules.semantic.environment import DEFAULT_TARGET, Environment, Version
+from lint_rules.semantic.environment import DEFAULT_TARGET, START_METHODS, Environment, Version
 from lint_rules.semantic.files import upwards
 from lint_rules.workspace.settings.errors import UsageError
 from lint_rules.workspace.settings.folders import holds, repository_of, shown
@@ -19,6 +19,7 @@ from lint_rules.workspace.settings.layers import Layer, read_layers
 from lint_rules.workspace.settings.neighbours import Neighbours
 from lint_rules.workspace.settings.options import (
     SEVERITIES,
+    START_METHOD,
     VERSION,
     Options,
     Selection,
@@ -121,12 +122,16 @@ class Settings:
             DeclaredSink(name, tuple(row["arguments"]), row["by"]) for name, row in rows.items()
         )
         picklable = tuple(self._table.get("picklable", ()))
-        return Environment(self._src, libraries, frameworks, self._target(), sinks, picklable)
+        target, method = self._target(), self._start_method()
+        return Environment(self._src, libraries, frameworks, target, sinks, picklable, method)
 
     def fingerprint(self) -> str:
         """Differs whenever the same files could get different findings."""
         per_file = self._table.get("per-file-ignores"), self._origin("per-file-ignores").root
         return repr((sorted(self.codes), sorted(self._counted), per_file, self.environment))
+
+    def _start_method(self) -> str:
+        return self._options.start_method or str(self._table.get("start-method", "any"))
 
     def _target(self) -> Version:
         if name := self._options.target_version or self._table.get("target-version"):
@@ -194,7 +199,8 @@ class LooseSettings(Settings):
 
     @functools.cached_property
     def environment(self) -> Environment:
-        return Environment((), self._site_packages(), (), self._target(), is_loose=True)
+        libraries, method = self._site_packages(), self._start_method()
+        return Environment((), libraries, (), self._target(), start_method=method, is_loose=True)
 
     def extent(self, path: str) -> str:
         """As far as can be guessed: the working folder, or else the one above its package."""
@@ -239,6 +245,8 @@ class SettingsFinder:
             raise UsageError(f"--target-version must be {VERSION}, not {version!r:.80}")
         if (least := options.min_severity) not in (None, *SEVERITIES):
             raise UsageError(f'--min-severity must be "warning" or "error", not {least!r:.80}')
+        if (method := options.start_method) not in (None, *START_METHODS):
+            raise UsageError(f"--start-method must be {START_METHOD}, not {method!r:.80}")
         if options.config and options.isolated:
             raise UsageError("--config cannot be combined with --isolated, which reads no settings")
         self.options = options

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 VERSION = 'a version such as "py39" or "py312"'
 SEVERITIES = ("warning", "error")
+START_METHOD = '"any", "fork", "forkserver" or "spawn"'
 
 
 class Selection(NamedTuple):
@@ -43,6 +44,7 @@ class Options(NamedTuple):
     jobs: int | None = 1  # None: one for each core
     target_version: str | None = None
     min_severity: str | None = None
+    start_method: str | None = None
 
 
 def is_version(name: object) -> bool:

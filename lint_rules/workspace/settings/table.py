@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from lint_rules.semantic.environment import START_METHODS
 from lint_rules.syntax.text import Unreadable, read_bytes
 from lint_rules.workspace.settings.errors import UsageError, suggestion
 from lint_rules.workspace.settings.folders import shown
-from lint_rules.workspace.settings.options import SEVERITIES, VERSION, is_version
+from lint_rules.workspace.settings.options import SEVERITIES, START_METHOD, VERSION, is_version
 from lint_rules.workspace.settings.selection import require_known
 
 Table = dict[str, Any]
@@ -99,6 +100,10 @@ def _version(value: Any, key: str) -> None:
 
 def _severity(value: Any, key: str) -> None:
     _expect(value in SEVERITIES, value, key, '"warning" or "error"')
+
+
+def _start_method(value: Any, key: str) -> None:
+    _expect(value in START_METHODS, value, key, START_METHOD)
 
 
 def _strings(value: Any, key: str) -> None:
@@ -208,4 +213,5 @@ _KEYS = {
     "picklable": _dotted_names,
     "target-version": _version,
     "min-severity": _severity,
+    "start-method": _start_method,
 }
