@@ -1,1 +1,1 @@
-"""From a pasted traceback to the findings that explain it."""
+"""From a pasted traceback to its cause: a finding, or the code that the traceback names."""

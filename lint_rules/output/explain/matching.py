@@ -4,7 +4,9 @@ import re
 from enum import IntEnum
 
 from lint_rules.finding import Finding, Span
-from lint_rules.output.explain.traceback import Error, Frame, Traceback
+from lint_rules.output.explain import clues
+from lint_rules.output.explain.leads import Leads
+from lint_rules.output.explain.traceback import Error, Frame
 from lint_rules.output.proof.recipes import proof_of
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.dispatch import Case
@@ -12,18 +14,35 @@ from lint_rules.rules.rule import Proof
 from lint_rules.semantic import fields
 from lint_rules.semantic.functions import Function
 
+AT_CALLS = ("LW414", "LW601", "LW603")
+
 
 class Fit(IntEnum):
     NONE = 0
-    WORDING = 1  # the error names no class, and is worded as the finding foretells
-    FILE = 2  # and the finding's file or class turns up in the traceback
+    WORDING = 1  # the error is worded as the finding foretells, which only makes a guess
+    FILE = 2  # and a frame stands in the finding's file
     PLACE = 3  # the error names its class, or a frame stands on one of its steps
+    CAUSE = 4  # it leads to the code that the traceback names
 
 
-def fit(case: Case, traceback: Traceback) -> Fit:
-    proof = proof_of(case) or Proof("")
-    fitting = (error for error in traceback.errors if _is_foretold(error, case, proof))
-    return max((_link(error, case, proof, traceback) for error in fitting), default=Fit.NONE)
+def fit(case: Case, leads: Leads, causes: list[Finding]) -> Fit:
+    finding, proof = case.finding, proof_of(case) or Proof("")
+    fitting = [error for error in leads.errors if _is_foretold(error, case, proof)]
+    is_running = finding.code not in AT_CALLS or finding.span.path in leads.in_frames
+    if fitting and is_running and any(_leads_to(finding, cause) for cause in causes):
+        return Fit.CAUSE
+    return max((_link(error, case, proof, leads) for error in fitting), default=Fit.NONE)
+
+
+def _leads_to(finding: Finding, cause: Finding) -> bool:
+    """Of two calls that send the same thing, only one has failed."""
+    own = {span[:2] for span in _spans(finding)}
+    way = {span[:2] for span in _spans(cause)} - {cause.span[:2]}
+    return cause.span[:2] in own and (finding.code not in AT_CALLS or not way or bool(own & way))
+
+
+def _spans(finding: Finding) -> list[Span]:
+    return [finding.span, *filter(None, (step.span for step in finding.steps[:-1]))]
 
 
 def _is_foretold(error: Error, case: Case, proof: Proof) -> bool:
@@ -43,37 +62,32 @@ def _fields(case: Case, proof: Proof) -> set[str]:
     return {*re.findall(r"`self\.(\w+)", case.finding.message), *(store.name for store in stored)}
 
 
-def _link(error: Error, case: Case, proof: Proof, traceback: Traceback) -> Fit:
-    finding, frames = case.finding, traceback.frames
+def _link(error: Error, case: Case, proof: Proof, leads: Leads) -> Fit:
+    finding, frames = case.finding, leads.frames(error)
     family = [*case.cls.lineage, *case.cls.subclasses] if case.cls else []
-    names = {finding.symbol.rpartition(".")[2], *(relative.name for relative in family)}
-    named = set(re.findall(r"(\w+)(?:\.\w+(?:\(|\.<)|\.<|' object)", error.message))
-    if named & names or any(_stands_on(frame, finding, proof) for frame in frames):
+    if {cls.span for cls in family} & {cls.span for cls in leads.classes}:
         return Fit.PLACE
-    is_in_file = any(_is_same_file(frame.path, finding.span.path) for frame in frames)
+    in_file = [frame for frame in frames if frame.path == finding.span.path]
+    if finding.code in AT_CALLS:  # whose other steps are on the way of other calls too
+        if any(_stands_on(frame, _spans(finding)[:2], proof) for frame in in_file):
+            return Fit.PLACE
+    elif any(_stands_on(frame, _spans(finding), proof) for frame in frames):
+        return Fit.PLACE
     told = " ".join(step.message for step in finding.steps)
-    if error.kind == "RecursionError":  # in a file whose lines have moved since
-        hooks = (frame for frame in frames if _is_same_file(frame.path, finding.span.path))
-        return Fit.WORDING if any(f"{frame.function}(" in told for frame in hooks) else Fit.NONE
+    if error.kind == "RecursionError":  # in a file whose lines have changed since
+        return Fit.WORDING if any(f"{frame.function}(" in told for frame in in_file) else Fit.NONE
     quoted = re.findall(r"'[\w.]+'", error.message)
     is_same = all(quote in told for quote in quoted) if quoted else error.message in told
     if "NoneType" in error.message and " clears " in finding.message:
-        is_same = is_in_file
-    return Fit.NONE if not (is_same and error.message) else Fit.FILE if is_in_file else Fit.WORDING
+        is_same = bool(in_file)
+    if not (is_same and error.message):
+        return Fit.NONE
+    return Fit.FILE if in_file and not clues.refusal_in(error) else Fit.WORDING  # locks are alike
 
 
-def _stands_on(frame: Frame, finding: Finding, proof: Proof) -> bool:
-    spans: list[Span] = [finding.span, *filter(None, (step.span for step in finding.steps[:-1]))]
+def _stands_on(frame: Frame, spans: list[Span], proof: Proof) -> bool:
     is_lost_method = "mixin" in proof.values and frame.function == proof.values.get("name")
     return any(
-        (is_lost_method or span.row <= frame.row <= span.end_row)
-        and (
-            frame.path.startswith("Cell In") if span.cell else _is_same_file(frame.path, span.path)
-        )
+        frame.path == span.path and (is_lost_method or span.row <= frame.row <= span.end_row)
         for span in spans
     )
-
-
-def _is_same_file(written: str, path: str) -> bool:
-    """By name alone, as the traceback may come from another checkout."""
-    return re.split(r"[/\\]", written)[-1] == re.split(r"[/\\]", path)[-1]

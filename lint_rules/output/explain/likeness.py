@@ -1,0 +1,68 @@
+"""Whether a value is the one that an error names."""
+
+import ast
+import re
+from enum import IntEnum
+
+from lint_rules.dataflow.sources import ValueSource
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.models.value_models import UNNAMED_CLASS, UNNAMED_INSTANCE, VIEW, ValueModel
+from lint_rules.output.explain.clues import Refusal
+from lint_rules.output.explain.traceback import Error
+from lint_rules.semantic.scope import Definition
+from lint_rules.syntax.trees import last_name
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    SLIGHT = 1  # it is refused, but is known to be so in other words
+    WORDED = 2  # it is refused in such words
+    NAMED = 3
+
+
+def likeness(
+    source: ValueSource, model: ValueModel | None, error: Error, refusal: Refusal
+) -> Likeness:
+    tracer = Tracer()
+    code = source.symbol or tracer.class_of(source)
+    if source.expression and isinstance(source.node, ast.Lambda):
+        owner = source.expression.place.scope.owner
+        around = owner.symbol if owner else ""
+        is_named = refusal.code.endswith("<lambda>") and _is_called(around, refusal.code, source)
+        return Likeness.NAMED if is_named else Likeness.NONE
+    if isinstance(code, Definition):
+        is_named = not refusal.code.endswith(">") and _is_called(code.symbol, refusal.code, source)
+        return Likeness.NAMED if is_named or code.name == _last(refusal.type) else Likeness.NONE
+    maker = tracer.maker_of(source)
+    wanted = _last(refusal.type or refusal.code.partition(".<")[0].removesuffix(".__init__"))
+    if wanted and wanted == _last(maker) and "." in maker:
+        return Likeness.NAMED
+    if model is VIEW and isinstance(source.node, ast.Call):
+        is_named = refusal.type.endswith(f"dict_{last_name(source.node.func)}")
+        return Likeness.NAMED if is_named else Likeness.NONE
+    return _of_model(model, maker, error, refusal) if model and model.error else Likeness.NONE
+
+
+def _is_called(symbol: str, qualified: str, source: ValueSource) -> bool:
+    """Whether a qualified name, with or without its module's, ends in the symbol."""
+    name = re.sub(r"\.?<\w+>", "", qualified)
+    return f".{name}".endswith(f".{symbol}") if symbol else "<locals>" not in qualified
+
+
+def _last(dotted: str) -> str:
+    return dotted.rpartition(".")[2]
+
+
+def _of_model(model: ValueModel, maker: str, error: Error, refusal: Refusal) -> Likeness:
+    """An error of a model either quotes a type, or describes what it cannot know."""
+    quoted = re.search(r"pickle '([\w.]+)'", model.error)
+    if refusal.code:
+        is_unnamed = model in (UNNAMED_CLASS, UNNAMED_INSTANCE) and "<" not in refusal.code
+        is_within = "<locals>" in refusal.code and "local object" in model.error
+        return Likeness.WORDED if is_unnamed else Likeness.SLIGHT if is_within else Likeness.NONE
+    if refusal.type and _last(refusal.type) in re.findall(r"\w+", model.error.partition(":")[2]):
+        return Likeness.WORDED
+    if not model.error.startswith(error.kind):
+        return Likeness.NONE
+    is_of_package = "." in refusal.type and maker.startswith(refusal.type.lstrip("_").split(".")[0])
+    return Likeness.WORDED if is_of_package or not quoted else Likeness.NONE
