@@ -44,7 +44,7 @@ def explain(arguments: Namespace) -> bool:
 
 
 def _suggest(errors: list[Error], *, to_stderr: bool) -> None:
-    say(f"Nothing in the project explains this {errors[-1].kind}.")
+    say(f"No finding explains this {errors[-1].kind}, and its frames and names lead to no cause.")
     if {error.kind for error in errors} == {"BrokenProcessPool"}:
         say(_WORKER_DIED)
     if rules := likeliest_rules(errors):

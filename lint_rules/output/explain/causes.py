@@ -4,13 +4,19 @@ from collections.abc import Iterable
 
 from lint_rules.finding import Finding, Span, Step
 from lint_rules.output.explain.leads import Leads
+from lint_rules.semantic.scope import Definition
 from lint_rules.syntax.notebook import Notebook
 
 CAUSE, GUESS = "cause", "guess"
+MAX_SHOWN = 3
 
 
 def cause(message: str, span: Span, steps: Iterable[Step], advice: str) -> Finding:
     return Finding(CAUSE, CAUSE, message, span, tuple(steps), advice)
+
+
+def header(code: Definition) -> Span:
+    return code.module.header(code.block.head)
 
 
 def as_guess(finding: Finding) -> Finding:

@@ -50,6 +50,9 @@ def refusal_in(error: Error) -> Refusal | None:
     if code and (home := re.search(_HOME, error.message)):
         whole = home[2] or f"{home[1]}.{code}"
         code = whole if whole.endswith(code) and not code.startswith(f"{home[1]}.") else code
+    code = re.sub(
+        r"<(?:\w+comp|genexpr)>\.|<lambda>\.<locals>\.", "", code
+    )  # which are no scopes here
     keys = set(re.findall(r"item '(\w+)'", " ".join(error.notes)))
     return Refusal(code, type_, _fields(error.notes), keys)
 

@@ -1,12 +1,13 @@
 """The files and definitions that a traceback's frames and names lead to. No other is blamed."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import TypeVar
 
-from lint_rules.output.explain import clues
+from lint_rules.output.explain import clues, qualnames
 from lint_rules.output.explain.files import Files, is_library
 from lint_rules.output.explain.traceback import Error, Frame
 from lint_rules.semantic.classes import SourceClass
@@ -21,8 +22,7 @@ from lint_rules.syntax.text import Unreadable
 
 T = TypeVar("T")
 MAX_NAMES = 20
-MAX_CANDIDATES = 200  # files that are outlined in search of one name
-_MAIN = ("__main__", "__mp_main__")
+MAX_CANDIDATES = 500  # files that are outlined in search of one name
 
 
 class Leads:
@@ -110,25 +110,24 @@ class Leads:
                     yield cls
 
     def scope_named(self, qualified: str) -> Scope | None:
-        """The body of a class, a function or a module. The name may lack that of its module."""
-        parts = [part for part in qualified.split(".") if not part.startswith("<")]
+        """The name may lack that of its module."""
+        *outer, last = qualified.removesuffix(".<locals>.<lambda>").split(".")
+        word = last.strip("<>")
 
-        def within(path: str) -> Scope | None:
-            module = self._layout.locate(path)[1].split(".")
-            for end in range(len(parts), -1, -1):
-                is_script = end == 1 and parts[0] in _MAIN and path not in self.imported
-                if is_script or parts[:end] in ([], module[-end:], ["", *module][-end:]):
-                    is_held = end == len(parts) or path in self.index.naming(parts[-1])
-                    if is_held and (scope := _descend(self.module(path), parts[end:])):
-                        return scope
-            return None
+        def look(path: str) -> Scope | None:
+            module = self.module(path) if self.holds(path, word) else None
+            return qualnames.scope_in(module, qualified) if module else None
 
         def is_named(path: str) -> bool:
-            return f"{qualified}.".startswith(f"{self._layout.locate(path)[1]}.")
+            stem = os.path.basename(path.removesuffix(".py").removesuffix(f"{os.sep}__init__"))
+            return stem in outer and qualified.startswith(f"{self._layout.locate(path)[1]}.")
 
-        if not parts:
-            return None
-        return self.sole(within, filter(is_named, self.index.paths), parts[-1])
+        return self.sole(look, filter(is_named, self.index.paths), word) if qualified else None
+
+    def holds(self, path: str, word: str) -> bool:
+        with suppress(Unreadable):
+            return word in self.index.source(path).text
+        return False
 
     def sole(self, look: Callable[[str], T | None], named: Iterable[str], word: str) -> T | None:
         """What one file gives, if no other that is as near to the traceback does.
@@ -140,17 +139,10 @@ class Leads:
             yield self.running
             yield self.imported
             yield named
-            yield () if self.running else self.index.naming(word)[:MAX_CANDIDATES]
+            if not self.running and len(anywhere := self.index.naming(word)) <= MAX_CANDIDATES:
+                yield anywhere
 
         for ring in rings():
             if found := list(filter(None, map(look, ring))):
                 return found[0] if len(found) == 1 else None
         return None
-
-
-def _descend(module: Module | None, names: list[str]) -> Scope | None:
-    scope = module.scope if module else None
-    for name in names:
-        blocks = [block for block, _ in scope.blocks if block.name == name] if scope else []
-        scope = scope.define(blocks[-1]).body if scope and blocks else None
-    return scope

@@ -4,12 +4,20 @@ import ast
 import re
 from enum import IntEnum
 
+from lint_rules.dataflow import values
 from lint_rules.dataflow.sources import ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.models.value_models import UNNAMED_CLASS, UNNAMED_INSTANCE, VIEW, ValueModel
+from lint_rules.models.value_models import (
+    UNNAMED_CLASS,
+    UNNAMED_INSTANCE,
+    VALUE_MODELS,
+    VIEW,
+    ValueModel,
+)
 from lint_rules.output.explain.clues import Refusal
+from lint_rules.output.explain.qualnames import LAMBDA, spells
 from lint_rules.output.explain.traceback import Error
-from lint_rules.semantic.scope import Definition
+from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.trees import last_name
 
 
@@ -20,19 +28,27 @@ class Likeness(IntEnum):
     NAMED = 3
 
 
+def model_of(source: ValueSource, user: Module) -> ValueModel | None:
+    """An instance of a subclass is refused as its base is."""
+    tracer = Tracer()
+    bases = cls.mro if (cls := tracer.class_of(source)) else ()
+    inherited = filter(None, (VALUE_MODELS.get(base.qualified_name) for base in bases))
+    return values.model_of(tracer, source, user) or next(inherited, None)
+
+
 def likeness(
     source: ValueSource, model: ValueModel | None, error: Error, refusal: Refusal
 ) -> Likeness:
     tracer = Tracer()
     code = source.symbol or tracer.class_of(source)
     if source.expression and isinstance(source.node, ast.Lambda):
-        owner = source.expression.place.scope.owner
-        around = owner.symbol if owner else ""
-        is_named = refusal.code.endswith("<lambda>") and _is_called(around, refusal.code, source)
+        is_named = spells(refusal.code, source.expression.place.scope, LAMBDA)
         return Likeness.NAMED if is_named else Likeness.NONE
     if isinstance(code, Definition):
-        is_named = not refusal.code.endswith(">") and _is_called(code.symbol, refusal.code, source)
-        return Likeness.NAMED if is_named or code.name == _last(refusal.type) else Likeness.NONE
+        if spells(refusal.code, code.scope, code.name) or code.name == _last(refusal.type):
+            return Likeness.NAMED
+        if model not in VALUE_MODELS.values():
+            return Likeness.NONE
     maker = tracer.maker_of(source)
     wanted = _last(refusal.type or refusal.code.partition(".<")[0].removesuffix(".__init__"))
     if wanted and wanted == _last(maker) and "." in maker:
@@ -41,12 +57,6 @@ def likeness(
         is_named = refusal.type.endswith(f"dict_{last_name(source.node.func)}")
         return Likeness.NAMED if is_named else Likeness.NONE
     return _of_model(model, maker, error, refusal) if model and model.error else Likeness.NONE
-
-
-def _is_called(symbol: str, qualified: str, source: ValueSource) -> bool:
-    """Whether a qualified name, with or without its module's, ends in the symbol."""
-    name = re.sub(r"\.?<\w+>", "", qualified)
-    return f".{name}".endswith(f".{symbol}") if symbol else "<locals>" not in qualified
 
 
 def _last(dotted: str) -> str:

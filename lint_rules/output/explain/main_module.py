@@ -35,7 +35,7 @@ def not_in_main(error: Error, missing: Missing, leads: Leads) -> list[Finding]:
         return _saved_by_another_script(error, name, leads, said)
 
     def look(path: str) -> Finding | None:
-        module = leads.module(path) if path in leads.index.naming(name) else None
+        module = leads.module(path) if leads.holds(path, name) else None
         for block, branch in module.scope.index[name] if module else ():
             if module and block.keyword != "import" and (why := _why_hidden(module, branch)):
                 message = f"`{name}` is defined {why[0]}, where a new process does not find it"

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from lint_rules.dataflow import containers, parts, raising, sinks
+from lint_rules.dataflow import containers, imported, parts, raising, sinks
 from lint_rules.dataflow.history import History
 from lint_rules.dataflow.places import places_with
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.models.value_models import Transport
+from lint_rules.output.explain.stack import Statement
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.conventions import is_capitalized
 from lint_rules.semantic.hooks import STATE_HOOKS
@@ -53,6 +54,26 @@ class Way(NamedTuple):
 class Reach:
     def __init__(self, by: Transport, is_of_result: bool) -> None:
         self._by, self._is_of_result = by, is_of_result
+        self._has_met_parameter = False
+
+    def starts(self, stack: list[Statement]) -> Iterator[list[Way]]:
+        """Where to look, one try after another. A caller has a say only through a parameter."""
+        for statement in stack:
+            place, node = statement.place, statement.node
+            calls = imported.sink_calls(place.scope.module)
+            near = [call for call in calls if call.site.place.scope is place.scope]
+            own = [call for call in near if call.site.place == place and not call.inner]
+            self._has_met_parameter = False
+            if sites := [statement.at(call.site.node) for call in own] or statement.sites:
+                yield [way for site in sites for way in self._of_call(Way(site))]
+            elif isinstance(node, ast.expr):  # for batch in loader
+                yield [Way(statement.at(node))]
+            if not own:  # an executor raises the error where a result is read
+                earlier = (call for call in near if call.site.place.precedes(place))
+                ways = (way for call in earlier for way in self._of_sink(call, Way(call.site)))
+                yield [way.to(way.expression.within(*statement.calls)) for way in ways]
+            if not self._has_met_parameter:
+                return
 
     def values(self, starts: Iterable[Way]) -> Iterator[tuple[ValueSource, Way]]:
         """Those with the fewest doubts first."""
@@ -67,26 +88,27 @@ class Reach:
                 if source.is_none or (key := (*identity, way.holds[-1:])) in seen:
                     continue
                 seen.add(key)
+                self._has_met_parameter |= bool(source.root or source.unknown)
                 yield source, way
                 for part in self._parts(source, way):
                     if part.doubts <= MAX_DOUBTS and not _is_cycle(part.holds):
                         heapq.heappush(pending, (part.doubts, next(order), part))
 
-    def of_call(self, way: Way, doubts: int = 0) -> Iterator[Way]:
+    def _of_call(self, way: Way, doubts: int = 0) -> Iterator[Way]:
         """What a sink sends and gets back, or with doubts what any other call is given."""
         site = way.expression
         assert isinstance(site.node, ast.Call)
         if call := sinks.sink_call(site):
-            yield from self.of_sink(call, way)
+            yield from self._of_sink(call, way)
             return
         given = list(map(site.at, arguments_of(site.node)))
         yield from (way.to(value, doubts) for value in given)
         if isinstance(site.node.func, ast.Attribute):  # process.start()
-            yield way.to(site.at(site.node.func.value), doubts)
+            yield way.to(site.at(site.node.func.value), 2 * doubts)
         if self._is_of_result and given and given[0].is_written:
             yield way.to(sinks.result_of(given[0]), doubts)
 
-    def of_sink(self, call: sinks.SinkCall, way: Way) -> Iterator[Way]:
+    def _of_sink(self, call: sinks.SinkCall, way: Way) -> Iterator[Way]:
         yield from (way.to(value, self._is_of_result) for value in call.sent)
         if call.task and call.task.is_written:
             results = sinks.result_of(call.task), *raising.raised_by(call.task)
@@ -95,13 +117,13 @@ class Reach:
     def _parts(self, source: ValueSource, way: Way) -> Iterator[Way]:
         tracer, made = Tracer(), source.expression
         if cls := tracer.class_of(source) or _annotated(source):
-            yield from fields_of(cls, source, way)
+            yield from _fields_of(cls, source, way)
         elif known := parts.taken_along(tracer, source, self._by):
             keys = {node: key for key, node in _keyed(source.node)}
             yield from (way.to(part, key=keys.get(part.node)) for part in known)
         elif made and isinstance(made.node, ast.Call):  # a library's object keeps its arguments
             is_class = is_capitalized(last_name(made.node.func))
-            yield from self.of_call(way.to(made), 1 if is_class else 2)
+            yield from self._of_call(way.to(made), 1 if is_class else 2)
         elif not source.symbol and (source.unknown or not _is_plain(source.node)):
             yield from self._around(made or way.expression, way)
 
@@ -115,10 +137,10 @@ class Reach:
             case ast.BinOp(left, _, right):
                 yield from (way.to(value.at(side), 1) for side in (left, right))
             case ast.Call():
-                yield from self.of_call(way.to(value), 2)
+                yield from self._of_call(way.to(value), 2)
 
 
-def fields_of(cls: SourceClass, source: ValueSource, way: Way) -> Iterator[Way]:
+def _fields_of(cls: SourceClass, source: ValueSource, way: Way) -> Iterator[Way]:
     """What is seen to be stored in an instance, and then what any of its methods may store."""
     made = source.expression if isinstance(source.node, ast.Call) else None
     history = History(cls, is_exact=False)
@@ -131,6 +153,15 @@ def fields_of(cls: SourceClass, source: ValueSource, way: Way) -> Iterator[Way]:
         yield way.through(Hold(cls, field, at), value, 1)
     if made and isinstance(made.node, ast.Call):  # which a library's base may keep
         yield from (way.to(made.at(node), 2) for node in arguments_of(made.node))
+
+
+def stored_in(cls: SourceClass) -> Iterator[Way]:
+    """What the fields of any instance may hold."""
+    history = History(cls, is_exact=False)
+    history.construct(None)
+    built = ((change.field, change.value, change.at) for change in history.changes)
+    for field, value, at in *built, *_stores(cls):
+        yield Way(value, (Hold(cls, field, at),))
 
 
 def _stores(cls: SourceClass) -> Iterator[tuple[str, Expression, Expression]]:

@@ -47,8 +47,9 @@ def stack_of(error: Error, leads: Leads) -> list[Statement]:
     for frame in leads.own_frames(error)[-MAX_STATEMENTS:]:
         module = leads.module(frame.path)
         if module and (place := place_at(module.scope, frame.row)):
-            call = next(_calls_of(place.scope.owner, stack[-1]), None) if stack else None
-            stack.append(Statement(place, (call,) if call else ()))
+            owner = place.scope.owner
+            calls = _calls_of(owner, stack[-1]) if stack and isinstance(owner, Function) else ()
+            stack.append(Statement(place, tuple(calls)[:1]))
     return stack[::-1]
 
 
@@ -68,15 +69,12 @@ def _written(place: Place) -> ast.expr | ast.stmt:
     return node
 
 
-def _calls_of(function: object, outer: Statement) -> Iterator[Call]:
-    for site in outer.sites if isinstance(function, Function) else ():
+def _calls_of(function: Function, outer: Statement) -> Iterator[Call]:
+    for site in outer.sites:
         tracer = Tracer()
         callee = tracer.sole(site.called)
-        is_namesake = (
-            isinstance(function, Function) and last_name(site.called.node) == function.name
-        )
+        is_namesake = last_name(site.called.node) == function.name
         if is_namesake and callee.symbol is not function:  # the frame knows what the tracer cannot
-            assert isinstance(function, Function)
             owner = ValueSource() if function.scope.is_class else None
             callee = ValueSource(site.called, function, owner=owner)
         if (call := tracer.call(site, callee)) and call.function is function:

@@ -1,7 +1,7 @@
 """The frames and errors in a traceback, as CPython, pytest or IPython prints it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lint_rules.output.explain.logs import lines_of
@@ -28,6 +28,7 @@ _ERRORS = [
 ]
 _NOT_ERRORS = ("Traceback", "Warning", "Note", "FAILED", "ERROR", "WARNING", "INFO", "DEBUG")
 _ARROW = re.compile(r"-*> *\d+ (.*)")  # IPython's, at the line that failed
+_NEXT_TEST = re.compile(r"___+ \S|===+ short test summary")
 _NOTE = re.compile(r"when serializing (.+)")
 _REASON = re.compile(r"""\. Reason: '(?P<kind>\w+)\(["'](?P<message>.*?)(?:["']\)')?$""")
 _CHAINED = ("The above exception was the direct cause", "During handling of the above exception")
@@ -63,39 +64,57 @@ def parse(text: str) -> list[Error]:
     return [error for error in errors if error.frames][-MAX_ERRORS:]
 
 
-def _chains(lines: Iterable[str]) -> Iterator[list[Error]]:
-    """Each error has only its own frames yet."""
-    chain: list[Error] = []
-    frames: list[Frame] = []
-    is_chained, margin = False, None
+def _chains(lines: Iterable[str]) -> list[list[Error]]:
+    reader = _Reader()
     for line in lines:
-        code, margin = (line[margin:] if margin is not None else ""), None
+        reader.read(line)
+    return reader.chains
+
+
+class _Reader:
+    """Each error in its chains has only its own frames yet."""
+
+    def __init__(self) -> None:
+        self.chains: list[list[Error]] = [[]]
+        self._frames: list[Frame] = []
+        self._is_chained = False
+        self._margin: int | None = None  # what a log has put before the frame just read
+        self._marked = ""  # pytest prints a line of source before its frame
+
+    def read(self, line: str) -> None:
+        code = "" if self._margin is None else line[self._margin :]
+        self._margin, chain = None, self.chains[-1]
         if found := next(filter(None, (pattern.search(line) for pattern in _FRAMES)), None):
-            function = (found["function"] or "").rpartition(".")[2]
-            frames.append(Frame(found["path"], int(found["row"]), function))
-            margin = found.start()
-        elif frames and (arrow := _ARROW.match(line)):
-            frames[-1] = frames[-1]._replace(code=arrow[1].strip())
+            self._add_frame(found)
+        elif self._frames and (arrow := _ARROW.match(line)):
+            self._frames[-1] = self._frames[-1]._replace(code=arrow[1].strip())
         elif code.startswith("  ") and not code.lstrip()[:1].isdigit():
-            frames[-1] = frames[-1]._replace(code=code.strip())
+            self._frames[-1] = self._frames[-1]._replace(code=code.strip())
+        elif line.startswith(">   "):
+            self._marked = line[1:].strip()
         elif any(words in line for words in _CHAINED):
-            is_chained = True
+            self._is_chained = True
+        elif _NEXT_TEST.match(line):
+            self.chains.append([])
         elif chain and (note := _NOTE.search(line)):
-            notes = (*chain[-1].notes, note[1].strip())[:MAX_NOTES]
-            chain[-1] = chain[-1]._replace(notes=notes)
+            chain[-1] = chain[-1]._replace(notes=(*chain[-1].notes, note[1].strip())[:MAX_NOTES])
         elif chain and _BOOTSTRAPPING in line and chain[-1].kind == "RuntimeError":
-            chain[-1] = chain[-1]._replace(
-                message=f"a process was started before the {_BOOTSTRAPPING}"
-            )
-        elif (error := _error(line)) and (frames or error.kind.endswith("Error")):
-            if frames and not is_chained:
-                yield chain
-                chain = []
-            chain.append(error._replace(frames=tuple(dict.fromkeys(frames[::-1]))[::-1]))
-            frames, is_chained = [], False
-    if chain and frames:  # pytest prints the last frame after the error
-        chain[-1] = chain[-1]._replace(frames=(*chain[-1].frames, *frames))
-    yield chain
+            chain[-1] = chain[-1]._replace(message=f"a process starts before the {_BOOTSTRAPPING}")
+        elif (error := _error(line)) and (self._frames or error.kind.endswith("Error")):
+            if self._frames and not self._is_chained:
+                self.chains.append([])
+            frames = tuple(dict.fromkeys(self._frames[::-1]))[::-1]  # a recursion repeats them
+            self.chains[-1].append(error._replace(frames=frames))
+            self._frames, self._is_chained = [], False
+
+    def _add_frame(self, found: re.Match[str]) -> None:
+        function, chain = (found["function"] or "").rpartition(".")[2], self.chains[-1]
+        frame, self._marked = Frame(found["path"], int(found["row"]), function, self._marked), ""
+        if chain and found.string.rstrip().endswith(f": {chain[-1].kind}"):  # pytest's last
+            chain[-1] = chain[-1]._replace(frames=(*chain[-1].frames[-MAX_FRAMES:], frame))
+        else:
+            self._frames.append(frame)
+            self._margin = found.start() if function else None
 
 
 def _error(line: str) -> Error | None:

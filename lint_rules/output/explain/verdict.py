@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from lint_rules.finding import Finding
 from lint_rules.output.explain import clues, main_module
-from lint_rules.output.explain.causes import CAUSE, as_guess, printable
+from lint_rules.output.explain.causes import CAUSE, MAX_SHOWN, as_guess, printable
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.matching import AT_CALLS, Fit, fit
-from lint_rules.output.explain.refusals import MAX_SHOWN, Search
+from lint_rules.output.explain.refusals import refused
 from lint_rules.output.explain.traceback import Error
 from lint_rules.semantic.index import ProjectIndex
 from lint_rules.syntax.blocks import OutlineError
@@ -64,7 +64,7 @@ def _named_by(error: Error, leads: Leads) -> list[Finding]:
         if missing := clues.missing_in(error):
             return main_module.not_in_main(error, missing, leads)
         if refusal := clues.refusal_in(error):
-            return Search(error, refusal, leads).causes()
+            return refused(error, refusal, leads)
     return []
 
 
