@@ -1,6 +1,5 @@
 """The files and definitions that a traceback's frames and names lead to. No other is blamed."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -118,28 +117,35 @@ class Leads:
             module = self.module(path) if self.holds(path, word) else None
             return qualnames.scope_in(module, qualified) if module else None
 
-        def is_named(path: str) -> bool:
-            stem = os.path.basename(path.removesuffix(".py").removesuffix(f"{os.sep}__init__"))
-            return stem in outer and qualified.startswith(f"{self._layout.locate(path)[1]}.")
+        def homes() -> Iterator[str]:
+            """The module that the name begins with, as the running code would import it."""
+            names = [".".join(outer[:end]) for end in range(1, len(outer) + 1)]
+            finders = (Finder(self._layout, path) for path in self.running)
+            found = {finder.module(name) for finder in finders for name in names}
+            yield from self._ours & found
 
-        return self.sole(look, filter(is_named, self.index.paths), word) if qualified else None
+        # A bare name, such as `main`, says too little to lead to a file that nothing imports.
+        is_telling = bool(outer) or not self.running
+        return self.sole(look, word if is_telling else "", homes()) if qualified else None
 
     def holds(self, path: str, word: str) -> bool:
         with suppress(Unreadable):
             return word in self.index.source(path).text
         return False
 
-    def sole(self, look: Callable[[str], T | None], named: Iterable[str], word: str) -> T | None:
+    def sole(
+        self, look: Callable[[str], T | None], word: str, homes: Iterable[str] = ()
+    ) -> T | None:
         """What one file gives, if no other that is as near to the traceback does.
 
-        With no frame in the project, a name leads to any file that alone has it.
+        The last resort is any file with the word, as code may be imported by a computed name.
         """
 
         def rings() -> Iterator[Iterable[str]]:
             yield self.running
+            yield homes
             yield self.imported
-            yield named
-            if not self.running and len(anywhere := self.index.naming(word)) <= MAX_CANDIDATES:
+            if word and len(anywhere := self.index.naming(word)) <= MAX_CANDIDATES:
                 yield anywhere
 
         for ring in rings():

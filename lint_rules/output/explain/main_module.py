@@ -3,7 +3,7 @@
 import os
 
 from lint_rules.finding import Finding, Span, Step
-from lint_rules.output.explain.causes import cause
+from lint_rules.output.explain.causes import cause, header
 from lint_rules.output.explain.clues import Missing
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.stack import stack_of
@@ -25,7 +25,9 @@ def unguarded(error: Error, leads: Leads) -> list[Finding]:
     message = f"`{top.quoted}` starts a process on import, so each new process starts another"
     steps = [Step(f"`{at.quoted}` starts it", at.span) for at in stack[:1] if at is not top]
     steps.append(Step("under spawn and forkserver, a new process imports the main module again"))
-    return [cause(message, top.span, steps, f"move it under {_GUARD}")]
+    is_imported = stack[-1].place.scope.module is not top.place.scope.module
+    advice = "move it into a function, and call that" if is_imported else "move it"
+    return [cause(message, top.span, steps, f"{advice} under {_GUARD}")]
 
 
 def not_in_main(error: Error, missing: Missing, leads: Leads) -> list[Finding]:
@@ -43,7 +45,7 @@ def not_in_main(error: Error, missing: Missing, leads: Leads) -> list[Finding]:
         return None
 
     script = leads.locate(Frame(missing.path, 1, "")) if missing.path else None
-    found = look(script.path) if script else leads.sole(look, (), name)
+    found = look(script.path) if script else leads.sole(look, name)
     return [found] if found else []
 
 
@@ -70,9 +72,9 @@ def _saved_by_another_script(error: Error, name: str, leads: Leads, said: Step) 
     stack = stack_of(error, leads)
     if not stack:
         return []
-    message = (
-        f"this loads a `{name}` that another script has defined, and saved as its `__main__`'s"
-    )
-    advice = f"define `{name}` in a module that both import, and save it again"
-    advice += "; to read the old file, import the name into the script that is run"
-    return [cause(message, stack[0].span, [said], advice)]
+    scope = leads.scope_named(f"__main__.{name}")
+    owners = [scope.owner] if scope and scope.owner else []
+    steps = [*(Step(f"`{name}` is defined here", header(code)) for code in owners), said]
+    message = f"this loads a `{name}` that was saved as part of another script's `__main__`"
+    advice = f"define `{name}` in a module that both scripts import; old files need it imported here"
+    return [cause(message, stack[0].span, steps, advice)]

@@ -7,12 +7,12 @@ look for, so this walk may follow what only might hold one. It counts those doub
 import ast
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from lint_rules.dataflow import containers, imported, parts, raising, sinks
 from lint_rules.dataflow.history import History
-from lint_rules.dataflow.places import places_with
+from lint_rules.dataflow.places import inner_binders, places_with
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
@@ -20,11 +20,14 @@ from lint_rules.models.value_models import Transport
 from lint_rules.output.explain.stack import Statement
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.conventions import is_capitalized
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import STATE_HOOKS
-from lint_rules.syntax.trees import last_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 MAX_VALUES = 2_000
 MAX_DOUBTS = 6
+UNLIKELY = 4  # with so many doubts, a value is only a guess
+_LOOKUPS = {"items", "values", "get", "pop", "copy"}
 _ADDERS = {"append", "appendleft", "add", "extend", "insert", "setdefault", "update", "put"}
 
 
@@ -54,26 +57,29 @@ class Way(NamedTuple):
 class Reach:
     def __init__(self, by: Transport, is_of_result: bool) -> None:
         self._by, self._is_of_result = by, is_of_result
-        self._has_met_parameter = False
+        self._open: set[object] = set()  # the functions at whose parameters a walk has ended
 
-    def starts(self, stack: list[Statement]) -> Iterator[list[Way]]:
+    def starts(self, stack: list[Statement]) -> Iterator[Iterable[Way]]:
         """Where to look, one try after another. A caller has a say only through a parameter."""
-        for statement in stack:
-            place, node = statement.place, statement.node
-            calls = imported.sink_calls(place.scope.module)
-            near = [call for call in calls if call.site.place.scope is place.scope]
-            own = [call for call in near if call.site.place == place and not call.inner]
-            self._has_met_parameter = False
-            if sites := [statement.at(call.site.node) for call in own] or statement.sites:
-                yield [way for site in sites for way in self._of_call(Way(site))]
-            elif isinstance(node, ast.expr):  # for batch in loader
-                yield [Way(statement.at(node))]
-            if not own:  # an executor raises the error where a result is read
-                earlier = (call for call in near if call.site.place.precedes(place))
-                ways = (way for call in earlier for way in self._of_sink(call, Way(call.site)))
-                yield [way.to(way.expression.within(*statement.calls)) for way in ways]
-            if not self._has_met_parameter:
-                return
+        for inner, statement in pairwise([None, *stack]):
+            if statement and (inner is None or inner.place.scope.owner in self._open):
+                yield from self._starts_at(statement)
+
+    def _starts_at(self, statement: Statement) -> Iterator[Iterable[Way]]:
+        place, node = statement.place, statement.node
+        calls = imported.sink_calls(place.scope.module)
+        near = [call for call in calls if call.site.place.scope is place.scope]
+        own = [call for call in near if call.site.place == place and not call.inner]
+        sites = [statement.at(call.site.node) for call in own] or statement.sites
+        ways = [way for site in sites for way in self._of_call(Way(site))]
+        value = node if isinstance(node, ast.expr) else getattr(node, "value", None)
+        if value and not own:
+            ways.append(Way(statement.at(value), doubts=bool(sites)))  # table[key] = value
+        yield ways
+        if not own:  # an executor raises the error where a result is read
+            earlier = (call for call in near if call.site.place.precedes(place))
+            sent = (way for call in earlier for way in self._of_sink(call, Way(call.site)))
+            yield (way.to(way.expression.within(*statement.calls)) for way in sent)
 
     def values(self, starts: Iterable[Way]) -> Iterator[tuple[ValueSource, Way]]:
         """Those with the fewest doubts first."""
@@ -88,7 +94,8 @@ class Reach:
                 if source.is_none or (key := (*identity, way.holds[-1:])) in seen:
                     continue
                 seen.add(key)
-                self._has_met_parameter |= bool(source.root or source.unknown)
+                if source.root and not source.receiver:
+                    self._open.add(source.root.function)
                 yield source, way
                 for part in self._parts(source, way):
                     if part.doubts <= MAX_DOUBTS and not _is_cycle(part.holds):
@@ -103,8 +110,11 @@ class Reach:
             return
         given = list(map(site.at, arguments_of(site.node)))
         yield from (way.to(value, doubts) for value in given)
-        if isinstance(site.node.func, ast.Attribute):  # process.start()
-            yield way.to(site.at(site.node.func.value), 2 * doubts)
+        if isinstance(method := site.node.func, ast.Attribute):
+            is_bare = all(isinstance(value.node, ast.Constant) for value in given)
+            is_library = not isinstance(Tracer().sole(site.called).symbol, Function)
+            is_sent = method.attr in _LOOKUPS or (is_bare and not doubts)  # process.start()
+            yield way.to(site.at(method.value), 0 if is_sent and is_library else UNLIKELY)
         if self._is_of_result and given and given[0].is_written:
             yield way.to(sinks.result_of(given[0]), doubts)
 
@@ -116,7 +126,7 @@ class Reach:
 
     def _parts(self, source: ValueSource, way: Way) -> Iterator[Way]:
         tracer, made = Tracer(), source.expression
-        if cls := tracer.class_of(source) or _annotated(source):
+        if cls := _class_of(tracer, source):
             yield from _fields_of(cls, source, way)
         elif known := parts.taken_along(tracer, source, self._by):
             keys = {node: key for key, node in _keyed(source.node)}
@@ -132,12 +142,35 @@ class Reach:
         match value.node:
             case ast.Starred(whole):
                 yield way.to(value.at(whole))
-            case ast.Subscript(whole) | ast.Attribute(whole) | ast.Await(whole):
+            case ast.Attribute(whole, name):  # which takes none of its owner's other fields along
+                tracer = Tracer()
+                classes = (_class_of(tracer, owner) for owner in tracer.trace(value.at(whole)))
+                stored = (held for cls in filter(None, classes) for held in stored_in(cls))
+                field = value.place.scope.mangle(name)
+                yield from (way.to(held.expression, 1) for held in stored if held.holds[0].field == field)
+            case ast.Subscript(whole) | ast.Await(whole):
                 yield way.to(value.at(whole), 2)
             case ast.BinOp(left, _, right):
                 yield from (way.to(value.at(side), 1) for side in (left, right))
+            case ast.Name(name):
+                yield from (way.to(whole, 1) for whole in _unpacked_into(name, value))
             case ast.Call():
                 yield from self._of_call(way.to(value), 2)
+
+
+def _unpacked_into(name: str, use: Expression) -> Iterator[Expression]:
+    """`rows` of `for key, row in rows`, and `pair` of `key, row = pair`."""
+    scope = use.place.scope
+    if isinstance(
+        loop := inner_binders(scope.module, use.place.part).get(use.node), ast.comprehension
+    ):
+        yield use.at(loop.iter)
+        return
+    for place in places_with(scope, name, nested=False):
+        match place.block.head if place.block.keyword == "for" else place.part:
+            case ast.For(target, whole) | ast.Assign([ast.Tuple() as target], whole):
+                if name in map(dotted_name, walk(target)) and place.precedes(use.place):
+                    yield Expression(whole, place, use.calls)
 
 
 def _fields_of(cls: SourceClass, source: ValueSource, way: Way) -> Iterator[Way]:
@@ -175,8 +208,10 @@ def _stores(cls: SourceClass) -> Iterator[tuple[str, Expression, Expression]]:
                     stored = Expression(value, place), Expression(target, place)
                     yield method.scope.mangle(field), *stored
             saved = place.part.value if isinstance(place.part, ast.Return) else None
-            if saved and method.name in STATE_HOOKS:
-                yield "", Expression(saved, place), Expression(saved, place)
+            is_cached = "cached_property" in " ".join(method.decorator_names)
+            if saved and (is_cached or method.name in STATE_HOOKS):
+                kept = Expression(saved, place)
+                yield method.name if is_cached else "", kept, kept
 
 
 def _put_by(part: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -199,10 +234,10 @@ def _field_in(target: ast.expr, receiver: str) -> str:
     return ""
 
 
-def _annotated(source: ValueSource) -> SourceClass | None:
+def _class_of(tracer: Tracer, source: ValueSource) -> SourceClass | None:
     function, name, is_item = source.parameter or (None, "", True)
     cls = function.annotation_of(name) if function and not is_item else None
-    return cls if isinstance(cls, SourceClass) else None
+    return tracer.class_of(source) or (cls if isinstance(cls, SourceClass) else None)
 
 
 def _keyed(node: ast.expr | None) -> Iterable[tuple[object, ast.expr]]:

@@ -13,7 +13,7 @@ from lint_rules.output.explain.causes import MAX_SHOWN, as_guess, cause, header
 from lint_rules.output.explain.clues import Refusal
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.likeness import Likeness, likeness, model_of
-from lint_rules.output.explain.reach import Hold, Reach, Way, stored_in
+from lint_rules.output.explain.reach import UNLIKELY, Hold, Reach, Way, stored_in
 from lint_rules.output.explain.stack import Statement, stack_of
 from lint_rules.output.explain.traceback import Error
 from lint_rules.rules.rule import spelling
@@ -23,7 +23,6 @@ from lint_rules.symbolic import saving
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 
 _MAX_MATCHES = 20
-_MAX_SURE_DOUBTS = 3
 _LEAVE_OUT = "leave it out in `__getstate__`, and recreate it in `__setstate__`"
 _REMAKE = "leave it out, and make a new one where it is needed"
 
@@ -38,7 +37,7 @@ class _Match(NamedTuple):
 def refused(error: Error, refusal: Refusal, leads: Leads) -> list[Finding]:
     """Causes, or else guesses. Each begins with the statement that failed."""
     stack = stack_of(error, leads)
-    failed = [Step(f"it is sent by `{at.quoted}`", at.span) for at in stack[:1]]
+    failed = [Step(f"the error comes up at `{at.quoted}`", at.span) for at in stack[:1]]
     said = Step(f"{error.kind}: {error.message}")
     found = _Search(error, refusal, leads).findings(stack)
     return [finding._replace(steps=(*failed, *finding.steps, said)) for finding in found]
@@ -52,7 +51,12 @@ class _Search:
         self._reach = Reach("cloudpickle" if is_by_value else "pickle", error.is_of_result)
 
     def findings(self, stack: list[Statement]) -> list[Finding]:
-        reached = next(filter(None, map(self._best, self._reach.starts(stack))), [])
+        reached: list[_Match] = []
+        for best in filter(None, map(self._best, self._reach.starts(stack))):
+            if best[0].is_sure:
+                reached = best
+                break
+            reached = reached or best
         sure = [match for match in reached if match.is_sure]
         if holder := named.holder(self._refusal, self._leads):
             sure = [match for match in sure if _is_held_in(match.way, *holder)]
@@ -83,7 +87,7 @@ class _Search:
             model = model_of(source, way.expression.place.scope.module)
             like = likeness(source, model, self._error, self._refusal)
             if like and (origin := _origin(source, way)):
-                is_sure = like > Likeness.SLIGHT and way.doubts <= _MAX_SURE_DOUBTS
+                is_sure = like > Likeness.SLIGHT and way.doubts < UNLIKELY
                 is_sure = is_sure and all(_is_saved(hold, model) for hold in way.holds)
                 rank = is_sure, len(self._refusal.keys & way.keys), -way.doubts, like
                 yield _Match(_worded(*origin, way, model), way, is_sure, rank)

@@ -58,10 +58,17 @@ def parse(text: str) -> list[Error]:
         whole: dict[tuple[str, str], Error] = {}  # a pool raises its worker's error once more
         framed = next((error.frames for error in chain if error.frames), ())
         for error in chain[: -MAX_ERRORS - 1 : -1]:
-            outer = (outer + error.frames)[-MAX_FRAMES:]
+            outer = _joined(outer, error.frames)[-MAX_FRAMES:]
             whole[error.kind, error.message] = _unwrapped(error._replace(frames=outer or framed))
         errors |= dict.fromkeys(reversed(whole.values()))
     return [error for error in errors if error.frames][-MAX_ERRORS:]
+
+
+def _joined(outer: tuple[Frame, ...], inner: tuple[Frame, ...]) -> tuple[Frame, ...]:
+    """The frames of an error that was caught begin in the function that has caught it."""
+    catchers = [(frame.path, frame.function) for frame in inner[:1]]
+    ends = [end for end, frame in enumerate(outer) if (frame.path, frame.function) in catchers]
+    return outer[: max(ends, default=len(outer))] + inner
 
 
 def _chains(lines: Iterable[str]) -> list[list[Error]]:
@@ -100,7 +107,7 @@ class _Reader:
             chain[-1] = chain[-1]._replace(notes=(*chain[-1].notes, note[1].strip())[:MAX_NOTES])
         elif chain and _BOOTSTRAPPING in line and chain[-1].kind == "RuntimeError":
             chain[-1] = chain[-1]._replace(message=f"a process starts before the {_BOOTSTRAPPING}")
-        elif (error := _error(line)) and (self._frames or error.kind.endswith("Error")):
+        elif error := _error(line, is_due=bool(self._frames)):
             if self._frames and not self._is_chained:
                 self.chains.append([])
             frames = tuple(dict.fromkeys(self._frames[::-1]))[::-1]  # a recursion repeats them
@@ -117,10 +124,11 @@ class _Reader:
             self._margin = found.start() if function else None
 
 
-def _error(line: str) -> Error | None:
+def _error(line: str, is_due: bool) -> Error | None:
+    """Only after frames may it have any name, such as `KeyboardInterrupt` or `queue.Empty`."""
     for found in filter(None, (pattern.search(line) for pattern in _ERRORS)):
         kind, message = found["kind"], (found["message"] or "").strip()
-        if not kind.endswith(_NOT_ERRORS) and (message or kind.endswith(("Error", "Exception"))):
+        if (is_due or kind.endswith("Error")) and not kind.endswith(_NOT_ERRORS):
             return Error(kind, message)
     return None
 

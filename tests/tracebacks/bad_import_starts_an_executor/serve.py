@@ -1,0 +1,4 @@
+import tables
+
+if __name__ == "__main__":
+    print(tables.SIZES)

@@ -1,0 +1,4 @@
+METRICS = {
+    "total": sum,
+    "spread": lambda values: max(values) - min(values),  # cause
+}

@@ -1,0 +1,5 @@
+def make_event(name):
+    class Event:  # cause
+        kind = name
+
+    return Event()

@@ -1,0 +1,4 @@
+import pickle
+
+with open("scaler.pkl", "rb") as file:
+    print(pickle.load(file).factor)  # cause

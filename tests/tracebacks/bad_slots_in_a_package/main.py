@@ -1,0 +1,5 @@
+from shop.jobs import run
+
+
+def witness():
+    run("basket")
