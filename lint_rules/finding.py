@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 UNREADABLE = "LW001"
 UNUSED_SUPPRESSION = "LW002"
 ORIGINAL = "__original__"  # stands in an edit's code for the code that the edit replaces
-Action = Literal["replace", "wrap", "prepend", "append", "promote"]
+Action = Literal["replace", "wrap", "enclose", "prepend", "append", "promote"]
 Severity = Literal["error", "warning"]
 
 
@@ -38,6 +38,7 @@ class Edit(NamedTuple):
 
     replace  the expression becomes `code`, in which ORIGINAL stands for it
     wrap     the statement becomes `code`, in which a line holding ORIGINAL stands for it
+    enclose  the same for all the top-level statements that `span` covers
     prepend  `code` goes first in the body of the `def` or `class`, after its docstring
     append   `code` goes last in the body of the `class`
     promote  the base of a `class` moves in front of the base whose index is `code`

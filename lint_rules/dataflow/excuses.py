@@ -32,7 +32,7 @@ def is_handled(place: Place, error: str, is_deferred: bool = False) -> bool:
     if around & _EXPECTING or _MOCKING in entered or ("suppress" in around and around & caught):
         return True
     signs = {"PicklingError", "MaybeEncodingError", *(_EXPECTING if is_deferred else ())}
-    if _is_marked(place.scope) or not signs.isdisjoint(_words_of(place.scope)):
+    if is_marked(place.scope) or not signs.isdisjoint(_words_of(place.scope)):
         return True
     kinds = (
         handler.type for handler in _handlers(place) if type(handler.body[-1]) is not ast.Raise
@@ -56,13 +56,13 @@ def _handlers(place: Place) -> Iterator[ast.ExceptHandler]:
                 yield from node.handlers
 
 
-def _is_marked(scope: Scope) -> bool:
+def is_marked(scope: Scope) -> bool:
     """Whether it is in a test that mocks, is known to fail, or is skipped without fork."""
     if scope.owner is None:
         return False
     decorators = getattr(scope.owner.block.head, "decorator_list", ())
     words = _words(scope.module, decorators)
-    return bool(words & {*_MARKS, _MOCKING, "get_start_method"}) or _is_marked(scope.owner.scope)
+    return bool(words & {*_MARKS, _MOCKING, "get_start_method"}) or is_marked(scope.owner.scope)
 
 
 @memoised

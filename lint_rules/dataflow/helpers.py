@@ -28,15 +28,21 @@ def own_calls(module: Module) -> list[SinkCall]:
     return with_helpers(module, sinks.direct_calls(module))
 
 
-def with_helpers(module: Module, calls: list[SinkCall], is_wanted: Filter = bool) -> list[SinkCall]:
+def with_helpers(
+    module: Module,
+    calls: list[SinkCall],
+    is_wanted: Filter = bool,
+    among: Callable[[list[SinkCall]], Helpers] | None = None,
+) -> list[SinkCall]:
     """Those calls, and the file's calls of the helpers that they are in."""
+    among = among or helpers_among
     found = latest = calls
     for _ in range(MAX_HELPERS):
-        helpers = helpers_among(latest)
+        helpers = among(latest)
         sites = sinks.sites(module.scope, set(map(word_of, helpers)) | _inherited(helpers))
         latest = list(calls_of(filter(is_wanted, sites), helpers.get))
         found = found + latest
-    for helper in helpers_among(latest):
+    for helper in among(latest):
         module.note_stop(f"`{helper.symbol}`: more than {MAX_HELPERS} helpers lead to a sink")
     return [call for call in found if reaching.is_reached(call.site.place)]
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow.places import Place, Test, Tests, places_with, test_of
+from lint_rules.dataflow.places import Place, Test, Tests, excludes, guards, places_with, test_of
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.blocks import Block
@@ -43,6 +43,14 @@ def all_binds(name: str, scope: Scope) -> list[Bind]:
 
 def is_reached(place: Place) -> bool:
     return bool(reaching("", place))
+
+
+def leads_to(earlier: Place, later: Place) -> bool:
+    """Whether one run of their scope can go through both."""
+    dead_ends = _flow(later.scope.module, later.scope, "").dead_ends
+    left = set(earlier.clauses).difference(later.clauses)
+    is_past = earlier.precedes(later) and dead_ends.isdisjoint(left)
+    return is_past and not excludes(guards(earlier), guards(later))
 
 
 def exits_before(place: Place) -> Iterator[Place]:
@@ -88,9 +96,9 @@ class _Flow:
         self.exits: list[Place] = []  # other than a `raise`
         self._scope, self._name, self._blocks = scope, name, blocks
         self._positions = _positions(scope.module, scope) if blocks else {}
-        self._dead_ends: set[Block | None] = set()  # the clauses whose end nothing gets to
+        self.dead_ends: set[Block | None] = set()  # the clauses whose end nothing gets to
         if name and blocks:
-            self._dead_ends = _flow(scope.module, scope, "")._dead_ends
+            self.dead_ends = _flow(scope.module, scope, "").dead_ends
         self._suites: dict[Block | None, dict[int, list[Block]]] = {}
         for block in blocks:
             self._include(block)
@@ -128,8 +136,8 @@ class _Flow:
                 state = self._choose([first, *others], state)
             history.append((number, state))
         if not state and not self._name:
-            self._dead_ends.add(clause)
-        return {} if clause in self._dead_ends else state
+            self.dead_ends.add(clause)
+        return {} if clause in self.dead_ends else state
 
     def _choose(self, clauses: list[Block], state: State) -> State:
         ends = []

@@ -90,14 +90,15 @@ def may_be_sink(site: Expression, methods: Collection[str]) -> bool:
     return is_told or scope.resolve(called) is not None
 
 
-def call_words(module: Module, pickling: bool | None = None) -> set[str]:
+def call_words(module: Module, pickling: bool | None = None, has_child: bool = False) -> set[str]:
     """The names and keywords by which its calls of sinks are found: of all, or of one kind."""
-    return _call_words(module, pickling)
+    return _call_words(module, pickling, has_child)
 
 
 @memoised
-def _call_words(module: Module, pickling: bool | None) -> set[str]:
+def _call_words(module: Module, pickling: bool | None, has_child: bool) -> set[str]:
     sinks = [sink for sink in sinks_in_reach(module) if pickling in (None, sink.pickles)]
+    sinks = [sink for sink in sinks if sink.has_child or not has_child]
     titles = (sink.title.rpartition(".")[2] for sink in sinks)
     words = spellings(module, *titles) | (subclass_words(module) if sinks else set())
     for sink in sinks:

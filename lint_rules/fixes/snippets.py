@@ -36,7 +36,7 @@ class Cutter:
     def snippets(self, edits: Sequence[Edit]) -> list[Snippet]:
         """The edits of one fix. Those whose statements nest share the outermost one's snippet."""
         groups: list[tuple[range, str, list[Edit]]] = []
-        places = [(*self._place(edit.span), edit) for edit in edits]
+        places = [(*self._reach(edit), edit) for edit in edits]
         for indexes, indent, edit in sorted(places, key=lambda place: place[0].start):
             if not groups or indexes.start not in groups[-1][0]:
                 groups.append((indexes, indent, []))
@@ -45,6 +45,14 @@ class Cutter:
             Snippet(indexes, self._text(indexes), tuple(group), Style(indent, self._quote))
             for indexes, indent, group in groups
         ]
+
+    def _reach(self, edit: Edit) -> tuple[range, str]:
+        if edit.action != "enclose":
+            return self._place(edit.span)
+        (first, indent), top = self._place(edit.span), self._document.tree.body
+        last = next(node for node in reversed(top) if node.lineno <= edit.span.end_row)
+        last = next(node for node in top if _last_row(node) >= last.lineno)  # before a semicolon
+        return range(first.start, self._extent(last, top).stop), indent
 
     def _place(self, span: Span) -> tuple[range, str]:
         """The lines and indentation step of the innermost statement there that can stand alone."""

@@ -165,6 +165,7 @@ class SinkTable:
         self.declared = [sink._replace(needs_no_import=True) for sink in own]
         self.rows = [*self.declared, *SINKS]
         self.pickling_words = {sink.word for sink in self.rows if sink.pickles}
+        self.starting_words = {sink.word for sink in self.rows if sink.has_child}
         self._anywhere = frozenset(sink.word for sink in self.rows if sink.needs_no_import)
         self._by_package: dict[str, set[str]] = {}
         for sink in self.rows:

@@ -102,6 +102,8 @@ def _listed_under(key: str) -> dict[str, ValueModel]:
 VALUE_MODELS = _listed_under("made_by")
 """By the name of what is called to make one. A method stands after what made its object."""
 NAMED_VALUES = _listed_under("named")
+IN_MEMORY, DESCRIPTORS = _ROWS["state"]["in_memory"], _ROWS["state"]["descriptors"]
+"""What makes a container of the process's own, and what gives and takes a file descriptor."""
 
 # Those that syntax makes, or that the interpreter makes itself.
 LAMBDA, GLOBAL_LAMBDA = KINDS["lambda"], KINDS["global lambda"]

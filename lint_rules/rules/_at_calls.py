@@ -89,11 +89,16 @@ def why_no_fork(call: SinkCall) -> str:
     return _DEFAULTS if others else f"its start method is {method}"
 
 
+def steps_through(call: SinkCall, does: str) -> list[Step]:
+    """One for each helper on the way to the library's call."""
+    helpers = (link.called for link in call.links[:-1])
+    return [Step(f"`{helper.quoted}` {does}", helper.span) for helper in helpers]
+
+
 def _steps(failing: FailingCall) -> Iterator[Step]:
     call, _, failure, way = failing
-    *outer, library = (link.called for link in call.links)
-    yield from (Step(f"`{helper.quoted}` passes it on", helper.span) for helper in outer)
-    yield Step(_why(call, way), library.span)
+    yield from steps_through(call, "passes it on")
+    yield Step(_why(call, way), call.links[-1].called.span)
     for cls in failing.classes[:1]:
         if cls.module is not call.module and not cls.module.is_library:
             yield Step(f"it is or holds an instance of `{cls.name}`", cls.span)

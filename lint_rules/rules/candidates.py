@@ -51,7 +51,8 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
         return True
     if any(_may_inherit(project, source, bases) for bases in entry.base_lists):
         return True
-    return may_hand_out(project.origins, source) or may_call_helper(project.origins, source)
+    signs = may_hand_out, may_call_helper, may_start_through_helper
+    return any(sign(project.origins, source) for sign in signs)
 
 
 def may_call_helper(origins: Origins, source: Source) -> bool:
@@ -64,6 +65,19 @@ def may_call_helper(origins: Origins, source: Source) -> bool:
     try:
         return bool(imported_words(origins, source))
     except (OutlineError, RecursionError):  # which the real check deals with
+        return True
+
+
+def may_start_through_helper(origins: Origins, source: Source) -> bool:
+    """One of another file, which leads to the start of a process."""
+    origins.key(digest := origins.digest(source), source.path)
+    if not origins.homes(digest, source):
+        return False
+    from lint_rules.dataflow.processes.starts import starting_words
+
+    try:
+        return bool(starting_words(origins, source))
+    except (OutlineError, RecursionError):
         return True
 
 

@@ -94,6 +94,8 @@ REGISTRY: dict[str, dict[str, Any]] = {
     "LW414": {"path": "pickling.value_cannot_be_copied", "words": ("call of a sink",)},
     "LW501": {"path": "frameworks.module_own_child", "words": ("named_children", "_modules")},
     "LW601": {"path": "processes.unpicklable_task", "words": ("call of a sink",)},
+    "LW602": {"path": "processes.state_missing_in_child", "words": ("start of a process",)},
+    "LW603": {"path": "processes.main_module_not_importable", "words": ("start of a process",)},
     "LW901": {
         "path": "lookup.unguarded_getattr_read",
         "when": ("__getattr__",),

@@ -33,6 +33,7 @@ UNREADABLE_BASE = "unreadable base"
 
 # What a module may be marked with, besides the words that it holds.
 SINK = "call of a sink"
+START = "start of a process"
 HANDS_OUT = "function that may hand out an instance"
 EVERY_FILE = "every file"
 

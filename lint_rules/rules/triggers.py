@@ -12,6 +12,7 @@ from lint_rules.rules.candidates import (
     PROPERTY_WORDS,
     may_call_helper,
     may_hand_out,
+    may_start_through_helper,
 )
 from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
@@ -28,6 +29,7 @@ from lint_rules.rules.rule import (
     RECORD,
     SEVERAL_BASES,
     SINK,
+    START,
     UNREADABLE_BASE,
 )
 from lint_rules.rules.survival import declaration_of
@@ -63,6 +65,8 @@ def triggers(cls: SourceClass) -> frozenset[str]:
 def module_triggers(module: Module) -> set[str]:
     hands_out = may_hand_out(module.origins, module.source)
     marks = {EVERY_FILE: True, SINK: may_call_sink(module), HANDS_OUT: hands_out}
+    starts = any(sink.has_child for sink in sinks_in_reach(module))
+    marks[START] = starts or may_start_through_helper(module.origins, module.source)
     return {mark for mark, holds in marks.items() if holds}
 
 

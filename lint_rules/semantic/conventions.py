@@ -14,6 +14,8 @@ _NETWORKS = {"model", "net", "network", "backbone", "layer"}
 _FUNCTIONS = {"f", "fn", "func", "function", "callback", "hook", "factory", "transform"}
 _SIDELINED = {"test", "tests", "testing", "conftest"}
 _SIDELINED |= {"vendor", "vendored", "extern", "external", "externals", "thirdparty"}
+_SETTING_UP = {"setup", "init", "initialize", "config", "configure", "enable", "set", "to"}
+_CACHES = {"cache", "caches", "cached", "memo", "memoized", "seen", "warned"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
 
 
@@ -65,6 +67,15 @@ def only_reports(function: str) -> bool:
 
 def only_logs(function: str) -> bool:
     return function == "print" or not _LOGGING.isdisjoint(_words(function))
+
+
+def sets_up_logging(function: str) -> bool:
+    words = _words(function)
+    return not _LOGGING.isdisjoint(words) and not _SETTING_UP.isdisjoint(words)
+
+
+def names_cache(variable: str) -> bool:
+    return not _CACHES.isdisjoint(_words(variable))
 
 
 def only_tidies(method: str) -> bool:

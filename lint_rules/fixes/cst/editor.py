@@ -34,6 +34,8 @@ class _Editor(cst.CSTTransformer):
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
         match original_node:
+            case cst.Module():
+                return self._enclose(updated_node)
             case cst.BaseExpression():
                 return self._edit_expression(original_node, updated_node)
             case cst.SimpleStatementSuite() if self._is_wrapped(original_node):
@@ -74,6 +76,15 @@ class _Editor(cst.CSTTransformer):
         for edit in self._take("wrap", original, limit=1):
             return templates.around(edit.code, self._style, updated)
         return [updated]
+
+    def _enclose(self, module: cst.Module) -> cst.Module:
+        """A snippet holds just the statements that such an edit covers."""
+        for edit in [edit for edit in self.pending if edit.action == "enclose"]:
+            self.pending.remove(edit)
+            module = module.with_changes(
+                body=templates.around(edit.code, self._style, *module.body)
+            )
+        return module
 
     def _is_wrapped(self, line: bodies.Line) -> bool:
         wraps = [edit for edit in self.pending if edit.action == "wrap"]

@@ -22,11 +22,13 @@ def statements(code: str, style: Style) -> list[Any]:
     return list(cst.parse_module(code.strip("\n") + "\n").visit(_Restyle(style)).body)
 
 
-def around(code: str, style: Style, original: cst.BaseStatement) -> list[cst.BaseStatement]:
+def around(
+    code: str, style: Style, original: cst.BaseStatement, *following: cst.BaseStatement
+) -> list[cst.BaseStatement]:
     """The statements of `code` around `original`. The comments above it stay on top."""
     hole = matchers.SimpleStatementLine([matchers.Expr(matchers.Name(ORIGINAL))])
-    bare = original.with_changes(leading_lines=())
-    filled = matchers.replace(cst.Module(statements(code, style)), hole, bare)
+    held: Any = cst.FlattenSentinel([original.with_changes(leading_lines=()), *following])
+    filled = matchers.replace(cst.Module(statements(code, style)), hole, lambda *_: held)
     first, *rest = cst.ensure_type(filled, cst.Module).body
     if ORIGINAL not in code and isinstance(original, cst.SimpleStatementLine):
         first = first.with_changes(trailing_whitespace=original.trailing_whitespace)

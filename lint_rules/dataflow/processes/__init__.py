@@ -1,0 +1,1 @@
+"""What a new process does not get from its parent, unless it is forked."""

@@ -1,0 +1,174 @@
+"""For one start: what the parent has run before it, and what the child runs."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from lint_rules.dataflow import helpers, parts, reaching, sinks, start_methods
+from lint_rules.dataflow.processes import effects, main_guard
+from lint_rules.dataflow.processes.effects import Effect
+from lint_rules.dataflow.processes.reach import Reach, reach
+from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.dataflow.sources import Expression, ValueSource
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Module
+from lint_rules.syntax.lazy import lazy
+from lint_rules.syntax.memo import memoised
+
+_MAX_PARTIALS = 3  # one within another
+
+
+def child_of(call: SinkCall) -> "Child | None":
+    """None for a task of a pool whose origin is unknown."""
+    if call.sink.starts:
+        method = call.start_method or start_methods.DEFAULT
+        return Child(call._replace(start_method=method), call)
+    made = Tracer().sole(call.pool).expression if call.pool else None
+    maker = sinks.sink_call(made) if made and isinstance(made.node, ast.Call) else None
+    if maker is None or not maker.sink.starts:
+        return None
+    return Child(call._replace(start_method=maker.start_method), maker)
+
+
+class Child:
+    def __init__(self, call: SinkCall, maker: SinkCall) -> None:
+        self.call = call  # with its pool's start method
+        self.maker = maker  # of the pool, or the call itself
+
+    # The parent's side.
+
+    @lazy
+    def before(self) -> Reach:
+        """What the parent has surely been able to run, and an import does not."""
+        return reach((found for at in self._anchors for found in _before(at)), only_sure=True)
+
+    @property
+    def _anchors(self) -> list[Expression]:
+        """From the outside in. A `Pool` has its workers from the moment that it is made."""
+        links = self.call.links
+        if self.call.sink.starts or self.maker.sink.started_by:
+            return links
+        makers = self.maker.site.with_callers[::-1]
+        scopes = [link.place.scope for link in links]
+        outer = makers[0].place.scope
+        return [*links[: scopes.index(outer)], *makers] if outer in scopes else makers
+
+    # The child's side.
+
+    @lazy
+    def callables(self) -> list[Expression]:
+        """What it is given to run."""
+        whole = (value for value in self.call.sent if not isinstance(value.node, ast.Starred))
+        return [self.call.task] if self.call.task else list(whole)
+
+    @lazy
+    def sure(self) -> Reach:
+        runs = (run for at in self.callables for run in _runs(at, self.call.sink.runs))
+        return _reach_of(self.call.module, tuple(runs))
+
+    @lazy
+    def possible(self) -> Reach:
+        """With all that may set it up: an initializer, another task, a hook of what is sent."""
+        given = [*self.callables, *self.call.sent, *self.maker.sent, *self._other_tasks()]
+        library = self.call.links[-1]
+        named = (found for at in (*given, library.called) for found in _named_in(at))
+        own = effects.may_run(library.place.scope.enclosing_class, library)
+        runs = (run for at in given for run in _runs(at, self.call.sink.runs))
+        return reach(chain(runs, named, own), only_sure=False)
+
+    @lazy
+    def on_import(self) -> Reach:
+        """What the files on either side do when the child imports them."""
+        near = [link.place.scope.module for link in self.call.links]
+        near += (function.module for function in self.sure.functions)
+        near += (function.module for function in self.before.functions)
+        modules = {
+            *near,
+            *(other for module in set(near) for other in start_methods.run_before(module)),
+        }
+        ordered = sorted(modules, key=lambda module: module.source.path)
+        return reach((found for module in ordered for found in _on_import(module)), only_sure=True)
+
+    @property
+    def has_unknown_initializer(self) -> bool:
+        initializer, tracer = self.maker.initializer, Tracer()
+        if initializer is None or all(source.is_none for source in tracer.trace(initializer)):
+            return False
+        is_library = (
+            tracer.name_of(source) == "signal.signal" for source in tracer.trace(initializer)
+        )
+        return not any(_runs(initializer, ["__call__"])) and not all(is_library)
+
+    def _other_tasks(self) -> Iterator[Expression]:
+        pool, module = self.maker.site.node, self.call.links[-1].place.scope.module
+        for other in () if self.call.sink.starts else sinks.direct_calls(module):
+            if other.task and other.pool and Tracer().sole(other.pool).node is pool:
+                yield other.task
+
+
+@memoised
+def _reach_of(module: Module, runs: tuple[Effect, ...]) -> Reach:
+    return reach(runs, only_sure=True)
+
+
+def _runs(at: Expression, methods: Sequence[str], depth: int = 0) -> Iterator[Effect]:
+    """What comes by pickle is a copy, so none of the arguments is a global of the child."""
+    tracer = Tracer()
+    for source in tracer.trace(at):
+        if isinstance(source.node, ast.Call) and tracer.maker_of(source) == "functools.partial":
+            if source.expression and source.node.args and depth < _MAX_PARTIALS:
+                yield from _runs(source.expression.at(source.node.args[0]), methods, depth + 1)
+            continue
+        functions = [source.symbol]
+        if isinstance(source.symbol, SourceClass):
+            functions = [source.symbol.attribute("__init__")]
+        elif cls := tracer.class_of(source):
+            functions = list(map(cls.attribute, methods))
+        for function in functions:
+            if isinstance(function, Function) and not function.module.is_library:
+                yield Effect("run", at, function=_undecorated(at, function))
+
+
+def _undecorated(at: Expression, function: Function) -> Function:
+    """The tracer gives a decorator's wrapper, which calls what the name is defined as."""
+    named = at.place.scope.resolve(at.node) if function.is_local else None
+    return named if isinstance(named, Function) else function
+
+
+def _named_in(at: Expression) -> Iterator[Effect]:
+    """The functions and classes that a value is or holds."""
+    tracer = Tracer()
+    for source in (*tracer.trace(at), *parts.contents(tracer, at)):
+        owner = source.owner or ValueSource()
+        for symbol in source.symbol, tracer.class_of(source), tracer.class_of(owner):
+            yield from effects.may_run(symbol, at)
+
+
+def _before(anchor: Expression) -> Iterator[Effect]:
+    place, scope = anchor.place, anchor.place.scope
+    method, cls = scope.owner, scope.enclosing_class
+    if isinstance(method, Function) and isinstance(cls, SourceClass) and method.is_handed_instance:
+        built_by = cls.attribute("__init__")
+        if isinstance(built_by, Function) and built_by is not method:
+            yield from () if built_by.module.is_library else effects.of_function(built_by)
+    for earlier in effects.statements(scope):
+        if not earlier.precedes(place):
+            break
+        is_usual = not (earlier.branch and earlier.branch.is_handler)
+        is_parents = scope.owner or main_guard.is_guarded(earlier)
+        if is_usual and is_parents and reaching.leads_to(earlier, place):
+            yield from effects.of_statement(earlier)
+    if isinstance(anchor.node, ast.Call) and (scope.owner or main_guard.is_guarded(place)):
+        for node in helpers.given_to(anchor):
+            yield from effects.of_node(place, node)
+
+
+@memoised
+def _on_import(module: Module) -> list[Effect]:
+    places = (
+        place for place in effects.statements(module.scope) if place.block.keyword != "import"
+    )
+    unguarded = (place for place in places if not main_guard.is_guarded(place))
+    return [effect for place in unguarded for effect in effects.of_statement(place)]

@@ -1,0 +1,84 @@
+"""The calls of a file that start a process or hand one a task, also through the project's code.
+
+Unlike those of `imported.py`, these need not pass anything on: `main()` may be one.
+"""
+
+from collections.abc import Iterator
+
+from lint_rules.dataflow import helpers, sinks
+from lint_rules.dataflow.helpers import Helpers
+from lint_rules.dataflow.places import sinks_in_reach
+from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.semantic.functions import Function
+from lint_rules.semantic.origins import Digest, Origins
+from lint_rules.semantic.scope import Module
+from lint_rules.syntax.memo import memoised
+from lint_rules.syntax.text import Source
+
+MAX_FILES = 2  # on the way, besides the one that is checked
+
+
+@memoised
+def starts_in(module: Module, files: int = MAX_FILES) -> list[SinkCall]:
+    def within(function: Function) -> list[SinkCall] | None:
+        home = function.module
+        is_other = home is not module and not home.is_library
+        return _starters(home, files - 1).get(function) if is_other else None
+
+    found: list[SinkCall] = []
+    if any(sink.has_child for sink in sinks_in_reach(module)):
+        sites = sinks.sites(module.scope, sinks.call_words(module, has_child=True))
+        found += (call for call in sinks.calls_among(module, sites) if call.sink.has_child)
+    words = starting_words(module.origins, module.source, files)
+    found += helpers.calls_of(sinks.sites(module.scope, words), within)
+    return helpers.with_helpers(module, found, among=_by_function)
+
+
+def starting_words(origins: Origins, source: Source, files: int = MAX_FILES) -> set[str]:
+    """Those by which a file may call a function of another that starts a process."""
+    if not files:
+        return set()
+    key = origins.key(digest := origins.digest(source), source.path)
+    if (starting_words, files) not in digest.memo:
+        offered = _offered(origins, digest, source, files, key)
+        digest.memo[starting_words, files] = set(filter(source.entry.may_call, set(offered)))
+    words: set[str] = digest.memo[starting_words, files]
+    return words
+
+
+def _offered(
+    origins: Origins, digest: Digest, source: Source, files: int, asker: str
+) -> Iterator[str]:
+    for home, names in origins.homes(digest, source).items():
+        is_near = _may_start(origins, home) or (files > 1 and _imports_start(origins, home, asker))
+        module = origins.load(home.path, asker) if is_near else None
+        if isinstance(module, Module) and not module.is_library:
+            for starter in _starters(module, files - 1):
+                top, word = starter.symbol.partition(".")[0], helpers.word_of(starter)
+                for bound, name in names:
+                    if name in ("", top):
+                        yield bound if name == word and bound != "*" else word
+
+
+def _may_start(origins: Origins, digest: Digest) -> bool:
+    return not origins.sinks.starting_words.isdisjoint(digest.sink_words)
+
+
+def _imports_start(origins: Origins, digest: Digest, asker: str) -> bool:
+    origins.key(digest, asker)
+    if _imports_start not in digest.memo:
+        digest.memo[_imports_start] = any(_may_start(origins, at) for at in origins.homes(digest))
+    return bool(digest.memo[_imports_start])
+
+
+@memoised
+def _starters(module: Module, files: int) -> Helpers:
+    return _by_function(starts_in(module, files))
+
+
+def _by_function(calls: list[SinkCall]) -> Helpers:
+    found: Helpers = {}
+    for call in calls:
+        if isinstance(owner := call.site.place.scope.owner, Function):
+            found.setdefault(owner, []).append(call)
+    return found

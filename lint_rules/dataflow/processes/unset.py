@@ -1,0 +1,118 @@
+"""The globals that a child reads, and that only its parent has set."""
+
+import ast
+from collections.abc import Iterator
+
+from lint_rules.dataflow import containers
+from lint_rules.dataflow.processes import main_guard
+from lint_rules.dataflow.processes.child import Child
+from lint_rules.dataflow.processes.reach import Reached
+from lint_rules.dataflow.processes.state import ANY_FIELD, State, call_of, symbol_of
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.models.value_models import IN_MEMORY
+from lint_rules.semantic import conventions
+from lint_rules.semantic.scope import Assigned, Module
+from lint_rules.syntax.trees import last_name
+
+
+def unset_in(child: Child) -> Iterator[tuple[Reached, Reached]]:
+    """Each write, with the nearest read that misses it."""
+    reads: dict[object, list[Reached]] = {}
+    for read in child.sure.of("read"):
+        reads.setdefault((read.state.home, read.state.path[0]), []).append(read)
+        if isinstance(symbol_of(_root(read.state)), Assigned):
+            reads.setdefault((read.state.home, ANY_FIELD), []).append(read)
+    for write in _lasting(child.before.of("write", "reset")) if reads else ():
+        near = reads.get((write.state.home, write.state.path[0]), ())
+        missing = next((read for read in near if write.state.changes(read.state)), None)
+        if missing and _matters(write) and not _is_made_up_for(write, child):
+            yield write, missing
+
+
+def _root(state: State) -> State:
+    return state._replace(path=state.path[:1])
+
+
+def _lasting(edits: list[Reached]) -> list[Reached]:
+    """The writes that nothing takes back, in their order."""
+    resets = [edit for edit in edits if edit.effect.kind == "reset"]
+    writes = (edit for edit in edits if edit.effect.kind == "write")
+    return [
+        write
+        for write in sorted(writes, key=lambda write: write.order)
+        if not any(reset.order > write.order and _covers(reset, write) for reset in resets)
+    ]
+
+
+def _covers(edit: Reached, write: Reached) -> bool:
+    return len(edit.state.path) <= len(write.state.path) and edit.state.overlaps(write.state)
+
+
+def _matters(write: Reached) -> bool:
+    """Whether it changes the process's own memory, and for more than speed."""
+    state, effect = write.state, write.effect
+    if conventions.names_cache(state.name):
+        return False
+    if isinstance(effect.at.place.part, ast.Import | ast.ImportFrom):
+        return is_unset(state)
+    first = symbol_of(state)
+    if isinstance(first, Assigned) and effect.value and first.value is not effect.value:
+        return ast.dump(first.value) != ast.dump(effect.value)
+    return not state.path[-1].startswith("[") or _is_in_memory(write)
+
+
+def is_unset(state: State) -> bool:
+    """Whether an import leaves it undefined, or None."""
+    first = symbol_of(state)
+    value = first.value if isinstance(first, Assigned) else None
+    return is_undefined(state) or (isinstance(value, ast.Constant) and value.value is None)
+
+
+def is_undefined(state: State) -> bool:
+    home, name = state.home, state.path[0][1:]
+    if not isinstance(home, Module) or len(state.path) > 1 or state.path[0] == ANY_FIELD:
+        return False
+    return not home.scope.own(name) or main_guard.is_only_in_parent(home, name)
+
+
+def _is_in_memory(write: Reached) -> bool:
+    """An item of a database's client, or of a manager's dict, is there for every process."""
+    tracer, at = Tracer(), write.effect.at
+    holder = at.at(getattr(getattr(at.node, "func", at.node), "value", at.node))
+    calls = (call_of(run.at) for run in write.runs[::-1] if isinstance(run.at.node, ast.Call))
+    holder = holder.within(*filter(None, calls))  # which may have handed it over
+    while isinstance(holder.node, ast.Subscript):
+        holder = holder.at(holder.node.value)
+    return any(
+        containers.is_container(source)
+        or source.unknown == containers.EDITED.unknown
+        or tracer.class_of(source)
+        or tracer.maker_of(source) in IN_MEMORY
+        for source in tracer.trace(holder)
+    )
+
+
+def _is_made_up_for(write: Reached, child: Child) -> bool:
+    """By the child's own code, or by an import."""
+    if child.possible.is_cut:
+        return True
+    setters = {run.function.name for run in write.runs if run.function} - {"__init__"}
+    if any(last_name(call.effect.at.called.node) in setters for call in child.possible.of("call")):
+        return True
+    if any(_sets_up(own, write) for own in child.possible.of("write")):
+        return True
+    return any(
+        own.effect.at.node is write.effect.at.node and own.state.overlaps(write.state)
+        for own in child.on_import.of("write")
+    )
+
+
+def _sets_up(own: Reached, write: Reached) -> bool:
+    if not own.state.overlaps(write.state):
+        return False
+    if len(own.state.path) > len(write.state.path):
+        return not is_unset(write.state)
+    match own.effect.value:
+        case ast.Call(args=[], keywords=[]) if len(own.state.path) < len(write.state.path):
+            return False  # a singleton, as it was before the parent changed it
+    return True
