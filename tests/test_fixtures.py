@@ -57,6 +57,16 @@ def test_the_witness_bears_out_the_label(case, program):
         assert outcome == "returns"
 
 
+@pytest.mark.skipif(not witnesses.CAN_FORK, reason="needs fork")
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case.parent.name in ("LW602", "LW603")], ids=label
+)
+def test_what_fails_only_without_fork_works_under_it(case, program):
+    if absent := witnesses.missing(program):
+        pytest.skip(f"needs {', '.join(absent)}: see tests/requirements-frameworks.txt")
+    assert witnesses.outcome(program, "witness", "fork") == "returns"
+
+
 def contents(program):
     return [file.read_bytes() for file in files_of(program)]
 

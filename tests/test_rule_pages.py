@@ -95,6 +95,9 @@ def test_each_example_gets_the_same_from_flake8_and_in_a_notebook(write, lintwra
     assert {place[3] for place in wanted} == examples.keys()
     assert places(tool("flake8", "--select=LW").stdout) == wanted
 
+    # No child finds a task that a notebook defines, which is all that is said of such a call.
+    del examples["LW602"], examples["LW603"]
+    wanted = [place for place in wanted if place[3] in examples]
     write({f"cells/{code}.ipynb": notebook(text) for code, text in examples.items()})
     in_cells = places(lintwrap("check", "--output-format=concise", "cells").stdout)
     assert [place[1:] for place in in_cells] == [place[1:] for place in wanted]

@@ -24,6 +24,8 @@ PRELOAD = {"flax": "flax.linen", "sklearn": "sklearn.base"}
 COMMON = ["copy", "dataclasses", "inspect", "pickle", "typing", "unittest.mock"]
 CAN_FORK = sys.platform == "linux"
 TIMEOUT = 300
+# The default from Python 3.14. Under fork, a program could send what does not pickle.
+WITHOUT_FORK = "forkserver" if CAN_FORK else "spawn"
 
 
 def needs(program):
@@ -44,10 +46,16 @@ def run(programs, function):
     return {program: outcome(program, function) for program in programs if not missing(program)}
 
 
-def outcome(program, function):
+def starting_by(method):
+    """The environment of an interpreter that has this start method for its default."""
+    folders = [str(Path(__file__).parent / "data" / "start_method"), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, folders)), "DEFAULT_START_METHOD": method}
+
+
+def outcome(program, function, method=WITHOUT_FORK):
     """One of "returns", "raises <error>: <message>", "does not import: <error>" and "dies"."""
     process = server(has_frameworks=bool(needs(program)))
-    print(json.dumps([str(program), function]), file=process.stdin, flush=True)
+    print(json.dumps([str(program), function, method]), file=process.stdin, flush=True)
     return json.loads(process.stdout.readline())
 
 
@@ -73,18 +81,18 @@ def serve():
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     for request in sys.stdin:
-        path, function = json.loads(request)
+        path, function, method = json.loads(request)
         for name in [*COMMON, *needs(Path(path))]:
             with contextlib.suppress(Exception):  # the program will fail on it too, and say so
                 importlib.import_module(PRELOAD.get(name, name))
         gc.freeze()  # or a collection in the child copies every page
-        print(json.dumps(call_in_child(Path(path), function)), file=replies, flush=True)
+        print(json.dumps(call_in_child(Path(path), function, method)), file=replies, flush=True)
 
 
-def call_in_child(program, function):
+def call_in_child(program, function, method):
     context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
     reader, writer = context.Pipe(duplex=False)
-    child = context.Process(target=report, args=(program, function, writer))
+    child = context.Process(target=report, args=(program, function, method, writer))
     child.start()
     writer.close()
     try:
@@ -98,11 +106,12 @@ def call_in_child(program, function):
         child.join()
 
 
-def report(program, function, writer):
+def report(program, function, method, writer):
     with contextlib.suppress(AttributeError):
         os.setpgid(0, 0)
-    # The default from Python 3.14. Under fork, a program could send what does not pickle.
-    multiprocessing.set_start_method("forkserver" if CAN_FORK else "spawn", force=True)
+    multiprocessing.set_start_method(method, force=True)
+    if sys.version_info < (3, 14) or method != WITHOUT_FORK:  # for the scripts that it runs
+        os.environ.update(starting_by(method))
     os.chdir(program.parent)
     sys.path[0] = str(program.parent)
     writer.send(call(program.stem, function))

@@ -9,7 +9,7 @@ from lint_rules.dataflow.processes import effects, main_guard
 from lint_rules.dataflow.processes.effects import Effect
 from lint_rules.dataflow.processes.reach import Reach, reach
 from lint_rules.dataflow.sinks import SinkCall
-from lint_rules.dataflow.sources import Expression, ValueSource
+from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
@@ -65,8 +65,15 @@ class Child:
 
     @lazy
     def sure(self) -> Reach:
-        runs = (run for at in self.callables for run in _runs(at, self.call.sink.runs))
-        return _reach_of(self.call.module, tuple(runs))
+        return _reach_of(self.call.module, self._runs)
+
+    @property
+    def tasks(self) -> list[Function]:
+        return [run.function for run in self._runs if run.function]
+
+    @lazy
+    def _runs(self) -> tuple[Effect, ...]:
+        return tuple(run for at in self.callables for run in _runs(at, self.call.sink.runs))
 
     @lazy
     def possible(self) -> Reach:
@@ -74,7 +81,7 @@ class Child:
         given = [*self.callables, *self.call.sent, *self.maker.sent, *self._other_tasks()]
         library = self.call.links[-1]
         named = (found for at in (*given, library.called) for found in _named_in(at))
-        own = effects.may_run(library.place.scope.enclosing_class, library)
+        own = effects.may_run(library.place.scope.enclosing_class, library, is_made=True)
         runs = (run for at in given for run in _runs(at, self.call.sink.runs))
         return reach(chain(runs, named, own), only_sure=False)
 
@@ -141,9 +148,8 @@ def _named_in(at: Expression) -> Iterator[Effect]:
     """The functions and classes that a value is or holds."""
     tracer = Tracer()
     for source in (*tracer.trace(at), *parts.contents(tracer, at)):
-        owner = source.owner or ValueSource()
-        for symbol in source.symbol, tracer.class_of(source), tracer.class_of(owner):
-            yield from effects.may_run(symbol, at)
+        yield from effects.may_run(source.symbol, at)
+        yield from effects.may_run(tracer.class_of(source.owner or source), at, is_made=True)
 
 
 def _before(anchor: Expression) -> Iterator[Effect]:

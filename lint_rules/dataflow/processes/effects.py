@@ -20,7 +20,8 @@ from lint_rules.syntax.trees import dotted_name, last_name
 
 _ADDERS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault"}
 _REMOVERS = {"clear", "pop", "popitem", "popleft", "remove", "discard"}
-_RUN_UNSEEN = ("__new__", "__post_init__", "__enter__", "__call__", "__setstate__", "run")
+_OF_INSTANCE = ("__enter__", "__call__", "__setstate__", "__reduce__", "run")
+_OF_CLASS = (*fields.CONSTRUCTORS, *_OF_INSTANCE)
 
 
 class Effect(NamedTuple):
@@ -95,9 +96,9 @@ def _is_fallback(test: Test) -> bool:
     return not outcome and dotted_name(node).partition(".")[0] in parameters
 
 
-def may_run(symbol: Symbol, at: Expression) -> Iterator[Effect]:
-    """A function that is only named, or what Python itself calls on a class's instances."""
-    named = map(symbol.attribute, ("__init__", *_RUN_UNSEEN)) if symbol else ()
+def may_run(symbol: Symbol, at: Expression, is_made: bool = False) -> Iterator[Effect]:
+    """A function that is only named, or the methods of a class that run with no call in sight."""
+    named = map(symbol.attribute, _OF_INSTANCE if is_made else _OF_CLASS) if symbol else ()
     for function in named if isinstance(symbol, SourceClass) else [symbol]:
         if isinstance(function, Function) and not function.module.is_library:
             yield Effect("run", at, is_sure=False, function=function)

@@ -57,7 +57,7 @@ def descriptors(child: Child) -> Iterator[tuple[Expression, Reached]]:
 def _takes_descriptor(call: Reached) -> bool:
     at, tracer = call.effect.at, Tracer()
     assert isinstance(at.node, ast.Call)
-    if last_name(at.node.func) not in {name.rpartition(".")[2] for name in DESCRIPTORS["taken_by"]}:
+    if call.called not in {name.rpartition(".")[2] for name in DESCRIPTORS["taken_by"]}:
         return False
     is_sent = any(source.root for node in at.node.args[:1] for source in tracer.trace(at.at(node)))
     return is_sent and tracer.name_of(tracer.sole(at.called)) in DESCRIPTORS["taken_by"]

@@ -29,7 +29,7 @@ class _Setting(NamedTuple):
 
 def lost_in(child: Child) -> tuple[Reached, Reached] | None:
     """The parent's set-up, and the gravest message that is lost without it."""
-    calls = [call for call in child.sure.of("call") if _name(call) in LEVELS]
+    calls = [call for call in child.sure.of("call") if call.called in LEVELS]
     settings = list(_settings(child.before)) if calls else []
     for call in sorted(calls, key=level_of, reverse=True) if settings else ():
         logger = _logger_of(call.effect.at)
@@ -41,15 +41,11 @@ def lost_in(child: Child) -> tuple[Reached, Reached] | None:
 
 def logs(reach: Reach) -> Reached | None:
     """Its first call that may be of a logger."""
-    return next((call for call in reach.of("call") if _name(call) in (*LEVELS, "log")), None)
+    return next((call for call in reach.of("call") if call.called in (*LEVELS, "log")), None)
 
 
 def level_of(call: Reached) -> int:
-    return LEVELS[_name(call)]
-
-
-def _name(call: Reached) -> str:
-    return last_name(call.effect.at.called.node)
+    return LEVELS[call.called]
 
 
 def _needed_by(level: int, logger: str, settings: list[_Setting]) -> _Setting | None:
@@ -84,7 +80,7 @@ def _logger_of(call: Expression) -> str | None:
 
 def _settings(before: Reach) -> Iterator[_Setting]:
     for call in sorted(before.of("call"), key=lambda call: call.order):
-        at, name = call.effect.at, _name(call)
+        at, name = call.effect.at, call.called
         assert isinstance(at.node, ast.Call)
         if name in ("addHandler", "setLevel") and at.node.args:
             if (logger := _logger_of(at)) is None:
@@ -107,7 +103,7 @@ def _spelled(call: Expression) -> str:
 
 def _for_root(call: Reached, node: ast.Call) -> _Setting:
     given = {keyword.arg: keyword.value for keyword in node.keywords}
-    is_open = None in given or _name(call) != "basicConfig"
+    is_open = None in given or call.called != "basicConfig"
     level = _least(call.effect.at.at(given["level"])) if "level" in given else None
     makers = (last_name(part) for part in walk(given.get("handlers", ast.Pass())))
     is_kept = "filename" in given or any(map(_keeps, makers))
@@ -131,8 +127,8 @@ def _least(level: Expression) -> int:
 def _sets_up(*reaches: Reach) -> bool:
     for call in (call for reach in reaches for call in reach.of("call")):
         is_muting = any(last_name(node) == "NullHandler" for node in walk(call.effect.at.node))
-        if (_name(call) in _SET_UP and not is_muting) or conventions.sets_up_logging(_name(call)):
+        if (call.called in _SET_UP and not is_muting) or conventions.sets_up_logging(call.called):
             return True
-        if _name(call) == "install" and _spelled(call.effect.at) in _FOR_ROOT:
+        if call.called == "install" and _spelled(call.effect.at) in _FOR_ROOT:
             return True
     return False

@@ -7,6 +7,7 @@ from lint_rules.dataflow.processes import effects
 from lint_rules.dataflow.processes.effects import Effect
 from lint_rules.dataflow.processes.state import Arguments, State
 from lint_rules.semantic.functions import Function
+from lint_rules.syntax.trees import last_name
 
 MAX_SURE = 80  # functions in which a finding is sought, the nearest first
 MAX_POSSIBLE = 600  # in which one looks for what would answer it
@@ -21,6 +22,12 @@ class Reached(NamedTuple):
     def state(self) -> State:
         assert self.effect.state
         return self.effect.state
+
+    @property
+    def called(self) -> str:
+        """The last name of what a call calls, as its own module has it."""
+        at = self.effect.at
+        return at.place.scope.unalias(last_name(at.called.node)).rpartition(".")[2]
 
     @property
     def first(self) -> Effect:

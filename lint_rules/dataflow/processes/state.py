@@ -247,7 +247,9 @@ def _call_of(scope: Scope, at: Expression) -> Call | None:
     first = dotted_name(called.node).partition(".")[0]
     symbol = scope.resolve(called.node) if first and is_global(first, called) else None
     if symbol is None or isinstance(symbol, Assigned):
-        callee = tracer.sole(called)._replace(unknown="")
+        callee, *others = tracer.trace(called)
+        is_agreed = all(other.symbol is callee.symbol for other in others)
+        callee = callee._replace(unknown="") if is_agreed else ValueSource()
     else:
         callee = ValueSource(symbol=symbol)
     call = tracer.call(at, callee)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.dataflow import containers
+from lint_rules.dataflow import containers, reaching
 from lint_rules.dataflow.processes import main_guard
 from lint_rules.dataflow.processes.child import Child
 from lint_rules.dataflow.processes.reach import Reached
@@ -12,7 +12,6 @@ from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.value_models import IN_MEMORY
 from lint_rules.semantic import conventions
 from lint_rules.semantic.scope import Assigned, Module
-from lint_rules.syntax.trees import last_name
 
 
 def unset_in(child: Child) -> Iterator[tuple[Reached, Reached]]:
@@ -55,16 +54,23 @@ def _matters(write: Reached) -> bool:
         return False
     if isinstance(effect.at.place.part, ast.Import | ast.ImportFrom):
         return is_unset(state)
-    first = symbol_of(state)
-    if isinstance(first, Assigned) and effect.value and first.value is not effect.value:
-        return ast.dump(first.value) != ast.dump(effect.value)
+    if effect.value and (first := _first_value(state)):
+        return ast.dump(first) != ast.dump(effect.value)
     return not state.path[-1].startswith("[") or _is_in_memory(write)
+
+
+def _first_value(state: State) -> ast.expr | None:
+    """The one that an import gives a global, or an attribute of a class."""
+    if isinstance(state.home, Module) and len(state.path) == 1:
+        binds = reaching.all_binds(state.path[0][1:], state.home.scope)
+        values = [at.value for at in binds if not (at.place and main_guard.is_guarded(at.place))]
+        return values[0] if len(values) == 1 else None
+    return first.value if isinstance(first := symbol_of(state), Assigned) else None
 
 
 def is_unset(state: State) -> bool:
     """Whether an import leaves it undefined, or None."""
-    first = symbol_of(state)
-    value = first.value if isinstance(first, Assigned) else None
+    value = _first_value(state)
     return is_undefined(state) or (isinstance(value, ast.Constant) and value.value is None)
 
 
@@ -97,7 +103,7 @@ def _is_made_up_for(write: Reached, child: Child) -> bool:
     if child.possible.is_cut:
         return True
     setters = {run.function.name for run in write.runs if run.function} - {"__init__"}
-    if any(last_name(call.effect.at.called.node) in setters for call in child.possible.of("call")):
+    if any(call.called in setters for call in child.possible.of("call")):
         return True
     if any(_sets_up(own, write) for own in child.possible.of("write")):
         return True

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow import conditions, excuses
-from lint_rules.dataflow.processes import inherited, logs, unset
+from lint_rules.dataflow.processes import inherited, logs, main_guard, unset
 from lint_rules.dataflow.processes.child import Child, child_of
 from lint_rules.dataflow.processes.reach import MAX_POSSIBLE, Reached
 from lint_rules.dataflow.processes.starts import starts_in
+from lint_rules.dataflow.processes.state import ANY_FIELD, State
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.rules._at_calls import NO_TEST, named_methods, steps_through, why_no_fork
@@ -48,6 +49,8 @@ def _lacks_at(call: SinkCall) -> tuple[Child | None, list[_Lack]]:
     child = child_of(call) if call.sink.pickles else None
     if child is None or not is_in_doubt(child):
         return None, []
+    if any(main_guard.is_notebook(run.module) for run in child.tasks):
+        return None, []  # the child does not even find it, as LW603 says
     lacks = [*_unset(child), *_made_anew(child), *_descriptors(child), *_logs(child)]
     if "possible" in vars(child) and child.possible.is_cut:
         reason = f"its child may run more than {MAX_POSSIBLE} functions"
@@ -63,6 +66,12 @@ def is_in_doubt(child: Child) -> bool:
     return not child.call.may_fork and not any(excuses.is_marked(at.place.scope) for at in links)
 
 
+def _spelled(state: State, child: Child) -> str:
+    """With the name of its module, if that is another."""
+    home = "" if state.home is child.call.module else state.home.qualified_name.rpartition(".")[2]
+    return f"{home}.{state.name}".lstrip(".")
+
+
 def _in_parent(reached: Reached, does: str) -> list[Step]:
     at, first = reached.effect.at, reached.first.at
     outer = [Step(f"the parent runs `{first.quoted}`", first.span)] if reached.runs else []
@@ -72,13 +81,14 @@ def _in_parent(reached: Reached, does: str) -> list[Step]:
 def _unset(child: Child) -> Iterator[_Lack]:
     for write, read in unset.unset_in(child):
         state = write.state
-        name = read.state.name if state.path[-1].startswith("...") else state.name
-        is_undefined = unset.is_undefined(state)
+        name = _spelled(read.state if state.path[-1] == ANY_FIELD else state, child)
+        is_set = any(own.state.overlaps(state) for own in child.on_import.of("write"))
+        is_undefined = unset.is_undefined(state) and not is_set
         yield _Lack(
             (state.home, name),
             name,
             "reads {}, which only the parent has set",
-            "it raises NameError" if is_undefined else "it gets the value from import time",
+            "it finds no such name" if is_undefined else "it gets the value from import time",
             _in_parent(write, f"sets `{name}`"),
             read,
             "pass it to the task as an argument, or set it in the child, as an `initializer` does",
@@ -89,7 +99,7 @@ def _made_anew(child: Child) -> Iterator[_Lack]:
     for state, made, read in inherited.made_anew(child):
         yield _Lack(
             (state.home, made.node),
-            state.name,
+            _spelled(state, child),
             "uses {}, which it makes anew on import",
             "it shares that with no other process",
             [Step(f"each process that imports this file runs `{made.quoted}`", made.span)],

@@ -19,7 +19,7 @@ _UNCHANGING = ast.Constant | ast.Tuple | ast.UnaryOp | ast.BinOp
 def problems_of(module: Module) -> list[tuple[str, SinkCall, Problem]]:
     """With their codes."""
     rules = ("LW603", _main_module), ("LW602", _missing_state)
-    return [(code, *found) for code, rule in rules for found in rule.problems_in(module)]
+    return [(code, at, found) for code, rule in rules for at, found in rule.problems_in(module)]
 
 
 def problem_at(call: SinkCall) -> tuple[str, Problem] | None:
