@@ -76,5 +76,7 @@ def _saved_by_another_script(error: Error, name: str, leads: Leads, said: Step) 
     owners = [scope.owner] if scope and scope.owner else []
     steps = [*(Step(f"`{name}` is defined here", header(code)) for code in owners), said]
     message = f"this loads a `{name}` that was saved as part of another script's `__main__`"
-    advice = f"define `{name}` in a module that both scripts import; old files need it imported here"
+    advice = (
+        f"define `{name}` in a module that both scripts import; old files need it imported here"
+    )
     return [cause(message, stack[0].span, steps, advice)]

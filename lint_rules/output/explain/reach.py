@@ -147,7 +147,9 @@ class Reach:
                 classes = (_class_of(tracer, owner) for owner in tracer.trace(value.at(whole)))
                 stored = (held for cls in filter(None, classes) for held in stored_in(cls))
                 field = value.place.scope.mangle(name)
-                yield from (way.to(held.expression, 1) for held in stored if held.holds[0].field == field)
+                yield from (
+                    way.to(held.expression, 1) for held in stored if held.holds[0].field == field
+                )
             case ast.Subscript(whole) | ast.Await(whole):
                 yield way.to(value.at(whole), 2)
             case ast.BinOp(left, _, right):
