@@ -153,12 +153,12 @@ def test_a_class_in_an_installed_package(write, lintwrap):
 
 @pytest.mark.parametrize(
     ("code", "rules"),
-    [("def f(): f()\nf()", True), ("relay.Wrapper([]).nothing", True), ("1 / 0", False)],
+    [("def f(): f()\nf()", 3), ("relay.Wrapper([]).nothing", 3), ("1 / 0", 0)],
 )
 def test_an_error_that_no_finding_explains(shop, write, lintwrap, code, rules):
     write({"run.py": IMPORTS + code})
     run = lintwrap("explain", stdin=printed(shop, "run.py"))
-    assert (run.returncode, "LW104" in run.stdout) == (0, rules)
+    assert (run.returncode, len(run.stdout.splitlines())) == (0, rules)
     assert "No finding explains" in run.stderr
 
 
