@@ -20,6 +20,8 @@ from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Call, Expression
 from lint_rules.models.value_models import Transport
 from lint_rules.rules import _round_trips
+from lint_rules.rules.catalogue import RULES
+from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import Problem, SourceClass
 from lint_rules.semantic.scope import Module
 from lint_rules.symbolic.payload import TOO_DEEP, Payload, PicklingFailure
@@ -44,9 +46,15 @@ class FailingCall(NamedTuple):
 
 @memoised
 def failing_calls(module: Module) -> list[FailingCall]:
+    return [failing for failing in refused_calls(module) if _is_harmful(failing)]
+
+
+@memoised
+def refused_calls(module: Module) -> list[FailingCall]:
+    """Also those that are never made, or have an excuse."""
     calls = imported.sink_calls(module)
     found = (_failing(call) for call in calls if call.start_method not in start_methods.FORKING)
-    return [failing for failing in found if failing and _is_harmful(failing)]
+    return list(filter(None, found))
 
 
 def payload_of(call: SinkCall, way: str = "") -> Payload:
@@ -84,15 +92,37 @@ def _is_given_suspect(module: Module, helper: Call, by: Transport) -> bool:
 
 def _is_harmful(failing: FailingCall) -> bool:
     """The questions that take long, or read other files, come last."""
-    call, sink, failure = failing.call, failing.call.sink, failing.failure
-    if not helpers.is_made(call) or _fails_by_itself(call.inner, failure):
+    call = failing.call
+    if not helpers.is_made(call) or _fails_by_itself(call.inner, failing.failure):
         return False
-    error = sink.raises or failure.model.error_under(sink.by).partition(":")[0]
-    places = [link.place for link in call.links]
-    if any(excuses.is_handled(place, error, sink.is_deferred) for place in places):
-        return False
-    modules = *(place.scope.module for place in places), *(cls.module for cls in failing.classes)
-    return not call.may_fork and not excuses.is_taught(modules, failing.classes)
+    return not (is_handled(failing) or call.may_fork or is_taught(failing))
+
+
+def is_handled(failing: FailingCall) -> bool:
+    sink, links = failing.call.sink, failing.call.links
+    error = sink.raises or failing.failure.model.error_under(sink.by).partition(":")[0]
+    return any(excuses.is_handled(link.place, error, sink.is_deferred) for link in links)
+
+
+def is_taught(failing: FailingCall) -> bool:
+    modules = [link.place.scope.module for link in failing.call.links]
+    return excuses.is_taught([*modules, *(cls.module for cls in failing.classes)], failing.classes)
+
+
+def code_at_class(failing: FailingCall) -> str:
+    """That of the finding at a class in the call's own file, if one has the same cause."""
+    module, failure = failing.call.module, failing.failure
+    if failure.broken:
+        code, _, owner = _round_trips.known(failure.broken)[0]
+        return code if owner.module is module else ""
+    is_told = any(
+        problem.subject == field
+        for cls, field in failure.path
+        for base in cls.lineage
+        if base.module is module
+        for problem in problems(RULES["LW411"], base)
+    )
+    return "LW411" if is_told else ""
 
 
 def _fails_by_itself(inner: SinkCall | None, failure: PicklingFailure) -> bool:
@@ -104,21 +134,24 @@ def _fails_by_itself(inner: SinkCall | None, failure: PicklingFailure) -> bool:
 
 
 def call_that_shows(problem: Problem, cls: SourceClass) -> SinkCall | None:
-    """The first in a class's own file that brings its problem about, also in a subclass."""
+    return next(calls_that_show(problem, cls), None)
+
+
+def calls_that_show(problem: Problem, cls: SourceClass) -> Iterator[SinkCall]:
+    """Those in a class's own file that bring its problem about, also in a subclass."""
     for call, _, failure, _ in failing_calls(cls.module):
         fields = [field for holder, field in failure.path if cls in holder.lineage]
         known = _round_trips.known(failure.broken) if failure.broken else []
         if problem.subject in fields or any(problem is told.problem for told in known):
-            return call
+            yield call
     if problem.harm in ("handle", "rare", "holding"):  # which it takes more than a copy to show
-        return None
+        return
     is_raised = isinstance(problem.proof, Failure) and problem.proof.phase != "use"
     for other in cls, *cls.subclasses:
         for call in sent.calls_sending(other):
             is_met = call.sink.by in (problem.shows_under or [call.sink.by])
             if is_met and (not is_raised or _round_trips.raised(other, call.sink.by)):
-                return call
-    return None
+                yield call
 
 
 def fields_failing(cls: SourceClass) -> set[str]:

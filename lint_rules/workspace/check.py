@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from lint_rules.finding import UNREADABLE, Finding
+from lint_rules.workspace.checker import Examine
 from lint_rules.workspace.files.discovery import discover
 from lint_rules.workspace.scheduling import Progress, check_files, task_for
 from lint_rules.workspace.settings.errors import UsageError
@@ -31,6 +32,8 @@ class Result:
 
 class Check:
     """The files to check. Settings and baselines are read once, so an editor makes many checks."""
+
+    examine: Examine | None = None  # what is done with each file, if not the rules
 
     def __init__(
         self, options: Options, progress: Progress | None = None, workspace: Workspace | None = None
@@ -75,7 +78,10 @@ class Check:
 
     def run(self) -> Result:
         """Checks the files as they are on disk now."""
-        return self.conclude(check_files(self.files, self.options, self._progress))
+        return self.conclude(self.outcomes())
+
+    def outcomes(self) -> list[Outcome]:
+        return check_files(self.files, self.options, self._progress, self.examine)
 
     def run_on(self, path: str, content: bytes | str) -> Result:
         """Checks one of the files as if it held `content`."""
@@ -84,7 +90,7 @@ class Check:
 
     def outcome(self, path: str, content: bytes | str | None) -> Outcome:
         """No later check sees `content`, which may never be saved."""
-        task = task_for(path, self.finder.for_file(path), self.options)
+        task = task_for(path, self.finder.for_file(path), self.options, self.examine)
         self.workspace.set_text(path, content)
         try:
             return self.workspace.check(task)

@@ -1,6 +1,7 @@
 """One file, from its bytes to the findings that its comments leave standing."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import UNREADABLE, UNUSED_SUPPRESSION, Finding, Span, severity_step
@@ -16,6 +17,8 @@ from lint_rules.syntax.text import Source, Unreadable, read_source
 if TYPE_CHECKING:
     from lint_rules.semantic.project import Project
 
+Examine = Callable[["Project", Source], FileResult]
+
 
 class Task(NamedTuple):
     """A file to check."""
@@ -25,6 +28,7 @@ class Task(NamedTuple):
     codes: frozenset[str]
     counted: frozenset[str] = frozenset()  # codes that are looked for too, but not reported
     honour_comments: bool = True
+    examine: Examine | None = None  # in place of the rules. A worker gets it by its name
 
 
 def check_file(project: "Project", task: Task, content: bytes | str | None) -> FileResult:
@@ -50,6 +54,9 @@ def _check_notebook(project: "Project", task: Task, content: bytes | str | None)
 
 
 def _check_text(project: "Project", task: Task, source: Source, known: list[Finding]) -> FileResult:
+    if task.examine:
+        findings, gave_up = task.examine(project, source)
+        return FileResult(known + findings, gave_up)
     findings, gave_up = check_source(project, source, task.codes | task.counted)
     findings = known + findings
     if any(finding.fix for finding in findings) and is_generated(source.text):

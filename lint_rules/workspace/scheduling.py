@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from lint_rules.workspace.checker import Task
+from lint_rules.finding import UNREADABLE
+from lint_rules.workspace.checker import Examine, Task
 from lint_rules.workspace.settings.finder import Settings
 from lint_rules.workspace.settings.options import Options
 from lint_rules.workspace.workspace import Outcome, Trace, Workspace
@@ -15,19 +16,27 @@ Advance = Callable[[int], None]
 Progress = Callable[[int], AbstractContextManager[Advance]]  # given the number of files
 
 
-def task_for(path: str, settings: Settings, options: Options) -> Task:
+def task_for(
+    path: str, settings: Settings, options: Options, examine: Examine | None = None
+) -> Task:
+    if examine:
+        return Task(path, settings.environment, frozenset([UNREADABLE]), examine=examine)
     return Task(path, settings.environment, *settings.codes_for(path), options.comments)
 
 
 def check_files(
-    files: Mapping[str, Settings], options: Options, progress: Progress | None
+    files: Mapping[str, Settings],
+    options: Options,
+    progress: Progress | None,
+    examine: Examine | None = None,
 ) -> list[Outcome]:
     caches = {}
     if options.cache:
         from lint_rules.workspace.cache import Cache
 
+        purpose = f" {examine.__name__}" if examine else ""
         caches = {
-            settings: Cache(settings.project, settings.fingerprint())
+            settings: Cache(settings.project, settings.fingerprint() + purpose)
             for settings in set(files.values())
         }
     known, tasks = [], []
@@ -35,7 +44,7 @@ def check_files(
         if caches and (result := caches[settings].get(path)):
             known.append(Outcome(path, result))
         else:
-            tasks.append(task_for(path, settings, options))
+            tasks.append(task_for(path, settings, options, examine))
     if not tasks:
         return known
 

@@ -236,21 +236,33 @@ def filled(template, **parts):
     return text.replace("{body}", body.replace("\n", f"\n{indent}"))
 
 
-def write(dice):
+class Grammar(NamedTuple):
+    values: tuple[str, ...] = VALUES
+    ways: tuple[Way, ...] = WAYS
+    sinks: tuple[str, ...] = SINKS
+    helpers: tuple[Way, ...] = HELPERS
+    shared: tuple[str, ...] = SHARED
+    steps: tuple[int, ...] = (0, 1, 1, 2)  # how many ways a value may take
+
+
+def write(dice, grammar):
     """The code of each file, by its name."""
-    files = {"far": [*SHARED], "near": [], "main": []}
+    files = {"far": [*grammar.shared], "near": [], "main": []}
     is_spread, numbers = dice.one_in(2), count()
-    value, statements = dice.pick(*VALUES), []
-    for way in dice.pick(*SOURCES), *(dice.pick(*WAYS) for _ in range(dice.pick(0, 1, 1, 2))):
+    value, statements = dice.pick(*grammar.values), []
+    for way in (
+        dice.pick(*SOURCES),
+        *(dice.pick(*grammar.ways) for _ in range(dice.pick(*grammar.steps))),
+    ):
         parts = {"value": value, "n": next(numbers)}
         files[dice.pick(*files)].append(filled(way.definitions, **parts))
         statements.append(filled(way.statements, **parts))
         value = filled(way.gives, **parts)
-    call = dice.pick(*SINKS)
+    call = dice.pick(*grammar.sinks)
     for home in dice.pick(
         (), (), ("main",), ("near",), ("far",), ("far", "near"), ("near", "main")
     ):
-        helper, number = dice.pick(*HELPERS), next(numbers)
+        helper, number = dice.pick(*grammar.helpers), next(numbers)
         files[home].append(filled(helper.definitions, n=number, body=filled(call, value="given")))
         call = helper.gives.replace("{n}", str(number))
     files["main"].append(define("run()", *filter(None, statements), filled(call, value=value)))
@@ -285,21 +297,27 @@ def fails(folder):
                 sys.modules.pop(name, None)
 
 
-def outcomes(seed, programs, root):
-    """For each program: "found", "missed", "false alarm" or "healthy", and its files."""
+def written(seed, programs, root, grammar):
+    """Each program's folder, and its files."""
     dice = Dice(random.Random(f"{seed} journeys").randrange)
     for number in range(programs):
         (folder := root / str(number)).mkdir()
-        files = write(dice)
+        files = write(dice, grammar)
         for name, text in files.items():
             (folder / f"{name}.py").write_text(text + "\n")
+        yield folder, files
+
+
+def outcomes(seed, programs, root):
+    """For each program: "found", "missed", "false alarm" or "healthy", and its files."""
+    for folder, files in written(seed, programs, root, Grammar()):
         is_flagged = any(found.severity == "error" for found in check_paths(folder, isolated=True))
         verdicts = ("healthy", "false alarm") if not fails(folder) else ("missed", "found")
         yield verdicts[is_flagged], files
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(outcomes, mistakes, description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--show", type=int, default=0, help="programs for each kind of mistake")
@@ -307,7 +325,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for verdict, files in outcomes(options.seed, options.count, Path(scratch)):
             tally[verdict] += 1
-            if verdict in ("missed", "false alarm") and tally[verdict] <= options.show:
+            if verdict in mistakes and tally[verdict] <= options.show:
                 print(f"==== {verdict}")
                 for name, text in files.items():
                     print(f"# {name}.py\n{text.removeprefix(HEAD)}")
@@ -315,4 +333,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(outcomes, ("missed", "false alarm"), __doc__)

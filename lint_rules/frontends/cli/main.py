@@ -1,11 +1,10 @@
 """The `lintwrap` command."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from lint_rules.frontends.cli.arguments import options_from, parse_arguments
+from lint_rules.frontends.cli.arguments import add_inputs, options_from, parse_arguments
 from lint_rules.frontends.cli.console import (
     details,
     emit,
@@ -19,7 +18,6 @@ from lint_rules.frontends.cli.console import (
 from lint_rules.output.formats.progress import progress_bar
 from lint_rules.rules.catalogue import RULES
 from lint_rules.workspace.check import Check, Result
-from lint_rules.workspace.files.discovery import is_skipped
 from lint_rules.workspace.settings.errors import UsageError, describe_failure, suggestion
 from lint_rules.workspace.workspace import tune_collector
 
@@ -42,6 +40,11 @@ def main(words: Sequence[str] | None = None) -> int:
 
             tune_collector()
             return FINDINGS if explain(arguments) else CLEAN
+        if arguments.command == "audit":
+            from lint_rules.frontends.cli.audit import audit
+
+            tune_collector()
+            return CLEAN if audit(arguments) else ERROR
         return _rule(arguments.rule) if arguments.command == "rule" else _check(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -98,20 +101,7 @@ def _check(arguments: Namespace) -> int:
 
 def _run(check: Check, arguments: Namespace) -> tuple[bytes | None, Result]:
     """The patch or stdin's fixed text, if either was asked for, and the result."""
-    name, content = arguments.stdin_filename, None
-    path = os.path.abspath(name or "-")
-    if name or "-" in arguments.paths:
-        if others := [other for other in arguments.paths if other not in ("-", name)]:
-            raise UsageError(f"stdin cannot be checked together with {others[0]}")
-        content = sys.stdin.buffer.read() if sys.stdin else b""
-        if not is_skipped(path, check.finder):
-            check.add_file(path)
-    else:
-        check.add_paths(arguments.paths or [os.curdir])
-    if arguments.output_file:
-        from lint_rules.frontends.cli.destination import refuse_to_overwrite_input
-
-        refuse_to_overwrite_input(arguments.output_file, check)
+    path, content = add_inputs(check, arguments)
     if content is not None and not check.files:
         is_rewritten = arguments.add_noqa or (arguments.fix and not arguments.diff)
         return content if is_rewritten else None, Result()

@@ -1,0 +1,36 @@
+"""An audited call, as plain data."""
+
+from typing import NamedTuple
+
+from lint_rules.finding import Finding, Span
+
+OK, UNKNOWN, NEEDS_FORK, FAILS = VERDICTS = "ok", "unknown", "needs-fork", "fails"  # worst last
+
+
+class Verdict(NamedTuple):
+    name: str
+    reason: str = ""
+    code: str = ""  # of the rule that reports it
+
+    @property
+    def weight(self) -> int:
+        return VERDICTS.index(self.name)
+
+
+class AuditedCall(NamedTuple):
+    span: Span
+    call: str  # such as "pool.map(...)"
+    by: str
+    verdict: str
+    reason: str
+    code: str
+
+    def packed(self) -> Finding:
+        """In the form that workers send, the cache keeps, and a notebook places in its cells."""
+        span, call, by, verdict, reason, code = self
+        return Finding(code, verdict, reason, span, symbol=by, subject=call)
+
+    @classmethod
+    def unpacked(cls, packed: Finding) -> "AuditedCall":
+        code, verdict, reason, span, *_ = packed
+        return cls(span, packed.subject, packed.symbol, verdict, reason, code)
