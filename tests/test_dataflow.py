@@ -393,7 +393,7 @@ def opened(write):
 
 
 def payloads(module):
-    for call in imported.sink_calls(module):
+    for call in (call for call in imported.sink_calls(module) if call.sent):
         payload = Payload(Question(call.sink.by), call)
         yield call.sink.title, payload.walk(call.sent[-1]), list(payload.unknowns)
 
