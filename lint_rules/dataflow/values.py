@@ -41,8 +41,10 @@ def model_of(tracer: Tracer, source: ValueSource, user: Module) -> ValueModel | 
         case Expression(ast.Attribute(attr="__traceback__"), place) if _is_handling(place):
             return KINDS["traceback"]
         case Expression(ast.Attribute(attr=name)) if source.owner and not is_dunder(name):
-            is_enum = tracer.maker_of(source.owner).startswith("enum.")  # whose member it is
-            is_unnamed = is_enum and model_of(tracer, source.owner, user)
+            maker = tracer.maker_of(source.owner)
+            if (whole := value_models.VALUE_MODELS.get(maker)) and name in whole.methods:
+                return whole
+            is_unnamed = maker.startswith("enum.") and model_of(tracer, source.owner, user)
             return value_models.UNNAMED_INSTANCE if is_unnamed else None
         case Expression(ast.Subscript(ast.Name(table), ast.Constant(str(name))), place):
             return KINDS["generated function"] if _is_executed(place.scope, table, name) else None

@@ -30,6 +30,7 @@ class ValueModel(NamedTuple):
     mode: tuple[Any, ...] = ()  # of a file: that argument's position and default
     unless_named: tuple[str, ...] = ()  # words with which the code around may avert it
     unless_given: str = ""  # a keyword with which its makers give something else
+    methods: tuple[str, ...] = ()  # that are sent as tasks, and take it along
 
     def is_refused_by(self, transport: Transport, target: tuple[int, ...] = ()) -> bool:
         """On some Python from the target on. With no target, on all."""
