@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from lint_rules.dataflow import conditions, ingredients, reaching, sinks
 from lint_rules.dataflow.places import Test, guards_within
 from lint_rules.dataflow.sinks import SinkCall
-from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.sources import Call, Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.semantic.functions import Function
@@ -20,6 +20,14 @@ MAX_SINKS_OF_HELPER = 8
 Helpers = dict[Function, list[SinkCall]]
 """For a function, the sink calls that its parameters reach."""
 Filter = Callable[[Expression], object]
+Calls = Callable[[Expression], list[Call]]
+
+
+def traced_call(site: Expression) -> list[Call]:
+    """That of the project's function which it calls, if any."""
+    tracer = Tracer()
+    call = tracer.call(site, tracer.sole(site.called))
+    return [call] if call else []
 
 
 @memoised
@@ -33,6 +41,7 @@ def with_helpers(
     calls: list[SinkCall],
     is_wanted: Filter = bool,
     among: Callable[[list[SinkCall]], Helpers] | None = None,
+    made_at: Calls = traced_call,
 ) -> list[SinkCall]:
     """Those calls, and the file's calls of the helpers that they are in."""
     among = among or helpers_among
@@ -40,7 +49,7 @@ def with_helpers(
     for _ in range(MAX_HELPERS):
         helpers = among(latest)
         sites = sinks.sites(module.scope, set(map(word_of, helpers)) | _inherited(helpers))
-        latest = list(calls_of(filter(is_wanted, sites), helpers.get))
+        latest = list(calls_of(filter(is_wanted, sites), helpers.get, made_at))
         found = found + latest
     for helper in among(latest):
         module.note_stop(f"`{helper.symbol}`: more than {MAX_HELPERS} helpers lead to a sink")
@@ -48,11 +57,12 @@ def with_helpers(
 
 
 def calls_of(
-    sites: Iterable[Expression], within: Callable[[Function], list[SinkCall] | None]
+    sites: Iterable[Expression],
+    within: Callable[[Function], list[SinkCall] | None],
+    made_at: Calls = traced_call,
 ) -> Iterator[SinkCall]:
     for site in sites:
-        tracer = Tracer()
-        if call := tracer.call(site, tracer.sole(site.called)):
+        for call in made_at(site):
             for inner in (within(call.function) or ())[:MAX_SINKS_OF_HELPER]:
                 # The arguments may also choose the start method, and have to ask for workers.
                 outer = sinks.sink_call(inner.links[-1].within(call))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from lint_rules.dataflow import helpers, ingredients, sinks
+from lint_rules.dataflow.handed import handed_calls
 from lint_rules.dataflow.helpers import MAX_HELPERS, Filter, Helpers
 from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
@@ -32,8 +33,8 @@ Further = frozenset[str] | None
 def sink_calls(module: Module) -> list[SinkCall]:
     """Those of sinks, and those of helpers, wherever these are."""
     words = imported_words(module.origins, module.source)
-    if imported := list(_calls(module, words, bool, is_checked=True)):
-        return helpers.with_helpers(module, sinks.direct_calls(module) + imported)
+    if others := [*_calls(module, words, bool, is_checked=True), *handed_calls(module)]:
+        return helpers.with_helpers(module, sinks.direct_calls(module) + others)
     return helpers.own_calls(module)
 
 

@@ -21,7 +21,7 @@ from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, last_name, walk
+from lint_rules.syntax.trees import last_name, walk
 
 Given = dict[str | int, Expression]
 
@@ -78,19 +78,7 @@ def calls_among(
     sinks = sinks_in_reach(module)
     methods = {sink.called for sink in sinks if sink.is_method}
     near = (site for site in found if may_be_sink(site, methods) and is_wanted(site))
-    calls = (sink_call(site) or _as_given(site) for site in near)
-    return (call for call in calls if call and call.sink in sinks)
-
-
-def _as_given(site: Expression) -> SinkCall | None:
-    """`worker(target=task)`, in a function that its own file gives `Process` for a `worker`."""
-    function, scope = site.place.scope.owner, site.place.scope.module.scope
-    if isinstance(function, Function) and dotted_name(site.called.node) in function.parameters:
-        for caller in sites(scope, [function.name]):
-            call = (tracer := Tracer()).call(caller, tracer.sole(caller.called))
-            if call and call.function is function and (found := sink_call(site.within(call))):
-                return found
-    return None
+    return (call for call in map(sink_call, near) if call and call.sink in sinks)
 
 
 def may_be_sink(site: Expression, methods: Collection[str]) -> bool:

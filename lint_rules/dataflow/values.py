@@ -66,11 +66,21 @@ def _of_symbol(tracer: Tracer, source: ValueSource) -> ValueModel | None:
 def _of_instance(tracer: Tracer, source: ValueSource, cls: SourceClass) -> ValueModel | None:
     if any(map(cls.find_source, patches.REDUCERS)):
         return None
+    if source.receiver and _is_running_test(source, cls):
+        return KINDS["running test"]
     if source.expression and isinstance(source.node, ast.Call) and cls.derives_from("enum.Enum"):
         return _of_class(tracer, source.expression, source.node)  # Base("Colour", names)
     is_local = cls.is_local and not cls.find_source("__new__") and _is_local(tracer, cls)
     is_refused = is_local and not patches.is_reduced_elsewhere(cls)
     return value_models.LOCAL_INSTANCE if is_refused else None
+
+
+def _is_running_test(source: ValueSource, cls: SourceClass) -> bool:
+    """`self`, in a method that the runner calls. It then holds the runner's result."""
+    method = source.parameter.function.name if source.parameter else ""
+    is_run = method.startswith("test") or method == "setUp"
+    has_hook = any(map(cls.find_source, ("__getstate__", "__deepcopy__")))
+    return is_run and cls.derives_from("unittest.case.TestCase") and not has_hook
 
 
 def _is_local(tracer: Tracer, code: Definition) -> bool:

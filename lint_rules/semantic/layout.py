@@ -17,6 +17,7 @@ class Layout:
         self.libraries = (_STANDARD_LIBRARY, *environment.site_packages)
         self.disk = Disk(unsaved)
         self.real = cache(os.path.realpath)
+        self._folders_above = cache(self._find_folders_above)
         self.dependencies: dict[str, set[str]] = {}  # the keys consulted on each file's behalf
         self.stamps: dict[str, str] = {}
         self.missing_packages: set[str] = set()  # looked for in the environment, in vain
@@ -55,7 +56,7 @@ class Layout:
         if inside:  # the importer may be within a namespace package of that name
             folders.append(above or os.sep)
         kinds = {folder: self.probe(folder, top, asker) for folder in folders}
-        if self.environment.is_loose and set(kinds.values()) <= {"", "namespace"}:
+        if set(kinds.values()) <= {"", "namespace"} and self._folders_above(root):
             self.note(asker, key := f"\0above\0{root}{os.sep}{top}")
             kinds |= self._above(root, top, key)
         if set(kinds.values()) - {""} == {"namespace"}:
@@ -65,19 +66,23 @@ class Layout:
         return tuple(folder for folder, kind in kinds.items() if kind)
 
     def _above(self, root: str, top: str, key: str) -> dict[str, str]:
-        """What the folders above, and their `src`, hold of a name that no library has."""
+        """What the folders above hold of a name that no library has."""
         if key not in self._found_above:
             is_installed = top in sys.stdlib_module_names or any(
                 self.probe(folder, top, key) for folder in self.libraries
             )
-            folders = (
-                os.path.join(place, *src) for place in upwards(root) for src in ((), ("src",))
-            )
-            kinds = (
-                {} if is_installed else {place: self.probe(place, top, key) for place in folders}
-            )
+            folders = () if is_installed else self._folders_above(root)
+            kinds = {place: self.probe(place, top, key) for place in folders}
             self._found_above[key] = {folder: kind for folder, kind in kinds.items() if kind}
         return self._found_above[key]
+
+    def _find_folders_above(self, root: str) -> list[str]:
+        """Within a project, those from which a script may have imported a file without a package."""
+        places, src = list(upwards(root)), self.environment.src
+        if self.environment.is_loose:
+            return [os.path.join(place, *inner) for place in places for inner in ((), ("src",))]
+        end = next((number for number, place in enumerate(places) if place in src), 0)
+        return places[1:end]
 
     def locate(self, path: str) -> tuple[str, str]:
         """The folder above a file's top package, and the file's dotted name."""

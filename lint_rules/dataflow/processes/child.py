@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from lint_rules.dataflow import helpers, parts, reaching, sinks, start_methods
-from lint_rules.dataflow.processes import effects, main_guard
+from lint_rules.dataflow.processes import effects, main_guard, state
 from lint_rules.dataflow.processes.effects import Effect
 from lint_rules.dataflow.processes.reach import Reach, reach
 from lint_rules.dataflow.sinks import SinkCall
@@ -103,6 +103,8 @@ class Child:
         initializer, tracer = self.maker.initializer, Tracer()
         if initializer is None or all(source.is_none for source in tracer.trace(initializer)):
             return False
+        if _gives_nothing(initializer):  # `initializer=set_up()`, which the parent has run
+            return False
         is_library = (
             tracer.name_of(source) == "signal.signal" for source in tracer.trace(initializer)
         )
@@ -113,6 +115,13 @@ class Child:
         for other in () if self.call.sink.starts else sinks.direct_calls(module):
             if other.task and other.pool and Tracer().sole(other.pool).node is pool:
                 yield other.task
+
+
+def _gives_nothing(at: Expression) -> bool:
+    call = state.call_of(at) if isinstance(at.node, ast.Call) else None
+    if call is None or call.function.name == "__init__" or call.function.decorator_names:
+        return False
+    return not any(isinstance(node, ast.Return) and node.value for node in call.function.nodes)
 
 
 @memoised

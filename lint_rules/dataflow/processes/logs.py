@@ -16,7 +16,7 @@ LEVELS |= {"critical": 50, "fatal": 50}
 _SHOWN_ANYWAY = LEVELS["warning"]  # from which a process without handlers writes to stderr
 _FOR_ROOT = {"logging.basicConfig", "logging.config.dictConfig", "logging.config.fileConfig"}
 _FOR_ROOT |= {"coloredlogs.install"}
-_SET_UP = {"addHandler", "setLevel", *(name.rpartition(".")[2] for name in _FOR_ROOT)} - {"install"}
+_SET_UP = {"addHandler", *(name.rpartition(".")[2] for name in _FOR_ROOT)} - {"install"}
 
 
 class _Setting(NamedTuple):

@@ -6,9 +6,12 @@ Unlike those of `imported.py`, these need not pass anything on: `main()` may be 
 from collections.abc import Iterator
 
 from lint_rules.dataflow import helpers, sinks
+from lint_rules.dataflow.handed import handed_calls
 from lint_rules.dataflow.helpers import Helpers
 from lint_rules.dataflow.places import sinks_in_reach
+from lint_rules.dataflow.processes import state
 from lint_rules.dataflow.sinks import SinkCall
+from lint_rules.dataflow.sources import Call, Expression
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.origins import Digest, Origins
 from lint_rules.semantic.scope import Module
@@ -29,9 +32,16 @@ def starts_in(module: Module, files: int = MAX_FILES) -> list[SinkCall]:
     if any(sink.has_child for sink in sinks_in_reach(module)):
         sites = sinks.sites(module.scope, sinks.call_words(module, has_child=True))
         found += (call for call in sinks.calls_among(module, sites) if call.sink.has_child)
+        found += handed_calls(module)
     words = starting_words(module.origins, module.source, files)
-    found += helpers.calls_of(sinks.sites(module.scope, words), within)
-    return helpers.with_helpers(module, found, among=_by_function)
+    found += helpers.calls_of(sinks.sites(module.scope, words), within, _made_at)
+    return helpers.with_helpers(module, found, among=_by_function, made_at=_made_at)
+
+
+def _made_at(site: Expression) -> list[Call]:
+    """The call of a decorator's wrapper, and that of the function which it wraps."""
+    calls = (*helpers.traced_call(site), state.call_of(site))
+    return list({call.function: call for call in calls if call}.values())
 
 
 def starting_words(origins: Origins, source: Source, files: int = MAX_FILES) -> set[str]:
