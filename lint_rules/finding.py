@@ -87,6 +87,7 @@ class Finding(NamedTuple):
     excerpt: tuple[str, ...] = ()  # source lines, the last of which is the one at `span.row`
     severity: Severity = "error"
     is_tentative: bool = False  # subclasses in other files may supply what its class lacks
+    unless_forked: bool = False  # a file that imports its own may choose fork, and so answer it
 
     @property
     def identity(self) -> tuple[str, str, str]:

@@ -32,6 +32,9 @@ ARGUMENTS = {
     "[[1]]": "itertools.cycle itertools.chain itertools.product itertools.chain.from_iterable"
     " itertools.permutations itertools.zip_longest csv.reader csv.DictReader",
     "[1], 1": "itertools.islice itertools.combinations",
+    "('', 0), None, False": "socketserver.TCPServer socketserver.UDPServer http.server.HTTPServer"
+    " socketserver.ThreadingTCPServer http.server.ThreadingHTTPServer",
+    "('', 0), bind_and_activate=False": "xmlrpc.server.SimpleXMLRPCServer",
     "'name'": "logging.Logger logging.FileHandler logging.handlers.RotatingFileHandler re.compile"
     " logging.handlers.TimedRotatingFileHandler contextvars.ContextVar re.compile.match"
     " re.compile.search re.compile.fullmatch pathlib.Path",
@@ -72,7 +75,7 @@ GIVEN = {maker: given for given, makers in ARGUMENTS.items() for maker in makers
 MADE_BY_CALL = {*GIVEN, "boto3.Session", "boto3.session.Session"}
 # These need a peer, a port or a running loop. Their rows have other makers.
 NOT_MADE = {"socket.create_connection", "socket.create_server", "asyncio.get_running_loop"}
-NOT_MADE |= {"asyncio.get_event_loop"}
+NOT_MADE |= {"asyncio.get_event_loop", "wsgiref.simple_server.make_server"}
 OTHERS = [
     *("(lambda: 1)", "gen()", "{}.keys()", "collections.OrderedDict().items()", "os", "sys.stdout"),
     *("os.environ", "weakref.proxy(top)", "functools.lru_cache()(top)", "open('file', 'wb')"),
@@ -98,7 +101,7 @@ def expression_for(maker):
 def imports_for(expression):
     """Each dotted name's first part, and the submodules among them."""
     names = re.findall(
-        r"(?<![\w.)'])[a-z_]\w*(?:\.(?:futures|handlers|pool)\b)?(?=\.|$)", expression
+        r"(?<![\w.)'])[a-z_]\w*(?:\.(?:futures|handlers|pool|server)\b)?(?=\.|$)", expression
     )
     return "".join(f"import {name}\n" for name in dict.fromkeys(names) if name != "top")
 

@@ -62,6 +62,11 @@ class SinkCall(NamedTuple):
         return start_methods.methods_for([link.place.scope.module for link in self.links])
 
     @property
+    def is_left_to_importers(self) -> bool:
+        """Whether it is in a function, and nothing in sight has chosen its start method."""
+        return bool(self.site.place.scope.owner) and len(self.start_methods) > 1
+
+    @property
     def may_fork(self) -> bool:
         """Whether nothing is pickled after all."""
         return not self.start_methods.issubset(start_methods.WITHOUT_FORK)

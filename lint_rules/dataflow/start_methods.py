@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from lint_rules.dataflow.places import calls_with, places_with, spellings
+from lint_rules.dataflow.places import calls_with, guards, places_with, spellings
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.semantic.scope import Module
@@ -59,8 +59,21 @@ def set_in(module: Module) -> set[str]:
     for call, place in calls_with(module.scope, spellings(module, "set_start_method")):
         tracer, site = Tracer(), Expression(call, place)
         if tracer.name_of(tracer.sole(site.called)) == "multiprocessing.set_start_method":
-            found.add(_chosen_by(tracer, site))
+            is_partial = any(test.outcome and _is_macos(test.node) for test in guards(place))
+            found.add(DEFAULT if is_partial else _chosen_by(tracer, site))
     return found
+
+
+def _is_macos(test: ast.expr) -> bool:
+    """What is chosen there alone leaves Linux with its default."""
+    match test:
+        case ast.BoolOp(ast.And(), operands):
+            return any(map(_is_macos, operands))
+        case ast.Compare(_, [ast.Eq()], [ast.Constant(str(name))]) | ast.Call(
+            ast.Attribute(attr="startswith"), [ast.Constant(str(name))]
+        ):
+            return name.lower() == "darwin"
+    return False
 
 
 def run_before(module: Module) -> Iterator[Module]:

@@ -66,6 +66,7 @@ def _problem(failing: FailingCall) -> Problem:
         subject=sink.title,
         symbol=scope.owner.symbol if scope.owner else "",
         proof=Proof("", error="Exception", text=model.sign, skips=NO_TEST),
+        unless_forked=call.is_left_to_importers,
     )
 
 

@@ -143,5 +143,6 @@ def _case(rule: Rule, problem: Problem, module: Module, cls: SourceClass | None)
         problem.subject,
         severity=severity,
         is_tentative=bool(problem.persists_in and cls and not cls.is_local and not cls.is_called),
+        unless_forked=problem.unless_forked,
     )
     return Case(finding, problem, module, cls)

@@ -80,6 +80,7 @@ class Problem(NamedTuple):
     shows_under: Collection[str] = ()  # the ways of travelling that bring it about, if not all do
     # For a problem of a base class that a subclass can answer: whether it is still there in one.
     persists_in: Callable[[SourceClass], object] | None = None
+    unless_forked: bool = False  # it rests on the default start method, which an importer may set
 
     @property
     def harm(self) -> Harm:

@@ -41,8 +41,11 @@ class ProjectIndex:
 
     def meeting(self, paths: Iterable[str]) -> set[str]:
         """The files that can run in one program with any of these, as their imports tell."""
-        importers = leading_to(paths, self._imports.items())
-        return reachable(importers, lambda path: self._imports.get(path, ()))
+        return self.imported_by(leading_to(paths, self._imports.items()))
+
+    def imported_by(self, paths: Iterable[str]) -> set[str]:
+        """These files, and all that their imports lead to."""
+        return reachable(paths, lambda path: self._imports.get(path, ()))
 
     @cached_property
     def _imports(self) -> dict[str, set[str]]:

@@ -119,10 +119,11 @@ class Check:
         return result
 
     def _answered(self, outcomes: list[Outcome]) -> set[Finding]:
-        """The tentative findings that subclasses in other files answer."""
+        """The tentative findings that other files answer."""
         tentative: dict[str, list[Finding]] = {}
         for finding in (finding for outcome in outcomes for finding in outcome.result.findings):
-            if finding.is_tentative and finding.span.cell is None:  # nothing imports a notebook
+            is_importable = finding.span.cell is None  # nothing imports a notebook
+            if is_importable and (finding.is_tentative or finding.unless_forked):
                 tentative.setdefault(finding.span.path, []).append(finding)
         if not tentative:
             return set()

@@ -70,6 +70,7 @@ def _answered_in(
         cache.assume(listing, names)
         if all(known := [cache.get(path) for path in found]):
             return [finding for result in known if result for finding in result.findings]
+    from lint_rules.rules.forking import run_under_fork
     from lint_rules.rules.subclasses import is_answered
     from lint_rules.semantic.index import ProjectIndex
     from lint_rules.semantic.project import Project
@@ -77,8 +78,15 @@ def _answered_in(
     stamps = {path: stamp(path) for path in (*paths, *found)} if cache else {}
     index = ProjectIndex([*paths, *found], texts)
     project = Project(settings.environment, overlay=_overlay(texts))
+    may_fork = any(finding.unless_forked for findings in found.values() for finding in findings)
+    forked = run_under_fork(project, index) if may_fork else set()
     results = {
-        path: [finding for finding in findings if is_answered(finding, project, index)]
+        path: [
+            finding
+            for finding in findings
+            if (finding.unless_forked and path in forked)
+            or (finding.is_tentative and is_answered(finding, project, index))
+        ]
         for path, findings in found.items()
     }
     if cache:

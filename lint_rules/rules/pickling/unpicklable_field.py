@@ -85,7 +85,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     calls = sent.calls_sending(cls) if may_be_sent else []
     for why, holding in islice(chain(_when_built(cls, calls), _when_used(cls, calls)), 1):
         if not excuses.is_taught([cls.module], [holder for holder, _ in holding.failure.path]):
-            problem = _holding.problem(cls, why, holding)
+            is_process = getattr(survival.sent_base(cls), "by", "") == "spawn"
+            problem = _holding.problem(cls, why, holding)._replace(unless_forked=is_process)
             # A torch module is mostly saved by `state_dict`.
             is_rare = cls.has_trait("keeps-children-apart") and not any(
                 map(cls.find_source, PICKLE_HOOKS)

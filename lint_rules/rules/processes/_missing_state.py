@@ -156,4 +156,5 @@ def _problem(child: Child, lacks: list[_Lack]) -> Problem:
         symbol=scope.owner.symbol if scope.owner else "",
         proof=Proof("", skips=NO_TEST),
         shows_on="cosmetic" if lack.is_slight else None,
+        unless_forked=call.is_left_to_importers,
     )
