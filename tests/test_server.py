@@ -186,6 +186,13 @@ async def test_a_change_of_settings_or_baseline_reaches_open_files(editor, write
         await editor.shows(file, codes)
 
 
+async def test_the_start_method_holds_here_too(editor, write):
+    root = write({"a.py": "import multiprocessing\nmultiprocessing.Pool()\n"})
+    assert await editor.open(root / "a.py") == ["LW603"]
+    write({"lintwrap.toml": 'start-method = "fork"'})
+    await editor.shows(root / "a.py", [])
+
+
 async def test_bad_settings_are_shown_once_and_spare_other_folders(editor, write):
     root = write({"bad/lintwrap.toml": "selekt = []", "good/lintwrap.toml": ""})
     for name in "bad/a.py", "bad/b.py":

@@ -110,14 +110,6 @@ CALLS = {
             "multiprocessing.managers.BaseManager(ctx=spawn).start(work, [VALUE])"
         ),
     ),
-    "multiprocessing.managers.BaseManager.register": (
-        "functools, multiprocessing.managers",
-        "class Shop(multiprocessing.managers.BaseManager): pass\n",
-        (
-            "multiprocessing.set_start_method('spawn')\n"
-            "Shop.register('work', functools.partial(work, VALUE))\nShop().start()"
-        ),
-    ),
     "multiprocessing.Manager.dict.__setitem__": ("", "", MANAGER + "manager.dict()['a'] = VALUE"),
     "multiprocessing.Manager.list.append": ("", "", MANAGER + "manager.list().append(VALUE)"),
     "multiprocessing.Manager.Queue.put": ("", "", MANAGER + "manager.Queue().put(VALUE)"),

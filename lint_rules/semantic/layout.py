@@ -77,7 +77,7 @@ class Layout:
         return self._found_above[key]
 
     def _find_folders_above(self, root: str) -> list[str]:
-        """Within a project, those from which a script may have imported a file without a package."""
+        """In a project, those from which a script may have imported a file of no package."""
         places, src = list(upwards(root)), self.environment.src
         if self.environment.is_loose:
             return [os.path.join(place, *inner) for place in places for inner in ((), ("src",))]

@@ -14,6 +14,7 @@ from lint_rules.semantic.project import Project
 from lint_rules.syntax.text import read_source
 
 from . import (
+    children,
     constructors,
     containers,
     copy_hooks,
@@ -59,6 +60,7 @@ FAMILIES = {
         subclass_hooks,
         module_hooks,
         tasks,
+        children,
     )
 }
 SERIAL = itertools.count()

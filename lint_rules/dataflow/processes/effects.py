@@ -217,7 +217,8 @@ class _Scan:
         """What the class of its object adds: a property, or an attribute of its own."""
         at, owner = self._at(node), self._at(node.value)
         whole, cls = state_of(owner), state.own_class(owner)
-        if not cls and whole and whole.path and isinstance(whole.home, Module):
+        is_global = whole and whole.path and isinstance(whole.home, Module)
+        if not cls and (is_global or isinstance(node.value, ast.Call)):
             tracer = Tracer()
             cls = tracer.class_of(tracer.sole(owner))
         if cls is None:
