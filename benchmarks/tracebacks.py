@@ -2,7 +2,8 @@
 
 A program is bad_*.py, or a folder so named with a main.py, whose `witness()` fails. It counts if
 its traceback holds an error of pickling, or of starting a process. A `# cause` comment marks each
-line that would answer it, and is taken out first. With no mark, any line of the program will do.
+line that would answer it, and is taken out first. Each answer has to name one, at its place or in
+a step. With no mark, any line of the program will do.
 
 Two copies of each program lie beside it as decoys, which nothing imports: one under the same file
 names in another folder, and one under other names. Paths are changed to those of another machine.
@@ -17,6 +18,7 @@ import time
 from collections import Counter
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from benchmarks.commands import installed, parser_for
 
@@ -55,11 +57,12 @@ def stage(files: dict[Path, str], home: Path) -> None:
             (home / copy).write_text(_MARK.sub("", text))
 
 
-def traceback_of(home: Path, python: str) -> str:
+def traceback_of(home: Path, python: str, environment: dict[str, str] | None = None) -> str:
     with tempfile.TemporaryFile("w+") as log:  # a pipe would be held by what the program starts
         try:
             streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": log}
-            subprocess.run([python, "-B", "-c", _RUN], cwd=home, timeout=90, **streams)
+            command = [python, "-B", "-c", _RUN]
+            subprocess.run(command, cwd=home, env=environment, timeout=90, **streams)
         except subprocess.TimeoutExpired:
             pass
         log.seek(0)
@@ -69,17 +72,25 @@ def traceback_of(home: Path, python: str) -> str:
 def outcome(files: dict[Path, str], home: Path, traceback: str) -> list[str]:
     command = [installed("lintwrap"), "explain", "--isolated", "--output-format=json"]
     run = subprocess.run(command, cwd=home, input=traceback, capture_output=True, text=True)
+    return judged(files, run)
+
+
+def judged(files: dict[Path, str], run: subprocess.CompletedProcess[str]) -> list[str]:
     if run.returncode not in (0, 1):
         return ["error"]
-    findings = json.loads(run.stdout)
-    places = [place for found in findings for place in (found, *found["steps"])]
-    named = {(place["filename"], place["location"]["row"]) for place in places if place["location"]}
-    here = {Path(file) for file, _ in named if not Path(file).is_absolute()}
+    answers = list(map(lines_in, json.loads(run.stdout)))
+    here = {Path(file) for named in answers for file, _ in named if not Path(file).is_absolute()}
     decoy = ["decoy"] if here - files.keys() else []
     if not run.returncode:
-        return ["guess" if findings else "nothing", *decoy]
-    is_right = marked & named if (marked := marks(files)) else here & files.keys()
+        return ["guess" if answers else "nothing", *decoy]
+    marked = marks(files)
+    is_right = all(marked & named for named in answers) if marked else here & files.keys()
     return ["cause" if is_right else "other line", *decoy]
+
+
+def lines_in(finding: dict[str, Any]) -> set[Line]:
+    places = finding, *finding["steps"]
+    return {(place["filename"], place["location"]["row"]) for place in places if place["location"]}
 
 
 def marks(files: dict[Path, str]) -> set[Line]:

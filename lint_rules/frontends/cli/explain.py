@@ -37,7 +37,7 @@ def explain(arguments: Namespace) -> bool:
     if is_sure:
         say(f"Found {counted(len(findings), 'cause')} of this error.")
     elif findings:
-        say("This is a guess: it fits the error's wording, but nothing shows that it was met.")
+        say("This is a guess: it can bring such an error about, but nothing shows that it did.")
     else:
         _suggest(errors, to_stderr=arguments.output_format == "json")
     return is_sure

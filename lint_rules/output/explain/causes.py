@@ -9,6 +9,7 @@ from lint_rules.syntax.notebook import Notebook
 
 CAUSE, GUESS = "cause", "guess"
 MAX_SHOWN = 3
+CALLS = FAILS_AT, SENT_BY = "the error comes up at", "it is sent by"  # which begin steps
 
 
 def cause(message: str, span: Span, steps: Iterable[Step], advice: str) -> Finding:

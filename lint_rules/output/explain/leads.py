@@ -22,6 +22,7 @@ from lint_rules.syntax.text import Unreadable
 T = TypeVar("T")
 MAX_NAMES = 20
 MAX_CANDIDATES = 500  # files that are outlined in search of one name
+MAX_NEAR = 100  # files that are checked only because they are imported
 
 
 class Leads:
@@ -70,18 +71,30 @@ class Leads:
         return list(filter(self.is_ours, self.in_frames))
 
     @cached_property
-    def imported(self) -> list[str]:
-        """The project's files that those import, directly or not."""
-        return sorted(reachable(self.running, self._imports) - {*self.running})
+    def near(self) -> list[str]:
+        """Those, and what they import for as many steps as stay within the limit."""
+        near, last = set(self.running), set(self.running)
+        while last:
+            last = {file for path in last for file in self._imports(path)} - near
+            if len(near) + len(last) > MAX_NEAR + len(self.running):
+                break
+            near |= last
+        return sorted(near)
 
-    def _imports(self, path: str) -> Iterator[str]:
+    @cached_property
+    def _imported(self) -> set[str]:
+        return reachable(self.running, self._imports)
+
+    def _imports(self, path: str) -> set[str]:
         finder = Finder(self._layout, path)
         with suppress(Unreadable):
-            for imported in self.index.source(path).entry.imports():
-                parts, level = imported.parts, imported.level
-                names = (".".join(parts[:end]) for end in range(not level, len(parts) + 1))
-                found = (finder.module(name, level) for name in names)
-                yield from (file for file in found if file in self._ours and file)
+            names = {
+                (".".join(imported.parts[:end]), imported.level)
+                for imported in self.index.source(path).entry.imports()
+                for end in range(not imported.level, len(imported.parts) + 1)
+            }
+            return self._ours.intersection(finder.module(*name) for name in names)
+        return set()
 
     # Names.
 
@@ -112,9 +125,10 @@ class Leads:
         """The name may lack that of its module."""
         *outer, last = qualified.removesuffix(".<locals>.<lambda>").split(".")
         word = last.strip("<>")
+        header = word if word == "lambda" else rf"(?:class|def)[\s\\]+{re.escape(word)}\b"
 
         def look(path: str) -> Scope | None:
-            module = self.module(path) if self.holds(path, word) else None
+            module = self.module(path) if self.holds(path, header) else None
             return qualnames.scope_in(module, qualified) if module else None
 
         def homes() -> Iterator[str]:
@@ -126,29 +140,29 @@ class Leads:
 
         # A bare name, such as `main`, says too little to lead to a file that nothing imports.
         is_telling = bool(outer) or not self.running
-        return self.sole(look, word if is_telling else "", homes()) if qualified else None
+        return self.sole(look, word, is_telling, homes()) if word else None
 
-    def holds(self, path: str, word: str) -> bool:
+    def holds(self, path: str, pattern: str) -> bool:
         with suppress(Unreadable):
-            return word in self.index.source(path).text
+            return bool(re.search(pattern, self.index.source(path).text))
         return False
 
     def sole(
-        self, look: Callable[[str], T | None], word: str, homes: Iterable[str] = ()
+        self,
+        look: Callable[[str], T | None],
+        word: str,
+        is_telling: bool = True,
+        homes: Iterable[str] = (),
     ) -> T | None:
         """What one file gives, if no other that is as near to the traceback does.
 
-        The last resort is any file with the word, as code may be imported by a computed name.
+        A telling word may lead to any file, as code may be imported by a computed name.
         """
-
-        def rings() -> Iterator[Iterable[str]]:
-            yield self.running
-            yield homes
-            yield self.imported
-            if word and len(anywhere := self.index.naming(word)) <= MAX_CANDIDATES:
-                yield anywhere
-
-        for ring in rings():
+        for ring in self.running, homes:
             if found := list(filter(None, map(look, ring))):
                 return found[0] if len(found) == 1 else None
-        return None
+        paths = self.index.naming(word)
+        givers = list(filter(look, paths if len(paths) <= MAX_CANDIDATES else self.near))
+        if len(givers) > 1 or not is_telling:
+            givers = [path for path in givers if path in self.near or path in self._imported]
+        return look(givers[0]) if len(givers) == 1 else None

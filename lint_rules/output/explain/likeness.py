@@ -56,7 +56,12 @@ def likeness(
     if model is VIEW and isinstance(source.node, ast.Call):
         is_named = refusal.type.endswith(f"dict_{last_name(source.node.func)}")
         return Likeness.NAMED if is_named else Likeness.NONE
-    return _of_model(model, maker, error, refusal) if model and model.error else Likeness.NONE
+    if model:
+        return _of_model(model, maker, error, refusal) if model.error else Likeness.NONE
+    called = last_name(source.node.func) if isinstance(source.node, ast.Call) else ""
+    is_own = isinstance(tracer.callee(source).symbol, Definition)
+    is_made = called in (f"{verb}_{wanted.lower()}" for verb in ("create", "make", "new", "open"))
+    return Likeness.WORDED if is_made and not is_own else Likeness.NONE  # loop.create_future()
 
 
 def _last(dotted: str) -> str:
@@ -75,4 +80,6 @@ def _of_model(model: ValueModel, maker: str, error: Error, refusal: Refusal) -> 
     if not model.error.startswith(error.kind):
         return Likeness.NONE
     is_of_package = "." in refusal.type and maker.startswith(refusal.type.lstrip("_").split(".")[0])
-    return Likeness.WORDED if is_of_package or not quoted else Likeness.NONE
+    # "cannot pickle the file or the lock within it" may be any type, but other words fit none.
+    is_open = not quoted and (not refusal.type or re.search("cannot pickle|shared", model.error))
+    return Likeness.WORDED if is_of_package or is_open else Likeness.NONE

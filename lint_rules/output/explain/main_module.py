@@ -1,17 +1,16 @@
 """Errors that come from the main module, which a new process has to import again."""
 
-import os
+import re
 
+from lint_rules.dataflow.processes import main_guard
 from lint_rules.finding import Finding, Span, Step
 from lint_rules.output.explain.causes import cause, header
 from lint_rules.output.explain.clues import Missing
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.stack import stack_of
 from lint_rules.output.explain.traceback import Error, Frame
-from lint_rules.semantic.bindings import Branch
-from lint_rules.semantic.scope import Module
+from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.blocks import Block
-from lint_rules.syntax.trees import dotted_name, walk
 
 _GUARD = '`if __name__ == "__main__":`'
 
@@ -19,15 +18,20 @@ _GUARD = '`if __name__ == "__main__":`'
 def unguarded(error: Error, leads: Leads) -> list[Finding]:
     """The statement that starts a process while a child imports it."""
     stack = stack_of(error, leads)
-    top = next((statement for statement in stack if statement.place.scope.owner is None), None)
+    top = next((statement for statement in stack if _runs_on_import(statement.place.scope)), None)
     if top is None:
         return []
     message = f"`{top.quoted}` starts a process on import, so each new process starts another"
     steps = [Step(f"`{at.quoted}` starts it", at.span) for at in stack[:1] if at is not top]
     steps.append(Step("under spawn and forkserver, a new process imports the main module again"))
     is_imported = stack[-1].place.scope.module is not top.place.scope.module
-    advice = "move it into a function, and call that" if is_imported else "move it"
+    is_movable = not is_imported and top.place.scope.owner is None
+    advice = "move it" if is_movable else "move it into a function, and call that"
     return [cause(message, top.span, steps, f"{advice} under {_GUARD}")]
+
+
+def _runs_on_import(scope: Scope) -> bool:
+    return scope.owner is None or (scope.is_class and _runs_on_import(scope.owner.scope))
 
 
 def not_in_main(error: Error, missing: Missing, leads: Leads) -> list[Finding]:
@@ -37,9 +41,9 @@ def not_in_main(error: Error, missing: Missing, leads: Leads) -> list[Finding]:
         return _saved_by_another_script(error, name, leads, said)
 
     def look(path: str) -> Finding | None:
-        module = leads.module(path) if leads.holds(path, name) else None
-        for block, branch in module.scope.index[name] if module else ():
-            if module and block.keyword != "import" and (why := _why_hidden(module, branch)):
+        module = leads.module(path) if leads.holds(path, re.escape(name)) else None
+        for block, _ in module.scope.index[name] if module else ():
+            if module and block.keyword != "import" and (why := _why_hidden(module, name)):
                 message = f"`{name}` is defined {why[0]}, where a new process does not find it"
                 return cause(message, _span(module, block), [said], why[1])
         return None
@@ -49,18 +53,15 @@ def not_in_main(error: Error, missing: Missing, leads: Leads) -> list[Finding]:
     return [found] if found else []
 
 
-def _why_hidden(module: Module, branch: Branch | None) -> tuple[str, str] | None:
+def _why_hidden(module: Module, name: str) -> tuple[str, str] | None:
     """Where a name is defined, if a child does not run that, and what to do about it."""
     elsewhere = "move it to a module of its own, and import it from there"
-    if module.source.path.endswith(".ipynb"):
+    if main_guard.is_notebook(module):
         return "in a notebook", elsewhere
-    if os.path.basename(module.source.path) == "__main__.py":
+    if main_guard.is_package_main(module):
         return "in a package's `__main__.py`", elsewhere
-    while branch:
-        tests = (node for part in branch.clause.parts for node in walk(part))
-        if "__name__" in map(dotted_name, tests):
-            return f"under {_GUARD}", "move it above that line"
-        branch = branch.outer
+    if main_guard.is_only_in_parent(module, name):
+        return f"under {_GUARD}", "move it above that line"
     return None
 
 

@@ -5,7 +5,10 @@ from enum import IntEnum
 
 from lint_rules.finding import Finding, Span
 from lint_rules.output.explain import clues
+from lint_rules.output.explain.causes import CALLS, header
+from lint_rules.output.explain.files import is_library
 from lint_rules.output.explain.leads import Leads
+from lint_rules.output.explain.stack import place_at
 from lint_rules.output.explain.traceback import Error, Frame
 from lint_rules.output.proof.recipes import proof_of
 from lint_rules.rules.catalogue import RULES
@@ -14,12 +17,14 @@ from lint_rules.rules.rule import Proof
 from lint_rules.semantic import fields
 from lint_rules.semantic.functions import Function
 
-AT_CALLS = ("LW414", "LW601", "LW603")
+_MISSING_STATE, _MAIN_MODULE = "LW602", "LW603"
+AT_CALLS = ("LW414", "LW601", _MAIN_MODULE)
+_IN_CHILD = ("_bootstrap", "worker", "_process_worker", "_worker_loop", "_wrap")
 
 
 class Fit(IntEnum):
     NONE = 0
-    WORDING = 1  # the error is worded as the finding foretells, which only makes a guess
+    WORDING = 1  # the error is such as the finding foretells, which only makes a guess
     FILE = 2  # and a frame stands in the finding's file
     PLACE = 3  # the error names its class, or a frame stands on one of its steps
     CAUSE = 4  # it leads to the code that the traceback names
@@ -27,18 +32,58 @@ class Fit(IntEnum):
 
 def fit(case: Case, leads: Leads, causes: list[Finding]) -> Fit:
     finding, proof = case.finding, proof_of(case) or Proof("")
+    if finding.code == _MISSING_STATE:
+        return max(_link_to_child(error, case, leads) for error in leads.errors)
     fitting = [error for error in leads.errors if _is_foretold(error, case, proof)]
-    is_running = finding.code not in AT_CALLS or finding.span.path in leads.in_frames
-    if fitting and is_running and any(_leads_to(finding, cause) for cause in causes):
+    if fitting and any(_leads_to(case, cause, leads) for cause in causes):
         return Fit.CAUSE
     return max((_link(error, case, proof, leads) for error in fitting), default=Fit.NONE)
 
 
-def _leads_to(finding: Finding, cause: Finding) -> bool:
-    """Of two calls that send the same thing, only one has failed."""
-    own = {span[:2] for span in _spans(finding)}
-    way = {span[:2] for span in _spans(cause)} - {cause.span[:2]}
-    return cause.span[:2] in own and (finding.code not in AT_CALLS or not way or bool(own & way))
+def _leads_to(case: Case, cause: Finding, leads: Leads) -> bool:
+    finding = case.finding
+    if case.cls and header(case.cls) == cause.span:  # whose own instance is refused
+        return True
+    if finding.code == _MAIN_MODULE and finding.subject == "main guard":  # one for a whole file
+        return finding.span.path == cause.span.path
+    if not _meet(_spans(finding), [cause.span]):
+        return False
+    if finding.code not in AT_CALLS or finding.code == _MAIN_MODULE:
+        return True
+    # Of two calls that send the same thing, only one has failed.
+    calls = [step.span for step in cause.steps if step.span and step.message.startswith(CALLS)]
+    is_running = finding.span.path in leads.in_frames
+    return is_running and (not calls or _meet(_spans(finding), calls))
+
+
+def _meet(spans: list[Span], others: list[Span]) -> bool:
+    """Whether one of the first begins within one of the others' lines."""
+    return any(
+        span.path == other.path and other.row <= span.row <= other.end_row
+        for span in spans
+        for other in others
+    )
+
+
+def _link_to_child(error: Error, case: Case, leads: Leads) -> Fit:
+    """State that a child lacks may bring about any error: where it is read, or only later."""
+    if clues.refusal_in(error) or clues.missing_in(error) or clues.is_bootstrapping(error):
+        return Fit.NONE
+    start, *_, read = _spans(case.finding)
+    frames = leads.frames(error)
+    if any(is_library(frame) and frame.function in _IN_CHILD for frame in error.frames):
+        if any(_stands_on(frame, [read], Proof("")) for frame in frames):
+            return Fit.PLACE
+        start = read
+    is_after = any(_is_after(frame, start, leads) for frame in frames)
+    return Fit.WORDING if is_after else Fit.NONE
+
+
+def _is_after(frame: Frame, span: Span, leads: Leads) -> bool:
+    """And in the same function."""
+    module = leads.module(span.path) if frame.path == span.path and frame.row >= span.row else None
+    places = [place_at(module.scope, row) for row in (span.row, frame.row)] if module else []
+    return len({place and place.scope for place in places}) == 1 and all(places)
 
 
 def _spans(finding: Finding) -> list[Span]:

@@ -22,7 +22,8 @@ def by_name(name: str, leads: Leads) -> Finding | None:
         model = LOCAL_CLASS if code.is_class else LOCAL_FUNCTION
         return cause(f"{said}, which is {model.noun}", header(code), [], model.advice)
     message = f"{said}, but its module holds something else under that name"
-    return cause(message, header(code), [], KINDS["replaced function"].advice)
+    advice = "let the name stand for the class itself" if code.is_class else ""
+    return cause(message, header(code), [], advice or KINDS["replaced function"].advice)
 
 
 def holder(refusal: Refusal, leads: Leads) -> tuple[SourceClass, str] | None:

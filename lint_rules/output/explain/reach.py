@@ -7,7 +7,7 @@ look for, so this walk may follow what only might hold one. It counts those doub
 import ast
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 from lint_rules.dataflow import containers, imported, parts, raising, sinks
@@ -17,26 +17,21 @@ from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.models.value_models import Transport
+from lint_rules.output.explain import stores
+from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.stack import Statement
+from lint_rules.output.explain.stores import Hold
+from lint_rules.output.explain.traceback import Error
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.conventions import is_capitalized
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.hooks import STATE_HOOKS
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 MAX_VALUES = 2_000
 MAX_DOUBTS = 6
+MAX_SEARCHES = 20
 UNLIKELY = 4  # with so many doubts, a value is only a guess
 _LOOKUPS = {"items", "values", "get", "pop", "copy"}
-_ADDERS = {"append", "appendleft", "add", "extend", "insert", "setdefault", "update", "put"}
-
-
-class Hold(NamedTuple):
-    """A field on the way to a value."""
-
-    cls: SourceClass
-    field: str  # empty for what a hook saves
-    at: Expression
 
 
 class Way(NamedTuple):
@@ -46,24 +41,28 @@ class Way(NamedTuple):
     holds: tuple[Hold, ...] = ()
     keys: frozenset[object] = frozenset()  # of the fields and dicts on the way
     doubts: int = 0
+    sender: Expression | None = None  # the call, unless the failing statement holds it
 
     def to(self, expression: Expression, doubts: int = 0, key: object = None) -> "Way":
-        return Way(expression, self.holds, self.keys | {key}, self.doubts + doubts)
+        return Way(expression, self.holds, self.keys | {key}, self.doubts + doubts, self.sender)
 
     def through(self, hold: Hold, value: Expression, doubts: int = 0) -> "Way":
         return self.to(value, doubts, hold.field)._replace(holds=(*self.holds, hold))
 
 
 class Reach:
-    def __init__(self, by: Transport, is_of_result: bool) -> None:
-        self._by, self._is_of_result = by, is_of_result
+    def __init__(self, stack: list[Statement], by: Transport, error: Error, leads: Leads) -> None:
+        self._stack, self._by, self._leads = stack, by, leads
+        self._is_of_result = error.is_of_result
+        self._searches: dict[object, Iterator[Way]] = {}  # of other files, which are tried last
         self._open: set[object] = set()  # the functions at whose parameters a walk has ended
 
-    def starts(self, stack: list[Statement]) -> Iterator[Iterable[Way]]:
+    def starts(self) -> Iterator[Iterable[Way]]:
         """Where to look, one try after another. A caller has a say only through a parameter."""
-        for inner, statement in pairwise([None, *stack]):
+        for inner, statement in pairwise([None, *self._stack]):
             if statement and (inner is None or inner.place.scope.owner in self._open):
                 yield from self._starts_at(statement)
+        yield chain.from_iterable([*self._searches.values()][:MAX_SEARCHES])
 
     def _starts_at(self, statement: Statement) -> Iterator[Iterable[Way]]:
         place, node = statement.place, statement.node
@@ -88,6 +87,8 @@ class Reach:
         seen: set[object] = set()
         while pending and len(seen) < MAX_VALUES:
             *_, way = heapq.heappop(pending)
+            for cls, field in _fields_at(way):
+                self._searches.setdefault((cls, field), self._from_outside(cls, field, way))
             for source in Tracer().trace(way.expression):
                 made = source.expression or way.expression
                 identity = made.node, made.calls[:1], source.symbol, source.parameter
@@ -119,29 +120,55 @@ class Reach:
             yield way.to(sinks.result_of(given[0]), doubts)
 
     def _of_sink(self, call: sinks.SinkCall, way: Way) -> Iterator[Way]:
+        way = self._sent_by(call, way)
         yield from (way.to(value, self._is_of_result) for value in call.sent)
         if call.task and call.task.is_written:
             results = sinks.result_of(call.task), *raising.raised_by(call.task)
             yield from (way.to(value, not self._is_of_result) for value in results)
+
+    def _sent_by(self, call: sinks.SinkCall | None, way: Way) -> Way:
+        if way.holds or not (call and call.sink.to_process and call.site.is_written):
+            return way
+        return way if call.site.place == self._stack[0].place else way._replace(sender=call.site)
 
     def _parts(self, source: ValueSource, way: Way) -> Iterator[Way]:
         tracer, made = Tracer(), source.expression
         if cls := _class_of(tracer, source):
             yield from _fields_of(cls, source, way)
         elif known := parts.taken_along(tracer, source, self._by):
+            if made and isinstance(made.node, ast.Call):  # a `DataLoader` sends what it keeps
+                way = self._sent_by(sinks.sink_call(made), way)
             keys = {node: key for key, node in _keyed(source.node)}
             yield from (way.to(part, key=keys.get(part.node)) for part in known)
+        elif made and (results := list(_results_of(made))):
+            yield from (way.to(result, 1) for result in results)
         elif made and isinstance(made.node, ast.Call):  # a library's object keeps its arguments
+            if isinstance(lookup := made.node.func, ast.Subscript):
+                self._searches[lookup] = self._picked_from(made.at(lookup.value), way)
             is_class = is_capitalized(last_name(made.node.func))
             yield from self._of_call(way.to(made), 1 if is_class else 2)
         elif not source.symbol and (source.unknown or not _is_plain(source.node)):
             yield from self._around(made or way.expression, way)
 
+    def _from_outside(self, cls: SourceClass, field: str, way: Way) -> Iterator[Way]:
+        """Only the field's name may show that its owner is the same."""
+        start = way._replace(holds=tuple(hold for hold in way.holds if hold[:2] != (cls, field)))
+        for owner, at, value in stores.from_outside(field, self._leads):
+            known = _class_of(Tracer(), Tracer().sole(owner))
+            if known is None or known in cls.lineage:
+                yield start.through(Hold(cls, field, at), value, 1 if known else UNLIKELY)
+
+    def _picked_from(self, table: Expression, way: Way) -> Iterator[Way]:
+        for cls in stores.registered(table, self._leads):
+            yield from (way.through(held.holds[0], held.expression, 1) for held in stored_in(cls))
+
     def _around(self, value: Expression, way: Way) -> Iterator[Way]:
         """What a value that cannot be told is taken from."""
         match value.node:
             case ast.Starred(whole):
-                yield way.to(value.at(whole))
+                made = Tracer().sole(value.at(whole)).expression
+                yielded = [way.to(item) for item in _results_of(made, ast.Yield)] if made else []
+                yield from yielded or [way.to(value.at(whole))]
             case ast.Attribute(whole, name):  # which takes none of its owner's other fields along
                 tracer = Tracer()
                 classes = (_class_of(tracer, owner) for owner in tracer.trace(value.at(whole)))
@@ -150,14 +177,40 @@ class Reach:
                 yield from (
                     way.to(held.expression, 1) for held in stored if held.holds[0].field == field
                 )
-            case ast.Subscript(whole) | ast.Await(whole):
+            case ast.Await(whole):
+                yield way.to(value.at(whole))
+            case ast.Subscript(whole):
                 yield way.to(value.at(whole), 2)
             case ast.BinOp(left, _, right):
                 yield from (way.to(value.at(side), 1) for side in (left, right))
             case ast.Name(name):
                 yield from (way.to(whole, 1) for whole in _unpacked_into(name, value))
             case ast.Call():
+                yield from (way.to(result, 1) for result in _results_of(value))
                 yield from self._of_call(way.to(value), 2)
+
+
+def _fields_at(way: Way) -> Iterator[tuple[SourceClass, str]]:
+    """The one that holds the value, and the one that it is read from."""
+    yield from (hold[:2] for hold in way.holds[-1:] if hold.field)
+    if isinstance(read := way.expression.node, ast.Attribute):
+        owner = _class_of(Tracer(), Tracer().sole(way.expression.at(read.value)))
+        yield from [(owner, read.attr)] if owner else ()
+
+
+def _results_of(
+    site: Expression, kind: type[ast.Return | ast.Yield] = ast.Return
+) -> Iterator[Expression]:
+    """Of a function that the tracer does not follow, such as a long or a wrapped one."""
+    tracer = Tracer()
+    callee = tracer.sole(site.called) if isinstance(site.node, ast.Call) else ValueSource()
+    call = (
+        tracer.call(site, callee._replace(unknown="")) if type(callee.symbol) is Function else None
+    )
+    if call and call.function.is_generator == (kind is ast.Yield):
+        for place in places_with(call.function.body, kind.__name__.lower(), nested=False):
+            given = (node.value for node in walk(place.part) if isinstance(node, kind))
+            yield from (Expression(value, place, (call,)) for value in given if value)
 
 
 def _unpacked_into(name: str, use: Expression) -> Iterator[Expression]:
@@ -184,8 +237,7 @@ def _fields_of(cls: SourceClass, source: ValueSource, way: Way) -> Iterator[Way]
         history.follow(held, {})
     for change in history.changes:
         yield way.through(Hold(cls, change.field, change.at), change.value)
-    for field, value, at in _stores(cls):
-        yield way.through(Hold(cls, field, at), value, 1)
+    yield from (way.through(hold, value, 1) for hold, value in stores.by_methods(cls))
     if made and isinstance(made.node, ast.Call):  # which a library's base may keep
         yield from (way.to(made.at(node), 2) for node in arguments_of(made.node))
 
@@ -194,46 +246,8 @@ def stored_in(cls: SourceClass) -> Iterator[Way]:
     """What the fields of any instance may hold."""
     history = History(cls, is_exact=False)
     history.construct(None)
-    built = ((change.field, change.value, change.at) for change in history.changes)
-    for field, value, at in *built, *_stores(cls):
-        yield Way(value, (Hold(cls, field, at),))
-
-
-def _stores(cls: SourceClass) -> Iterator[tuple[str, Expression, Expression]]:
-    """A field, a value, and where a method puts the one in the other."""
-    bases = (base for base in cls.lineage if not base.module.is_library)
-    for method in (method for base in bases for method in base.methods if method.parameters):
-        receiver = method.parameters[0]
-        for place in places_with(method.body, receiver, "return", nested=False):
-            for target, value in _put_by(place.part):
-                if field := _field_in(target, receiver):
-                    stored = Expression(value, place), Expression(target, place)
-                    yield method.scope.mangle(field), *stored
-            saved = place.part.value if isinstance(place.part, ast.Return) else None
-            is_cached = "cached_property" in " ".join(method.decorator_names)
-            if saved and (is_cached or method.name in STATE_HOOKS):
-                kept = Expression(saved, place)
-                yield method.name if is_cached else "", kept, kept
-
-
-def _put_by(part: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
-    for node in walk(part):
-        match node:
-            case ast.Assign(targets, value):
-                yield from ((target, value) for target in targets)
-            case ast.AnnAssign(target, _, ast.expr() as value) | ast.AugAssign(target, _, value):
-                yield target, value
-            case ast.Call(ast.Attribute(target, name)) if name in _ADDERS:
-                yield from ((target, value) for value in arguments_of(node))
-
-
-def _field_in(target: ast.expr, receiver: str) -> str:
-    """`rows` of `self.rows`, and of `self.rows[key].items`."""
-    while isinstance(target, ast.Attribute | ast.Subscript):
-        if isinstance(target.value, ast.Name) and target.value.id == receiver:
-            return last_name(target)
-        target = target.value
-    return ""
+    built = ((Hold(cls, change.field, change.at), change.value) for change in history.changes)
+    return (Way(value, (hold,)) for hold, value in (*built, *stores.by_methods(cls)))
 
 
 def _class_of(tracer: Tracer, source: ValueSource) -> SourceClass | None:

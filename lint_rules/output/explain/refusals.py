@@ -9,13 +9,15 @@ from lint_rules.dataflow.tracer import Tracer
 from lint_rules.finding import Finding, Span, Step
 from lint_rules.models.value_models import LAMBDA, ValueModel
 from lint_rules.output.explain import named
-from lint_rules.output.explain.causes import MAX_SHOWN, as_guess, cause, header
+from lint_rules.output.explain.causes import FAILS_AT, MAX_SHOWN, SENT_BY, as_guess, cause, header
 from lint_rules.output.explain.clues import Refusal
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.likeness import Likeness, likeness, model_of
-from lint_rules.output.explain.reach import UNLIKELY, Hold, Reach, Way, stored_in
+from lint_rules.output.explain.reach import UNLIKELY, Reach, Way, stored_in
 from lint_rules.output.explain.stack import Statement, stack_of
+from lint_rules.output.explain.stores import Hold
 from lint_rules.output.explain.traceback import Error
+from lint_rules.rules._at_calls import LEAVE_OUT
 from lint_rules.rules.rule import spelling
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.scope import Definition
@@ -23,7 +25,6 @@ from lint_rules.symbolic import saving
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 
 _MAX_MATCHES = 20
-_LEAVE_OUT = "leave it out in `__getstate__`, and recreate it in `__setstate__`"
 _REMAKE = "leave it out, and make a new one where it is needed"
 
 
@@ -37,22 +38,24 @@ class _Match(NamedTuple):
 def refused(error: Error, refusal: Refusal, leads: Leads) -> list[Finding]:
     """Causes, or else guesses. Each begins with the statement that failed."""
     stack = stack_of(error, leads)
-    failed = [Step(f"the error comes up at `{at.quoted}`", at.span) for at in stack[:1]]
+    failed = [Step(f"{FAILS_AT} `{at.quoted}`", at.span) for at in stack[:1]]
     said = Step(f"{error.kind}: {error.message}")
-    found = _Search(error, refusal, leads).findings(stack)
+    found = _Search(error, refusal, leads, stack).findings()
     return [finding._replace(steps=(*failed, *finding.steps, said)) for finding in found]
 
 
 class _Search:
-    def __init__(self, error: Error, refusal: Refusal, leads: Leads) -> None:
+    def __init__(
+        self, error: Error, refusal: Refusal, leads: Leads, stack: list[Statement]
+    ) -> None:
         self._error, self._refusal, self._leads = error, refusal, leads
         paths = " ".join(frame.path for frame in error.frames)
         is_by_value = "cloudpickle" in paths or "dill" in paths
-        self._reach = Reach("cloudpickle" if is_by_value else "pickle", error.is_of_result)
+        self._reach = Reach(stack, "cloudpickle" if is_by_value else "pickle", error, leads)
 
-    def findings(self, stack: list[Statement]) -> list[Finding]:
+    def findings(self) -> list[Finding]:
         reached: list[_Match] = []
-        for best in filter(None, map(self._best, self._reach.starts(stack))):
+        for best in filter(None, map(self._best, self._reach.starts())):
             if best[0].is_sure:
                 reached = best
                 break
@@ -73,7 +76,7 @@ class _Search:
         filled = (way.holds[0].at for way in ways if not Tracer().sole(way.expression).is_none)
         span = next((at.span for at in filled if field and at.is_written), cls.span)
         message = f"the error's notes lead to {_field(cls, field)}"
-        return [cause(message, span, [], f"in `{cls.name}`, {_LEAVE_OUT}")]
+        return [cause(message, span, [], f"in `{cls.name}`, {LEAVE_OUT}")]
 
     def _best(self, starts: Iterable[Way]) -> list[_Match]:
         """Of several that are as good, each would bring the error about."""
@@ -86,6 +89,8 @@ class _Search:
         for source, way in self._reach.values(starts):
             model = model_of(source, way.expression.place.scope.module)
             like = likeness(source, model, self._error, self._refusal)
+            if self._refusal.code and not model:  # which its name tells better
+                continue
             if like and (origin := _origin(source, way)):
                 is_sure = like > Likeness.SLIGHT and way.doubts < UNLIKELY
                 is_sure = is_sure and all(_is_saved(hold, model) for hold in way.holds)
@@ -103,10 +108,13 @@ def _origin(source: ValueSource, way: Way) -> tuple[str, Span] | None:
 
 def _worded(code: str, span: Span, way: Way, model: ValueModel | None) -> Finding:
     holds = (hold for hold in way.holds if hold.at.is_written)
-    steps = (Step(f"it is within {_field(cls, field)}", at.span) for cls, field, at in holds)
-    advice = f"in `{way.holds[-1].cls.name}`, {_LEAVE_OUT}" if way.holds else _REMAKE
+    steps = [Step(f"{SENT_BY} `{way.sender.quoted}`", way.sender.span)] if way.sender else []
+    steps += (Step(f"it is within {_field(cls, field)}", at.span) for cls, field, at in holds)
+    advice = f"in `{way.holds[-1].cls.name}`, {LEAVE_OUT}" if way.holds else _REMAKE
+    if model and model.cure == "manager" and not way.holds:
+        advice = "take one from a `multiprocessing.Manager()`, or hand it over as a process starts"
     if model is None:
-        return cause(f"`{code}` is what the error names", span, steps, advice)
+        return cause(f"`{code}` is of the type that the error names", span, steps, advice)
     return cause(f"`{code}` is {model.noun}", span, steps, model.advice or advice)
 
 

@@ -49,7 +49,7 @@ def stack_of(error: Error, leads: Leads) -> list[Statement]:
         if module and (place := place_at(module.scope, frame.row)):
             owner = place.scope.owner
             calls = _calls_of(owner, stack[-1]) if stack and isinstance(owner, Function) else ()
-            stack.append(Statement(place, tuple(calls)[:1]))
+            stack.append(Statement(place, calls))
     return stack[::-1]
 
 
@@ -69,7 +69,7 @@ def _written(place: Place) -> ast.expr | ast.stmt:
     return node
 
 
-def _calls_of(function: Function, outer: Statement) -> Iterator[Call]:
+def _calls_of(function: Function, outer: Statement) -> tuple[Call, ...]:
     for site in outer.sites:
         tracer = Tracer()
         callee = tracer.sole(site.called)
@@ -78,4 +78,14 @@ def _calls_of(function: Function, outer: Statement) -> Iterator[Call]:
             owner = ValueSource() if function.scope.is_class else None
             callee = ValueSource(site.called, function, owner=owner)
         if (call := tracer.call(site, callee)) and call.function is function:
+            return call, *_decoration(function, site.called)
+    return ()
+
+
+def _decoration(wrapper: Function, called: Expression) -> Iterator[Call]:
+    """The call of the decorator that has made the wrapper, which says what that wraps."""
+    wrapped, tracer = called.place.scope.resolve(called.node), Tracer()
+    for site in tracer.decorations(wrapped) if isinstance(wrapped, Function) else ():
+        call = tracer.call(site, tracer.sole(site.called))
+        if call and call.function is wrapper.scope.owner:
             yield call

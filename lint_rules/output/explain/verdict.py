@@ -73,7 +73,7 @@ def _rings(leads: Leads, causes: list[Finding]) -> Iterator[Iterable[str]]:
     homes = (base.module.source.path for cls in leads.classes for base in cls.lineage)
     steps = (step.span.path for cause in causes for step in cause.steps if step.span)
     yield *leads.in_frames, *homes, *steps, *(cause.span.path for cause in causes)
-    yield leads.imported
+    yield leads.near
 
 
 def _at_class(finding: Finding, others: Iterable[Finding]) -> Finding:

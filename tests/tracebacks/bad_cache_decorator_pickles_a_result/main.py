@@ -1,0 +1,5 @@
+from reports import open_orders
+
+
+def witness():
+    open_orders("north")

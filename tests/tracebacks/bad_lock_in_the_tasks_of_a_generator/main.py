@@ -1,0 +1,5 @@
+from downloads import fetch_all
+
+
+def witness():
+    fetch_all(["a", "b"])

@@ -1,0 +1,7 @@
+from outline import parse
+from undo import History
+
+
+def witness():
+    history = History()
+    history.record(parse(["title", "intro"]))

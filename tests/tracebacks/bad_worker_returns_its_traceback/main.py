@@ -1,0 +1,5 @@
+from runner import run_all
+
+
+def witness():
+    run_all(["1", "x"])
