@@ -45,7 +45,11 @@ save(Store())
 FIXTURES = Path(__file__).parent / "fixtures"
 MISSED = {"bad_parsed_arguments_hold_a_file": "nothing", "bad_request_kept_in_a_session": "guess"}
 # Only the notes of Python 3.14 lead to these.
-NEED_NOTES = {"bad_slots_in_a_package", "bad_plugin_loaded_by_name"}
+NEED_NOTES = {
+    "bad_plugin_loaded_by_name": "nothing",
+    "bad_slots_in_a_package": "nothing",
+    "bad_submitted_and_read_elsewhere": "guess",
+}
 HAS_NOTES = sys.version_info >= (3, 14)
 
 
@@ -96,7 +100,7 @@ def test_programs_beside_their_decoys(tmp_path, explained, program, python):
     tracebacks.stage(files := tracebacks.files_of(program), tmp_path)
     run = explained(tracebacks.traceback_of(tmp_path, python), "--output-format=json")
     is_untold = program.stem in NEED_NOTES and python == sys.executable and not HAS_NOTES
-    wanted = "nothing" if is_untold else MISSED.get(program.stem, "cause")
+    wanted = NEED_NOTES[program.stem] if is_untold else MISSED.get(program.stem, "cause")
     assert tracebacks.marks(files) and tracebacks.judged(files, run) == [wanted]
 
 
@@ -138,6 +142,21 @@ def test_state_is_not_blamed_for_an_error_that_the_parent_has_alone(write, told)
 
         if __name__ == "__main__":
             look_up("a")
+    """
+    assert told(printed(write({"run.py": code}), "run.py")) == (0,)
+
+
+def test_the_module_whose_function_is_called_is_not_blamed(write, told):
+    run = "import pickle\npickle._dumps(eval('pickle'))\n"
+    assert told(printed(write({"run.py": run}), "run.py")) == (0,)
+
+
+def test_a_generator_that_is_used_up_is_not_blamed(write, told):
+    code = """
+        import pickle
+
+        rows = eval("(row for row in 'ab')")
+        pickle.dumps([all(row for row in "ab"), "".join(row for row in "ab"), rows])
     """
     assert told(printed(write({"run.py": code}), "run.py")) == (0,)
 

@@ -80,6 +80,6 @@ def _of_model(model: ValueModel, maker: str, error: Error, refusal: Refusal) -> 
     if not model.error.startswith(error.kind):
         return Likeness.NONE
     is_of_package = "." in refusal.type and maker.startswith(refusal.type.lstrip("_").split(".")[0])
-    # "cannot pickle the file or the lock within it" may be any type, but other words fit none.
-    is_open = not quoted and (not refusal.type or re.search("cannot pickle|shared", model.error))
+    # Only these descriptions stand for more than one type.
+    is_open = not quoted and (not refusal.type or re.search("within it|shared", model.error))
     return Likeness.WORDED if is_of_package or is_open else Likeness.NONE

@@ -12,7 +12,7 @@ _MESSAGE = re.compile(r'"(?:log|message|msg|textPayload)": ?"((?:[^"\\]|\\.)*+)'
 
 
 def lines_of(text: str, nesting: int = _MAX_NESTING) -> Iterator[str]:
-    for line in text.splitlines():
+    for line in (line for line in text.splitlines() if len(line) > 2):
         is_record = line.startswith('{"') or ('File \\"' in line and "\\n" in line)
         if is_record and nesting:
             for message in _messages(line):

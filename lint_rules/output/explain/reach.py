@@ -31,6 +31,8 @@ MAX_VALUES = 2_000
 MAX_DOUBTS = 6
 MAX_SEARCHES = 20
 UNLIKELY = 4  # with so many doubts, a value is only a guess
+_GIVE_PLAIN_DATA = {"all", "any", "bool", "len", "sum", "int", "float", "str", "repr", "hash", "id"}
+_GIVE_PLAIN_DATA |= {"isinstance", "hasattr", "join", "format", "read", "readlines", "dumps"}
 _LOOKUPS = {"items", "values", "get", "pop", "copy"}
 
 
@@ -111,7 +113,8 @@ class Reach:
             return
         given = list(map(site.at, arguments_of(site.node)))
         yield from (way.to(value, doubts) for value in given)
-        if isinstance(method := site.node.func, ast.Attribute):
+        method = site.node.func
+        if isinstance(method, ast.Attribute) and not Tracer().sole(site.at(method.value)).symbol:
             is_bare = all(isinstance(value.node, ast.Constant) for value in given)
             is_library = not isinstance(Tracer().sole(site.called).symbol, Function)
             is_sent = method.attr in _LOOKUPS or (is_bare and not doubts)  # process.start()
@@ -142,6 +145,8 @@ class Reach:
             yield from (way.to(part, key=keys.get(part.node)) for part in known)
         elif made and (results := list(_results_of(made))):
             yield from (way.to(result, 1) for result in results)
+        elif isinstance(source.node, ast.Call) and last_name(source.node.func) in _GIVE_PLAIN_DATA:
+            return
         elif made and isinstance(made.node, ast.Call):  # a library's object keeps its arguments
             if isinstance(lookup := made.node.func, ast.Subscript):
                 self._searches[lookup] = self._picked_from(made.at(lookup.value), way)

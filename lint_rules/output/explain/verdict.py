@@ -10,6 +10,7 @@ from lint_rules.output.explain.causes import CAUSE, MAX_SHOWN, as_guess, printab
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.matching import AT_CALLS, Fit, fit
 from lint_rules.output.explain.refusals import refused
+from lint_rules.output.explain.symptoms import likeliest_rules
 from lint_rules.output.explain.traceback import Error
 from lint_rules.semantic.index import ProjectIndex
 from lint_rules.syntax.blocks import OutlineError
@@ -73,7 +74,8 @@ def _rings(leads: Leads, causes: list[Finding]) -> Iterator[Iterable[str]]:
     homes = (base.module.source.path for cls in leads.classes for base in cls.lineage)
     steps = (step.span.path for cause in causes for step in cause.steps if step.span)
     yield *leads.in_frames, *homes, *steps, *(cause.span.path for cause in causes)
-    yield leads.near
+    if likeliest_rules(leads.errors):
+        yield leads.near
 
 
 def _at_class(finding: Finding, others: Iterable[Finding]) -> Finding:
