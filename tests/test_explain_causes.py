@@ -126,24 +126,9 @@ def test_the_rules_about_a_child(write, told, program):
 
 
 def test_state_is_not_blamed_for_an_error_that_the_parent_has_alone(write, told):
-    code = """
-        from multiprocessing import Pool
-
-        table = None
-
-        def look_up(key):
-            return table[key]
-
-        def run():
-            global table
-            table = {"a": 1}
-            with Pool(1) as pool:
-                pool.map(look_up, ["a"])
-
-        if __name__ == "__main__":
-            look_up("a")
-    """
-    assert told(printed(write({"run.py": code}), "run.py")) == (0,)
+    program = FIXTURES / "LW602" / "bad_global_set_before_the_pool.py"
+    root = write({"run.py": program.read_text() + "look_up('a')\n"})
+    assert told(printed(root, "run.py")) == (0,)
 
 
 def test_the_module_whose_function_is_called_is_not_blamed(write, told):

@@ -21,8 +21,8 @@ def unguarded(error: Error, leads: Leads) -> list[Finding]:
     top = next((statement for statement in stack if _runs_on_import(statement.place.scope)), None)
     if top is None:
         return []
-    message = f"`{top.quoted}` starts a process on import, so each new process starts another"
-    steps = [Step(f"`{at.quoted}` starts it", at.span) for at in stack[:1] if at is not top]
+    message = top.step("{} starts a process on import, so each new process starts another").message
+    steps = [at.step("{} starts it") for at in stack[:1] if at is not top]
     steps.append(Step("under spawn and forkserver, a new process imports the main module again"))
     is_imported = stack[-1].place.scope.module is not top.place.scope.module
     is_movable = not is_imported and top.place.scope.owner is None

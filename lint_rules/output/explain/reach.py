@@ -209,9 +209,8 @@ def _results_of(
     """Of a function that the tracer does not follow, such as a long or a wrapped one."""
     tracer = Tracer()
     callee = tracer.sole(site.called) if isinstance(site.node, ast.Call) else ValueSource()
-    call = (
-        tracer.call(site, callee._replace(unknown="")) if type(callee.symbol) is Function else None
-    )
+    is_function = isinstance(callee.symbol, Function)
+    call = tracer.call(site, callee._replace(unknown="")) if is_function else None
     if call and call.function.is_generator == (kind is ast.Yield):
         for place in places_with(call.function.body, kind.__name__.lower(), nested=False):
             given = (node.value for node in walk(place.part) if isinstance(node, kind))
@@ -221,9 +220,8 @@ def _results_of(
 def _unpacked_into(name: str, use: Expression) -> Iterator[Expression]:
     """`rows` of `for key, row in rows`, and `pair` of `key, row = pair`."""
     scope = use.place.scope
-    if isinstance(
-        loop := inner_binders(scope.module, use.place.part).get(use.node), ast.comprehension
-    ):
+    loop = inner_binders(scope.module, use.place.part).get(use.node)
+    if isinstance(loop, ast.comprehension):
         yield use.at(loop.iter)
         return
     for place in places_with(scope, name, nested=False):

@@ -38,7 +38,7 @@ class _Match(NamedTuple):
 def refused(error: Error, refusal: Refusal, leads: Leads) -> list[Finding]:
     """Causes, or else guesses. Each begins with the statement that failed."""
     stack = stack_of(error, leads)
-    failed = [Step(f"{FAILS_AT} `{at.quoted}`", at.span) for at in stack[:1]]
+    failed = [at.step(FAILS_AT + " {}") for at in stack[:1]]
     said = Step(f"{error.kind}: {error.message}")
     found = _Search(error, refusal, leads, stack).findings()
     return [finding._replace(steps=(*failed, *finding.steps, said)) for finding in found]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.sources import Call, Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.finding import Span
+from lint_rules.finding import Span, Step
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.traceback import Error
 from lint_rules.semantic.functions import Function
@@ -32,13 +32,14 @@ class Statement(NamedTuple):
     def node(self) -> ast.expr | ast.stmt:
         return _written(self.place)
 
+    def step(self, words: str) -> Step:
+        """With its code in place of the `{}`."""
+        module = self.place.scope.module
+        return Step(words.format(f"`{module.quote(self.node)}`"), module.span(self.node))
+
     @property
     def span(self) -> Span:
         return self.place.scope.module.span(self.node)
-
-    @property
-    def quoted(self) -> str:
-        return self.place.scope.module.quote(self.node)
 
 
 def stack_of(error: Error, leads: Leads) -> list[Statement]:
