@@ -49,6 +49,7 @@ NEED_NOTES = {
     "bad_plugin_loaded_by_name": "nothing",
     "bad_slots_in_a_package": "nothing",
     "bad_submitted_and_read_elsewhere": "guess",
+    "bad_worker_class_keeps_its_supervisor": "nothing",
 }
 HAS_NOTES = sys.version_info >= (3, 14)
 

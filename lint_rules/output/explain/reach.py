@@ -89,7 +89,7 @@ class Reach:
         seen: set[object] = set()
         while pending and len(seen) < MAX_VALUES:
             *_, way = heapq.heappop(pending)
-            for cls, field in _fields_at(way):
+            for cls, field in *_fields_read(way.expression), *(at[:2] for at in way.holds[-1:]):
                 self._searches.setdefault((cls, field), self._from_outside(cls, field, way))
             for source in Tracer().trace(way.expression):
                 made = source.expression or way.expression
@@ -100,7 +100,7 @@ class Reach:
                 if source.root and not source.receiver:
                     self._open.add(source.root.function)
                 yield source, way
-                for part in self._parts(source, way):
+                for part in chain(self._parts(source, way), _stored_under(source, way)):
                     if part.doubts <= MAX_DOUBTS and not _is_cycle(part.holds):
                         heapq.heappush(pending, (part.doubts, next(order), part))
 
@@ -174,14 +174,6 @@ class Reach:
                 made = Tracer().sole(value.at(whole)).expression
                 yielded = [way.to(item) for item in _results_of(made, ast.Yield)] if made else []
                 yield from yielded or [way.to(value.at(whole))]
-            case ast.Attribute(whole, name):  # which takes none of its owner's other fields along
-                tracer = Tracer()
-                classes = (_class_of(tracer, owner) for owner in tracer.trace(value.at(whole)))
-                stored = (held for cls in filter(None, classes) for held in stored_in(cls))
-                field = value.place.scope.mangle(name)
-                yield from (
-                    way.to(held.expression, 1) for held in stored if held.holds[0].field == field
-                )
             case ast.Await(whole):
                 yield way.to(value.at(whole))
             case ast.Subscript(whole):
@@ -195,12 +187,19 @@ class Reach:
                 yield from self._of_call(way.to(value), 2)
 
 
-def _fields_at(way: Way) -> Iterator[tuple[SourceClass, str]]:
-    """The one that holds the value, and the one that it is read from."""
-    yield from (hold[:2] for hold in way.holds[-1:] if hold.field)
-    if isinstance(read := way.expression.node, ast.Attribute):
-        owner = _class_of(Tracer(), Tracer().sole(way.expression.at(read.value)))
-        yield from [(owner, read.attr)] if owner else ()
+def _fields_read(value: Expression) -> Iterator[tuple[SourceClass, str]]:
+    if isinstance(read := value.node, ast.Attribute):
+        tracer = Tracer()
+        classes = (_class_of(tracer, owner) for owner in tracer.trace(value.at(read.value)))
+        yield from ((cls, value.place.scope.mangle(read.attr)) for cls in classes if cls)
+
+
+def _stored_under(source: ValueSource, way: Way) -> Iterator[Way]:
+    """All that the field may hold from which it is read, but none of its owner's other fields."""
+    for value in dict.fromkeys([source.expression or way.expression, way.expression]):
+        for cls, field in _fields_read(value):
+            stored = (held for held in stored_in(cls) if held.holds[0].field == field)
+            yield from (way.to(held.expression, 1) for held in stored)
 
 
 def _results_of(

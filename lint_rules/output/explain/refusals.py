@@ -20,11 +20,13 @@ from lint_rules.output.explain.traceback import Error
 from lint_rules.rules._at_calls import LEAVE_OUT
 from lint_rules.rules.rule import spelling
 from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Definition
 from lint_rules.symbolic import saving
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 
 _MAX_MATCHES = 20
+_WRAPPER = ValueModel("a wrapper that `wraps` has given the name of another function")
 _REMAKE = "leave it out, and make a new one where it is needed"
 
 
@@ -89,6 +91,8 @@ class _Search:
         for source, way in self._reach.values(starts):
             model = model_of(source, way.expression.place.scope.module)
             like = likeness(source, model, self._error, self._refusal)
+            if isinstance(code := source.symbol, Function) and self._is_taken_by(code):
+                like, model = Likeness.WORDED, _WRAPPER
             if self._refusal.code and not model:  # which its name tells better
                 continue
             if like and (origin := _origin(source, way)):
@@ -96,6 +100,14 @@ class _Search:
                 is_sure = is_sure and all(_is_saved(hold, model) for hold in way.holds)
                 rank = is_sure, len(self._refusal.keys & way.keys), -way.doubts, like
                 yield _Match(_worded(*origin, way, model), way, is_sure, rank)
+
+    def _is_taken_by(self, code: Function) -> bool:
+        """Whether it may be a wrapper with the name of a function that still has it itself."""
+        is_wrapper = any(name.endswith("wraps") for name in code.decorator_names)
+        if not (is_wrapper and "not the same object" in self._error.message):
+            return False
+        scope = self._leads.scope_named(self._refusal.code)
+        return bool(scope and scope.owner and not scope.owner.block.decorator_names)
 
 
 def _origin(source: ValueSource, way: Way) -> tuple[str, Span] | None:
@@ -113,6 +125,8 @@ def _worded(code: str, span: Span, way: Way, model: ValueModel | None) -> Findin
     advice = f"in `{way.holds[-1].cls.name}`, {LEAVE_OUT}" if way.holds else _REMAKE
     if model and model.cure == "manager" and not way.holds:
         advice = "take one from a `multiprocessing.Manager()`, or hand it over as a process starts"
+    if model is _WRAPPER:
+        advice = "wrap the function with `@` where it is defined, or else in the worker"
     if model is None:
         return cause(f"`{code}` is of the type that the error names", span, steps, advice)
     return cause(f"`{code}` is {model.noun}", span, steps, model.advice or advice)

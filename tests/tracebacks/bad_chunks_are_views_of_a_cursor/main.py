@@ -1,0 +1,5 @@
+from export import export
+
+
+def witness():
+    export(":memory:")

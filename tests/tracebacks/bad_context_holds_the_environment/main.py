@@ -1,0 +1,5 @@
+from render import Site
+
+
+def witness():
+    Site({"title": "Home"}).build(["index"])

@@ -1,0 +1,5 @@
+from supervisor import Supervisor
+
+
+def witness():
+    Supervisor(count=1).start()
