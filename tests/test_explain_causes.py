@@ -63,6 +63,10 @@ def needs_torch(program):
     return any("# needs: torch" in text for text in tracebacks.files_of(program).values())
 
 
+def without_notes(traceback):
+    return traceback.partition("when serializing")[0]
+
+
 def printed(root, *arguments, python=sys.executable):
     command = [python, "-B", *arguments]
     run = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=100)
@@ -165,7 +169,7 @@ def test_a_field_that_is_filled_from_outside(write, told, annotation, wanted):
     hook = f"from box import Box\ndef fill(box{annotation}):\n    box.extras[0] = memoryview(b'')\n"
     run = "import pickle, hook\nbox = hook.Box()\nvars(hook)['fill'](box)\npickle.dumps(box)\n"
     root = write({"box.py": box, "hook.py": hook, "unused.py": hook, "run.py": run})
-    assert told(printed(root, "run.py")) == (wanted[0], ("hook.py", 3, wanted[1]))
+    assert told(without_notes(printed(root, "run.py"))) == (wanted[0], ("hook.py", 3, wanted[1]))
 
 
 def test_many_imports_are_followed_for_a_name(write, told):
@@ -189,7 +193,7 @@ def test_only_the_notes_lead_to_the_field(write, told, new_python):
     root = write({"store.py": STORE, "unused.py": STORE, "run.py": PICKED.format("store")})
     traceback = printed(root, "run.py", python=new_python)
     assert told(traceback) == (1, ("store.py", 7, "cause"))
-    assert told(traceback.partition("when serializing")[0]) == (0,)
+    assert told(without_notes(traceback)) == (0,)
 
 
 def test_the_notes_lead_to_a_field_whose_value_is_unknown(write, told, new_python):
@@ -347,7 +351,7 @@ def test_at_most_three_rules_are_named(write, lintwrap):
 @pytest.mark.parametrize("form", ["full", "concise", "json"])
 def test_text_stays_text(write, explained, form):
     root = write({"store.py": STORE.replace("Lock()", "Lock()  # \x1b[2J"), "run.py": SENT})
-    traceback = printed(root, "run.py").rstrip() + " \x1b]0;title\x07"
+    traceback = without_notes(printed(root, "run.py")).rstrip() + " \x1b]0;title\x07"
     run = explained(traceback, f"--output-format={form}")
     spelled = {"full": ["\\x1b[2J", "\\x07"], "concise": ["store.py:7"], "json": ["\\u0007"]}
     assert run.returncode == 1 and all(text in run.stdout for text in spelled[form])

@@ -42,7 +42,10 @@ def fit(case: Case, leads: Leads, causes: list[Finding]) -> Fit:
 
 def _leads_to(case: Case, cause: Finding, leads: Leads) -> bool:
     finding = case.finding
-    if case.cls and header(case.cls) == cause.span:  # whose own instance is refused
+    if case.cls and cause.span in (
+        case.cls.span,
+        header(case.cls),
+    ):  # whose own instance is refused
         return True
     if finding.code == _MAIN_MODULE and finding.subject == "main guard":  # one for a whole file
         return finding.span.path == cause.span.path
