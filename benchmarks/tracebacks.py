@@ -2,10 +2,15 @@
 
 A program is bad_*.py, or a folder so named with a main.py, whose `witness()` fails. It counts if
 its traceback holds an error of pickling, or of starting a process. A `# cause` comment marks each
-line that would answer it, and is taken out first. With no mark, any line of the program will do.
+line that would answer it, and is taken out first. Each answer has to name one, at its place or in
+a step. With no mark, any line of the program will do.
 
 Two copies of each program lie beside it as decoys, which nothing imports: one under the same file
 names in another folder, and one under other names. Paths are changed to those of another machine.
+
+With `--time`, it compares CPU seconds with those of `check` instead. A release is never run, so its
+tracebacks are made up: a lock is refused at one of five calls of `deepcopy`. As no lock is there,
+`explain` searches as far as it ever does.
 """
 
 import json
@@ -17,8 +22,11 @@ import time
 from collections import Counter
 from pathlib import Path
 from statistics import median
+from typing import Any
 
+from benchmarks import timing
 from benchmarks.commands import installed, parser_for
+from benchmarks.releases import release
 
 PROGRAMS = Path(__file__).parent.parent / "tests" / "tracebacks"
 _MARK = re.compile(r" *# cause$", re.MULTILINE)
@@ -55,11 +63,12 @@ def stage(files: dict[Path, str], home: Path) -> None:
             (home / copy).write_text(_MARK.sub("", text))
 
 
-def traceback_of(home: Path, python: str) -> str:
+def traceback_of(home: Path, python: str, environment: dict[str, str] | None = None) -> str:
     with tempfile.TemporaryFile("w+") as log:  # a pipe would be held by what the program starts
         try:
             streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": log}
-            subprocess.run([python, "-B", "-c", _RUN], cwd=home, timeout=90, **streams)
+            command = [python, "-B", "-c", _RUN]
+            subprocess.run(command, cwd=home, env=environment, timeout=90, **streams)
         except subprocess.TimeoutExpired:
             pass
         log.seek(0)
@@ -69,17 +78,25 @@ def traceback_of(home: Path, python: str) -> str:
 def outcome(files: dict[Path, str], home: Path, traceback: str) -> list[str]:
     command = [installed("lintwrap"), "explain", "--isolated", "--output-format=json"]
     run = subprocess.run(command, cwd=home, input=traceback, capture_output=True, text=True)
+    return judged(files, run)
+
+
+def judged(files: dict[Path, str], run: subprocess.CompletedProcess[str]) -> list[str]:
     if run.returncode not in (0, 1):
         return ["error"]
-    findings = json.loads(run.stdout)
-    places = [place for found in findings for place in (found, *found["steps"])]
-    named = {(place["filename"], place["location"]["row"]) for place in places if place["location"]}
-    here = {Path(file) for file, _ in named if not Path(file).is_absolute()}
+    answers = list(map(lines_in, json.loads(run.stdout)))
+    here = {Path(file) for named in answers for file, _ in named if not Path(file).is_absolute()}
     decoy = ["decoy"] if here - files.keys() else []
     if not run.returncode:
-        return ["guess" if findings else "nothing", *decoy]
-    is_right = marked & named if (marked := marks(files)) else here & files.keys()
+        return ["guess" if answers else "nothing", *decoy]
+    marked = marks(files)
+    is_right = all(marked & named for named in answers) if marked else here & files.keys()
     return ["cause" if is_right else "other line", *decoy]
+
+
+def lines_in(finding: dict[str, Any]) -> set[Line]:
+    places = finding, *finding["steps"]
+    return {(place["filename"], place["location"]["row"]) for place in places if place["location"]}
 
 
 def marks(files: dict[Path, str]) -> set[Line]:
@@ -112,16 +129,41 @@ def measure(programs: list[Path], python: str, kept: Path) -> None:
     print(f" ({unmarked} with no mark); else {dict(outcomes)}; {median(seconds or [0]):.2f} s each")
 
 
+def made_up(root: Path, count: int = 5) -> list[str]:
+    frames = [
+        f'  File "/srv/app/{file.relative_to(root)}", line {row}, in call\n    {line.strip()}\n'
+        for file in sorted(root.rglob("*.py"))
+        for row, line in enumerate(file.read_text(errors="replace").split("\n"), 1)
+        if re.search(r"^[^#>`]*\bcopy\.deepcopy\(", line)
+    ]
+    spread = frames[:: max(len(frames) // count, 1)][:count]
+    return [f"{frame}TypeError: cannot pickle '_thread.lock' object\n" for frame in spread]
+
+
+def compare_times(pin: str, scratch: Path) -> None:
+    root, lintwrap = release(pin), installed("lintwrap")
+    commands = [timing.Command("check", root, [lintwrap, "check", "--isolated", "--no-cache"])]
+    for number, traceback in enumerate(made_up(root)):
+        (file := scratch / f"{number}.txt").write_text(traceback)
+        words = [lintwrap, "explain", "--isolated", str(file)]
+        commands.append(timing.Command(f"explain {number}", root, words))
+    check, *explain = (timing.typical(costs).cpu for costs in timing.interleave(commands, 3))
+    print(f"{pin}: check {check:.2f}; explain", *(f"{cpu:.2f}" for cpu in sorted(explain)))
+
+
 def main() -> int:
     parser = parser_for(__doc__)
     add = parser.add_argument
     add("programs", nargs="?", type=Path, default=PROGRAMS)
     add("--python", action="append", help="what runs the programs; may be given again")
     add("--keep", type=Path, metavar="FOLDER", help="keep the tracebacks there, and use them again")
+    add("--time", nargs="+", default=(), metavar="PIN", help="as in django==5.2.20")
     arguments = parser.parse_args()
     programs = [path for path in arguments.programs.glob("bad_*") if path.suffix in ("", ".py")]
     with tempfile.TemporaryDirectory() as scratch:
-        for python in arguments.python or [sys.executable]:
+        for pin in arguments.time:
+            compare_times(pin, Path(scratch))
+        for python in () if arguments.time else arguments.python or [sys.executable]:
             version = subprocess.check_output([python, "--version"], text=True).strip()
             (kept := (arguments.keep or Path(scratch)) / version).mkdir(parents=True, exist_ok=True)
             measure(sorted(programs), python, kept)

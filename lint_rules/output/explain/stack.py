@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.sources import Call, Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.finding import Span
+from lint_rules.finding import Span, Step
 from lint_rules.output.explain.leads import Leads
 from lint_rules.output.explain.traceback import Error
 from lint_rules.semantic.functions import Function
@@ -32,13 +32,14 @@ class Statement(NamedTuple):
     def node(self) -> ast.expr | ast.stmt:
         return _written(self.place)
 
+    def step(self, words: str) -> Step:
+        """With its code in place of the `{}`."""
+        module = self.place.scope.module
+        return Step(words.format(f"`{module.quote(self.node)}`"), module.span(self.node))
+
     @property
     def span(self) -> Span:
         return self.place.scope.module.span(self.node)
-
-    @property
-    def quoted(self) -> str:
-        return self.place.scope.module.quote(self.node)
 
 
 def stack_of(error: Error, leads: Leads) -> list[Statement]:
@@ -49,7 +50,7 @@ def stack_of(error: Error, leads: Leads) -> list[Statement]:
         if module and (place := place_at(module.scope, frame.row)):
             owner = place.scope.owner
             calls = _calls_of(owner, stack[-1]) if stack and isinstance(owner, Function) else ()
-            stack.append(Statement(place, tuple(calls)[:1]))
+            stack.append(Statement(place, calls))
     return stack[::-1]
 
 
@@ -69,7 +70,7 @@ def _written(place: Place) -> ast.expr | ast.stmt:
     return node
 
 
-def _calls_of(function: Function, outer: Statement) -> Iterator[Call]:
+def _calls_of(function: Function, outer: Statement) -> tuple[Call, ...]:
     for site in outer.sites:
         tracer = Tracer()
         callee = tracer.sole(site.called)
@@ -78,4 +79,14 @@ def _calls_of(function: Function, outer: Statement) -> Iterator[Call]:
             owner = ValueSource() if function.scope.is_class else None
             callee = ValueSource(site.called, function, owner=owner)
         if (call := tracer.call(site, callee)) and call.function is function:
+            return call, *_decoration(function, site.called)
+    return ()
+
+
+def _decoration(wrapper: Function, called: Expression) -> Iterator[Call]:
+    """The call of the decorator that has made the wrapper, which says what that wraps."""
+    wrapped, tracer = called.place.scope.resolve(called.node), Tracer()
+    for site in tracer.decorations(wrapped) if isinstance(wrapped, Function) else ():
+        call = tracer.call(site, tracer.sole(site.called))
+        if call and call.function is wrapper.scope.owner:
             yield call
