@@ -25,12 +25,28 @@ METHODS = {
     **dict.fromkeys(("list", "tuple", "dict"), _by_name("methods of collections")),
 }
 METHODS["data"] = METHODS["atom"] | METHODS["list"]
+OF_PROCESSES = set(_ROWS["methods of processes"])
+"""Those of a `Process` that add nothing to what it takes along."""
 CALLBACKS = set(_ROWS["callbacks"])
 """Keywords with which those calls run other code."""
 
 HANDLES = _by_name("handles")
-"""What can go to another process: only as it starts, or by any call of `multiprocessing`."""
+"""What can go to another process: only as it starts, or by any call of `multiprocessing`.
+
+A "pair" is a tuple of two of the latter.
+"""
 BASES = _by_name("bases")
 """Those that keep nothing but their arguments, with the way by which they can travel."""
 DECORATORS = set(_ROWS["decorators"])
 """Their result is pickled by the function's name."""
+
+CONSTANT_MAKERS = set(_ROWS["makers of constants"])
+"""For the same arguments they give the same in every process, and it never changes."""
+STATELESS, STATEFUL = set(_ROWS["stateless"]), set(_ROWS["stateful"])
+
+
+def is_stateless(name: str) -> bool:
+    """Whether it does the same in a child, whatever the parent has set up."""
+    parts = name.split(".")
+    around = {".".join(parts[: length + 1]) for length in range(len(parts))}
+    return bool(around & STATELESS) and not around & STATEFUL

@@ -1,14 +1,18 @@
 """A whole audit: a check that gives verdicts on calls, through the same workers and cache."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import UNREADABLE, Finding
 from lint_rules.rules.audit.file import audit_source
-from lint_rules.rules.audit.verdicts import AuditedCall
+from lint_rules.rules.audit.verdicts import UNKNOWN, AuditedCall
 from lint_rules.workspace.check import Check
 from lint_rules.workspace.settings.finder import Settings
 from lint_rules.workspace.settings.folders import shown
 from lint_rules.workspace.workspace import Outcome
+
+if TYPE_CHECKING:
+    from lint_rules.rules.audit.premises import Objections
 
 
 class Report(NamedTuple):
@@ -31,8 +35,30 @@ class Audit(Check):
                 if finding.code == UNREADABLE:
                     report.errors.append(_error(finding))
                 else:
-                    report.calls.append(AuditedCall.unpacked(finding))
+                    report.calls.append(self._upheld(path, AuditedCall.unpacked(finding)))
         return report
+
+    def _upheld(self, path: str, call: AuditedCall) -> AuditedCall:
+        """An `ok` stands unless some file of the project goes against it. That is never cached."""
+        if not call.premises:
+            return call
+        from lint_rules.rules.audit.premises import Objections
+        from lint_rules.semantic.index import ProjectIndex
+        from lint_rules.semantic.project import Project
+        from lint_rules.workspace import withdrawal
+
+        settings = self.files[path]
+        key = settings, withdrawal._extent(path, settings, self.options)
+        if key not in self._objections:
+            index = ProjectIndex(withdrawal.files_within(key[1]), self.contents)
+            project = Project(settings.environment, overlay=withdrawal._overlay(self.contents))
+            self._objections[key] = Objections(project, index)
+        reason = self._objections[key].to_any(call.premises, path)
+        return call._replace(verdict=UNKNOWN, reason=reason) if reason else call
+
+    @cached_property
+    def _objections(self) -> "dict[object, Objections]":
+        return {}
 
 
 def _error(finding: Finding) -> str:

@@ -1,11 +1,15 @@
-"""The values that an annotation stands for. Only plain types are taken at their word."""
+"""The values that an annotation stands for. Plain types and records are taken at their word."""
 
 import ast
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import cast
 
+from lint_rules.dataflow.proving import instances
 from lint_rules.dataflow.proving.heap import ATOM, Heap, Kind, Values
+from lint_rules.dataflow.proving.premises import Premise, unchanged
 from lint_rules.models import plain
+from lint_rules.semantic import records
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Scope
@@ -13,7 +17,13 @@ from lint_rules.semantic.symbols import Symbol, attribute_of, name_of
 from lint_rules.syntax.trees import dotted_name, parse
 
 
-def described(heap: Heap, annotation: ast.expr | None, scope: Scope, doubt: str) -> Values:
+def described(
+    heap: Heap,
+    annotation: ast.expr | None,
+    scope: Scope,
+    doubt: str,
+    within: tuple[SourceClass, ...] = (),
+) -> Values:
     """`doubt` is for the parts of which it says too little."""
 
     def values_of(node: ast.expr | None, path: tuple[int, ...]) -> Values:
@@ -28,21 +38,43 @@ def described(heap: Heap, annotation: ast.expr | None, scope: Scope, doubt: str)
                 return values_of(left, (*path, 0)) + values_of(right, (*path, 1))
         symbol = _named(node, scope)
         kind = plain.TYPES.get(name_of(symbol))
+        if isinstance(symbol, SourceClass):
+            return instance_of(heap, symbol, (annotation, path), doubt, within)
         if kind is None:
-            return heap.unknown(doubt, symbol if isinstance(symbol, SourceClass) else None)
+            return heap.unknown(doubt)
         if kind == "atom":
             return [ATOM]
         given = _arguments(node, scope, name_of(symbol))
         items = [value for n, part in enumerate(given) for value in values_of(part, (*path, n))]
         if kind == "union":
             return items
-        key, own_doubt = (annotation, path), doubt if kind == "iterator" else ""
-        [made] = heap.filled(key, cast(Kind, kind), items, own_doubt)
+        own_doubt = {"iterator": doubt, "dict": f"{doubt}, so it may be a `defaultdict`"}
+        [made] = heap.filled((annotation, path), cast(Kind, kind), items, own_doubt.get(kind, ""))
         made.is_declared = True
         heap.leak([made], doubt)
         return [made]
 
-    return values_of(annotation, ())
+    values = values_of(annotation, ())
+    heap.is_annotated |= any(value.kind != "unknown" for value in values)
+    return values
+
+
+def instance_of(
+    heap: Heap, cls: SourceClass, key: Hashable, doubt: str, within: tuple[SourceClass, ...] = ()
+) -> Values:
+    """One that is made elsewhere. Of a record without subclasses, its annotations tell all."""
+    if cls in within or not instances.holds_only_fields(cls):
+        return heap.unknown(doubt, cls)
+    made = heap.make(key, "instance", cls=cls)
+    if not made.is_declared:
+        made.is_declared = heap.is_annotated = True
+        heap.premises |= {Premise("base", cls.name), unchanged(cls)}
+        for name, (record, field) in records.stored_fields(cls).items():
+            unsaid = f"`{cls.name}.{name}` is a field of an object that is made elsewhere"
+            values = described(heap, field.annotation, record.body, unsaid, (*within, cls))
+            heap.store(made, name, values)
+        heap.leak([made], doubt)
+    return [made]
 
 
 def declared(heap: Heap, values: Values, annotation: ast.expr | None, scope: Scope) -> Values:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from lint_rules.dataflow import sinks, start_methods
 from lint_rules.dataflow.places import inner_binders
-from lint_rules.dataflow.proving import annotations, library
+from lint_rules.dataflow.proving import annotations, instances, library
 from lint_rules.dataflow.proving.frames import At
 from lint_rules.dataflow.proving.heap import ATOM, COLLECTIONS, FACTORY, ITEMS, VARS, Value, Values
 from lint_rules.dataflow.proving.library import Given
@@ -17,7 +17,7 @@ from lint_rules.dataflow.uses import arguments_of
 from lint_rules.models import plain
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.symbols import name_of
-from lint_rules.syntax.trees import last_name
+from lint_rules.syntax.trees import last_name, walk
 
 MAX_STEPS = 20_000  # expressions that are evaluated for one call
 _HANDLE_WORDS = {name.rpartition(".")[2] for name in plain.HANDLES}
@@ -32,14 +32,17 @@ class TooFar(Exception):
 
 class Evaluator(Objects):
     def __init__(self, call: SinkCall, is_left_out: LeftOut) -> None:
-        super().__init__(call.site.place, not (call.sink.is_deferred or call.sink.starts))
+        place, sink = call.site.place, call.sink
+        lazy = (node for node in walk(place.part) if type(node) in (ast.Lambda, ast.GeneratorExp))
+        is_put_off = any(call.site.node in walk(node) for node in lazy)
+        super().__init__(place, not (sink.is_deferred or sink.starts or is_put_off))
         self.saving: set[object] = set()  # the frames of hooks that say what is saved
         self._is_left_out = is_left_out
         self._steps = 0
         # What only pickles a value leaves the original as it is.
         picklers = (
             other
-            for other in sinks.direct_calls(call.module)
+            for other in (call, *sinks.direct_calls(call.module))
             if other.sink.by not in ("copy", "deepcopy") and not other.sink.only_with
         )
         self._picklers = {other.site.node: other for other in picklers}
@@ -82,8 +85,16 @@ class Evaluator(Objects):
                     )
             case ast.expr() as node:
                 self.evaluate(node, at)
-            case ast.Expr(value) | ast.Assert(value):
+            case ast.Expr(value):
                 self.evaluate(value, at)
+            case ast.Assert(test, message):
+                self.evaluate(test, at)
+                self.heap.add(frame.raised, self.evaluate(message, at) if message else [])
+            case ast.Delete(targets):
+                for target in targets:
+                    owners = self.evaluate(getattr(target, "value", ast.Constant(None)), at)
+                    hooked = (one for one in owners if one.cls and one.kind == "instance")
+                    self.heap.leak(hooked, f"{at.label(target)} is deleted, and may be missed")
 
     def _give(self, values: Values, at: At) -> None:
         self.heap.add(at.frame.results, values)
@@ -186,6 +197,9 @@ class Evaluator(Objects):
         parts = self._all(
             [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)], at
         )
+        classes = (part.cls for part in parts if part.cls and isinstance(node, ast.Compare))
+        if any(cls.find_source(name) for cls in classes for name in instances.COMPARERS):
+            heap.leak(parts, f"{at.label(node)} is not followed")
         if _gives_atom(node, parts):
             return [ATOM]
         doubts = (part.doubt for part in parts if part.kind == "unknown")
@@ -307,6 +321,8 @@ class Evaluator(Objects):
         for owner in receivers(owners, name):
             if effect := plain.METHODS.get(owner.kind, {}).get(name):
                 found += library.apply(self.heap, effect, given.after([owner]))
+            elif name in plain.OF_PROCESSES and _is_left_to_process(owner, name):
+                found.append(ATOM)
             else:
                 methods = self.attribute([owner], at.place.scope.mangle(name), at, given.label)
                 found += self.call(methods, given, at.frame)
@@ -358,17 +374,20 @@ class Evaluator(Objects):
         """A queue or a lock, which goes only to processes of the context that has made it."""
         tracer = Tracer()
         source = ValueSource(Expression(node, at.place))
-        if (way := plain.HANDLES.get(tracer.maker_of(source))) is None or "lock" in (
-            word.arg for word in node.keywords
-        ):
+        way = plain.HANDLES.get(tracer.maker_of(source))
+        if way is None or "lock" in (word.arg for word in node.keywords):
             return []
         doubt = f"{at.label(node)} cannot go by every way, or to every context"
         made = self.heap.make((at.frame, node), "handle", doubt)
-        is_proxy = way == "multiprocessing"
-        made.start_method = (
-            "" if is_proxy else start_methods.start_method(tracer, tracer.callee(source).owner)
-        )
-        return [made]
+        if way == "spawn":
+            made.start_method = start_methods.start_method(tracer, tracer.callee(source).owner)
+        return self.heap.row((at.frame, node), [[made], [made]]) if way == "pair" else [made]
+
+
+def _is_left_to_process(owner: Value, name: str) -> bool:
+    cls = owner.cls if owner.kind == "instance" else None
+    member = cls and cls.derives_from("multiprocessing.process.BaseProcess") and cls.find(name)
+    return bool(member) and not (cls and any(base.own(name) for base in cls.lineage))
 
 
 def _unstarred(node: ast.expr) -> ast.expr:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place, places_with
+from lint_rules.dataflow.processes import effects, main_guard
 from lint_rules.dataflow.proving.heap import Slot
 from lint_rules.semantic import usage
 from lint_rules.semantic.functions import Function
@@ -121,7 +122,7 @@ def _in_headers(scope: Scope) -> set[str]:
                 trees += *node.decorator_list, *node.bases, *node.keywords
             case ast.Call(ast.Name(name), given) if name in _EXPOSING:
                 found.update("" if given and name == "vars" else "*")
-    return found | {node.id for tree in trees if tree for node in _names(tree)}
+    return found | {last_name(node) for tree in trees if tree for node in walk(tree)}
 
 
 def comes_after(place: Place, other: Place) -> bool:
@@ -137,9 +138,11 @@ def is_private(function: Function) -> bool:
 
 @memoised
 def callers(module: Module, function: Function) -> list[tuple[ast.Call, Place]]:
-    """Those of a private function, if its file does nothing with its name but call it."""
+    """Those of a private function or a script's, if its file only ever calls it."""
     name, is_method = function.name, function.scope.is_class
-    if not is_private(function) or {*function.decorator_names} - {"staticmethod", "classmethod"}:
+    if not (is_private(function) or (not is_method and _is_script(module))):
+        return []
+    if {*function.decorator_names} - {"staticmethod", "classmethod"}:
         return []
     found = []
     for place in places_with(module.scope, name):
@@ -152,10 +155,15 @@ def callers(module: Module, function: Function) -> list[tuple[ast.Call, Place]]:
                 if node not in called or not _means(node, place.scope, function):
                     return []
                 found.append((called[node], place))
-    is_hidden = not is_method and (
-        usage.is_rebound(module, name) or name in _in_headers(function.scope)
-    )
-    return [] if is_hidden else found
+    is_hidden = usage.is_rebound(module, name) or name in _in_headers(module.scope)
+    return [] if is_hidden or (not is_method and is_exposed(function.scope, name)) else found
+
+
+@memoised
+def _is_script(module: Module) -> bool:
+    """It has a main guard, and is in no package, through which other projects could use it."""
+    is_alone = not module.is_package and "." not in module.qualified_name
+    return is_alone and any(map(main_guard.is_guarded, effects.statements(module.scope)))
 
 
 def _means(node: ast.AST, scope: Scope, function: Function) -> bool:

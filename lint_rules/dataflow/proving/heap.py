@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import Literal
 
+from lint_rules.dataflow.proving.premises import Premise
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.symbols import Symbol
 
@@ -67,6 +68,8 @@ ATOM = Value("atom")
 class Heap:
     def __init__(self) -> None:
         self.growth = 0  # which stands still once all is known
+        self.premises: set[Premise] = set()
+        self.is_annotated = False  # an annotation is taken at its word
         self._made: dict[Hashable, Value] = {}
 
     def make(

@@ -2,7 +2,7 @@
 
 from lint_rules.dataflow import reaching
 from lint_rules.models import plain
-from lint_rules.semantic import patches, records, usage
+from lint_rules.semantic import patches, records, table, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import HOOKS
@@ -12,6 +12,10 @@ from lint_rules.syntax.memo import memoised
 
 _NOT_FOLLOWED = ["__new__", "__getattr__", "__getattribute__", "__setattr__", "__init_subclass__"]
 _NOT_FOLLOWED += ["__copy__", "__deepcopy__", "__getnewargs__", "__getnewargs_ex__"]
+COMPARERS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
+_CONVERTERS = ["__repr__", "__str__", "__format__", "__bytes__", "__fspath__", "__bool__"]
+_CONVERTERS += ["__len__", "__hash__", "__iter__", "__next__", "__int__", "__float__", "__index__"]
+UNSEEN_HOOKS = (*COMPARERS, *_CONVERTERS)  # which run with no call in sight, so at any time
 METHOD_KINDS = {"builtins.staticmethod", "builtins.classmethod", "builtins.property"}
 
 
@@ -28,6 +32,17 @@ def why_not_followed(cls: SourceClass) -> str:
     if is_shaped or patches.is_reduced_elsewhere(cls):
         return f"`{cls.name}` is changed from outside its body"
     return ""
+
+
+@memoised
+def holds_only_fields(cls: SourceClass) -> bool:
+    """Whether it is a dataclass or a named tuple whose methods keep nothing else in an instance."""
+    if not (cls.is_record or cls.derives_from("typing.NamedTuple")) or why_not_followed(cls):
+        return False
+    methods = [method for base in cls.lineage for method in base.methods]
+    stored = {store.name for method in methods for store in table.assignments(method.nodes)}
+    is_plain = all(map(is_entered, methods)) and not cls.derives_from("abc.ABC")
+    return is_plain and stored <= records.stored_fields(cls).keys()
 
 
 def _is_plain_base(base: Class, cls: SourceClass) -> bool:
@@ -70,7 +85,8 @@ def is_found_by_name(code: Definition) -> bool:
         return False
     if scope.branch_at(code.block.row) or usage.is_rebound(code.module, code.name):
         return False
-    if any(usage.assignments_in(code.module, name) for name in ("__qualname__", "__module__")):
+    labels = "__qualname__", "__module__", *(["__name__"] if scope.is_class else ())
+    if any(usage.assignments_in(code.module, label) for label in labels):
         return False
     if isinstance(code, Function):
         is_mangled = scope.mangle(code.name) != code.name

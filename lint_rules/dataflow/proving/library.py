@@ -36,7 +36,10 @@ def apply(heap: Heap, effect: str, given: Given) -> Values:
     rest = given._replace(positional=others).values
     if given.spread is not None and effect not in ("atom", "holder"):
         return not_followed(heap, given)
-    if effect not in ("dict", "holder", "update") and plain.CALLBACKS & given.keywords.keys():
+    if (
+        effect not in ("dict", "holder", "partial", "update")
+        and plain.CALLBACKS & given.keywords.keys()
+    ):
         handed = [value for value in rest if value.kind != "atom"]
         if effect == "data":
             return not_followed(heap, given)
@@ -55,6 +58,8 @@ def apply(heap: Heap, effect: str, given: Given) -> Values:
             return heap.filled(key, "iterator", [ATOM], iterator)
         case "number" if all(value is ATOM for value in heap.items(values)):
             return [ATOM]
+        case "second" if others:
+            return others[0]
         case "either":
             return [ATOM, *values]
         case "item":  # max(rows), max(a, b), next(rows, default)
@@ -76,6 +81,10 @@ def apply(heap: Heap, effect: str, given: Given) -> Values:
             return heap.filled(key, "iterator", groups, iterator)
         case "holder":
             return heap.filled(key, "holder", values)
+        case "partial" if given.positional:
+            [made] = heap.filled(key, "holder", rest)
+            heap.store(made, FACTORY, first)
+            return [made]
         case "copy" if all(value.kind in (*COLLECTIONS, "atom") for value in first):
             return [_copy_of(heap, key, value) for value in first]
         case "deepcopy":
@@ -102,7 +111,7 @@ def _entries(heap: Heap, given: Given) -> Values:
 def _copy_of(heap: Heap, key: Hashable, value: Value) -> Value:
     if value is ATOM:
         return value
-    [made] = heap.filled(key, value.kind, heap.items([value]))
+    [made] = heap.filled(key, value.kind, heap.items([value]), value.doubt)
     if FACTORY in value.slots:
         heap.store(made, FACTORY, value.slots[FACTORY])
     return made
@@ -113,7 +122,12 @@ def _deep_copy_of(heap: Heap, given: Given, originals: Values) -> Values:
     reached = dict.fromkeys(originals)
     pending = list(reached)
     for value in pending:  # which grows
-        if value.kind not in (*COLLECTIONS, "atom") or value.change:
+        if (
+            value.kind not in (*COLLECTIONS, "atom")
+            or value.change
+            or value.doubt
+            or FACTORY in value.slots
+        ):
             return heap.unknown(value.doubt or f"the result of {given.label} is not followed")
         pending += (part for part in value.held if part not in reached)
         reached.update(dict.fromkeys(value.held))

@@ -3,17 +3,18 @@
 import ast
 
 from lint_rules.dataflow.arguments import bind
-from lint_rules.dataflow.places import Place
+from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.proving import annotations, frames, instances, library
 from lint_rules.dataflow.proving.frames import At, Frame
 from lint_rules.dataflow.proving.heap import ATOM, FACTORY, ITEMS, VARS, Value, Values
 from lint_rules.dataflow.proving.library import Given
+from lint_rules.dataflow.proving.premises import Premise, unchanged
 from lint_rules.dataflow.proving.variables import Variables
 from lint_rules.models import plain
 from lint_rules.semantic import chains, patches, records
 from lint_rules.semantic.classes import Class, Member, SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.semantic.scope import Assigned
+from lint_rules.semantic.scope import Assigned, Module
 from lint_rules.semantic.symbols import External, name_of
 from lint_rules.syntax.trees import is_dunder, walk
 
@@ -51,8 +52,11 @@ class Objects(Variables):
         assert owner.symbol
         if name in ("__name__", "__qualname__"):
             return [ATOM]
+        if isinstance(module := owner.symbol, Module) and module.scope.own(name):
+            return self.read(self.frame(module.scope), name)
         if not isinstance(cls := owner.symbol, SourceClass):
             return self.named(cls.attribute(name), label)
+        self.heap.premises.update(map(unchanged, cls.lineage), [Premise("attribute", name)])
         if instances.why_not_followed(cls) or patches.may_gain(cls, name):
             return self.heap.unknown(f"{label} is not followed")
         symbol = cls.attribute(name)
@@ -87,8 +91,12 @@ class Objects(Variables):
         member = owner.cls.find(name, after)
         if patches.may_gain(owner.cls, name) or (member is None and is_dunder(name)):
             return self.heap.lose([owner], f"{label} is not followed")
+        if member is None:
+            self.asked[owner, name] = label
         if member is None or _is_field(member):
             return found
+        if not owner.cls.is_record or member.function:
+            self.heap.premises.add(Premise("attribute", name))
         if not _is_plain(member):
             return self.heap.lose([owner], f"{label} is not followed")
         if (function := member.function) is None:
@@ -137,6 +145,11 @@ class Objects(Variables):
             method = getattr(callee.cls.find("__call__"), "function", None)
             if method and not method.decorator_names:
                 return self.enter(method, given.after([callee]), frame)
+        if callee.kind == "holder" and FACTORY in callee.slots:  # a partial
+            functions = heap.read(callee, FACTORY)
+            if all(function.kind != "holder" for function in functions):
+                spread = heap.read(callee, ITEMS) + given.values
+                return self.call(functions, Given(*given[:2], [], {}, spread), frame)
         if callee.kind != "code":
             return library.not_followed(heap, given.after([callee]))
         if effect := plain.FUNCTIONS.get(name_of(symbol)):
@@ -176,6 +189,8 @@ class Objects(Variables):
         for name, values in _passed(signature, function.parameters, given).items():
             if name in defaults and (values is None or given.spread is not None):
                 values = [*(values or ()), *self.default(function, defaults[name])]
+            elif values is None and name not in variadic:  # such as an `InitVar`
+                values = self.heap.unknown(f"`{name}` is not given where {given.label} is followed")
             annotation = annotations.of_parameter(function, name)
             values = annotations.declared(self.heap, values or [], annotation, function.scope)
             self.assign(
@@ -185,6 +200,9 @@ class Objects(Variables):
             )
         for word, *kinds in ("return", ast.Return), ("yield", ast.Yield, ast.YieldFrom):
             for place in frames.places_of(function.body, word, *kinds):
+                self.include(At(frame, place))
+        if frame in (self.in_child or ()):  # where any statement may raise what comes back
+            for place in places_with(function.body, nested=False):
                 self.include(At(frame, place))
         if function.is_generator:
             doubt = f"{given.label} gives an iterator or a view, which may not survive"
@@ -217,7 +235,12 @@ class Objects(Variables):
         made = self.heap.make(given.key, "instance", cls=cls)
         if cls.derives_from("builtins.BaseException"):  # whose `__new__` keeps them
             self.heap.store(made, ITEMS, given.values)
+        self.heap.premises.update(map(unchanged, cls.lineage))
         self.initialize(made, cls.mro, given, frame)
+        for hook in filter(None, map(cls.find_source, instances.UNSEEN_HOOKS)):
+            others = self.heap.unknown(f"Python calls `{cls.name}.{hook.name}`")
+            asked = Given((made, hook.name), f"`{hook.name}`", [[made]], {}, others)
+            self.call(self.named(hook.symbol, asked.label), asked, frame)
         return [made]
 
     def initialize(self, made: Value, order: tuple[Class, ...], given: Given, frame: Frame) -> None:

@@ -1,15 +1,16 @@
 """Whether all that a call sends, and all that comes back, is known and survives."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import raising
 from lint_rules.dataflow.proving import frames, instances, library
+from lint_rules.dataflow.proving.child import ChildCode
 from lint_rules.dataflow.proving.evaluator import MAX_STEPS, Evaluator, LeftOut, TooFar
 from lint_rules.dataflow.proving.frames import At
-from lint_rules.dataflow.proving.heap import COLLECTIONS, FACTORY, ITEMS, Value, Values
+from lint_rules.dataflow.proving.heap import COLLECTIONS, FACTORY, ITEMS, VARS, Value, Values
 from lint_rules.dataflow.proving.library import Given
+from lint_rules.dataflow.proving.premises import Premise
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.models import plain
@@ -31,23 +32,30 @@ class Simulator(NamedTuple):
     is_left_out: LeftOut
 
 
-def doubt_about(call: SinkCall, simulator: Simulator) -> str:
-    """Empty if there is none."""
+class Result(NamedTuple):
+    doubt: str  # empty if there is none
+    premises: Collection[Premise] = ()
+    is_annotated: bool = False
+
+
+def prove(call: SinkCall, simulator: Simulator, is_forked: bool) -> Result:
+    """`is_forked`: the other process surely has its parent's memory."""
+    proof = _Proof(call, simulator)
     try:
-        return _Proof(call, simulator).doubt()
+        return Result(proof.doubt(is_forked), proof.heap.premises, proof.heap.is_annotated)
     except (TooFar, RecursionError):
-        return f"more than {MAX_STEPS:,} steps, or too long a chain, lead to what travels"
+        return Result(f"more than {MAX_STEPS:,} steps, or too long a chain, lead to what travels")
 
 
 class _Proof:
     def __init__(self, call: SinkCall, simulator: Simulator) -> None:
         self._call, self._sink, self._simulator = call, call.sink, simulator
         self._code = Evaluator(call, simulator.is_left_out)
-        self._heap = self._code.heap
+        self.heap = self._code.heap
         self._at = At(self._code.frame(call.site.place.scope), call.site.place)
         self._reached: dict[Value, bool] = {}  # True once all in it has been looked at
 
-    def doubt(self) -> str:
+    def doubt(self, is_forked: bool) -> str:
         """The child changes only its copies, so what is sent is judged before the task runs."""
         sink = self._sink
         self._code.include(self._at)
@@ -56,23 +64,32 @@ class _Proof:
         is_remote = sink.only_with or (sink.to_process and sink.by in _BY_VALUE)
         if not sink.task and (is_remote or sink.any_receiver):
             return f"`{sink.title}` sends more than its arguments"
-        if not sink.task:
-            return ""
+        if sink.takes_apart and not all(one.cls and one.cls.is_record for one in self._sent()):
+            return f"`{sink.title}` takes apart what may be no dataclass"
+        sent = [value.symbol or value.cls for value in self._reached if sink.to_process]
+        child = ChildCode(list(filter(None, sent)), self._code)
+        doubt = self._doubt_about_task(child) if sink.task else ""
+        return doubt or ("" if is_forked else child.lack)
+
+    def _doubt_about_task(self, child: ChildCode) -> str:
         self._code.in_child = []
         for value in self._reached:
             if value.cls and any(map(value.cls.find_source, PICKLE_HOOKS)):
-                self._heap.leak([value], f"a hook of `{value.cls.name}` rebuilds it for the task")
-        return self._settled(self._returned)
+                self.heap.leak([value], f"a hook of `{value.cls.name}` rebuilds it for the task")
+        return self._settled(lambda: [*self._returned(), *self._raised(child)]) or child.unseen
 
     def _settled(self, travelling: Callable[[], Values]) -> str:
         """Nothing is ever taken out of the heap, so the first doubt is there to stay."""
         growth = -1
-        while growth != self._heap.growth:
-            growth, self._reached = self._heap.growth, {}
+        while growth != self.heap.growth:
+            growth, self._reached = self.heap.growth, {}
             if doubt := self._first_doubt(travelling()):
                 return doubt
             for at in list(self._code.statements):
                 self._code.run(at)
+        for (owner, name), label in self._code.asked.items():
+            if not (owner.change or owner.slots.keys() & {name, VARS}):
+                return f"{label} is not set where it is followed"
         return ""
 
     # What travels.
@@ -80,7 +97,7 @@ class _Proof:
     def _evaluated(self, expression: Expression) -> Values:
         if expression.place == self._at.place and not expression.calls:
             return self._code.evaluate(expression.node, self._at)
-        return self._heap.unknown(f"`{self._sink.title}` has arguments that are given elsewhere")
+        return self.heap.unknown(f"`{self._sink.title}` has arguments that are given elsewhere")
 
     def _arguments(self, but: Expression | None = None) -> Values:
         site = self._call.site.node
@@ -98,33 +115,24 @@ class _Proof:
     def _returned(self) -> Values:
         """Whichever way the pool unpacks the arguments, each parameter may get any of them."""
         if (task := self._call.task) is None:
-            return self._heap.unknown(
-                f"`{self._sink.title}` has arguments that are given elsewhere"
-            )
+            return self.heap.unknown(f"`{self._sink.title}` has arguments that are given elsewhere")
         arguments = self._arguments(but=task)
         is_unpacked = self._sink.called.startswith(("star", "apply"))
         wholes = (value for value in arguments if is_unpacked and value.kind in COLLECTIONS)
         given = Given(self._call.site.node, self._at.label(task.node), [], {})
-        given = given._replace(spread=arguments + self._heap.items(wholes))
-        results = self._code.call(self._evaluated(task), given, self._at.frame)
-        return results + (list(self._raised(task)) if self._sink.to_process else [])
+        given = given._replace(spread=arguments + self.heap.items(wholes))
+        return self._code.call(self._evaluated(task), given, self._at.frame)
 
-    def _raised(self, task: Expression) -> Iterator[Value]:
-        """By the functions that the proof has entered, and by those that the task calls."""
-        entered = list(self._code.in_child or ())
-        raises = [
-            At(frame, place)
-            for frame in entered
-            for place in frames.places_of(frame.scope, "raise", ast.Raise)
-        ]
+    def _raised(self, child: ChildCode) -> Iterator[Value]:
+        """By the calls that the proof has entered, and in any run of the child's other code."""
+        entered = list(self._code.in_child or ()) if self._sink.to_process else []
         scopes = {frame.scope for frame in entered}
-        others = (error.place for error in raising.raised_by(task))
-        raises += (
-            At(self._code.frame(one.scope), one) for one in others if one.scope not in scopes
-        )
-        for at in raises:
-            self._code.include(at)
-            yield from at.frame.raised
+        others = (code.body for code in child.definitions if code.body not in scopes)
+        for frame in *entered, *map(self._code.frame, others):
+            for word, kind in ("raise", ast.Raise), ("assert", ast.Assert):
+                for place in frames.places_of(frame.scope, word, kind):
+                    self._code.include(At(frame, place))
+            yield from list(frame.raised)
 
     # Whether it survives.
 
@@ -155,8 +163,11 @@ class _Proof:
             if not ways <= {"any", by}:
                 return f"`{cls.name}` cannot go by every way, or to every context"
             return self._doubt_about_code(cls) or self._simulator.doubt_about(cls)
-        if self._sink.takes_apart and FACTORY in value.slots:
-            return f"`{self._sink.title}` calls the class of a `defaultdict`"
+        if value.kind == "dict" and by in _COPIERS:  # which pass a `defaultdict`'s factory on
+            is_rebuilt = self._sink.takes_apart and (value.doubt or FACTORY in value.slots)
+            return (
+                f"`{self._sink.title}` may call the class of a `defaultdict`" if is_rebuilt else ""
+            )
         return "" if value.is_function and by in _COPIERS else value.doubt
 
     def _doubt_about_code(self, symbol: Symbol) -> str:
@@ -179,8 +190,8 @@ class _Proof:
             return value.held
         given = Given((value, hook.name), f"`{hook.name}`", [[value]], {})
         if self._sink.takes_apart or not (hook.function and instances.is_entered(hook.function)):
-            return library.not_followed(self._heap, given)
+            return library.not_followed(self.heap, given)
         frame = self._code.called_frame(hook.function, given.key, self._at.frame)
         self._code.saving.add(frame)
         state = self._code.enter_in(frame, hook.function, given)
-        return state + self._heap.read(value, ITEMS)
+        return state + self.heap.read(value, ITEMS)

@@ -7,15 +7,17 @@ from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place
 from lint_rules.dataflow.proving import annotations, frames
 from lint_rules.dataflow.proving.frames import At, Frame
-from lint_rules.dataflow.proving.heap import ATOM, Heap, Slot, Values
+from lint_rules.dataflow.proving.heap import ATOM, Heap, Slot, Value, Values
+from lint_rules.dataflow.proving.premises import Premise, unchanged, word_of
 from lint_rules.dataflow.sources import in_header
 from lint_rules.models import plain
 from lint_rules.semantic import usage
+from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned, Scope
-from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.semantic.symbols import External, Symbol, name_of
 
-_OWN_TO_MODULES = ("__name__", "__file__")
+OWN_TO_MODULES = ("__name__", "__file__")
 
 
 class Variables:
@@ -27,6 +29,7 @@ class Variables:
         self.statements: dict[At, None] = {}
         self.known_calls: dict[ast.Call, Function] = {}  # of private functions
         self.in_child: list[Frame] | None = None  # those entered since a task has begun
+        self.asked: dict[tuple[Value, str], str] = {}  # fields that are read, with their labels
         self._frames: dict[Hashable, Frame] = {}
         self._watched: set[Hashable] = set()
         self._sink = sink
@@ -107,12 +110,21 @@ class Variables:
             return True
         return not self._is_shared(scope) and frames.is_exposed(scope, name)
 
+    def take_as_set(self, scope: Scope, name: str) -> None:
+        """Other files may set a module's names. To replace a library's is left out of account."""
+        binds = reaching.all_binds(name, scope) if scope.owner is None else []
+        if not all(isinstance(bind.symbol, External) for bind in binds):
+            self.heap.premises.add(unchanged(scope.module))
+        if self._is_shared(scope) and any(bind.value for bind in binds):
+            self.heap.premises.add(Premise("attribute", name))
+
     def _bind(self, frame: Frame, name: str) -> None:
         scope, found = frame.scope, Values()
         binds = reaching.all_binds(name, scope)
+        self.take_as_set(scope, name)
         if scope.owner is None and (not binds or scope.has_star_imports):
             symbol = scope.lookup(name)
-            if name in _OWN_TO_MODULES:
+            if name in OWN_TO_MODULES:
                 found.append(ATOM)
             elif not binds or (symbol and getattr(symbol, "scope", None) is not scope):
                 found += self.named(symbol, f"`{name}`")
@@ -138,9 +150,12 @@ class Variables:
         return frames.callers(code.module, code) if isinstance(code, Function) else []
 
     def _given(self, frame: Frame, function: Function, name: str) -> Values:
-        """A parameter, in any run. The calls of a private function fill it in as they are run."""
+        """A parameter, in any run. Calls that are all in sight fill it in as they are run."""
         if frame is self.frame(function.body) and (calls := self._callers(function)):
-            frame.is_followed = True
+            frame.is_followed, module = True, function.module
+            word = function.name if frames.is_private(function) else word_of(module)
+            if not function.is_local:
+                self.heap.premises.add(Premise("private", word, module.source.path))
             self.known_calls.update((call, function) for call, _ in calls)
             for _, place in calls:
                 self.include(At(self.frame(place.scope), place))
@@ -156,7 +171,8 @@ class Variables:
             and function.is_handed_instance
             and [name] == function.positional[:1]
         ):
-            return self.heap.unknown(doubt, owner)  # type: ignore[arg-type]
+            assert isinstance(owner, SourceClass)
+            return annotations.instance_of(self.heap, owner, function, doubt)
         values = annotations.described(self.heap, annotation, function.scope, doubt)
         if name in (variadic.arg for variadic in (signature.vararg, signature.kwarg) if variadic):
             return self.packed(self.frame(function.body), function, name, values)

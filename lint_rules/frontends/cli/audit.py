@@ -15,8 +15,9 @@ def audit(arguments: Namespace) -> bool:
     progress = None if arguments.quiet else lambda total: progress_bar(total, sys.stderr)
     run = Audit(shared_options(arguments), progress)
     path, content = add_inputs(run, arguments)
-    is_stdin = content is not None and run.files
-    calls, errors = run.report([run.outcome(path, content)] if is_stdin else run.outcomes())
+    if content is not None and run.files:
+        run.contents[path] = content
+    calls, errors = run.report([run.outcome(path, content)] if run.contents else run.outcomes())
 
     listed = [call for call in calls if call.verdict in (arguments.only or [call.verdict])]
     text = (formats.as_json if arguments.output_format == "json" else formats.as_text)(listed)

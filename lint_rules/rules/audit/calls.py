@@ -2,10 +2,15 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from lint_rules.dataflow import sent, sinks, start_methods
+from lint_rules.dataflow.places import names
+from lint_rules.dataflow.processes import main_guard
+from lint_rules.dataflow.processes.child import child_of
 from lint_rules.dataflow.proving import proof
+from lint_rules.dataflow.proving.premises import Premise
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.rules import _calls
@@ -13,6 +18,7 @@ from lint_rules.rules._at_calls import path_of
 from lint_rules.rules._calls import FailingCall
 from lint_rules.rules.audit import classes, pools
 from lint_rules.rules.audit.verdicts import FAILS, NEEDS_FORK, OK, UNKNOWN, AuditedCall, Verdict
+from lint_rules.rules.processes import _main_module, _missing_state
 from lint_rules.semantic.scope import Module
 
 _MAX_NAME = 40
@@ -21,19 +27,19 @@ _MAX_NAME = 40
 def audited_calls(module: Module) -> list[AuditedCall]:
     direct = {call.site.node: call for call in sinks.direct_calls(module)}
     told: dict[ast.expr, tuple[SinkCall, Verdict]] = {}
-    for found, verdict in _findings(module):
-        call = _listed_for(found)
-        if call.site.node not in told or verdict.weight > told[call.site.node][1].weight:
-            told[call.site.node] = call, verdict
+    for findings in _failures, _lacks:
+        with suppress(RecursionError):  # `check` gives up too, and a proof does not rest on it
+            for found, verdict in findings(module):
+                call = _listed_for(found)
+                if call.site.node not in told or verdict.weight > told[call.site.node][1].weight:
+                    told[call.site.node] = call, verdict
     for node, call in direct.items():
         if node not in told and _sends(call):
             told[node] = call, _verdict(call)
     listed = [_line(call.site, call.sink.by, verdict) for call, verdict in told.values()]
     for site in pools.untold_sites(module):
         if site.node not in direct and site.node not in told:
-            owner = site.called.at(getattr(site.called.node, "value", site.node))
-            reason = f"`{owner.quoted}` is a pool or a queue of unknown origin"
-            listed.append(_line(site, "multiprocessing", Verdict(UNKNOWN, reason)))
+            listed.append(_line(site, "multiprocessing", _of_unknown_origin(site)))
     return sorted(listed, key=lambda call: (call.span.row, call.span.column, call.call))
 
 
@@ -61,7 +67,7 @@ def _sends(call: SinkCall) -> bool:
 # What `check` finds.
 
 
-def _findings(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
+def _failures(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
     failing_calls = _calls.failing_calls(module)
     for failing in failing_calls:
         code = _calls.code_at_class(failing) or (
@@ -76,6 +82,12 @@ def _findings(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
     for failing in _calls.refused_calls(module):
         if failing not in failing_calls and (excuse := _excuse(failing)):
             yield failing.call, Verdict(UNKNOWN, f"{_what(failing)}, but {excuse}")
+
+
+def _lacks(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
+    for code, rule in ("LW603", _main_module), ("LW602", _missing_state):
+        for call, problem in rule.problems_in(module):
+            yield call, _failure(call, problem.message, code)._replace(name=NEEDS_FORK)
 
 
 def _failure(call: SinkCall, reason: str, code: str) -> Verdict:
@@ -108,5 +120,31 @@ def _verdict(call: SinkCall) -> Verdict:
         is_untold = start_methods.UNTOLD in call.start_methods
         return Verdict(UNKNOWN, f"its start method {'cannot be told' if is_untold else 'varies'}")
     simulator = proof.Simulator(partial(classes.doubt_about, call), classes.is_left_out)
-    doubt = proof.doubt_about(call, simulator)
-    return Verdict(UNKNOWN, doubt) if doubt else Verdict(OK)
+    is_forked = _is_forked(call)
+    doubt, premises, is_annotated = proof.prove(call, simulator, is_forked)
+    if doubt:
+        return Verdict(UNKNOWN, doubt)
+    if call.sink.has_child and not is_forked:
+        if owner := call.site.place.scope.owner:
+            outermost = owner.symbol.partition(".")[0]
+            premises = [*premises, Premise("guarded", outermost, call.module.source.path)]
+        elif not main_guard.is_guarded(call.site.place):
+            return Verdict(UNKNOWN, "it is under no main guard")
+    return Verdict(OK, "if the annotations are true" if is_annotated else "", "", sorted(premises))
+
+
+def _is_forked(call: SinkCall) -> bool:
+    if call.sink.has_child:
+        child = child_of(call)
+        return child is not None and child.call.start_methods == {"fork"}
+    if not call.sink.is_of_pool or names(call.module, "get_context"):
+        return False
+    return start_methods.methods_for([call.module]) == {"fork"}
+
+
+def _of_unknown_origin(site: Expression) -> Verdict:
+    """What every queue takes is safe, whichever this one is."""
+    if (call := pools.as_sent(site)) and (verdict := _verdict(call)).name == OK:
+        return verdict
+    owner = site.called.at(getattr(site.called.node, "value", site.node))
+    return Verdict(UNKNOWN, f"`{owner.quoted}` is a pool or a queue of unknown origin")

@@ -4,9 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.dataflow.places import calls_with, sinks_in_reach
+from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.models.sink_models import POOL_METHODS
+from lint_rules.dataflow.uses import arguments_of
+from lint_rules.models.sink_models import POOL_METHODS, SINKS
 from lint_rules.rules.audit.file import POOL_WORDS, TASK_METHODS
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.trees import last_name
@@ -27,6 +29,16 @@ def untold_sites(module: Module) -> Iterator[Expression]:
                 sources = tracer.trace(site.at(called.value))
                 if any(_may_pickle(tracer, source, site) for source in sources):
                     yield site
+
+
+def as_sent(site: Expression) -> SinkCall | None:
+    """What `put` or `send` does at worst. A pool's task needs more than that to be known."""
+    node = site.node
+    assert isinstance(node, ast.Call)
+    rows = (sink for sink in SINKS if sink.is_of_pool and not sink.has_child)
+    sink = next((sink for sink in rows if sink.called == last_name(node.func)), None)
+    sent = list(map(site.at, arguments_of(node)))
+    return sink and SinkCall(site, sink, sent, None, "", None, None, None)
 
 
 def _may_pickle(tracer: Tracer, source: ValueSource, site: Expression) -> bool:
