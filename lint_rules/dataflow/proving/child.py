@@ -7,9 +7,9 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from lint_rules.dataflow import reaching
-from lint_rules.dataflow.places import inner_binders
+from lint_rules.dataflow.places import Place, inner_binders
 from lint_rules.dataflow.processes import main_guard
-from lint_rules.dataflow.proving import instances
+from lint_rules.dataflow.proving import frames, instances
 from lint_rules.dataflow.proving.premises import Premise, unchanged
 from lint_rules.dataflow.proving.variables import OWN_TO_MODULES, Variables
 from lint_rules.models import plain
@@ -18,7 +18,7 @@ from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Assigned, Definition, Module, Scope
 from lint_rules.semantic.symbols import Symbol, attribute_of, name_of
-from lint_rules.syntax.trees import dotted_name, is_dunder
+from lint_rules.syntax.trees import dotted_name, is_dunder, walk
 
 MAX_DEFINITIONS = 200
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -104,8 +104,7 @@ class ChildCode:
             self._follow(bind.symbol, attributes)
         if scope.owner:
             return
-        places = (bind.place for bind in binds if bind.place)
-        if usage.is_rebound(scope.module, name) or any(map(main_guard.is_guarded, places)):
+        if usage.is_rebound(scope.module, name) or _is_bound_under_guard(scope, name):
             self._may_differ(name)
         elif not binds or scope.has_star_imports:
             self._follow(scope.lookup(name), attributes, name)
@@ -136,13 +135,22 @@ class ChildCode:
             self._lose(f"the child uses `{used}`, which the parent may have set up")
 
 
+def _is_bound_under_guard(scope: Scope, name: str) -> bool:
+    places = [*frames.binders(scope, name)]
+    for block, branch in scope.index[name]:
+        aliases = (node for part in block.parts for node in walk(part) if type(node) is ast.alias)
+        if name in (block.name, *(one.asname or one.name.partition(".")[0] for one in aliases)):
+            places.append(Place(scope, ast.Pass(), block, branch))
+    return any(map(main_guard.is_guarded, places))
+
+
 def _chains(tree: ast.AST) -> Iterator[tuple[ast.Name, ast.expr]]:
     """The dotted names that it reads, each after its first. A definition has its own turn."""
     pending = [tree]
     for node in pending:  # which grows
         match node:
             case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()) if dotted_name(node):
-                yield next(part for part in ast.walk(node) if isinstance(part, ast.Name)), node
+                yield next(part for part in walk(node) if isinstance(part, ast.Name)), node
             case ast.AugAssign(ast.Name() as target, _, value):
                 yield target, target
                 pending.append(value)

@@ -20,20 +20,21 @@ class Premise(NamedTuple):
     """What no code does.
 
     attribute  set an attribute of that name, other than on `self`
-    object     set any attribute of the class or the module of that name, or hand the module on
+    class      set any attribute of that class of `home`
+    module     set any attribute of the module `home`, or hand it on
     base       derive from the class of that name
     private    import or use that name, in another file than `home`
     guarded    get to that function or class of `home`, while a main module is imported
     """
 
-    kind: Literal["attribute", "object", "base", "private", "guarded"]
+    kind: Literal["attribute", "class", "module", "base", "private", "guarded"]
     word: str
     home: str = ""
 
 
 def unchanged(owner: SourceClass | Module) -> Premise:
-    home = owner.source.path if isinstance(owner, Module) else ""
-    return Premise("object", word_of(owner), home)
+    module = owner if isinstance(owner, Module) else owner.module
+    return Premise("module" if owner is module else "class", word_of(owner), module.source.path)
 
 
 def word_of(symbol: Symbol) -> str:
@@ -46,9 +47,9 @@ def objection(premise: Premise, module: Module) -> str:
     match kind:
         case "attribute" if usage.sets_on_others(module, word):
             return f"may set `{word}`"
-        case "object" if _changes(module, word) or (
-            module.source.path == home and _is_open(module)
-        ):
+        case "module" if module.source.path == home and _is_open(module):
+            return "may set its own names without spelling them"
+        case "class" | "module" if _changes(module, premise):
             return f"may change `{word}`"
         case "base" if any(word in map(word_of, cls.mro[1:]) for cls in classes_in(module)):
             return f"derives from `{word}`"
@@ -58,23 +59,20 @@ def objection(premise: Premise, module: Module) -> str:
 
 
 def _is_open(module: Module) -> bool:
-    """Whether it may set its own names without spelling them."""
     return any(names(module, word) for word in ("globals", "exec", "modules"))
 
 
-def _changes(module: Module, word: str) -> bool:
-    for spelling in module.spellings(word):
+def _changes(module: Module, premise: Premise) -> bool:
+    for spelling in module.spellings(premise.word):
         for scope, part in usage.parts_with(module.scope, spelling):
-            nodes = list(walk(part))
-            stored = {store.owner for store in table.assignments(nodes)}
+            nodes = [node for node in walk(part) if isinstance(node, ast.expr)]
+            stored = {store.owner for store in table.assignments(walk(part))}
             dotted = {node.value for node in nodes if isinstance(node, ast.Attribute)}
-            for node in nodes:
-                if isinstance(node, ast.expr) and last_name(node) == spelling:
-                    symbol = scope.resolve(node)
-                    if node in stored and isinstance(symbol, SourceClass | Module):
-                        return True
-                    if node not in dotted and isinstance(symbol, Module):
-                        return True
+            for node in (node for node in nodes if last_name(node) == spelling):
+                is_risky = node in stored or (premise.kind == "module" and node not in dotted)
+                symbol = scope.resolve(node) if is_risky else None
+                if isinstance(symbol, SourceClass | Module) and unchanged(symbol) == premise:
+                    return True
     return False
 
 

@@ -20,6 +20,7 @@ from lint_rules.rules.audit import classes, pools
 from lint_rules.rules.audit.verdicts import FAILS, NEEDS_FORK, OK, UNKNOWN, AuditedCall, Verdict
 from lint_rules.rules.processes import _main_module, _missing_state
 from lint_rules.semantic.scope import Module
+from lint_rules.symbolic.results import Failure
 
 _MAX_NAME = 40
 
@@ -78,7 +79,9 @@ def _failures(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
     for cls in dict.fromkeys(base for bases in lineages for base in bases if base.module is module):
         for code, problem in classes.copy_problems(cls):
             for call in _calls.calls_that_show(problem, cls):
-                yield call, _failure(call, problem.message, code)
+                verdict = _failure(call, problem.message, code)
+                takes_use = isinstance(problem.proof, Failure) and problem.proof.phase == "use"
+                yield call, verdict._replace(name=UNKNOWN) if takes_use else verdict
     for failing in _calls.refused_calls(module):
         if failing not in failing_calls and (excuse := _excuse(failing)):
             yield failing.call, Verdict(UNKNOWN, f"{_what(failing)}, but {excuse}")

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lint_rules.models.sink_models import SINKS
-from lint_rules.rules.candidates import may_call_helper
+from lint_rules.rules.candidates import may_call_helper, may_start_through_helper
 from lint_rules.rules.checking import FileResult, unreadable
 from lint_rules.syntax.text import Source, Unreadable
 from lint_rules.syntax.trees import parse_source
@@ -21,7 +21,8 @@ def audit_source(project: "Project", source: Source) -> FileResult:
     has_sink = project.plain or project.origins.digest(source).sink_words
     is_named = any(entry.may_hold(word[1:]) for word in POOL_WORDS)
     may_use_pool = is_named and any(map(entry.may_call, TASK_METHODS))
-    if not (has_sink or may_use_pool or may_call_helper(project.origins, source)):
+    signs = may_call_helper, may_start_through_helper
+    if not (has_sink or may_use_pool or any(sign(project.origins, source) for sign in signs)):
         return FileResult([], [])
     from lint_rules.rules.audit.calls import audited_calls  # which the cache spares
 
