@@ -41,8 +41,10 @@ def model_of(tracer: Tracer, source: ValueSource, user: Module) -> ValueModel | 
         case Expression(ast.Attribute(attr="__traceback__"), place) if _is_handling(place):
             return KINDS["traceback"]
         case Expression(ast.Attribute(attr=name)) if source.owner and not is_dunder(name):
-            is_enum = tracer.maker_of(source.owner).startswith("enum.")  # whose member it is
-            is_unnamed = is_enum and model_of(tracer, source.owner, user)
+            maker = tracer.maker_of(source.owner)
+            if (whole := value_models.VALUE_MODELS.get(maker)) and name in whole.methods:
+                return whole
+            is_unnamed = maker.startswith("enum.") and model_of(tracer, source.owner, user)
             return value_models.UNNAMED_INSTANCE if is_unnamed else None
         case Expression(ast.Subscript(ast.Name(table), ast.Constant(str(name))), place):
             return KINDS["generated function"] if _is_executed(place.scope, table, name) else None
@@ -64,11 +66,21 @@ def _of_symbol(tracer: Tracer, source: ValueSource) -> ValueModel | None:
 def _of_instance(tracer: Tracer, source: ValueSource, cls: SourceClass) -> ValueModel | None:
     if any(map(cls.find_source, patches.REDUCERS)):
         return None
+    if source.receiver and _is_running_test(source, cls):
+        return KINDS["running test"]
     if source.expression and isinstance(source.node, ast.Call) and cls.derives_from("enum.Enum"):
         return _of_class(tracer, source.expression, source.node)  # Base("Colour", names)
     is_local = cls.is_local and not cls.find_source("__new__") and _is_local(tracer, cls)
     is_refused = is_local and not patches.is_reduced_elsewhere(cls)
     return value_models.LOCAL_INSTANCE if is_refused else None
+
+
+def _is_running_test(source: ValueSource, cls: SourceClass) -> bool:
+    """`self`, in a method that the runner calls. It then holds the runner's result."""
+    method = source.parameter.function.name if source.parameter else ""
+    is_run = method.startswith("test") or method == "setUp"
+    has_hook = any(map(cls.find_source, ("__getstate__", "__deepcopy__")))
+    return is_run and cls.derives_from("unittest.case.TestCase") and not has_hook
 
 
 def _is_local(tracer: Tracer, code: Definition) -> bool:
