@@ -7,11 +7,11 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from lint_rules.dataflow import reaching
-from lint_rules.dataflow.places import Place, inner_binders
+from lint_rules.dataflow.places import Place, guards, inner_binders
 from lint_rules.dataflow.processes import main_guard
 from lint_rules.dataflow.proving import frames, instances
 from lint_rules.dataflow.proving.premises import Premise, unchanged
-from lint_rules.dataflow.proving.variables import OWN_TO_MODULES, Variables
+from lint_rules.dataflow.proving.variables import Variables
 from lint_rules.models import plain
 from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import SourceClass
@@ -89,14 +89,14 @@ class ChildCode:
         for tree in trees:
             inner = inner_binders(scope.module, tree)
             for first, chain in _chains(tree):
-                if first not in inner:
+                if first not in inner or frames.is_in_default(first, inner[first]):
                     name, *attributes = dotted_name(chain).split(".")
                     home = self._variables.frame(scope).home_of(name).scope
                     is_global = name in usage.rebinding_scopes(scope.module)
                     self._variable(scope.module.scope if is_global else home, name, (*attributes,))
 
     def _variable(self, scope: Scope, name: str, attributes: Sequence[str]) -> None:
-        if (scope, name, attributes) in self._read or name in OWN_TO_MODULES:
+        if (scope, name, attributes) in self._read or name == "__file__":
             return
         self._read.add((scope, name, attributes))
         binds = reaching.all_binds(name, scope)
@@ -104,11 +104,14 @@ class ChildCode:
             self._follow(bind.symbol, attributes)
         if scope.owner:
             return
-        if usage.is_rebound(scope.module, name) or _is_bound_under_guard(scope, name):
+        tests = [test.node for place in _binders(scope, name) for test in guards(place)]
+        is_chosen = not all(_is_constant(test, scope) for test in tests)  # as by a main guard
+        if is_chosen or name == "__name__" or usage.is_rebound(scope.module, name):
             self._may_differ(name)
         elif not binds or scope.has_star_imports:
             self._follow(scope.lookup(name), attributes, name)
         self._variables.take_as_set(scope, name)
+        self._scan([] if is_chosen else tests, scope)
         for bind in (bind for bind in binds if not bind.symbol):
             if not (bind.value and bind.how == "=" and _is_constant(bind.value, scope)):
                 self._may_differ(name)
@@ -135,13 +138,13 @@ class ChildCode:
             self._lose(f"the child uses `{used}`, which the parent may have set up")
 
 
-def _is_bound_under_guard(scope: Scope, name: str) -> bool:
+def _binders(scope: Scope, name: str) -> list[Place]:
     places = [*frames.binders(scope, name)]
     for block, branch in scope.index[name]:
         aliases = (node for part in block.parts for node in walk(part) if type(node) is ast.alias)
         if name in (block.name, *(one.asname or one.name.partition(".")[0] for one in aliases)):
             places.append(Place(scope, ast.Pass(), block, branch))
-    return any(map(main_guard.is_guarded, places))
+    return places
 
 
 def _chains(tree: ast.AST) -> Iterator[tuple[ast.Name, ast.expr]]:

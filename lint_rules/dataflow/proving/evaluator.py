@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from lint_rules.dataflow import sinks, start_methods
 from lint_rules.dataflow.places import inner_binders
-from lint_rules.dataflow.proving import annotations, instances, library
+from lint_rules.dataflow.proving import annotations, frames, instances, library
 from lint_rules.dataflow.proving.frames import At
 from lint_rules.dataflow.proving.heap import ATOM, COLLECTIONS, FACTORY, ITEMS, VARS, Value, Values
 from lint_rules.dataflow.proving.library import Given
@@ -78,11 +78,16 @@ class Evaluator(Objects):
             case ast.Return(value):
                 self._give(self.evaluate(value, at) if value else [ATOM], at)
             case ast.Raise(ast.expr() as error):
-                self.heap.add(frame.raised, values := self.evaluate(error, at))
+                values = self.evaluate(error, at)
+                classes = [value for value in values if value.kind == "code"]
+                values += self.call(classes, Given((frame, part), at.label(error), [], {}), frame)
+                self.heap.add(frame.raised, values)
                 if self.in_child is None:  # there it ends the task
                     self.heap.leak(
                         values, f"{at.label(error)} is raised, and a handler may change it"
                     )
+            case ast.Raise() if frames.edits_caught_error(scope):
+                self.heap.add(frame.raised, self.heap.unknown("a handler changes what it raises"))
             case ast.expr() as node:
                 self.evaluate(node, at)
             case ast.Expr(value):
@@ -145,13 +150,7 @@ class Evaluator(Objects):
             case ast.Constant():
                 return [ATOM]
             case ast.Name(name):
-                if isinstance(binder := self._binder(node, at), ast.Lambda):
-                    return heap.unknown(f"`{name}` is a parameter of a function that is passed on")
-                return (
-                    list(self.inner(at.frame, binder, name))
-                    if binder
-                    else self.read(at.frame, name)
-                )
+                return self._variable(node, name, at)
             case ast.Attribute(owner, name):
                 field = at.place.scope.mangle(name)
                 return self.attribute(self.evaluate(owner, at), field, at, at.label(node))
@@ -206,6 +205,16 @@ class Evaluator(Objects):
         if isinstance(node, ast.Compare):  # which an array answers with another
             return heap.unknown(next(doubts, f"{at.label(node)} is not followed"))
         return heap.lose(parts, next(doubts, f"{at.label(node)} is not followed"))
+
+    def _variable(self, node: ast.expr, name: str, at: At) -> Values:
+        binder = self._binder(node, at)
+        if frames.is_in_default(node, binder):  # of the scope, or of a comprehension around it
+            loops = (loop for loop in walk(at.place.part) if isinstance(loop, ast.comprehension))
+            inner = [value for loop in loops for value in self.inner(at.frame, loop, name)]
+            return self.read(at.frame, name) + inner
+        if isinstance(binder, ast.Lambda):
+            return self.heap.unknown(f"`{name}` is a parameter of a function that is passed on")
+        return list(self.inner(at.frame, binder, name)) if binder else self.read(at.frame, name)
 
     def _binder(self, node: ast.expr, at: At) -> ast.AST | None:
         """The lambda or the comprehension whose variable it is."""

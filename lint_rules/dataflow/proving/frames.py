@@ -10,7 +10,7 @@ from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.processes import effects, main_guard
 from lint_rules.dataflow.proving.heap import Slot
-from lint_rules.semantic import usage
+from lint_rules.semantic import table, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
@@ -118,11 +118,23 @@ def _in_headers(scope: Scope) -> set[str]:
                 trees += subject, *(case.guard for case in cases)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 trees += *node.decorator_list, *node.args.defaults, *node.args.kw_defaults
+            case ast.ExceptHandler(kind):
+                trees.append(kind)
             case ast.ClassDef():
                 trees += *node.decorator_list, *node.bases, *node.keywords
             case ast.Call(ast.Name(name), given) if name in _EXPOSING:
                 found.update("" if given and name == "vars" else "*")
     return found | {last_name(node) for tree in trees if tree for node in walk(tree)}
+
+
+def edits_caught_error(scope: Scope) -> bool:
+    owners = (store.owner for store in table.assignments(_nodes(scope)) if store.owner)
+    return not _captured(scope).isdisjoint(map(last_name, owners))
+
+
+def is_in_default(node: ast.AST, binder: ast.AST | None) -> bool:
+    """As the second `row` of `lambda row=row: ...` is, which is no variable of the lambda."""
+    return isinstance(binder, ast.Lambda) and node in walk(binder.args)
 
 
 def comes_after(place: Place, other: Place) -> bool:

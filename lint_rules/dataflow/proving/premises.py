@@ -24,10 +24,11 @@ class Premise(NamedTuple):
     module     set any attribute of the module `home`, or hand it on
     base       derive from the class of that name
     private    import or use that name, in another file than `home`
+    imported   import the module of that name
     guarded    get to that function or class of `home`, while a main module is imported
     """
 
-    kind: Literal["attribute", "class", "module", "base", "private", "guarded"]
+    kind: Literal["attribute", "class", "module", "base", "private", "imported", "guarded"]
     word: str
     home: str = ""
 
@@ -55,6 +56,8 @@ def objection(premise: Premise, module: Module) -> str:
             return f"derives from `{word}`"
         case "private" if module.source.path != home and _uses(module, word):
             return f"uses `{word}` too"
+        case "imported" if imports(module, word):
+            return f"imports `{word}`"
     return ""
 
 
@@ -94,8 +97,10 @@ def leading_to(module: Module, words: set[str]) -> tuple[set[str], bool]:
     while near := [place for place in places if _names_one(place, words)]:
         for place in near:
             places.remove(place)
-            if not place.block.name and any(type(node) is ast.Call for node in walk(place.part)):
-                return words, True
+            for tree in _run_at_once(place.block.statements[0] if place.block.name else place.part):
+                nodes = list(walk(tree))
+                if ast.Call in map(type, nodes) and not words.isdisjoint(map(last_name, nodes)):
+                    return words, True
             words.update(_bound_by(place))
     return words, False
 
@@ -110,6 +115,15 @@ def _names_one(place: Place, words: set[str]) -> bool:
         else []
     )
     return any(last_name(node) in words for tree in trees for node in walk(tree))
+
+
+def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        yield from filter(None, (*node.args.defaults, *node.args.kw_defaults))
+    elif isinstance(node, ast.ClassDef):
+        yield from (tree for part in node.body for tree in _run_at_once(part))
+    else:
+        yield node
 
 
 def _bound_by(place: Place) -> Iterator[str]:

@@ -17,7 +17,7 @@ from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.semantic.symbols import External, Symbol, name_of
 
-OWN_TO_MODULES = ("__name__", "__file__")
+_OWN_TO_MODULES = ("__name__", "__file__")
 
 
 class Variables:
@@ -90,6 +90,8 @@ class Variables:
             self.heap.leak(values, reason)
         elif (frame, name) not in self._watched:
             self._watched.add((frame, name))
+            if frame.scope.owner is None:
+                self.heap.premises.add(Premise("imported", "__main__"))
             for place in frames.mentions(frame.scope, name):
                 self.include(At(self.frame(place.scope, frame), place))
 
@@ -124,7 +126,7 @@ class Variables:
         self.take_as_set(scope, name)
         if scope.owner is None and (not binds or scope.has_star_imports):
             symbol = scope.lookup(name)
-            if name in OWN_TO_MODULES:
+            if name in _OWN_TO_MODULES:
                 found.append(ATOM)
             elif not binds or (symbol and getattr(symbol, "scope", None) is not scope):
                 found += self.named(symbol, f"`{name}`")

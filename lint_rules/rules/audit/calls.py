@@ -128,7 +128,7 @@ def _verdict(call: SinkCall) -> Verdict:
     if doubt:
         return Verdict(UNKNOWN, doubt)
     if call.sink.has_child and not is_forked:
-        if owner := call.site.place.scope.owner:
+        if (owner := call.site.place.scope.owner) and not owner.is_class:
             outermost = owner.symbol.partition(".")[0]
             premises = [*premises, Premise("guarded", outermost, call.module.source.path)]
         elif not main_guard.is_guarded(call.site.place):
