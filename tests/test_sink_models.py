@@ -102,6 +102,14 @@ CALLS = {
         "",
         "ours, theirs = multiprocessing.Pipe()\nours.send(VALUE)",
     ),
+    "multiprocessing.managers.BaseManager.start": (
+        "multiprocessing.managers",
+        "",
+        (
+            "spawn = multiprocessing.get_context('spawn')\n"
+            "multiprocessing.managers.BaseManager(ctx=spawn).start(work, [VALUE])"
+        ),
+    ),
     "multiprocessing.Manager.dict.__setitem__": ("", "", MANAGER + "manager.dict()['a'] = VALUE"),
     "multiprocessing.Manager.list.append": ("", "", MANAGER + "manager.list().append(VALUE)"),
     "multiprocessing.Manager.Queue.put": ("", "", MANAGER + "manager.Queue().put(VALUE)"),
