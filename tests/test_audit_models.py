@@ -51,6 +51,7 @@ SPECIAL = {
     "gzip.open": lambda call: _lines(call("file")),
     "tempfile.mkdtemp": lambda call: call(dir="."),
     "random.randrange": lambda call: call(2),
+    "re.split": lambda call: call("a", "bab"),
     "time.sleep": lambda call: call(0),
 }
 

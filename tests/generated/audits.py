@@ -1,14 +1,21 @@
 """`audit` on the journeys, and on ways that hide a value: edits, aliases, escapes and subclasses.
 
+A tenth of the programs have a task that may read what its parent has set.
+
 python -m tests.generated.audits --seed 7 --count 2000 --show 3
 """
 
+import random
+import sys
+from types import SimpleNamespace
+
+from lint_rules.rules.audit.verdicts import VERDICTS
 from lint_rules.workspace.audit import Audit
 from lint_rules.workspace.settings.options import Options
 
-from . import journeys
+from . import children, journeys
 from .journeys import CLEARER, DROPPER, FORK, SETTER, Grammar, Way, holder
-from .writing import attempt, block, define, klass, lines
+from .writing import Dice, attempt, block, define, klass, lines
 
 PLAIN = ("1.5", "b'bytes'", "None", "[1, 'a']", "{'a': (1, 2)}", "'a b'.split()", "os.getcwd()")
 PLAIN += ("{1, 2}", "range(3)", "ValueError('no')", "len", "[n * 2 for n in range(3)]")
@@ -224,26 +231,30 @@ GRAMMARS = (
 )
 
 
-def verdicts_in(folder):
+def worst_verdict(folder):
     audit = Audit(Options(isolated=True))
     audit.add_paths([str(folder)])
     calls, errors = audit.report(audit.outcomes())
     assert not errors
-    return {call.verdict for call in calls}
+    return max((call.verdict for call in calls), key=VERDICTS.index, default="unlisted")
 
 
 def outcomes(seed, programs, root):
     """For each program: how CPython and `audit` come out, and its files."""
     for number, grammar in enumerate(GRAMMARS):
         (home := root / str(number)).mkdir()
-        share = programs * (1, 3)[number] // 4
+        share = programs * (2, 7)[number] // 10
         for folder, files in journeys.written(seed, share, home, grammar):
-            verdicts = verdicts_in(folder)
-            worst = next(
-                (one for one in ("fails", "needs-fork", "unknown", "ok") if one in verdicts),
-                "unlisted",
+            yield (
+                f"{'fails' if journeys.fails(folder) else 'works'}: {worst_verdict(folder)}",
+                files,
             )
-            yield f"{'fails' if journeys.fails(folder) else 'works'}: {worst}", files
+    dice = Dice(random.Random(f"{seed} children").randrange)
+    (home := root / "children").mkdir()
+    for _ in range(programs // 10 if sys.platform == "linux" else 0):
+        (script := home / "main.py").write_text(text := children.write(dice))
+        differs = children.judge(SimpleNamespace(__file__=script))["LW602"]
+        yield f"{'fails' if differs else 'works'}: {worst_verdict(home)}", {"main": text}
 
 
 if __name__ == "__main__":
