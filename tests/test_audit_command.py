@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from driving import codes, parsed
@@ -287,6 +288,12 @@ def test_a_cached_ok_follows_the_other_files(write, audit):
     assert verdicts(audit("a.py", "b.py")) == ["ok", "fails"]
     write({"c.py": "import a\nsave = a._save\n"})
     assert [call["reason"] for call in audit("a.py")] == ["`c` uses `_save` too"]
+
+
+def test_where_the_rules_give_up_the_calls_are_still_judged(write, audit, monkeypatch):
+    monkeypatch.setattr("lint_rules.rules._calls.failing_calls", Mock(side_effect=RecursionError))
+    write({"jobs.py": JOBS})
+    assert verdicts(audit()) == ["unknown", "ok", "unknown", "unknown"]
 
 
 def test_check_does_not_import_the_prover(write):

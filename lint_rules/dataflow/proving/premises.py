@@ -13,7 +13,7 @@ from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import Symbol, name_of
-from lint_rules.syntax.trees import last_name, walk
+from lint_rules.syntax.trees import last_name, parse_source, walk
 
 
 class Premise(NamedTuple):
@@ -80,7 +80,7 @@ def _changes(module: Module, premise: Premise) -> bool:
 
 
 def _uses(module: Module, word: str) -> bool:
-    for node in usage.nodes_with(module, word):
+    for node in walk(parse_source(module.source)):
         match node:
             case ast.Attribute(attr=name) | ast.Constant(str(name)) if name == word:
                 return True

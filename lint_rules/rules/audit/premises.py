@@ -30,8 +30,11 @@ class Objections:
             else:
                 paths = path, premise.home, *self._index.naming(premise.word)
                 found = (self._objection(premise, other) for other in paths if other)
-            if reason := next(filter(None, found), ""):
-                return reason
+            try:
+                if reason := next(filter(None, found), ""):
+                    return reason
+            except RecursionError:
+                return f"the code that uses `{premise.word}` is nested too deeply"
         return ""
 
     def _in(self, paths: list[str], work: Callable[[Module], T]) -> Iterator[T]:
