@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place, places_with
+from lint_rules.dataflow.processes import effects, main_guard
 from lint_rules.dataflow.proving.heap import Slot
-from lint_rules.semantic import usage
+from lint_rules.semantic import table, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
@@ -117,11 +118,23 @@ def _in_headers(scope: Scope) -> set[str]:
                 trees += subject, *(case.guard for case in cases)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 trees += *node.decorator_list, *node.args.defaults, *node.args.kw_defaults
+            case ast.ExceptHandler(kind):
+                trees.append(kind)
             case ast.ClassDef():
                 trees += *node.decorator_list, *node.bases, *node.keywords
             case ast.Call(ast.Name(name), given) if name in _EXPOSING:
                 found.update("" if given and name == "vars" else "*")
-    return found | {node.id for tree in trees if tree for node in _names(tree)}
+    return found | {last_name(node) for tree in trees if tree for node in walk(tree)}
+
+
+def edits_caught_error(scope: Scope) -> bool:
+    owners = (store.owner for store in table.assignments(_nodes(scope)) if store.owner)
+    return not _captured(scope).isdisjoint(map(last_name, owners))
+
+
+def is_in_default(node: ast.AST, binder: ast.AST | None) -> bool:
+    """As the second `row` of `lambda row=row: ...` is, which is no variable of the lambda."""
+    return isinstance(binder, ast.Lambda) and node in walk(binder.args)
 
 
 def comes_after(place: Place, other: Place) -> bool:
@@ -137,9 +150,11 @@ def is_private(function: Function) -> bool:
 
 @memoised
 def callers(module: Module, function: Function) -> list[tuple[ast.Call, Place]]:
-    """Those of a private function, if its file does nothing with its name but call it."""
+    """Those of a private function or a script's, if its file only ever calls it."""
     name, is_method = function.name, function.scope.is_class
-    if not is_private(function) or {*function.decorator_names} - {"staticmethod", "classmethod"}:
+    if not (is_private(function) or (not is_method and _is_script(module))):
+        return []
+    if {*function.decorator_names} - {"staticmethod", "classmethod"}:
         return []
     found = []
     for place in places_with(module.scope, name):
@@ -152,10 +167,15 @@ def callers(module: Module, function: Function) -> list[tuple[ast.Call, Place]]:
                 if node not in called or not _means(node, place.scope, function):
                     return []
                 found.append((called[node], place))
-    is_hidden = not is_method and (
-        usage.is_rebound(module, name) or name in _in_headers(function.scope)
-    )
-    return [] if is_hidden else found
+    is_hidden = usage.is_rebound(module, name) or name in _in_headers(module.scope)
+    return [] if is_hidden or (not is_method and is_exposed(function.scope, name)) else found
+
+
+@memoised
+def _is_script(module: Module) -> bool:
+    """It has a main guard, and is in no package, through which other projects could use it."""
+    is_alone = not module.is_package and "." not in module.qualified_name
+    return is_alone and any(map(main_guard.is_guarded, effects.statements(module.scope)))
 
 
 def _means(node: ast.AST, scope: Scope, function: Function) -> bool:
