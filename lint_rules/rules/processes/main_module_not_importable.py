@@ -22,6 +22,7 @@ A `Pool` replaces each worker that dies, so the program may print the error with
 RuntimeError: An attempt has been made to start a new process before the
         current process has finished its bootstrapping phase.
 AttributeError: Can't get attribute 'square' on <module '__main__' (built-in)>
+AttributeError: module '__main__' has no attribute 'square'
 BrokenProcessPool: A process in the process pool was terminated abruptly
 ```
 

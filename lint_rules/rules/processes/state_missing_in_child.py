@@ -78,7 +78,8 @@ State that an initializer, the task, another task of the pool or an import may s
 is taken back, or that sets the value it had; caches; a fallback for an argument that is left out;
 items of a database's client or a manager; a pool or an initializer of unknown origin; and
 [fork that is chosen](../values.md#what-is-left-alone). It does not know the state inside other
-libraries, but for `logging`. If only debug messages are lost, it is a warning.
+libraries, but for `logging`, nor what `mock.patch` replaces. If only debug messages are lost,
+it is a warning.
 
 ## Fix
 
