@@ -10,6 +10,7 @@ from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
+from lint_rules.semantic.functions import Function
 from lint_rules.syntax.trees import last_name, walk
 
 _WALKERS = {"iter", "enumerate", "zip", "list", "tqdm"}
@@ -17,6 +18,8 @@ _WALKERS = {"iter", "enumerate", "zip", "list", "tqdm"}
 
 def is_launched(call: SinkCall) -> bool:
     """By the code on the way to it, outside any main guard. An executor's tasks have own calls."""
+    if any(map(_is_kept_for_later, call.links, call.links[1:])):
+        return False
     methods, made = call.sink.started_by, call.links[-1].node
     if not methods:
         return True
@@ -28,6 +31,15 @@ def is_launched(call: SinkCall) -> bool:
                 if any(source.node is made for at in asked for source in Tracer().trace(at)):
                     return True
     return False
+
+
+def _is_kept_for_later(caller: Expression, inner: Expression) -> bool:
+    """As in `rows = read()`, which runs nothing yet of a generator or a coroutine."""
+    function = inner.place.scope.owner
+    if not isinstance(function, Function) or not isinstance(caller.place.part, ast.Assign):
+        return False
+    is_suspended = function.is_generator or isinstance(function.block.head, ast.AsyncFunctionDef)
+    return is_suspended and caller.place.part.value is caller.node
 
 
 def _asked(place: Place, methods: Sequence[str]) -> Iterator[ast.expr]:

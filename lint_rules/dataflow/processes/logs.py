@@ -129,6 +129,8 @@ def _sets_up(*reaches: Reach) -> bool:
         is_muting = any(last_name(node) == "NullHandler" for node in walk(call.effect.at.node))
         if (call.called in _SET_UP and not is_muting) or conventions.sets_up_logging(call.called):
             return True
+        if call.called == "StreamHandler" or _keeps(call.called):
+            return True
         if call.called == "install" and _spelled(call.effect.at) in _FOR_ROOT:
             return True
     return False

@@ -3,6 +3,7 @@
 Unlike those of `imported.py`, these need not pass anything on: `main()` may be one.
 """
 
+import ast
 from collections.abc import Iterator
 
 from lint_rules.dataflow import helpers, sinks
@@ -17,6 +18,7 @@ from lint_rules.semantic.origins import Digest, Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
+from lint_rules.syntax.trees import dotted_name
 
 MAX_FILES = 2  # on the way, besides the one that is checked
 
@@ -40,8 +42,16 @@ def starts_in(module: Module, files: int = MAX_FILES) -> list[SinkCall]:
 
 def _made_at(site: Expression) -> list[Call]:
     """The call of a decorator's wrapper, and that of the function which it wraps."""
-    calls = (*helpers.traced_call(site), state.call_of(site))
-    return list({call.function: call for call in calls if call}.values())
+    traced = helpers.traced_call(site)
+    wrapped = state.call_of(site) if all(_calls_through(call.function) for call in traced) else None
+    return list({call.function: call for call in (*traced, wrapped) if call}.values())
+
+
+def _calls_through(wrapper: Function) -> bool:
+    """Whether it calls a parameter of the function around it, and does not keep that for later."""
+    given = getattr(wrapper.scope.owner, "parameters", ())
+    calls = (node for node in wrapper.nodes if isinstance(node, ast.Call)) if given else ()
+    return any(dotted_name(call.func) in given for call in calls)
 
 
 def starting_words(origins: Origins, source: Source, files: int = MAX_FILES) -> set[str]:

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.dataflow import containers, reaching
+from lint_rules.dataflow import containers, excuses, reaching
+from lint_rules.dataflow.places import places_with, spellings
 from lint_rules.dataflow.processes import main_guard
 from lint_rules.dataflow.processes.child import Child
 from lint_rules.dataflow.processes.reach import Reached
@@ -12,6 +13,7 @@ from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.value_models import IN_MEMORY
 from lint_rules.semantic import conventions
 from lint_rules.semantic.scope import Assigned, Module
+from lint_rules.syntax.trees import last_name, walk
 
 
 def unset_in(child: Child) -> Iterator[tuple[Reached, Reached]]:
@@ -24,8 +26,15 @@ def unset_in(child: Child) -> Iterator[tuple[Reached, Reached]]:
     for write in _lasting(child.before.of("write", "reset")) if reads else ():
         near = reads.get((write.state.home, write.state.path[0]), ())
         missing = next((read for read in near if write.state.changes(read.state)), None)
-        if missing and _matters(write) and not _is_made_up_for(write, child):
+        is_harmful = missing and _matters(write) and not _expects_no_name(missing)
+        if missing and is_harmful and not _is_made_up_for(write, child):
             yield write, missing
+
+
+def _expects_no_name(read: Reached) -> bool:
+    """A wider handler may only be hiding the failure."""
+    place = read.effect.at.place
+    return excuses.is_handled(place, "NameError") and not excuses.is_handled(place, "KeyError")
 
 
 def _root(state: State) -> State:
@@ -55,8 +64,22 @@ def _matters(write: Reached) -> bool:
     if isinstance(effect.at.place.part, ast.Import | ast.ImportFrom):
         return is_unset(state)
     if effect.value and (first := _first_value(state)):
-        return ast.dump(first) != ast.dump(effect.value)
+        return ast.dump(first) != ast.dump(effect.value) and not _is_exported(write, first)
     return not state.path[-1].startswith("[") or _is_in_memory(write)
+
+
+def _is_exported(write: Reached, first: ast.expr) -> bool:
+    """Whether an import reads it from the environment, which the writer sets as well."""
+    home, scope = write.state.home, write.effect.at.place.scope
+    words = spellings(home, "environ", "getenv") if isinstance(home, Module) else set()
+    if words.isdisjoint(map(last_name, walk(first))):
+        return False
+    places = places_with(scope, "environ", *spellings(scope.module, "environ"), nested=False)
+    return any(
+        isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+        for place in places
+        for node in walk(place.part)
+    )
 
 
 def _first_value(state: State) -> ast.expr | None:

@@ -74,7 +74,8 @@ def with_tax(prices):
 
 ## What it leaves alone
 
-State that an initializer, the task, another task of the pool or an import may set up; a write that
+State that an initializer, the task, another task of the pool or an import may set up; a name
+whose NameError the task catches; a value that comes through the environment; a write that
 is taken back, or that sets the value it had; caches; a fallback for an argument that is left out;
 items of a database's client or a manager; a pool or an initializer of unknown origin; and
 [fork that is chosen](../values.md#what-is-left-alone). It does not know the state inside other
