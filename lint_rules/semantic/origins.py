@@ -33,6 +33,7 @@ class Digest:
         self.checksum = hash(source.text)
         self.bindings = entry.bindings
         self.classes = entry.classes
+        self.redefined = entry.redefined
         self.sink_words = sinks.words_in(entry)
         self.may_have_hook = bool(entry.classes) and any(map(entry.may_hold, _HOOK_SIGNS))
         self.memo: dict[Any, Any] = {}
@@ -160,8 +161,9 @@ class Origins:
             imports = (
                 [Import(f".{first}", "", first)] if is_module else digest.bindings.get(first, [])
             )
-        if not imports:
+        if not imports or first in digest.redefined:
             yield digest, first
+        if not imports:
             stars = digest.bindings.get("*", []) if first and first not in digest.classes else []
             imports = [
                 star._replace(name=first) for star in stars if len(stars) <= MAX_STAR_IMPORTS

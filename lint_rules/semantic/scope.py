@@ -348,6 +348,10 @@ class Scope:
                 return starred
         return self._choose(usual, fallbacks) if len(named) > 1 else next(iter(named), None)
 
+    def binders(self, name: str) -> list[bindings.Placed]:
+        """The blocks that bind the name. The index may list others too."""
+        return [placed for placed in self.index[name] if self._binding(placed[0], name)]
+
     def for_type_checkers(self, name: str) -> Binding | None:
         """An import that never runs. A package that loads its modules lazily declares them so."""
         imports = (block for block, _ in self.index[name] if block.keyword == "import")

@@ -25,6 +25,7 @@ from lint_rules.syntax.search import (
 )
 
 _CALLED = re.compile(r"(\w++(?:\.\w++)*+)(?:[\s)]*+[(#\\]|\s++(?:def|async|@))")
+_DEFINED = re.compile(r"def[\s\\]++(\w++)")
 _DUNDER = re.compile(r"__\w+__")
 # Any decorator but a simple one that stands before a function or another decorator.
 _CLASS_DECORATOR = r"@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"
@@ -76,6 +77,11 @@ class Entry:
             for imported in listed.imports():
                 found.setdefault(imported.bound, []).append(imported)
         return found
+
+    @property
+    def redefined(self) -> set[str]:
+        """What it seems both to import and to define, as when a docstring shows the import."""
+        return self.bindings.keys() & {*_DEFINED.findall(self._text), *self.classes}
 
     @lazy
     def imported_words(self) -> set[str]:

@@ -48,16 +48,17 @@ def statements(scope: Scope) -> Iterator[Place]:
 def of_function(function: Function) -> list[Effect]:
     found = [effect for place in statements(function.body) for effect in of_statement(place)]
     if function.is_generator:  # what a context manager sets on its way out, it takes back
-        ends = (node for node in function.nodes if isinstance(node, ast.Yield))
-        row = min((node.lineno for node in ends), default=0)
-        found = [
-            _undoing(effect) if 0 < row < effect.at.node.lineno else effect for effect in found
-        ]
+        end = min((_start(node) for node in function.nodes if type(node) is ast.Yield), default=())
+        found = [_undoing(one) if end and end < _start(one.at.node) else one for one in found]
     header = Place(function.scope, function.block.head, function.block, None)
     for decorator in function.decorators:
         called = Expression(getattr(decorator, "func", decorator), header)
         found += may_run(function.scope.resolve(called.node), called)
     return found
+
+
+def _start(node: ast.expr) -> tuple[int, ...]:
+    return node.lineno, node.col_offset
 
 
 def of_statement(place: Place) -> list[Effect]:

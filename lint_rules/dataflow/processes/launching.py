@@ -35,11 +35,11 @@ def is_launched(call: SinkCall) -> bool:
 
 def _is_kept_for_later(caller: Expression, inner: Expression) -> bool:
     """As in `rows = read()`, which runs nothing yet of a generator or a coroutine."""
-    function = inner.place.scope.owner
-    if not isinstance(function, Function) or not isinstance(caller.place.part, ast.Assign):
+    function, statement = inner.place.scope.owner, caller.place.part
+    if not (isinstance(function, Function) and isinstance(statement, ast.Assign | ast.AnnAssign)):
         return False
     is_suspended = function.is_generator or isinstance(function.block.head, ast.AsyncFunctionDef)
-    return is_suspended and caller.place.part.value is caller.node
+    return is_suspended and statement.value is caller.node
 
 
 def _asked(place: Place, methods: Sequence[str]) -> Iterator[ast.expr]:

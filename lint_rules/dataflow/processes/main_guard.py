@@ -19,15 +19,16 @@ def is_guarded(place: Place) -> bool:
 
 def is_only_in_parent(module: Module, name: str) -> bool:
     """Whether all that binds a global stands under a main guard."""
-    binders = module.scope.index[name]
+    binders = module.scope.binders(name)
     places = (Place(module.scope, ast.Pass(), block, branch) for block, branch in binders)
     return bool(binders) and all(map(is_guarded, places))
 
 
 def may_guard(tests: Iterable[Test]) -> bool:
     """Whether one of them may tell the child from its parent, as `is_main` does."""
-    untold = (test.node for test in tests if _in_child(test.node) is not test.outcome)
-    names = (last_name(node) for test in untold for node in walk(test))
+    untold = (test for test in tests if _in_child(test.node) is not test.outcome)
+    spelled = ((test.place.scope, last_name(node)) for test in untold for node in walk(test.node))
+    names = (scope.unalias(name).rpartition(".")[2] for scope, name in spelled)
     return any(name in _TELL_PROCESSES_APART or "main" in name.lower() for name in names)
 
 
