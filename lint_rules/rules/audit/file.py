@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lint_rules.models.sink_models import SINKS
+from lint_rules.rules.audit.pool_words import POOL_WORDS, TASK_METHODS
 from lint_rules.rules.candidates import may_call_helper, may_start_through_helper
 from lint_rules.rules.checking import FileResult, unreadable
 from lint_rules.syntax.text import Source, Unreadable
@@ -10,9 +10,6 @@ from lint_rules.syntax.trees import parse_source
 
 if TYPE_CHECKING:
     from lint_rules.semantic.project import Project
-
-TASK_METHODS = {sink.called for sink in SINKS if sink.is_of_pool and sink.task}
-POOL_WORDS = ("pool", "executor")  # in the name of what is taken for one
 
 
 def audit_source(project: "Project", source: Source) -> FileResult:

@@ -9,7 +9,7 @@ from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of
 from lint_rules.models.sink_models import POOL_METHODS, SINKS
-from lint_rules.rules.audit.file import POOL_WORDS, TASK_METHODS
+from lint_rules.rules.audit.pool_words import POOL_WORDS, TASK_METHODS
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.trees import last_name
 
