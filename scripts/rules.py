@@ -34,7 +34,8 @@ def registry() -> str:
     rows = {}
     for module in pkgutil.walk_packages(rules.__path__, f"{rules.__name__}."):
         path = module.name.removeprefix(f"{rules.__name__}.")
-        if "." in path and "._" not in path:  # a public module in a group's folder
+        is_in_group = "." in path and not path.startswith("audit.")
+        if is_in_group and "._" not in path:
             importlib.import_module(module.name)
             name = path.rpartition(".")[2].replace("_", "-")
             codes = [code for code, row in DECLARED.items() if row["name"] == name]

@@ -170,6 +170,7 @@ def inner_binders(module: Module, part: ast.AST) -> dict[ast.AST, ast.AST]:
         binders: dict[str, ast.AST] = {}
         if isinstance(outer, ast.Lambda):
             binders = {node.arg: outer for node in walk(outer.args) if isinstance(node, ast.arg)}
+            outside = set(walk(outer.args))  # as the second `row` of `lambda row=row: ...` is
         elif loops := getattr(outer, "generators", None):
             binders = {last_name(node): loop for loop in loops for node in walk(loop.target)}
             outside = set(walk(loops[0].iter))

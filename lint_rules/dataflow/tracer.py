@@ -65,12 +65,13 @@ class Tracer:
         self._depth = depth
         self.steps = 0
         self._open: set[ast.expr] = set()
+        self._filling = 0  # calls whose arguments are being filled in, one within another
         self._called: tuple[Expression | None, ValueSource] = None, _ALWAYS
 
     def trace(self, expression: Expression) -> list[ValueSource]:
         node, place, calls = expression
         self.steps += 1
-        if self.steps > MAX_STEPS or len(self._open) > MAX_OPEN:
+        if self.steps > MAX_STEPS or max(len(self._open), self._filling) > MAX_OPEN:
             return [TOO_FAR]
         if node in self._open:
             return [unknown("it is made from itself")]
@@ -81,7 +82,9 @@ class Tracer:
         finally:
             self._open.remove(node)
         for call in calls if any(not source.is_closed for source in found) else ():
+            self._filling += 1
             found = self._fill_in(found, call)
+            self._filling -= 1
         return found
 
     def sole(self, expression: Expression) -> ValueSource:

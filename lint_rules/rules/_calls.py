@@ -150,8 +150,20 @@ def calls_that_show(problem: Problem, cls: SourceClass) -> Iterator[SinkCall]:
     for other in cls, *cls.subclasses:
         for call in sent.calls_sending(other):
             is_met = call.sink.by in (problem.shows_under or [call.sink.by])
-            if is_met and (not is_raised or _round_trips.raised(other, call.sink.by)):
+            if (
+                is_met
+                and not _is_sender(problem, call)
+                and (not is_raised or _round_trips.raised(other, call.sink.by))
+            ):
                 yield call
+
+
+def _is_sender(problem: Problem, call: SinkCall) -> bool:
+    """Whether what fails on a copy is the very method that sends one, and so runs in the parent."""
+    failure, method = problem.proof, call.links[-1].place.scope.owner
+    if not (method and isinstance(failure, Failure) and call.sink.to_process):
+        return False
+    return failure.phase == "use" and failure.trace.entry == method.name
 
 
 def fields_failing(cls: SourceClass) -> set[str]:

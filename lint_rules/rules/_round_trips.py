@@ -74,7 +74,7 @@ def raised(
     """By the operation, on some instance that is made with those."""
     from lint_rules.symbolic.scenarios import simulate
 
-    failures = simulate(cls, *_round_trip(cls, by, arguments)).failures
+    failures = simulate(cls, *round_trip(cls, by, arguments)).failures
     return next((found for found in failures if found.phase != "build"), None)
 
 
@@ -85,7 +85,7 @@ def _surely_raised(
     from lint_rules.symbolic.scenarios import always
 
     failure = raised(cls, by, arguments)
-    steps = _round_trip(cls, by, arguments)
+    steps = round_trip(cls, by, arguments)
     return failure if failure and always(cls, lambda path: path.failure, *steps) else None
 
 
@@ -93,14 +93,14 @@ def _raised_in_use(cls: SourceClass, by: Transport, user: Function, field: str) 
     """By a method that uses the copy's field."""
     from lint_rules.symbolic.scenarios import simulate, use
 
-    failures = simulate(cls, *_round_trip(cls, by, ANY_ARGUMENTS), use(user, field)).failures
+    failures = simulate(cls, *round_trip(cls, by, ANY_ARGUMENTS), use(user, field)).failures
     in_use = (found for found in failures if found.phase == "use")
     return next(
         (found for found in in_use if found.missing == field or "None" in found.reason), None
     )
 
 
-def _round_trip(
+def round_trip(
     cls: SourceClass, by: Transport, arguments: tuple[Argument, ...]
 ) -> tuple[Action, ...]:
     from lint_rules.symbolic import scenarios

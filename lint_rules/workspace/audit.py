@@ -48,10 +48,10 @@ class Audit(Check):
         from lint_rules.workspace import withdrawal
 
         settings = self.files[path]
-        key = settings, withdrawal._extent(path, settings, self.options)
+        key = settings, withdrawal.extent_of(path, settings, self.options)
         if key not in self._objections:
             index = ProjectIndex(withdrawal.files_within(key[1]), self.contents)
-            project = Project(settings.environment, overlay=withdrawal._overlay(self.contents))
+            project = Project(settings.environment, overlay=withdrawal.overlay_of(self.contents))
             self._objections[key] = Objections(project, index)
         reason = self._objections[key].to_any(call.premises, path)
         return call._replace(verdict=UNKNOWN, reason=reason) if reason else call

@@ -27,7 +27,7 @@ def answered(
 ) -> set[Finding]:
     projects: dict[tuple[Settings, tuple[str, ...]], Findings] = {}
     for path, findings in tentative.items():
-        extent = _extent(path, files[path], options)
+        extent = extent_of(path, files[path], options)
         projects.setdefault((files[path], extent), {})[path] = findings
     withdrawn: set[Finding] = set()
     for (settings, extent), found in projects.items():
@@ -38,7 +38,7 @@ def answered(
     return withdrawn
 
 
-def _extent(path: str, settings: Settings, options: Options) -> tuple[str, ...]:
+def extent_of(path: str, settings: Settings, options: Options) -> tuple[str, ...]:
     """Where its users may be. The working folder, which stands in for a root, has no say."""
     if not (settings.environment.is_loose or options.isolated or options.config):
         return (settings.extent(path),)
@@ -77,7 +77,7 @@ def _answered_in(
 
     stamps = {path: stamp(path) for path in (*paths, *found)} if cache else {}
     index = ProjectIndex([*paths, *found], texts)
-    project = Project(settings.environment, overlay=_overlay(texts))
+    project = Project(settings.environment, overlay=overlay_of(texts))
     may_fork = any(finding.unless_forked for findings in found.values() for finding in findings)
     forked = run_under_fork(project, index) if may_fork else set()
     results = {
@@ -99,7 +99,7 @@ def _answered_in(
     return [finding for findings in results.values() for finding in findings]
 
 
-def _overlay(texts: Texts) -> dict[str, Source]:
+def overlay_of(texts: Texts) -> dict[str, Source]:
     overlay = {}
     for path, text in texts.items():
         with suppress(Unreadable):  # its own check reports that

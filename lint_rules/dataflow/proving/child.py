@@ -89,7 +89,7 @@ class ChildCode:
         for tree in trees:
             inner = inner_binders(scope.module, tree)
             for first, chain in _chains(tree):
-                if first not in inner or frames.is_in_default(first, inner[first]):
+                if first not in inner:
                     name, *attributes = dotted_name(chain).split(".")
                     home = self._variables.frame(scope).home_of(name).scope
                     is_global = name in usage.rebinding_scopes(scope.module)

@@ -208,10 +208,6 @@ class Evaluator(Objects):
 
     def _variable(self, node: ast.expr, name: str, at: At) -> Values:
         binder = self._binder(node, at)
-        if frames.is_in_default(node, binder):  # of the scope, or of a comprehension around it
-            loops = (loop for loop in walk(at.place.part) if isinstance(loop, ast.comprehension))
-            inner = [value for loop in loops for value in self.inner(at.frame, loop, name)]
-            return self.read(at.frame, name) + inner
         if isinstance(binder, ast.Lambda):
             return self.heap.unknown(f"`{name}` is a parameter of a function that is passed on")
         return list(self.inner(at.frame, binder, name)) if binder else self.read(at.frame, name)

@@ -132,11 +132,6 @@ def edits_caught_error(scope: Scope) -> bool:
     return not _captured(scope).isdisjoint(map(last_name, owners))
 
 
-def is_in_default(node: ast.AST, binder: ast.AST | None) -> bool:
-    """As the second `row` of `lambda row=row: ...` is, which is no variable of the lambda."""
-    return isinstance(binder, ast.Lambda) and node in walk(binder.args)
-
-
 def comes_after(place: Place, other: Place) -> bool:
     """Whether it cannot run before the other, in one run of their scope."""
     loops = {clause for clause in (other.block, *other.clauses) if clause.keyword in _LOOPS}

@@ -38,7 +38,7 @@ def doubt_about(call: SinkCall, cls: SourceClass) -> str:
     for code, problem in (found for base in cls.lineage for found in copy_problems(base)):
         if problem.harm not in ("holding", "rare"):
             return f"`{cls.name}` may not survive: see {code}"
-    new, *trip = _round_trips._round_trip(cls, call.sink.by, ANY_ARGUMENTS)
+    new, *trip = _round_trips.round_trip(cls, call.sink.by, ANY_ARGUMENTS)
     is_sound = all(
         always(cls, lambda path: not path.failure or path.phase == "build", start, *trip)
         for start in ([new] if cls.derives_from("builtins.BaseException") else [new, BUILT])
