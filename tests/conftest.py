@@ -7,20 +7,10 @@ import textwrap
 import threading
 
 import pytest
-from in_process import run_main
+from in_process import inherited_environment, run_main
 from pythons import python
 
 import lint_rules
-
-# Variables by which the machine that runs the tests could change what a command prints.
-AMBIENT = (
-    "CI_PROJECT_DIR",
-    "CLICOLOR",
-    "CLICOLOR_FORCE",
-    "FORCE_COLOR",
-    "GITHUB_WORKSPACE",
-    "NO_COLOR",
-)
 
 
 def pytest_addoption(parser):
@@ -45,10 +35,6 @@ def is_long(item):
 def pytest_collection_finish():
     # Or the collector walks through thousands of tests, again and again as syntax trees grow.
     gc.set_threshold(50_000)
-
-
-def inherited_environment():
-    return {name: value for name, value in os.environ.items() if name not in AMBIENT}
 
 
 @pytest.fixture(autouse=True)

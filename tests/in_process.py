@@ -9,6 +9,20 @@ from unittest import mock
 
 from lint_rules.frontends.cli.main import main
 
+# Variables by which the machine that runs the tests could change what a command prints.
+AMBIENT = (
+    "CI_PROJECT_DIR",
+    "CLICOLOR",
+    "CLICOLOR_FORCE",
+    "FORCE_COLOR",
+    "GITHUB_WORKSPACE",
+    "NO_COLOR",
+)
+
+
+def inherited_environment():
+    return {name: value for name, value in os.environ.items() if name not in AMBIENT}
+
 
 def run_main(arguments, stdin, cwd, environment, text):
     """What `subprocess.run` would give."""

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 import witnesses
-from conftest import inherited_environment
 from driving import parsed
-from in_process import run_main
+from in_process import inherited_environment, run_main
 
 from benchmarks import tracebacks
 from lint_rules.output.explain.leads import MAX_NEAR

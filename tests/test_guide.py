@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import inherited_environment
+from in_process import inherited_environment
 
 GUIDE = Path(__file__).parent.parent / "docs" / "python-3.14.md"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

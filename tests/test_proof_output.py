@@ -10,6 +10,7 @@ from driving import STATE
 from samples import WRAPPER, notebook
 
 from benchmarks.proofs import run_tests, write_tests
+from lint_rules.rules._at_calls import NO_TEST
 
 LOUD_ERROR = """\
 class Refused(Exception):
@@ -37,8 +38,10 @@ def outcomes(root, *arguments):
 def test_the_proofs_of_the_fixtures_fail_and_pass_once_cured(tmp_path, lintwrap):
     stage(tmp_path)
     before = outcomes(tmp_path, "--isolated")
-    counts = Counter(run.outcome for run in before if "No module named" not in run.message)
-    assert counts["fails"] >= 0.75 * counts.total() > 250
+    excuses = "No module named", NO_TEST  # as a finding at a call has
+    tried = (run for run in before if not any(excuse in run.message for excuse in excuses))
+    counts = Counter(run.outcome for run in tried)
+    assert counts["fails"] >= 0.8 * counts.total() > 250
     assert not counts["passes"] and not counts["is broken"]
     assert sum("does not show" in run.message for run in before) <= 0.03 * counts.total()
 

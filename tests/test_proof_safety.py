@@ -40,7 +40,7 @@ def prove(write, tool):
         files = {f"p{number:02}.py": IMPORTS + text for number, text in enumerate(programs)}
         root = write({"data/kept": "a week of work", **files})
         before = (root / "data/kept").stat()
-        write_tests(root, "test_found.py")
+        write_tests(root, "test_found.py", "--ignore=LW603")  # one harm is to start a process
         printed = tool(
             "pytest", "-s", "--showlocals", "--junitxml=runs.xml", "test_found.py", env=NO_PLUGINS
         )
