@@ -69,8 +69,8 @@ def starting_words(origins: Origins, source: Source, files: int = MAX_FILES) -> 
 def _offered(
     origins: Origins, digest: Digest, source: Source, files: int, asker: str
 ) -> Iterator[str]:
-    for home, names in origins.homes(digest, source).items():
-        is_near = _may_start(origins, home) or (files > 1 and _imports_start(origins, home, asker))
+    for home, names in origins.homes(digest, source if files == MAX_FILES else None).items():
+        is_near = _may_start(origins, home) or (files > 1 and _goes_on(origins, home, asker))
         module = origins.load(home.path, asker) if is_near else None
         if isinstance(module, Module) and not module.is_library:
             for starter in _starters(module, files - 1):
@@ -84,11 +84,14 @@ def _may_start(origins: Origins, digest: Digest) -> bool:
     return not origins.sinks.starting_words.isdisjoint(digest.sink_words)
 
 
-def _imports_start(origins: Origins, digest: Digest, asker: str) -> bool:
+def _goes_on(origins: Origins, digest: Digest, asker: str) -> bool:
+    """Whether a file may call a function of a third that starts a process. It is not outlined."""
     origins.key(digest, asker)
-    if _imports_start not in digest.memo:
-        digest.memo[_imports_start] = any(_may_start(origins, at) for at in origins.homes(digest))
-    return bool(digest.memo[_imports_start])
+    if _goes_on not in digest.memo:
+        is_near = any(_may_start(origins, home) for home in origins.homes(digest))
+        source = origins.read(digest.path) if is_near else None
+        digest.memo[_goes_on] = isinstance(source, Source) and starting_words(origins, source, 1)
+    return bool(digest.memo[_goes_on])
 
 
 @memoised

@@ -1,6 +1,7 @@
 """The globals that a child reads, and that only its parent has set."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
 from lint_rules.dataflow import containers, excuses, reaching
@@ -8,10 +9,10 @@ from lint_rules.dataflow.places import places_with, spellings
 from lint_rules.dataflow.processes import main_guard
 from lint_rules.dataflow.processes.child import Child
 from lint_rules.dataflow.processes.reach import Reached
-from lint_rules.dataflow.processes.state import ANY_FIELD, State, call_of, symbol_of
-from lint_rules.dataflow.tracer import Tracer
+from lint_rules.dataflow.processes.state import ANY_FIELD, ANY_ITEM, State, call_of, symbol_of
+from lint_rules.dataflow.tracer import Tracer, is_set_outside
 from lint_rules.models.value_models import IN_MEMORY
-from lint_rules.semantic import conventions
+from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.scope import Assigned, Module
 from lint_rules.syntax.trees import last_name, walk
 
@@ -19,7 +20,7 @@ from lint_rules.syntax.trees import last_name, walk
 def unset_in(child: Child) -> Iterator[tuple[Reached, Reached]]:
     """Each write, with the nearest read that misses it."""
     reads: dict[object, list[Reached]] = {}
-    for read in child.sure.of("read"):
+    for read in (read for read in child.sure.of("read") if _is_data(read.state, child)):
         reads.setdefault((read.state.home, read.state.path[0]), []).append(read)
         if isinstance(symbol_of(_root(read.state)), Assigned):
             reads.setdefault((read.state.home, ANY_FIELD), []).append(read)
@@ -35,6 +36,21 @@ def _expects_no_name(read: Reached) -> bool:
     """A wider handler may only be hiding the failure."""
     place = read.effect.at.place
     return excuses.is_handled(place, "NameError") and not excuses.is_handled(place, "KeyError")
+
+
+def _is_data(state: State, child: Child) -> bool:
+    """False for a built-in, an import or a definition, unless code on the way replaces it.
+
+    Most tasks read nothing else, and then what their parent runs need not be looked at.
+    """
+    home, name = state.home, state.path[0][1:]
+    if not isinstance(home, Module) or state.path[1:] not in ((), (ANY_ITEM,)):
+        return True
+    if isinstance(symbol_of(root := _root(state)), Assigned) or usage.is_rebound(home, name):
+        return True
+    if is_undefined(root) and (home.scope.own(name) or not hasattr(builtins, name)):
+        return True
+    return any(is_set_outside(link.place.scope.module, name) for link in child.call.links)
 
 
 def _root(state: State) -> State:
