@@ -102,6 +102,14 @@ def tasks(home: Path, count: int) -> None:
     (home / "a.py").write_text(head + _each(task, count))
 
 
+@shape(100)
+def pools(home: Path, count: int) -> None:
+    """Functions that set a global and start a pool whose task reads it, each with a finding."""
+    task = "rate{0} = 1\ndef taxed{0}(price):\n    return price * rate{0}\n"
+    start = "def run{0}():\n    global rate{0}\n    rate{0} = 2\n    Pool().map(taxed{0}, [1])\n"
+    (home / "a.py").write_text("from multiprocessing import Pool\n" + _each(task + start, count))
+
+
 @shape(15)
 def mixins(home: Path, count: int) -> None:
     """Mixins of one class, each with an `__init__` and a hook that are lost."""

@@ -9,6 +9,7 @@ from samples import notebook
 from witnesses import CAN_FORK
 
 from lint_rules import UsageError, check_paths, check_source
+from lint_rules.rules.processes._missing_state import MAX_STARTS
 
 JOBS = """\
 import multiprocessing
@@ -179,3 +180,14 @@ def test_lost_debug_messages_are_only_a_warning(level, severity):
     )
     [finding] = check_source(text, isolated=True)
     assert (finding.code, finding.severity) == ("LW602", severity)
+
+
+def test_verbose_says_where_the_starts_of_a_function_are_given_up(write, lintwrap):
+    task = "rate{0} = 1\ndef taxed{0}():\n    return rate{0}\n"
+    start = "    rate{0} = 2\n    Process(target=taxed{0}).start()\n"
+    tasks, starts = ("".join(map(text.format, range(MAX_STARTS + 1))) for text in (task, start))
+    head = "from multiprocessing import Process\n"
+    write({"a.py": f"{head}{tasks}if __name__ == '__main__':\n{starts}"})
+    run = lintwrap("check", "--verbose")
+    assert codes(run) == ["LW602"] * MAX_STARTS
+    assert f"more than {MAX_STARTS} calls" in run.stderr

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from lint_rules.dataflow import helpers, parts, reaching, sinks, start_methods
+from lint_rules.dataflow.places import Place
 from lint_rules.dataflow.processes import effects, main_guard, state
 from lint_rules.dataflow.processes.effects import Effect
 from lint_rules.dataflow.processes.reach import Reach, reach
@@ -13,11 +14,12 @@ from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.scope import Module
+from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.memo import memoised
 
 _MAX_PARTIALS = 3  # one within another
+LOG_SETTERS = {"addHandler", "setLevel", "basicConfig", "dictConfig", "fileConfig", "install"}
 
 
 def child_of(call: SinkCall) -> "Child | None":
@@ -78,12 +80,13 @@ class Child:
     @lazy
     def possible(self) -> Reach:
         """With all that may set it up: an initializer, another task, a hook of what is sent."""
-        given = [*self.callables, *self.call.sent, *self.maker.sent, *self._other_tasks()]
-        library = self.call.links[-1]
+        given, library = [*self.callables, *self.call.sent, *self.maker.sent], self.call.links[-1]
         named = (found for at in (*given, library.called) for found in _named_in(at))
         own = effects.may_run(library.place.scope.enclosing_class, library, is_made=True)
         runs = (run for at in given for run in _runs(at, self.call.sink.runs))
-        return reach(chain(runs, named, own), only_sure=False)
+        by_pool = {} if self.call.sink.starts else _run_by_pools(library.place.scope.module)
+        others = by_pool.get(self.maker.site.node, ())
+        return reach(chain(runs, named, own, others), only_sure=False)
 
     @lazy
     def on_import(self) -> Reach:
@@ -91,12 +94,7 @@ class Child:
         near = [link.place.scope.module for link in self.call.links]
         near += (function.module for function in self.sure.functions)
         near += (function.module for function in self.before.functions)
-        modules = {
-            *near,
-            *(other for module in set(near) for other in start_methods.run_before(module)),
-        }
-        ordered = sorted(modules, key=lambda module: module.source.path)
-        return reach((found for module in ordered for found in _on_import(module)), only_sure=True)
+        return _importing(self.call.module, frozenset(near))
 
     @property
     def has_unknown_initializer(self) -> bool:
@@ -110,11 +108,16 @@ class Child:
         )
         return not any(_runs(initializer, ["__call__"])) and not all(is_library)
 
-    def _other_tasks(self) -> Iterator[Expression]:
-        pool, module = self.maker.site.node, self.call.links[-1].place.scope.module
-        for other in () if self.call.sink.starts else sinks.direct_calls(module):
-            if other.task and other.pool and Tracer().sole(other.pool).node is pool:
-                yield other.task
+
+@memoised
+def _run_by_pools(module: Module) -> dict[ast.expr | None, list[Effect]]:
+    """The tasks of each pool, by the call that makes it."""
+    found: dict[ast.expr | None, list[Effect]] = {}
+    for call in sinks.direct_calls(module):
+        if call.task and call.pool:
+            runs = *_runs(call.task, call.sink.runs), *_named_in(call.task)
+            found.setdefault(Tracer().sole(call.pool).node, []).extend(runs)
+    return found
 
 
 def _gives_nothing(at: Expression) -> bool:
@@ -168,16 +171,36 @@ def _before(anchor: Expression) -> Iterator[Effect]:
         built_by = cls.attribute("__init__")
         if isinstance(built_by, Function) and built_by is not method:
             yield from () if built_by.module.is_library else effects.of_function(built_by)
-    for earlier in effects.statements(scope):
+    for earlier, found in _setting_up(scope):
         if not earlier.precedes(place):
             break
-        is_usual = not (earlier.branch and earlier.branch.is_handler)
-        is_parents = scope.owner or main_guard.is_guarded(earlier)
-        if is_usual and is_parents and reaching.leads_to(earlier, place):
-            yield from effects.of_statement(earlier)
+        if reaching.leads_to(earlier, place):
+            yield from found
     if isinstance(anchor.node, ast.Call) and (scope.owner or main_guard.is_guarded(place)):
         for node in helpers.given_to(anchor):
             yield from effects.of_node(place, node)
+
+
+@memoised
+def _setting_up(scope: Scope) -> list[tuple[Place, list[Effect]]]:
+    """The statements that only a parent runs, with what each may change."""
+    places = (at for at in effects.statements(scope) if scope.owner or main_guard.is_guarded(at))
+    usual = (place for place in places if not (place.branch and place.branch.is_handler))
+    listed = ((place, list(filter(_may_change, effects.of_statement(place)))) for place in usual)
+    return [(place, found) for place, found in listed if found]
+
+
+def _may_change(effect: Effect) -> bool:
+    if effect.kind == "call":
+        return effect.is_sure and effect.called in LOG_SETTERS
+    return effect.is_sure and effect.kind != "read"
+
+
+@memoised
+def _importing(keeper: Module, near: frozenset[Module]) -> Reach:
+    modules = near.union(*map(start_methods.run_before, near))
+    ordered = sorted(modules, key=lambda module: module.source.path)
+    return reach((found for module in ordered for found in _on_import(module)), only_sure=True)
 
 
 @memoised

@@ -35,6 +35,11 @@ class Effect(NamedTuple):
     function: Function | None = None  # that is run
     arguments: tuple[tuple[str, State], ...] = ()
 
+    @property
+    def called(self) -> str:
+        """The last name of what a call calls, as its own module has it."""
+        return self.at.place.scope.unalias(last_name(self.at.called.node)).rpartition(".")[2]
+
 
 def statements(scope: Scope) -> Iterator[Place]:
     """Those that can run, with the definitions."""

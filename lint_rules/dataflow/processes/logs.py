@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow.processes.child import Child
+from lint_rules.dataflow.processes.child import LOG_SETTERS, Child
 from lint_rules.dataflow.processes.reach import Reach, Reached
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
@@ -16,7 +16,7 @@ LEVELS |= {"critical": 50, "fatal": 50}
 _SHOWN_ANYWAY = LEVELS["warning"]  # from which a process without handlers writes to stderr
 _FOR_ROOT = {"logging.basicConfig", "logging.config.dictConfig", "logging.config.fileConfig"}
 _FOR_ROOT |= {"coloredlogs.install"}
-_SET_UP = {"addHandler", *(name.rpartition(".")[2] for name in _FOR_ROOT)} - {"install"}
+_SET_UP = LOG_SETTERS - {"setLevel", "install"}  # these surely add a handler
 
 
 class _Setting(NamedTuple):
@@ -37,11 +37,6 @@ def lost_in(child: Child) -> tuple[Reached, Reached] | None:
             is_quiet = child.possible.is_cut or _sets_up(child.possible, child.on_import)
             return None if is_quiet else (setting.call, call)
     return None
-
-
-def logs(reach: Reach) -> Reached | None:
-    """Its first call that may be of a logger."""
-    return next((call for call in reach.of("call") if call.called in (*LEVELS, "log")), None)
 
 
 def level_of(call: Reached) -> int:
@@ -92,7 +87,7 @@ def _settings(before: Reach) -> Iterator[_Setting]:
                 "logging.NullHandler"
             }:
                 yield _Setting(call, logger, None, True, any(map(_keeps, makers)))
-        elif name in (*_SET_UP, "install") and _spelled(at) in _FOR_ROOT:
+        elif name in LOG_SETTERS and _spelled(at) in _FOR_ROOT:
             yield _for_root(call, at.node)
 
 

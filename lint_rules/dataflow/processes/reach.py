@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lint_rules.dataflow.processes import effects
 from lint_rules.dataflow.processes.effects import Effect
-from lint_rules.dataflow.processes.state import Arguments, State
+from lint_rules.dataflow.processes.state import ANY_FIELD, Arguments, State
 from lint_rules.semantic.functions import Function
-from lint_rules.syntax.trees import last_name
+from lint_rules.syntax.lazy import lazy
 
 MAX_SURE = 80  # functions in which a finding is sought, the nearest first
 MAX_POSSIBLE = 600  # in which one looks for what would answer it
@@ -25,19 +25,32 @@ class Reached(NamedTuple):
 
     @property
     def called(self) -> str:
-        """The last name of what a call calls, as its own module has it."""
-        at = self.effect.at
-        return at.place.scope.unalias(last_name(at.called.node)).rpartition(".")[2]
+        return self.effect.called
 
     @property
     def first(self) -> Effect:
         return self.runs[0] if self.runs else self.effect
 
 
-class Reach(NamedTuple):
-    found: list[Reached]  # the nearest first
-    functions: set[Function]
-    is_cut: bool
+class Reach:
+    def __init__(self, found: list[Reached], functions: set[Function], is_cut: bool) -> None:
+        self.found = found  # the nearest first
+        self.functions = functions
+        self.is_cut = is_cut
+
+    def writes_to(self, state: State) -> list[Reached]:
+        """Those that may be of it, of a part of it, or of what holds it."""
+        roots = self._writes.get(state.home, {})
+        names = roots if state.path[0] == ANY_FIELD else (state.path[0], ANY_FIELD)
+        near = (write for name in names for write in roots.get(name, ()))
+        return [write for write in near if write.state.overlaps(state)]
+
+    @lazy
+    def _writes(self) -> dict[object, dict[str, list[Reached]]]:
+        found: dict[object, dict[str, list[Reached]]] = {}
+        for write in self.of("write"):
+            found.setdefault(write.state.home, {}).setdefault(write.state.path[0], []).append(write)
+        return found
 
     def of(self, *kinds: str) -> list[Reached]:
         return [reached for reached in self.found if reached.effect.kind in kinds]

@@ -46,9 +46,11 @@ def _is_data(state: State, child: Child) -> bool:
     home, name = state.home, state.path[0][1:]
     if not isinstance(home, Module) or state.path[1:] not in ((), (ANY_ITEM,)):
         return True
-    if isinstance(symbol_of(root := _root(state)), Assigned) or usage.is_rebound(home, name):
+    binders = home.scope.binders(name)
+    is_code = len(binders) == 1 and binders[0][0].keyword in ("def", "class", "import")
+    if not (is_code if binders else hasattr(builtins, name)):
         return True
-    if is_undefined(root) and (home.scope.own(name) or not hasattr(builtins, name)):
+    if usage.is_rebound(home, name) or main_guard.is_only_in_parent(home, name):
         return True
     return any(is_set_outside(link.place.scope.module, name) for link in child.call.links)
 
@@ -144,17 +146,13 @@ def _is_made_up_for(write: Reached, child: Child) -> bool:
     setters = {run.function.name for run in write.runs if run.function} - {"__init__"}
     if any(call.called in setters for call in child.possible.of("call")):
         return True
-    if any(_sets_up(own, write) for own in child.possible.of("write")):
+    if any(_sets_up(own, write) for own in child.possible.writes_to(write.state)):
         return True
-    return any(
-        own.effect.at.node is write.effect.at.node and own.state.overlaps(write.state)
-        for own in child.on_import.of("write")
-    )
+    imported = child.on_import.writes_to(write.state)
+    return any(own.effect.at.node is write.effect.at.node for own in imported)
 
 
 def _sets_up(own: Reached, write: Reached) -> bool:
-    if not own.state.overlaps(write.state):
-        return False
     if len(own.state.path) > len(write.state.path):
         return not is_unset(write.state)
     match own.effect.value:

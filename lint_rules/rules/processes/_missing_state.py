@@ -1,5 +1,6 @@
 """The findings of LW602: what a child lacks, at which call, and in what words."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
@@ -13,8 +14,10 @@ from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.rules._at_calls import NO_TEST, named_methods, steps_through, why_no_fork
 from lint_rules.rules.rule import Problem, Proof, Step, listing
-from lint_rules.semantic.scope import Module
+from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
+
+MAX_STARTS = 100  # in one scope
 
 
 class _Lack(NamedTuple):
@@ -33,7 +36,7 @@ def problems_in(module: Module) -> list[tuple[SinkCall, Problem]]:
     """One for each kind of lack, at the innermost call that shows it, once in each function."""
     found: list[tuple[SinkCall, Problem]] = []
     told = set()
-    for call in starts_in(module):
+    for call in _few(starts_in(module)):
         child, lacks = _lacks_at(call)
         known = {lack.cause for lack in _lacks_at(call.inner)[1]} if lacks and call.inner else ()
         kinds: dict[str, list[_Lack]] = {}
@@ -43,6 +46,18 @@ def problems_in(module: Module) -> list[tuple[SinkCall, Problem]]:
                 kinds.setdefault(lack.says, []).append(lack)
         found += ((call, _problem(child, alike)) for alike in kinds.values() if child)
     return found
+
+
+def _few(starts: list[SinkCall]) -> Iterator[SinkCall]:
+    """Each start has all the statements before it looked at."""
+    counts: Counter[Scope] = Counter()
+    for call in starts:
+        counts[scope := call.site.place.scope] += 1
+        if counts[scope] <= MAX_STARTS:
+            yield call
+        elif counts[scope] == MAX_STARTS + 1:
+            reason = f"more than {MAX_STARTS} calls in one function lead to a child"
+            call.module.note_stop(f"line {call.site.node.lineno}: {reason}")
 
 
 def _lacks_at(call: SinkCall) -> tuple[Child | None, list[_Lack]]:
@@ -82,8 +97,7 @@ def _unset(child: Child) -> Iterator[_Lack]:
     for write, read in unset.unset_in(child):
         state = write.state
         name = _spelled(read.state if state.path[-1] == ANY_FIELD else state, child)
-        is_set = any(own.state.overlaps(state) for own in child.on_import.of("write"))
-        is_undefined = unset.is_undefined(state) and not is_set
+        is_undefined = unset.is_undefined(state) and not child.on_import.writes_to(state)
         yield _Lack(
             (state.home, name),
             name,
