@@ -6,6 +6,7 @@ import inspect
 import itertools
 import linecache
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from lint_rules.rules.checking import check_source
@@ -13,55 +14,10 @@ from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.project import Project
 from lint_rules.syntax.text import read_source
 
-from . import (
-    children,
-    constructors,
-    containers,
-    copy_hooks,
-    exceptions,
-    finalizers,
-    frozen,
-    frozen_exceptions,
-    getattr_hooks,
-    getattribute_hooks,
-    holdings,
-    messages,
-    mixin_hooks,
-    mixin_inits,
-    module_hooks,
-    properties,
-    setattr_hooks,
-    source_text,
-    state,
-    subclass_hooks,
-    tasks,
-)
-
 FAMILIES = {
-    family.__name__.rpartition(".")[2]: family
-    for family in (
-        getattr_hooks,
-        setattr_hooks,
-        getattribute_hooks,
-        mixin_hooks,
-        mixin_inits,
-        state,
-        exceptions,
-        containers,
-        source_text,
-        properties,
-        finalizers,
-        copy_hooks,
-        constructors,
-        frozen,
-        holdings,
-        messages,
-        frozen_exceptions,
-        subclass_hooks,
-        module_hooks,
-        tasks,
-        children,
-    )
+    path.stem: importlib.import_module(f".{path.stem}", __package__)
+    for path in sorted(Path(__file__).parent.glob("*.py"))
+    if "\ndef judge(" in path.read_text(encoding="utf-8")
 }
 SERIAL = itertools.count()
 
