@@ -40,7 +40,7 @@ TRAITS = {
     "no-dict",
     "uncopyable",
 }
-TRAITS |= {"keeps-children-apart", "wraps-methods"}
+TRAITS |= {"keeps-children-apart", "replays-init", "wraps-methods"}
 
 
 def names(facts, *keys):

@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 from lint_rules.models.value_models import LAMBDA, ValueModel
 from lint_rules.semantic.classes import Class, Member, builtin
+from lint_rules.semantic.fields import CONSTRUCTORS
 from lint_rules.semantic.scope import Definition, Scope
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.symbolic.interpreter.objects import conditions
@@ -111,6 +112,23 @@ class Compared(NamedTuple):
     name: str
 
 
+class Rebuilt(NamedTuple):
+    """A hook has called a constructor of the scenario's class."""
+
+    signature: ast.arguments
+    arguments: Arguments
+    trace: CallTrace
+
+
+class Blurred(NamedTuple):
+    """What a mapping was known to hold may have been overwritten."""
+
+    target: Map
+
+
+Entry = Read | Write | Opened | Returned | Missed | Compared | Rebuilt | Blurred
+
+
 class Question(NamedTuple):
     """The name that a scenario asks an object for."""
 
@@ -156,6 +174,7 @@ class Run:
     question = Question()
     tests = Tests()
     step_number = 0
+    rebuilds = False  # the constructor is run wherever a hook calls the scenario's class
     has_examined = False  # a library or a built-in was shown what the scenario has handed in
 
     def __init__(self, cls: Class, scope: Scope, replay: tuple[bool, ...]) -> None:
@@ -171,7 +190,7 @@ class Run:
         """Start a stretch of the path, whose first branches are replayed."""
         self.step_number += 1
         self.follows_subject = True  # into every call that it is handed to, however deep
-        self.journal: list[Read | Write | Opened | Returned | Missed | Compared] = []
+        self.journal: list[Entry] = []
         self.path_condition: list[Decision] = []
         self.was_name_sought = False  # the asked name was looked for among unknown data
         self.steps = 0
@@ -202,6 +221,15 @@ class Run:
     @property
     def progress(self) -> tuple[int, int, int]:
         return self.changes, len(self.path_condition), self.opaque_calls
+
+    @property
+    def is_constructing(self) -> bool:
+        return any(frame.function and frame.function.name in CONSTRUCTORS for frame in self.stack)
+
+    def blur(self, mapping: Map) -> None:
+        """What a constructor does unseen, it does to an original as to its copy."""
+        if self.rebuilds and any(mapping.entries.values()) and not self.is_constructing:
+            self.journal.append(Blurred(mapping))
 
     def entries(self, kind: type[T]) -> list[T]:
         return [entry for entry in self.journal if isinstance(entry, kind)]
