@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 _FOLDER = os.path.join(os.path.dirname(__file__), "classes")
 LENIENT_PACKAGES = {"cloudpickle", "dill", "loky", "mpire", "multiprocess", "pathos"}
 """They take what pickle refuses, so code that prefers one is not judged by its fallback."""
+SAVED_IN_PART = ("torch.optim.optimizer.Optimizer",)
+"""The classes whose `state` is a "part". They are listed, so that no model is loaded to tell."""
 
 
 class DeclaredBase(NamedTuple):
@@ -38,6 +40,7 @@ class ClassModel:
         self.fields: list[str] = entry.get("fields", [])
         self.state: str = entry.get("state", "")
         self.saves: list[str] = entry.get("saves", [])
+        self.numbers: list[str] = entry.get("numbers", [])
         self.rebuild: str = entry.get("rebuild", "")
         self.init_switch: str = entry.get("init_switch", "")
         self.traits: set[str] = set(entry.get("traits", ()))

@@ -18,6 +18,7 @@ There is one file for each top-level module, with these keys. Empty ones are lef
     stubs         its own methods that are empty, abstract, or only raise NotImplementedError
     attributes    every other name that the class itself defines
     fields        instance attributes that its own methods assign
+    numbers       an exception's fields in C that take nothing but an integer
     state         what its own `__getstate__` returns: the "live" dict, a "copy", or an "envelope"
                   with the live dict under "__dict__"; or a "part" of it, whose keys are in `saves`
     rebuild       how its own `__reduce__` rebuilds: through "init", from a "blank" instance, or

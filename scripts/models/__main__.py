@@ -96,7 +96,8 @@ def gather(catalogue: Table) -> dict[str, Table]:
 
     def record(section: str, spelling: str, value: object, origin: str) -> None:
         file = files[top_level(spelling)]
-        file.setdefault("release", release_of(top_level(origin), catalogue["distributions"]))
+        if "release" not in file or top_level(spelling) == top_level(origin):
+            file["release"] = release_of(top_level(origin), catalogue["distributions"])
         file[section][spelling] = value
 
     for cls in sorted(classes, key=names.of):

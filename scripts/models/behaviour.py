@@ -15,6 +15,7 @@ from .names import load
 def measure(cls: type, recipe: str | None) -> dict[str, Any]:
     """`recipe` is an expression that makes a `cls`, where neither `cls()` nor a blank will do."""
     model: dict[str, Any] = {"traits": ["no-dict"] if _lacks_dict(cls) else []}
+    model["numbers"] = _numbers(cls) if issubclass(cls, BaseException) else []
     reduce = next((name for name in ("__reduce_ex__", "__reduce__") if name in vars(cls)), None)
     has_getstate = "__getstate__" in vars(cls)
     if not (reduce or has_getstate or _is_compiled(cls)) or issubclass(cls, type):
@@ -35,6 +36,18 @@ def _lacks_dict(cls: type) -> bool:
     with contextlib.suppress(TypeError, RuntimeError):
         return not cls.__dictoffset__ and not hasattr(cls.__new__(cls), "__dict__")
     return not cls.__dictoffset__
+
+
+def _numbers(cls: type[BaseException]) -> list[str]:
+    def takes(name: str, value: object) -> bool:
+        with contextlib.suppress(TypeError, AttributeError):
+            setattr(cls.__new__(cls), name, value)
+            return True
+        return False
+
+    members = vars(cls).items()
+    in_c = (name for name, member in members if isinstance(member, types.MemberDescriptorType))
+    return sorted(name for name in in_c if takes(name, 1) and not takes(name, "1"))
 
 
 def _is_compiled(cls: type) -> bool:
@@ -80,7 +93,9 @@ def _state(sample: Any) -> str:
         return "live"
     if isinstance(state, dict) and state.get("__dict__") is live:
         return "envelope"
-    return "part" if isinstance(state, dict) and state.keys() < live.keys() - {"marker"} else "copy"
+    return (
+        "part" if isinstance(state, dict) and state.keys() <= live.keys() - {"marker"} else "copy"
+    )
 
 
 def _rebuild(sample: Any) -> str:

@@ -72,7 +72,7 @@ def _ask_for_state(execution: ExecutionState) -> None:
             execution.is_over = True
 
 
-def _recipe(execution: ExecutionState) -> tuple[Value, Arguments, list[Value]]:
+def recipe(execution: ExecutionState) -> tuple[Value, Arguments, list[Value]]:
     """What is to be called and with what, and then the state and the two kinds of items."""
     assert isinstance(execution.saved, Seq)
     maker, given, *rest = execution.saved.items
@@ -88,7 +88,7 @@ def _class_called(execution: ExecutionState, maker: Value) -> Class | None:
 
 def _fit(execution: ExecutionState) -> None:
     """Bind the arguments to the constructor's parameters, without running it."""
-    maker, arguments, _ = _recipe(execution)
+    maker, arguments, _ = recipe(execution)
     name = maker.symbol.qualified_name if isinstance(maker, Ref) else ""
     cls, hooks = _class_called(execution, maker), ["__new__", "__init__"]
     if name in ("copyreg.__newobj__", "copyreg.__newobj_ex__") and arguments.positional:
@@ -107,7 +107,7 @@ def _fit(execution: ExecutionState) -> None:
 
 def _fit_copy(execution: ExecutionState) -> None:
     """The same, for a built-in `__copy__` that calls the class."""
-    hook, (_, reduced, _) = execution.cls.find("__copy__"), _recipe(execution)
+    hook, (_, reduced, _) = execution.cls.find("__copy__"), recipe(execution)
     if hook and (least := value_models.COPIED_WITH.get(hook.owner.qualified_name)):
         given = Seq("tuple", (Unknown() for _ in range(max(least, len(reduced.positional)))))
         given.is_open = reduced.more_positional
@@ -117,7 +117,7 @@ def _fit_copy(execution: ExecutionState) -> None:
 
 def _remake(execution: ExecutionState) -> list[Value]:
     """Make the new instance the subject, and return the state and the two kinds of items."""
-    maker, arguments, rest = _recipe(execution)
+    maker, arguments, rest = recipe(execution)
     execution.phase, original = "remake", execution.instance
     if (
         inherits_hooks(execution.cls)
@@ -159,7 +159,7 @@ def _refill(execution: ExecutionState, original: Instance, items: list[Value], a
         execution.tell(Refilled())
 
 
-def _restore(execution: ExecutionState, state: Value) -> None:
+def restore(execution: ExecutionState, state: Value) -> None:
     execution.phase, copy, absent = "restore", execution.instance, Unknown()
     if is_none(state) or (_may_be_none(execution, state) and not execution.choose()):
         return
@@ -202,12 +202,12 @@ def _load(execution: ExecutionState) -> None:
     original = execution.instance
     state, *items = _remake(execution)
     _refill(execution, original, items, "extend")
-    _restore(execution, state)
+    restore(execution, state)
     execution.tell(*contents.lacking(original, execution.instance))
 
 
 def _load_and_read(execution: ExecutionState) -> None:
-    _, arguments, _ = _recipe(execution)
+    _, arguments, _ = recipe(execution)
     if all(isinstance(value, Unknown) and not value.pieces for value in arguments.positional):
         return  # none of them is a message that the constructor has made
     before = strings.to_text(execution, execution.instance)
@@ -230,7 +230,7 @@ def _reconstruct(execution: ExecutionState) -> None:
     original = execution.instance
     _reduce(execution)
     state, *items = _remake(execution)
-    _restore(execution, state)
+    restore(execution, state)
     _refill(execution, original, items, "append")
 
 

@@ -24,6 +24,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Unknown,
     Value,
     is_none,
+    kind_of,
     text_of,
 )
 from lint_rules.syntax.memo import memoised
@@ -83,6 +84,8 @@ def store(run: Run, instance: Instance, name: Value, value: Value | None) -> Non
     elif text == "__dict__" and value is not None:
         run.changes += 1
         instance.fields = operators.as_mapping(run, value)
+    elif value and kind_of(value) not in ("", "int", "bool") and _takes_numbers(instance.cls, text):
+        run.fail("TypeError", "an integer is required")
     elif (descriptor := _data_descriptor(run, instance.cls.find(text))) is None:
         target = attributes.storage(instance, text)
         has_room = instance.cls.has_dict or instance.cls.any_base(_has_untold_slots)
@@ -107,6 +110,11 @@ def store(run: Run, instance: Instance, name: Value, value: Value | None) -> Non
         attributes.special(run, descriptor.function, "__set__", instance, value)
     else:
         instances.lose_track(run, instance)
+
+
+def _takes_numbers(cls: Class, name: str) -> bool:
+    member = cls.find(name)
+    return member is not None and name in member.owner.model.numbers
 
 
 def _data_descriptor(run: Run, member: Member | None) -> Value | None:
