@@ -10,6 +10,7 @@ from lint_rules.symbolic.interpreter.objects import (
     instances,
     mappings,
     operators,
+    rebuilding,
     signatures,
     strings,
 )
@@ -59,6 +60,10 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
         is_container = isinstance(receiver, Map | Seq | Const | Unknown) and arguments.positional
         return containers.call_method(run, receiver, name, given) if is_container else Unknown()
     match name:
+        case "__init__" if rebuilding.REPLAYS in owner.model.traits:
+            return rebuilding.record(owner, receiver, given)
+        case "__setstate__" if rebuilding.REPLAYS in owner.model.traits and given.positional:
+            return rebuilding.replay(run, owner, receiver, given.positional[0])
         case "__init__":
             return _initialize(run, owner, receiver, given)
         case "__getattr__":
@@ -174,7 +179,11 @@ def _generated_init(run: Run, owner: Class, arguments: Arguments) -> Value:
     given: dict[str, Value] = {}
     if not arguments.more_positional and (signature := records.generated_signature(owner)):
         signatures.bind(run, "__init__", signature, arguments, given)
-    followed = {name: value for name, value in given.items() if value.label is not None}
+        if run.rebuilds:
+            rebuilding.note_call(run, "__init__", signature, arguments)
+    followed = {
+        name: held for name, held in given.items() if held.label is not None or run.rebuilds
+    }
     set_field = assignment.store if options.get("frozen") else assignment.assign
     for record in reversed(owner.lineage):
         for name in record.declarations if record.is_record else ():

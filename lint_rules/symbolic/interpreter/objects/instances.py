@@ -268,6 +268,7 @@ def unknown_method(run: Run, receiver: Value, name: str = "") -> Value:
 def lose_track(run: Run, instance: Instance) -> None:
     """Code that is not followed has had the instance, and may have given it any field."""
     instance.is_tracked = False
+    run.blur(instance.fields)
     if isinstance(instance.fields.origin, Inherited):
         instance.fields.origin = None
     for name in [name for name, value in instance.fields.entries.items() if value is None]:

@@ -109,6 +109,8 @@ def _as_value(filed: Hashable) -> Value:
 
 
 def merge(run: Run, target: Map, source: Map) -> None:
+    if source.origin:
+        run.blur(target)
     if source.origin and source.origin is target.origin:  # a snapshot is being put back
         for filed in [filed for filed in target.entries if filed not in source.entries]:
             get(run, source, _as_value(filed))

@@ -9,7 +9,7 @@ from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function, yields
 from lint_rules.symbolic.interpreter.library import natives, registry
-from lint_rules.symbolic.interpreter.objects import attributes, instances, signatures
+from lint_rules.symbolic.interpreter.objects import attributes, instances, rebuilding, signatures
 from lint_rules.symbolic.interpreter.objects.run import GaveUp, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
@@ -87,6 +87,12 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
         made.assumed = {"is None": False}
         return made
     is_class = isinstance(callee.symbol, Class) or conventions.may_name_class(name)
+    if (
+        is_class
+        and run.rebuilds
+        and (own := rebuilding.construct(run, run.class_of(callee), arguments))
+    ):
+        return own
     if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
         run.opaque_calls += 1  # of its constructor
         instance.arguments, instance.made = arguments, run.trace
@@ -112,6 +118,8 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
     if hook and len(arguments.positional) > 1 and not arguments.positional[1].role:
         receiver, name, *rest = arguments.positional
         arguments = arguments._replace(positional=(receiver, as_name(name), *rest))
+    if run.rebuilds:
+        rebuilding.note_call(run, function.name, function.node.args, arguments)
     frame = Frame(function.scope, function, arguments.values)
     frame.progress, frame.effects = run.progress, run.effects
     if hook:
