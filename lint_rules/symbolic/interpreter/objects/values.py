@@ -78,6 +78,7 @@ class Unknown(Value, Mutable):
     is_text = False  # it is surely a `str`, since the code has made it so
     maker: Symbol = None  # what was called to make it, or its class
     pieces: tuple[Value, ...] = ()  # the known text and the unknown values that a text is made of
+    formula: tuple[Hashable, ...] = ()  # the operation that gave it, and the terms of its operands
     _roots: frozenset[int] = frozenset()
     _items: Map | None = None
     _attributes: Map | None = None
@@ -100,7 +101,8 @@ class Unknown(Value, Mutable):
         return self._roots or frozenset([self.term])
 
     def derive(self, operation: Hashable, operands: tuple[Value, ...]) -> None:
-        self.term = -abs(hash((operation, *map(_term_of, operands))))  # no new term is negative
+        self.formula = (operation, *map(_term_of, operands))
+        self.term = -abs(hash(self.formula))  # no new term is negative
         self._roots = frozenset().union(
             *(operand.roots for operand in operands if type(operand) is Unknown)
         )
