@@ -169,6 +169,8 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
         run.fail("ValueError", "it is not in the sequence")
     if name not in ("get", "keys", "values", "items") and not hasattr(str, name):
         receiver.change()
+    if receiver.home:
+        _note_removal(run, receiver.items, name, arguments)
     if not receiver.is_opaque:
         if name in ("append", "add", "extend"):
             receiver.source = receiver.source or derived(arguments.values).source
@@ -180,3 +182,12 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
         if (result := _dict_method(run, receiver.items, name, arguments)) is not None:
             return result
     return None
+
+
+def _note_removal(run: Run, held: Map, name: str, arguments: Arguments) -> None:
+    """Of an item of a watched list or set. Whatever is added later may be that item again."""
+    if name in ("remove", "discard") and len(arguments.positional) == 1:
+        mappings.put(run, held, Unknown(kind="item"), None)
+    elif name in ("append", "add", "extend", "insert", "update"):
+        removed = [key for key in held.entries if getattr(key, "kind", "") == "item"]
+        held.entries.update((key, Unknown()) for key in removed)

@@ -226,6 +226,9 @@ def _makes_own(cls: SourceClass, function: Function, depth: int) -> bool:
     """Whether all that it returns comes from a `__new__`, if only through the class's helpers."""
     allocates = any(getattr(node, "attr", "") == "__new__" for node in function.nodes)
 
+    if any(_allocates_another(cls, function, node) for node in function.nodes):
+        return False
+
     def is_own(result: ast.expr) -> bool:
         match result:
             case ast.Call(ast.Attribute(ast.Name(owner), name), given) if name != "__new__":
@@ -242,6 +245,13 @@ def _makes_own(cls: SourceClass, function: Function, depth: int) -> bool:
         node.value for node in function.nodes if isinstance(node, ast.Return) and node.value
     ]
     return bool(returned) and all(map(is_own, returned))
+
+
+def _allocates_another(cls: SourceClass, function: Function, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(attr="__new__"), [ast.Name(name) as made, *_]):
+            return name != cls.name and isinstance(function.body.resolve(made), Class)
+    return False
 
 
 def opaque_call(run: Run, arguments: Arguments, is_pure: bool = False) -> Unknown:

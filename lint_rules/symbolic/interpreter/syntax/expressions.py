@@ -92,8 +92,11 @@ def _require_length(run: Run, value: Value | None, targets: list[ast.expr]) -> N
 
 def _unpacked(run: Run, value: Value, position: int, targets: list[ast.expr]) -> Value:
     if isinstance(value, Seq):
-        fits = len(value.items) == len(targets) and not any(
-            isinstance(part, ast.Starred) for part in targets
+        stars = [index for index, part in enumerate(targets) if isinstance(part, ast.Starred)]
+        fits = (
+            position < min(stars[0], len(value.items))
+            if stars
+            else len(value.items) == len(targets)
         )
         return value.items[position] if fits and not value.is_open else derived(value.items)
     return (
