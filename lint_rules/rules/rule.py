@@ -31,6 +31,8 @@ NEW_FIELD = "field that an inherited hook may leave out"
 PICKLED = "pickled by a framework or in sight"
 UNREADABLE_BASE = "unreadable base"
 
+NEEDS_INIT = "needs-init"  # a trait of a library's class
+
 # What a module may be marked with, besides the words that it holds.
 SINK = "call of a sink"
 START = "start of a process"

@@ -23,6 +23,7 @@ from lint_rules.rules.rule import (
     FROZEN,
     HANDS_OUT,
     ITEM_HOOK,
+    NEEDS_INIT,
     NEW_FIELD,
     PICKLED,
     PROPERTY,
@@ -82,7 +83,7 @@ def _of_own_body(cls: SourceClass) -> set[str]:
     if is_decorated and cls.is_frozen:
         found.add(FROZEN)
     may_be_record = is_decorated or RECORD in _traits(cls)
-    if may_be_record and any(map(_may_lose_init, cls.lineage[1:])) and cls.is_record:
+    if may_be_record and any(map(_may_lose_init, cls.mro[1:])) and cls.is_record:
         found.add(RECORD)
     if declaration_of(cls) or _is_pickled_in_own_file(cls):
         found.add(PICKLED)
@@ -172,7 +173,9 @@ def _has_constructor(cls: SourceClass) -> bool:
     return bool(cls.own("__init__") or cls.generates_init)
 
 
-def _may_lose_init(cls: SourceClass) -> bool:
+def _may_lose_init(cls: Class) -> bool:
+    if not isinstance(cls, SourceClass):
+        return NEEDS_INIT in cls.model.traits
     return (cls.is_plain or cls.is_mixin_by_name) and cls.own("__init__") is not None
 
 

@@ -3,10 +3,10 @@
 import ast
 
 from lint_rules.rules.rule import SourceClass
-from lint_rules.semantic import chains, conventions, fields, usage
+from lint_rules.semantic import chains, conventions, fields, records, usage
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.functions import Function
-from lint_rules.syntax.trees import dotted_name, unmangle
+from lint_rules.syntax.trees import dotted_name, last_name, unmangle
 
 
 def with_helpers(cls: Class, methods: list[Function]) -> list[Function]:
@@ -19,13 +19,15 @@ def with_helpers(cls: Class, methods: list[Function]) -> list[Function]:
     return found
 
 
-def stored_fields(mixin: Class, init: Function) -> list[str]:
+def stored_fields(mixin: SourceClass) -> list[str]:
+    if (init := mixin.own_method("__init__")) is None:
+        return list(records.stored_fields(mixin))
     setters = [init, *filter(None, map(mixin.own_method, init.own_attributes))]
     return list({store.name: None for method in setters for store in fields.stored_by(method)})
 
 
-def missing_fields(cls: SourceClass, mixin: Class, init: Function) -> list[str]:
-    return [name for name in stored_fields(mixin, init) if not is_supplied(cls, mixin, name)]
+def missing_fields(cls: SourceClass, mixin: SourceClass) -> list[str]:
+    return [name for name in stored_fields(mixin) if not is_supplied(cls, mixin, name)]
 
 
 def is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
@@ -33,16 +35,24 @@ def is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
     if cls.find(field) or any(field in base.model.fields for base in unrelated):
         return True
     for other in other_classes(cls, mixin):
-        if other.declares(field) or fields.own_stores(other, field) or other.own(field):
+        is_stored = any(map(_creates, fields.own_stores(other, field)))
+        if other.declares(field) or is_stored or other.own(field):
             return True
-    if any(base.is_record and base.declares(field) for base in mixin.lineage):
+    if cls.is_record and any(base.is_record and base.declares(field) for base in mixin.lineage):
         return True
-    stores = fields.stores(mixin, field)
+    stores = list(filter(_creates, fields.stores(mixin, field)))
     constructors = {store.method.scope.owner for store in stores if store.is_in_constructor}
     if not constructors.isdisjoint(chains.follow(cls, "__init__").reached):
         return True  # by one of its bases, which is called past it
     setters = {store.method.name for store in stores} - {"__init__"}
     return any(_is_run_elsewhere(cls, mixin, name) for name in setters)
+
+
+def _creates(store: fields.Store) -> bool:
+    """Unlike `self.total += 1`, which needs the field to be there."""
+    nodes = store.method.nodes if store.value is None else ()
+    targets = (node.target for node in nodes if isinstance(node, ast.AugAssign))
+    return store.name not in map(last_name, targets)
 
 
 def other_classes(cls: SourceClass, mixin: Class) -> list[SourceClass]:
@@ -135,7 +145,12 @@ def _is_local(method: Function, node: ast.expr) -> bool:
 
 
 def _is_harmless(statement: ast.stmt) -> bool:
+    checks_arguments = isinstance(statement, ast.Assert | ast.If | ast.Raise)
+    return checks_arguments or only_logs(statement)
+
+
+def only_logs(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Expr(ast.Call(func=function)):
+        case ast.Expr(ast.Call(ast.Attribute(ast.Call(func=function))) | ast.Call(func=function)):
             return conventions.only_logs(dotted_name(function))
-    return isinstance(statement, ast.Assert | ast.If | ast.Raise)  # a check of the arguments
+    return False

@@ -5,8 +5,8 @@
 A class whose bases are in such an order that a mixin's method never runs: a base class before it in
 the MRO defines the same method and does not call `super()`. Either the mixin's method calls a
 `super()` method that its own bases lack, so it was written to come first; or the method that hides
-it is a stub or a framework's hook. Any plain class that supplies a framework's hook counts as a
-mixin, whatever its name.
+it is a stub, only logs, or is a framework's hook, also as a ready-made callback has it. Any plain
+class that supplies a framework's hook counts as a mixin, whatever its name.
 
 After a base class that cannot be resolved, it finds a method that calls a `super()` method which
 nothing after it has. Whatever that base does, the method never runs or raises AttributeError.
@@ -61,10 +61,10 @@ For the `setup` of a `flax.linen.Module`, reordering only hides the bug (see LW3
 
 ## What it leaves alone
 
-A method that the class overrides, rebinds or calls by name; one that is collected along `__mro__`;
-a mixin's default that an ordinary base, or a framework's `__repr__`, replaces; a method whose work
-an earlier one also does; one mixin before another, unless it only brings in the base with the stub;
-and any other method after a base class that cannot be resolved.
+A method that the class overrides or calls by name, or that the class or its decorator rebinds; one
+that is collected along `__mro__`; a mixin's default that an ordinary base, or a real `__repr__`,
+replaces; a method whose work an earlier one also does; one mixin before another, unless it only
+brings in the base with the stub; and any other method after a base class that cannot be resolved.
 
 ## Fix
 
@@ -75,14 +75,13 @@ today would be hidden.
 """
 
 import ast
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from lint_rules.rules.mixins import _order, _promotion
+from lint_rules.rules.mixins import _losses, _order, _other_routes, _promotion
 from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, SourceClass, Step, listing, rule
-from lint_rules.semantic import chains, conventions, usage
-from lint_rules.semantic.classes import Class, Member, class_named
+from lint_rules.semantic import chains, conventions
+from lint_rules.semantic.classes import Class, Member
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.memo import memoised
 
 _GUARDS = {"hasattr", "getattr", "isinstance", "AttributeError", "Exception", "suppress"}
@@ -137,42 +136,33 @@ def _blocker(cls: SourceClass, mixin: Class, name: str) -> Class | None:
     if (
         not chain.certain
         or mixin in chain.reached
-        or any(_reaches_by_name(owner, method) for owner in earlier)
-        or any(_does_the_same_work(owner.own_method(name), method) for owner in chain.reached)
+        or any(_other_routes.may_reach(owner, method) for owner in earlier)
+        or _other_routes.is_redone(cls, chain.reached, method)
     ):
         return None
     return hider.owner
 
 
-def _does_the_same_work(running: Function | None, lost: Member) -> bool:
-    """Whether a method that does run replaces one that would have ended the chain."""
-    if running is None or lost.function is None or chains.calls_super(lost):
-        return False
-    work = _work_of(lost.function)
-    return bool(work) and work <= _work_of(running)
-
-
-def _work_of(method: Function) -> set[Hashable]:
-    """The attributes that it reads or stores, what it calls, and the constants that it hands on."""
-    work: set[Hashable] = set()
-    for node in method.nodes:
-        match node:
-            case ast.Attribute(attr=name, ctx=context):
-                work.add((name, isinstance(context, ast.Store)))
-            case ast.Call(function, given):
-                called = name_of(method.body.resolve(function))
-                if not called.startswith("builtins."):
-                    work.add(called)
-                work.update(
-                    argument.value for argument in given if isinstance(argument, ast.Constant)
-                )
-            case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
-                work.add(value)
-    return work
-
-
 def _is_placeholder(method: Member) -> bool:
-    return chains.is_stub(method) or method.name in method.owner.model.hooks
+    return _is_idle(method) or _is_framework_hook(method)
+
+
+def _is_idle(method: Member) -> bool:
+    """A stub, or one that only logs."""
+    if method.function is None or method.function.is_stub:
+        return chains.is_stub(method)
+    return all(map(_losses.only_logs, method.function.statements))
+
+
+def _is_framework_hook(method: Member) -> bool:
+    """Also as a ready-made class of the library fills it in, such as a callback."""
+    owner = method.owner
+    if method.name in owner.model.hooks:
+        return True
+    if isinstance(owner, SourceClass) and not owner.module.is_library:
+        return False
+    models = (base.model for base in owner.mro if method.name in base.model.hooks)
+    return any(model.members.get(method.name) == "stubs" for model in models)
 
 
 @memoised
@@ -212,7 +202,7 @@ def _unresolved_blocker(cls: SourceClass, mixin: Class, name: str) -> Class | No
     chain, earlier = chains.follow(cls, name), cls.mro[: cls.mro.index(mixin)]
     if chain.certain:
         return _blocker(cls, mixin, name)
-    if mixin in chain.reached or any(_reaches_by_name(base, method) for base in earlier):
+    if mixin in chain.reached or any(_other_routes.may_reach(base, method) for base in earlier):
         return None
     return next((base for base in chain.reached if base in cls.unknown_bases), None)
 
@@ -239,32 +229,13 @@ def _was_meant_to_run(method: Member, hider: Member) -> bool:
         return mixin.is_mixin_by_name or not _share_a_root(mixin, blocker)
     if mixin.model.members and blocker.model.members and blocker.is_mixin_by_name:
         return False  # a framework's own mixins are made to override each other
-    if method.name in blocker.model.hooks:
+    if _is_framework_hook(hider):
         return mixin.is_mixin_by_name or mixin.is_plain
-    return mixin.is_mixin_by_name and chains.is_stub(hider)
+    return mixin.is_mixin_by_name and _is_idle(hider)
 
 
 def _share_a_root(one: Class, other: Class) -> bool:
     return any(isinstance(base, SourceClass) and base in other.mro for base in one.mro)
-
-
-def _reaches_by_name(cls: Class, method: Member) -> bool:
-    """Whether its code names the mixin's method, or collects that name along the MRO."""
-    if not isinstance(cls, SourceClass):
-        return False
-    named, walks_order = _routes_to(cls, method.name)
-    return walks_order or any(method.owner in other.mro for other in named)
-
-
-@memoised
-def _routes_to(cls: SourceClass, name: str) -> tuple[list[Class], bool]:
-    """The classes on which it reads the name, and whether it looks for it along the MRO."""
-    if not usage.uses(cls, name):
-        return [], False
-    reads = (node for node in usage.nodes_with(cls, name) if isinstance(node, ast.Attribute))
-    named = (class_named(node.value, cls.scope) for node in reads if node.attr == name)
-    users = (user for user in cls.methods if user.name == name or usage.uses(user, name))
-    return list(filter(None, named)), any(map(usage.walks_order, users))
 
 
 def _problem(cls: SourceClass, mixin: Class, lost: dict[str, Class]) -> Problem:

@@ -9,6 +9,9 @@ Either a method reads a field that is then missing; or the skipped `__init__` ca
 `super().__init__`, so it was written to run, and sets a field or does other work, such as
 registering the instance.
 
+It also finds the reverse: a mixin in front, such as a dataclass, whose `__init__` calls no other,
+so that `torch.nn.Module`, `Thread` or `logging.Handler` is never set up.
+
 ## Why it fails
 
 Whatever reads one of the mixin's fields raises AttributeError.
@@ -76,6 +79,7 @@ from typing import NamedTuple
 
 from lint_rules.rules.mixins import _losses, _order
 from lint_rules.rules.rule import (
+    NEEDS_INIT,
     RECORD,
     SEVERAL_BASES,
     Problem,
@@ -110,10 +114,11 @@ def check(cls: SourceClass) -> Iterator[Problem]:
 def _skipped(cls: SourceClass) -> Iterator[tuple[Class, Class]]:
     """The class that ends the chain, with each mixin that is cut off by it."""
     others = [base for base in cls.mro[1:-1] if cls.is_record or base not in cls.bases[0].mro]
-    mixins = [base for base in others if base.own(INIT)]
+    mixins = [base for base in others if base.own(INIT) or _is_skipped_record(cls, base)]
     if not mixins or cls.is_mixin_by_name or cls.unknown_bases:
         return
-    mixins = [base for base in mixins if _is_mixin(base) or _may_cooperate(base)]
+    if not _is_mixin(cls.bases[0]):  # else it may cut off any base
+        mixins = [base for base in mixins if _is_mixin(base) or _is_needed(base)]
     if not mixins or not (chain := chains.follow(cls, INIT)).certain:
         return
     for mixin in (base for base in mixins if base not in chain.reached):
@@ -122,12 +127,19 @@ def _skipped(cls: SourceClass) -> Iterator[tuple[Class, Class]]:
             yield earlier[-1], mixin
 
 
+def _is_skipped_record(cls: SourceClass, base: Class) -> bool:
+    """A dataclass that derives from one sets that one's fields too."""
+    return isinstance(base, SourceClass) and not cls.is_record and base.generates_init
+
+
 def _is_mixin(cls: Class) -> bool:
     return cls.is_mixin_by_name or cls.is_plain
 
 
-def _may_cooperate(cls: Class) -> bool:
-    return (init := cls.own_method(INIT)) is not None and usage.calls(init, "super")
+def _is_needed(cls: Class) -> bool:
+    """Whether its model says so, or its `__init__` may be written for a chain."""
+    init = cls.own_method(INIT)
+    return NEEDS_INIT in cls.model.traits or (init is not None and usage.calls(init, "super"))
 
 
 def _problem(cls: SourceClass, blocker: Class, mixin: Class, harm: _Harm) -> Problem:
@@ -136,7 +148,10 @@ def _problem(cls: SourceClass, blocker: Class, mixin: Class, harm: _Harm) -> Pro
     if isinstance(blocker, SourceClass) and blocker.generates_init:
         why = f"the generated `{blocker.name}.__init__` calls no other `__init__`"
         later = "setup" if cls.has_trait("wraps-methods") else "__post_init__"
-        advice = f"declare the fields on `{cls.name}`, or set them in `{later}`"
+        if _is_mixin(mixin):
+            advice = f"declare the fields on `{cls.name}`, or set them in `{later}`"
+        elif blocker is cls:
+            advice = f"call `{mixin.name}.__init__(self, ...)` first in `{later}`"
     elif chains.has_stand_in_init(blocker):
         why = f"`{blocker.name}` is a protocol, whose implicit `__init__` calls no other"
     return Problem(
@@ -147,6 +162,7 @@ def _problem(cls: SourceClass, blocker: Class, mixin: Class, harm: _Harm) -> Pro
         subject=mixin.name,
         cause=mixin,
         proof=_proof(mixin, harm.field),
+        persists_in=lambda subclass: mixin not in chains.follow(subclass, INIT).reached,
     )
 
 
@@ -189,11 +205,10 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
     """A field that is never set, and the steps to a read of it."""
     words = "`self.{}` is missing when it is read".format
     if not isinstance(mixin, SourceClass):
-        needed = [name for name in mixin.model.fields if not name.startswith("_")]
+        needed = _fields_of_model(mixin) if NEEDS_INIT in mixin.model.traits else []
         missing = [name for name in needed if not _losses.is_supplied(cls, mixin, name)]
-        is_harmed = missing and "needs-init" in mixin.model.traits
-        return _Harm(words(missing[0]), [], missing[0]) if is_harmed else None
-    if (init := mixin.own_method(INIT)) is None:
+        return _Harm(words(missing[0]), [], missing[0]) if missing else None
+    if not mixin.own_method(INIT) and not mixin.generates_init:
         return None
     from lint_rules.symbolic.scenarios import (  # few classes come this far
         BUILT,
@@ -203,8 +218,8 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
         use,
     )
 
-    missing = _losses.missing_fields(cls, mixin, init)
-    for field in (name for name in missing if not _losses.is_fallback(init, name)):
+    missing, init = _losses.missing_fields(cls, mixin), mixin.own_method(INIT)
+    for field in (name for name in missing if not (init and _losses.is_fallback(init, name))):
         for method in fields.readers(cls, field):
             scenario = BUILT, lose(*map(Dropped, missing)), use(method, missing[0])
             for failure in simulate(cls, *scenario).failures:
@@ -214,15 +229,21 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
     return None
 
 
+def _fields_of_model(base: Class) -> list[str]:
+    """The public ones, if it has any."""
+    stored = [name for name in base.model.fields if name not in base.model.members]
+    return [name for name in stored if not name.startswith("_")] or stored
+
+
 def _lost_work(cls: SourceClass, mixin: Class) -> _Harm | None:
     """An `__init__` that calls `super()` was written to run, whoever reads what it makes."""
     member, init = mixin.own(INIT), mixin.own_method(INIT)
-    if member is None or init is None or not chains.calls_super(member):
+    if not isinstance(mixin, SourceClass) or not (member and init and chains.calls_super(member)):
         return None
     if any(_failing_read(subclass, mixin) for subclass in cls.subclasses):
         return None  # that one has more to show
     meant = Step(f"`{mixin.name}.__init__` calls `super().__init__`, so it was meant to run")
-    for field in _losses.missing_fields(cls, mixin, init):
+    for field in _losses.missing_fields(cls, mixin):
         if not _losses.may_be_absent(cls, field):
             spelled = spelling(cls, field)
             place = init.module.header(init.node)

@@ -3,7 +3,8 @@
 ## What it finds
 
 A mixin that does not derive from `flax.linen.Module`, and gives a module either a compact method
-that builds layers or parameters, or a `setup` that builds layers.
+that builds layers or parameters, or a `setup` that builds layers. A layer's class may come from a
+field or a `functools.partial`.
 
 ## Why it fails
 
@@ -69,13 +70,15 @@ from collections.abc import Iterator
 from lint_rules.models.libraries import role
 from lint_rules.rules.mixins import _order
 from lint_rules.rules.rule import SEVERAL_BASES, Fix, Problem, Proof, SourceClass, Step, rule
-from lint_rules.semantic import conventions
-from lint_rules.semantic.classes import class_named
+from lint_rules.semantic import conventions, usage
+from lint_rules.semantic.classes import Class
 from lint_rules.semantic.functions import Function
+from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.semantic.symbols import name_of
-from lint_rules.syntax.trees import dotted_name
+from lint_rules.syntax.trees import dotted_name, last_name
 
 WRAPS = "wraps-methods"
+PARTIAL = "functools.partial"
 Build = tuple[Function, ast.Call]  # a call that makes a layer or a parameter, and its method
 
 
@@ -178,10 +181,36 @@ def _first_build(
                 and (found := _first_build(cls, helper, parameters_count, seen))
             ):
                 return found
-        elif _role(method, call.func) == "lifts-module":
+        if _role(method, call.func) == "lifts-module" or _builds_layer(cls, call, method.body):
             return method, call
-        elif conventions.is_capitalized(name_of(method.body.resolve(call.func))):
-            made = class_named(call.func, method.body)
-            if made and made.has_trait(WRAPS):
-                return method, call
     return None
+
+
+def _builds_layer(cls: SourceClass, call: ast.Call, scope: Scope) -> bool:
+    """A field that callers fill in is taken for a layer's class if it is given a `name`."""
+    is_named = any(keyword.arg == "name" for keyword in call.keywords)
+    is_declared = any(base.declares(_field(call.func, scope)) for base in cls.lineage if is_named)
+    return is_declared or _makes_layers(cls, call.func, scope)
+
+
+def _makes_layers(cls: SourceClass, node: ast.expr, scope: Scope, depth: int = 4) -> bool:
+    """A module's class, a `partial` of one, or a variable or field that holds either."""
+    match node:
+        case _ if not depth:
+            return False
+        case ast.Call(function, [first, *_]) if name_of(scope.resolve(function)) == PARTIAL:
+            return _makes_layers(cls, first, scope, depth - 1)
+        case ast.IfExp(_, one, other):
+            return any(_makes_layers(cls, branch, scope, depth - 1) for branch in (one, other))
+    member = cls.find(field) if (field := _field(node, scope)) else None
+    symbol = member.symbol if member else scope.resolve(node)
+    if isinstance(symbol, Assigned):
+        value = (cls.field_options(symbol.value) or {}).get("default", symbol.value)
+        return _makes_layers(cls, value, symbol.scope, depth - 1)
+    made = scope.module.settle(symbol) if conventions.is_capitalized(name_of(symbol)) else None
+    return isinstance(made, Class) and made.has_trait(WRAPS)
+
+
+def _field(node: ast.expr, scope: Scope) -> str:
+    is_field = isinstance(node, ast.Attribute) and usage.is_receiver(node.value, scope)
+    return last_name(node) if is_field else ""
