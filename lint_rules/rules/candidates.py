@@ -6,6 +6,8 @@ tells for sure, so each of its triggers needs a sign here.
 
 from typing import TYPE_CHECKING
 
+from lint_rules.models.estimators import ESTIMATORS
+from lint_rules.models.libraries import SAVED_IN_PART
 from lint_rules.models.sink_models import SENT_BASES, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
@@ -30,7 +32,9 @@ DICT, LIST = "builtins.dict", "builtins.list"
 BASE_EXCEPTION, NDARRAY = "builtins.BaseException", "numpy.ndarray"
 INHERITED = Sought(
     hooks=ALL_HOOKS | {"__getnewargs__", "__getnewargs_ex__", "__getinitargs__"},
-    bases=frozenset((DICT, LIST, BASE_EXCEPTION, NDARRAY, *REBUILT_WITH, *sent_whole())),
+    bases=frozenset((DICT, LIST, BASE_EXCEPTION, NDARRAY)).union(
+        REBUILT_WITH, SAVED_IN_PART, ESTIMATORS, sent_whole()
+    ),
     trait="dataclass-subclasses",
 )
 

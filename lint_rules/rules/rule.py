@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 SEVERAL_BASES = "several bases"
 RECORD = "generated __init__"
 EXCEPTION = "exception"
+ESTIMATOR = "scikit-learn estimator"
 ITEM_HOOK = "item hook"
 PROPERTY = "property"  # which the class itself defines
 FROZEN = "frozen dataclass"

@@ -2,6 +2,8 @@
 
 from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.models import value_models
+from lint_rules.models.estimators import ESTIMATORS
+from lint_rules.models.libraries import SAVED_IN_PART
 from lint_rules.models.sink_models import sent_whole
 from lint_rules.rules.candidates import (
     BASE_EXCEPTION,
@@ -18,6 +20,7 @@ from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
     ARRAY,
     CALLED_TO_REBUILD,
+    ESTIMATOR,
     EVERY_FILE,
     EXCEPTION,
     FROZEN,
@@ -47,6 +50,7 @@ _TELLING_BASES = {
     BASE_EXCEPTION: EXCEPTION,
     NDARRAY: ARRAY,
     **dict.fromkeys(value_models.REBUILT_WITH, CALLED_TO_REBUILD),
+    **dict.fromkeys(SAVED_IN_PART, NEW_FIELD),
     **dict.fromkeys(sent_whole(), PICKLED),
 }
 _COPY_HOOKS = {*hooks.SAVERS, *hooks.REBUILDERS, "__getinitargs__"}
@@ -91,11 +95,13 @@ def _of_own_body(cls: SourceClass) -> set[str]:
 
 
 def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
-    found = {PICKLED, UNREADABLE_BASE} & traits
+    found = {ESTIMATOR, PICKLED, UNREADABLE_BASE} & traits
     if not traits.isdisjoint(hooks.PICKLE_HOOKS):
         found.add(PICKLED)
     if ARRAY in traits and cls.own("__new__"):
         found.add(ARRAY)
+    if NEW_FIELD in traits and _has_constructor(cls):
+        found.add(NEW_FIELD)
     is_joined = len(cls.bases) > 1
     if EXCEPTION in traits and (is_joined or _has_constructor(cls)):
         found.add(EXCEPTION)
@@ -147,6 +153,8 @@ def _traits(cls: Class) -> frozenset[str]:
     own = set(own_hooks(cls)) if isinstance(cls, SourceClass) else set()
     if cls.qualified_name in _TELLING_BASES:
         own.add(_TELLING_BASES[cls.qualified_name])
+    if cls.qualified_name in ESTIMATORS:
+        own.add(ESTIMATOR)
     if INHERITED.trait in cls.model.traits:
         own.add(RECORD)
     if isinstance(cls, UnknownClass) and cls.error:
