@@ -16,6 +16,9 @@ _SIDELINED = {"test", "tests", "testing", "conftest"}
 _SIDELINED |= {"vendor", "vendored", "extern", "external", "externals", "thirdparty"}
 _SETTING_UP = {"setup", "init", "initialize", "config", "configure", "enable", "set", "to"}
 _CACHES = {"cache", "caches", "cached", "memo", "memoized", "seen", "warned"}
+_HANDLES = {"lock", "connection", "conn", "session", "client", "socket", "pool", "executor", "loop"}
+_HANDLES |= {"logger", "stream", "handle", "parent", "owner"}
+_TEXTS = {"name", "names", "path", "text", "label", "title", "url", "uri", "string", "filename"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
 
 
@@ -76,6 +79,15 @@ def sets_up_logging(function: str) -> bool:
 
 def names_cache(variable: str) -> bool:
     return not _CACHES.isdisjoint(_words(variable))
+
+
+def names_transient(field: str) -> bool:
+    """Whether it is named as something that a copy commonly does without."""
+    return not (_CACHES | _HANDLES).isdisjoint(_words(field)[-1:])
+
+
+def names_text(variable: str) -> bool:
+    return not _TEXTS.isdisjoint(_words(variable)[-1:])
 
 
 def only_tidies(method: str) -> bool:
