@@ -27,6 +27,7 @@ OTHER_KEYS = (
     "fields",
     "state",
     "saves",
+    "numbers",
     "rebuild",
     "init_switch",
     "traits",
