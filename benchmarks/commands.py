@@ -24,15 +24,13 @@ def installed(name: str) -> str:
 
 
 def check(root: Path, *arguments: str) -> list[dict[str, Any]]:
-    """The findings of `lintwrap check ARGUMENTS`, run in `root`."""
-    command = [
-        installed("lintwrap"),
-        "check",
-        "--isolated",
-        "--no-cache",
-        "--output-format=json",
-        *arguments,
-    ]
+    """With no settings and no cache."""
+    return findings_of(root, "--isolated", "--no-cache", *arguments)
+
+
+def findings_of(root: Path, *arguments: str) -> list[dict[str, Any]]:
+    """Those of `lintwrap check ARGUMENTS`, run in `root`."""
+    command = [installed("lintwrap"), "check", "--output-format=json", *arguments]
     run = subprocess.run(command, cwd=root, capture_output=True, text=True)
     if run.returncode not in (0, 1) or not run.stdout.strip():
         raise SystemExit(
