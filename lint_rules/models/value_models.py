@@ -173,15 +173,19 @@ MAKE_SELF_COPYING |= {"torch.tensor", "torch.as_tensor", "torch.zeros", "torch.o
 
 
 REBUILT_WITH = {
+    "builtins.bytearray": 1,
     "builtins.set": 1,
     "builtins.frozenset": 1,
     "collections.OrderedDict": 0,
     "collections.defaultdict": 1,
     "collections.deque": 0,
     "datetime.date": 1,
+    "datetime.datetime": 1,
+    "datetime.time": 1,
     "datetime.timedelta": 3,
     "datetime.tzinfo": 0,
     "decimal.Decimal": 1,
+    "functools.partial": 1,
     "types.SimpleNamespace": 0,
 }
 """Bases whose reducer calls the class, and with how many arguments."""
