@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 UNREADABLE = "LW001"
 UNUSED_SUPPRESSION = "LW002"
 ORIGINAL = "__original__"  # stands in an edit's code for the code that the edit replaces
-Action = Literal["replace", "wrap", "enclose", "prepend", "append", "promote"]
+Action = Literal["replace", "pass", "wrap", "enclose", "prepend", "append", "promote"]
 Severity = Literal["error", "warning"]
 
 
@@ -37,6 +37,7 @@ class Edit(NamedTuple):
     """A change to the node that starts at `span`. `code` has four spaces and double quotes.
 
     replace  the expression becomes `code`, in which ORIGINAL stands for it
+    pass     the call gets `code` as its last argument
     wrap     the statement becomes `code`, in which a line holding ORIGINAL stands for it
     enclose  the same for all the top-level statements that `span` covers
     prepend  `code` goes first in the body of the `def` or `class`, after its docstring

@@ -92,6 +92,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
     },
     "LW413": {"path": "pickling.frozen_exception", "when": ("__setattr__", "frozen dataclass")},
     "LW414": {"path": "pickling.value_cannot_be_copied", "words": ("call of a sink",)},
+    "LW416": {"path": "pickling.deepcopy_ignores_memo", "when": ("__deepcopy__",)},
     "LW501": {"path": "frameworks.module_own_child", "words": ("named_children", "_modules")},
     "LW601": {"path": "processes.unpicklable_task", "words": ("call of a sink",)},
     "LW602": {"path": "processes.state_missing_in_child", "words": ("start of a process",)},

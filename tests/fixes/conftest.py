@@ -37,7 +37,7 @@ def edited():
 
 def span_of(source, action, target):
     for node in ast.walk(ast.parse(source.text)):
-        if action in ("replace", "promote"):
+        if action in ("replace", "pass", "promote"):
             found = isinstance(node, ast.expr) and ast.unparse(node) == target
         else:
             lines = ast.unparse(node).strip().splitlines() if isinstance(node, ast.stmt) else []

@@ -388,6 +388,20 @@ def test_promote(edited, before, after):
     assert edited(before, ("promote", "Mixin", "0")) == after
 
 
+@pytest.mark.parametrize(
+    ("before", "call", "after"),
+    [
+        ("f()", "f()", "f(memo)"),
+        ("f((a))", "f(a)", "f((a), memo)"),
+        ("f(a for a in b)", "f((a for a in b))", "f((a for a in b), memo)"),
+        ("f(\n    a,  # why\n)", "f(a)", "f(\n    a, memo,  # why\n)"),
+        ("f(\n    a  # why\n)", "f(a)", "f(\n    a, memo  # why\n)"),
+    ],
+)
+def test_pass(edited, before, call, after):
+    assert edited(f"{before}\n", ("pass", call, "memo")) == f"{after}\n"
+
+
 def test_promote_two_bases(edited):
     edits = ("promote", "M", "1"), ("promote", "N", "1")
     assert edited("class A(B, C, M, N): ...\n", *edits) == "class A(B, M, N, C): ...\n"

@@ -7,7 +7,7 @@ from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvide
 
 from lint_rules.finding import Edit
 from lint_rules.fixes import Refused
-from lint_rules.fixes.cst import bases, bodies, templates
+from lint_rules.fixes.cst import bases, bodies, calls, templates
 from lint_rules.fixes.snippets import Snippet
 
 
@@ -50,6 +50,9 @@ class _Editor(cst.CSTTransformer):
         return updated_node
 
     def _edit_expression(self, original: cst.CSTNode, updated: cst.BaseExpression) -> cst.CSTNode:
+        if isinstance(updated, cst.Call):
+            for edit in self._take("pass", original):
+                updated = calls.with_argument(updated, edit.code)
         for edit in self._take("replace", original):
             updated = templates.expression(edit.code, self._style, updated, self._parent(original))
         return updated
