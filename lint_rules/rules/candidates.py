@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from lint_rules.models.estimators import ESTIMATORS
 from lint_rules.models.libraries import SAVED_IN_PART
+from lint_rules.models.rebuilders import DROPS_SUBCLASS, REPLAYING
 from lint_rules.models.sink_models import SENT_BASES, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
@@ -33,7 +34,7 @@ BASE_EXCEPTION, NDARRAY = "builtins.BaseException", "numpy.ndarray"
 INHERITED = Sought(
     hooks=ALL_HOOKS | {"__getnewargs__", "__getnewargs_ex__", "__getinitargs__"},
     bases=frozenset((DICT, LIST, BASE_EXCEPTION, NDARRAY)).union(
-        REBUILT_WITH, SAVED_IN_PART, ESTIMATORS, sent_whole()
+        REBUILT_WITH, SAVED_IN_PART, DROPS_SUBCLASS, REPLAYING, ESTIMATORS, sent_whole()
     ),
     trait="dataclass-subclasses",
 )
@@ -102,10 +103,16 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
         or bool(block.decorator_names)
         or any(map(block.mentions, PROPERTY_WORDS))
         or any(block.mentions(hook, NO_ATTRIBUTE) for hook in hooks)
+        or may_cache_hash(cls)
         or _may_inherit(project, source, block.plain_bases)
         or bool(cls.module.environment.picklable)
         or _may_pickle(project.origins, source)
     )
+
+
+def may_cache_hash(cls: "SourceClass") -> bool:
+    block, entry = cls.block, cls.module.source.entry
+    return "__hash__" in entry.dunders and block.mentions("__hash__", NO_ATTRIBUTE)
 
 
 def _may_pickle(origins: Origins, source: Source) -> bool:
@@ -121,6 +128,7 @@ def _shows_trigger(entry: Entry) -> bool:
         or any(map(entry.may_hold, PROPERTY_WORDS))
         or bool(entry.named(MODULE_WORDS))
         or (entry.may_hold("frozen") and entry.has_decorated_class)
+        or ("__hash__" in entry.dunders and entry.may_call("hash"))
         or entry.has_conflict
     )
 

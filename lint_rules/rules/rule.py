@@ -30,6 +30,8 @@ CALLED_TO_REBUILD = "base that calls the class"
 ARRAY = "array with a __new__"
 NEW_FIELD = "field that an inherited hook may leave out"
 PICKLED = "pickled by a framework or in sight"
+COPIED = "copy or pickle hook, its own or not"
+HASHED = "hash that may be cached"
 UNREADABLE_BASE = "unreadable base"
 
 NEEDS_INIT = "needs-init"  # a trait of a library's class

@@ -4,6 +4,7 @@ from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.models import value_models
 from lint_rules.models.estimators import ESTIMATORS
 from lint_rules.models.libraries import SAVED_IN_PART
+from lint_rules.models.rebuilders import DROPS_SUBCLASS, REPLAYING
 from lint_rules.models.sink_models import sent_whole
 from lint_rules.rules.candidates import (
     BASE_EXCEPTION,
@@ -12,6 +13,7 @@ from lint_rules.rules.candidates import (
     LIST,
     NDARRAY,
     PROPERTY_WORDS,
+    may_cache_hash,
     may_call_helper,
     may_hand_out,
     may_start_through_helper,
@@ -20,11 +22,13 @@ from lint_rules.rules.catalogue import HOOKS
 from lint_rules.rules.rule import (
     ARRAY,
     CALLED_TO_REBUILD,
+    COPIED,
     ESTIMATOR,
     EVERY_FILE,
     EXCEPTION,
     FROZEN,
     HANDS_OUT,
+    HASHED,
     ITEM_HOOK,
     NEEDS_INIT,
     NEW_FIELD,
@@ -51,6 +55,7 @@ _TELLING_BASES = {
     NDARRAY: ARRAY,
     **dict.fromkeys(value_models.REBUILT_WITH, CALLED_TO_REBUILD),
     **dict.fromkeys(SAVED_IN_PART, NEW_FIELD),
+    **dict.fromkeys((*DROPS_SUBCLASS, *REPLAYING), COPIED),
     **dict.fromkeys(sent_whole(), PICKLED),
 }
 _COPY_HOOKS = {*hooks.SAVERS, *hooks.REBUILDERS, "__getinitargs__"}
@@ -83,6 +88,8 @@ def _of_own_body(cls: SourceClass) -> set[str]:
     found = set(own_hooks(cls))
     if any(map(cls.block.mentions, PROPERTY_WORDS)):
         found.add(PROPERTY)  # which the rule then makes sure of
+    if may_cache_hash(cls):
+        found.add(HASHED)
     is_decorated = bool(cls.block.decorator_names)
     if is_decorated and cls.is_frozen:
         found.add(FROZEN)
@@ -98,6 +105,8 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     found = {ESTIMATOR, PICKLED, UNREADABLE_BASE} & traits
     if not traits.isdisjoint(hooks.PICKLE_HOOKS):
         found.add(PICKLED)
+    if not traits.isdisjoint((COPIED, *hooks.SAVERS)):
+        found.add(COPIED)
     if ARRAY in traits and cls.own("__new__"):
         found.add(ARRAY)
     if NEW_FIELD in traits and _has_constructor(cls):
