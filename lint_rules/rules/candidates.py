@@ -60,6 +60,15 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
     return any(sign(project.origins, source) for sign in signs)
 
 
+def may_load_checkpoint(entry: Entry) -> bool:
+    if not (entry.may_hold("torch") and entry.may_name("load")):
+        return False
+    imports = (found for listed in entry.bindings.values() for found in listed)
+    ways = (found for found in imports if found.module in ("torch", "torch.serialization"))
+    is_imported = "torch" in entry.bindings or any(ways)
+    return is_imported and (entry.may_call("load") or "load" in entry.renamed)
+
+
 def may_call_helper(origins: Origins, source: Source) -> bool:
     """One of another file, which leads to a sink."""
     origins.key(digest := origins.digest(source), source.path)
@@ -121,6 +130,8 @@ def _may_pickle(origins: Origins, source: Source) -> bool:
 
 def _shows_trigger(entry: Entry) -> bool:
     """Whether the file's own text does."""
+    if may_load_checkpoint(entry):
+        return True
     if not entry.headers:  # or their headers are broken
         return bool(entry.named(MODULE_WORDS) or entry.definitions(ALL_HOOKS))
     return (

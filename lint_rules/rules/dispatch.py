@@ -142,7 +142,8 @@ def _case(rule: Rule, problem: Problem, module: Module, cls: SourceClass | None)
         cls.symbol if cls else problem.symbol,
         problem.subject,
         severity=severity,
-        is_tentative=bool(problem.persists_in and cls and not cls.is_local and not cls.is_called),
+        is_tentative=problem.is_provisional
+        or bool(problem.persists_in and cls and not cls.is_local and not cls.is_called),
         unless_forked=problem.unless_forked,
     )
     return Case(finding, problem, module, cls)

@@ -39,11 +39,14 @@ NEEDS_INIT = "needs-init"  # a trait of a library's class
 # What a module may be marked with, besides the words that it holds.
 SINK = "call of a sink"
 START = "start of a process"
+LOADS_CHECKPOINT = "call that may be torch.load"
 HANDS_OUT = "function that may hand out an instance"
 EVERY_FILE = "every file"
 
 
-Harm = Literal["use", "copy", "holding", "hook", "rare", "handle", "instance", "cosmetic"]
+Harm = Literal[
+    "use", "copy", "holding", "hook", "rare", "handle", "instance", "elsewhere", "cosmetic"
+]
 """When a problem shows. All but "use" and "cosmetic" need a copy or a pickle:
 
 holding   when what a field holds is pickled
@@ -51,6 +54,7 @@ hook      the class's own hook damages the original
 rare      on a way of saving that few take, whatever the class is
 handle    in a copy that is used, and lacks what a hook has dropped on purpose
 instance  for the one instance that a function hands out
+elsewhere in another program, which loads what this one has saved
 cosmetic  only in what is printed, and then also without a copy
 """
 
@@ -86,6 +90,9 @@ class Problem(NamedTuple):
     # For a problem of a base class that a subclass can answer: whether it is still there in one.
     persists_in: Callable[[SourceClass], object] | None = None
     unless_forked: bool = False  # it rests on the default start method, which an importer may set
+    # The rule's `check_among` has the last word, with the whole project in sight. Until then, one
+    # without a message only marks a place to ask about.
+    is_provisional: bool = False
 
     @property
     def harm(self) -> Harm:

@@ -23,6 +23,8 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
         return _because("warning", "the program goes on, and only what it prints is wrong")
     if harm == "instance":
         return _because("warning", "it fails only if whoever gets this instance pickles it")
+    if harm == "elsewhere":
+        return _because("warning", "it fails only if another program loads the file")
     if rule.strict:
         return _because("warning", _SOMEONE_ELSE)
     if cls is None:

@@ -16,6 +16,7 @@ from lint_rules.rules.candidates import (
     may_cache_hash,
     may_call_helper,
     may_hand_out,
+    may_load_checkpoint,
     may_start_through_helper,
 )
 from lint_rules.rules.catalogue import HOOKS
@@ -30,6 +31,7 @@ from lint_rules.rules.rule import (
     HANDS_OUT,
     HASHED,
     ITEM_HOOK,
+    LOADS_CHECKPOINT,
     NEEDS_INIT,
     NEW_FIELD,
     PICKLED,
@@ -77,6 +79,7 @@ def module_triggers(module: Module) -> set[str]:
     marks = {EVERY_FILE: True, SINK: may_call_sink(module), HANDS_OUT: hands_out}
     starts = any(sink.has_child for sink in sinks_in_reach(module))
     marks[START] = starts or may_start_through_helper(module.origins, module.source)
+    marks[LOADS_CHECKPOINT] = not module.takes_shortcuts or may_load_checkpoint(module.source.entry)
     return {mark for mark, holds in marks.items() if holds}
 
 
