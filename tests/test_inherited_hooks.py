@@ -166,6 +166,6 @@ def test_a_subclass_is_simulated_where_it_may_fail(name, monkeypatch):
     monkeypatch.setattr(problems, "_found", recording)
     found = [(finding.code, finding.symbol) for finding in check_source(text, isolated=True)]
     assert found == ([(code, "Subject")] if code else [])
-    # LW411 has its own test.
-    others = {code for code, symbol in handed if symbol == "Subject"} - {"LW411"}
+    # LW411 and LW415 have their own tests.
+    others = {code for code, symbol in handed if symbol == "Subject"} - {"LW411", "LW415"}
     assert bool(others) == (name in CHANGING)

@@ -7,9 +7,7 @@ _EVERY_WAY: tuple[Transport, ...] = "pickle", "copy", "deepcopy"
 DROPS_SUBCLASS: dict[str, tuple[Transport, ...]] = {
     "array.array": ("copy", "deepcopy"),
     "decimal.Context": ("copy",),
-    "numpy.float32": ("pickle",),
     "numpy.float64": ("pickle",),
-    "numpy.int64": ("pickle",),
     "numpy.random.Generator": _EVERY_WAY,
     "numpy.random.RandomState": _EVERY_WAY,
     "numpy.random._generator.Generator": _EVERY_WAY,

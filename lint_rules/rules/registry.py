@@ -92,6 +92,15 @@ REGISTRY: dict[str, dict[str, Any]] = {
     },
     "LW413": {"path": "pickling.frozen_exception", "when": ("__setattr__", "frozen dataclass")},
     "LW414": {"path": "pickling.value_cannot_be_copied", "words": ("call of a sink",)},
+    "LW415": {
+        "path": "pickling.copy_differs",
+        "when": (
+            "copy or pickle hook, its own or not",
+            "hash that may be cached",
+            "pickled by a framework or in sight",
+        ),
+        "yields_to": ("LW407", "LW408", "LW409"),
+    },
     "LW416": {"path": "pickling.deepcopy_ignores_memo", "when": ("__deepcopy__",)},
     "LW501": {"path": "frameworks.module_own_child", "words": ("named_children", "_modules")},
     "LW601": {"path": "processes.unpicklable_task", "words": ("call of a sink",)},

@@ -17,7 +17,7 @@ _SIDELINED |= {"vendor", "vendored", "extern", "external", "externals", "thirdpa
 _SETTING_UP = {"setup", "init", "initialize", "config", "configure", "enable", "set", "to"}
 _CACHES = {"cache", "caches", "cached", "memo", "memoized", "seen", "warned"}
 _HANDLES = {"lock", "connection", "conn", "session", "client", "socket", "pool", "executor", "loop"}
-_HANDLES |= {"logger", "stream", "handle", "parent", "owner"}
+_HANDLES |= {"logger", "stream", "handle", "parent", "owner", "app", "manager", "registry"}
 _TEXTS = {"name", "names", "path", "text", "label", "title", "url", "uri", "string", "filename"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
 
@@ -84,6 +84,10 @@ def names_cache(variable: str) -> bool:
 def names_transient(field: str) -> bool:
     """Whether it is named as something that a copy commonly does without."""
     return not (_CACHES | _HANDLES).isdisjoint(_words(field)[-1:])
+
+
+def names_callback(parameter: str) -> bool:
+    return names_function(parameter) or _words(parameter)[:1] == ("on",)
 
 
 def names_text(variable: str) -> bool:

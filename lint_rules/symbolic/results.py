@@ -211,6 +211,68 @@ class Filled(NamedTuple):
     reads: frozenset[str]  # the fields that the method looked at
 
 
+class Given(NamedTuple):
+    """The constructor is given an unknown value with this term."""
+
+    parameter: str
+    term: int
+
+
+class Matches(NamedTuple):
+    """No difference is seen in the copy, as to the subject of a `Swapped` or a `Reset`."""
+
+    subject: str
+
+
+class Kept(NamedTuple):
+    """The copy holds what the scenario has put in this field of the original."""
+
+    field: str
+
+
+class NoCopy(NamedTuple):
+    """The function that is to make the copy ends without a `return`."""
+
+
+class OtherClass(NamedTuple):
+    """The copy is of this class."""
+
+    cls: Class
+
+
+class Swapped(NamedTuple):
+    """A field of the copy holds what another field of the original does."""
+
+    field: str
+    other: str
+    trace: CallTrace
+
+    @property
+    def subject(self) -> str:
+        return self.field
+
+
+class Reset(NamedTuple):
+    """A field of the copy is without the argument that the original's was made from."""
+
+    field: str  # empty for an argument that is not seen in any
+    parameter: str
+    trace: CallTrace
+    is_stored: bool = False  # by a hook, and not by the constructor
+
+    @property
+    def subject(self) -> str:
+        return self.field or f"{self.parameter}="
+
+
+class Tied(NamedTuple):
+    """A field of the copy holds a method that is bound to the original."""
+
+    field: str
+    method: str
+    trace: CallTrace
+
+
 Event = tuple[Any, ...]
 """One of the classes above."""
 

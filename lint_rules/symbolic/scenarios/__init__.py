@@ -19,16 +19,23 @@ from lint_rules.symbolic.results import (
     Garbled,
     Held,
     Invented,
+    Kept,
     Lacks,
     Made,
+    Matches,
+    NoCopy,
+    OtherClass,
     Path,
     Reduced,
     Refilled,
     Refused,
+    Reset,
     Saved,
     Shared,
     SimulationResult,
     SingledOut,
+    Swapped,
+    Tied,
     Wrote,
 )
 from lint_rules.symbolic.scenarios.absence import fetch
@@ -41,6 +48,7 @@ from lint_rules.symbolic.scenarios.building import (
     RAISE,
     default,
 )
+from lint_rules.symbolic.scenarios.comparing import compare, hold
 from lint_rules.symbolic.scenarios.copying import (
     COPY,
     DEEPCOPY,
@@ -51,6 +59,7 @@ from lint_rules.symbolic.scenarios.copying import (
     PICKLE,
 )
 from lint_rules.symbolic.scenarios.lookup import ask, guard, probe
+from lint_rules.symbolic.scenarios.marking import MARKED
 from lint_rules.symbolic.scenarios.modules import probe_module
 from lint_rules.symbolic.scenarios.routes import rebuilding_routes
 from lint_rules.symbolic.scenarios.saving import GET_STATE, save_with
