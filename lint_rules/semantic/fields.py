@@ -70,6 +70,11 @@ def is_field(cls: Class, name: str) -> bool:
     """Whether the class's own code, or a model, gives instances this field."""
     if stores(cls, name) or any(name in base.model.fields for base in cls.mro):
         return True
+    return is_declared(cls, name)
+
+
+def is_declared(cls: Class, name: str) -> bool:
+    """As a slot, or as the field of a record."""
     return is_slot(cls, name) or cls.any_base(_is_record_field, name)
 
 

@@ -10,6 +10,7 @@ from lint_rules.rules.pickling._depth import deep_edits
 from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
+from lint_rules.semantic.patches import REDUCERS
 from lint_rules.symbolic.scenarios import (
     BUILT,
     GET_STATE,
@@ -95,6 +96,11 @@ def _has_fallback(cls: SourceClass, loss: Dropped) -> bool:
     """Whether a default, a descriptor or a hook answers for the field once it is removed."""
     is_removed = not loss.left and not loss.is_nested
     return is_removed and bool(cls.find(loss.field) or cls.find_source("__getattr__"))
+
+
+def is_asked_for_state(cls: SourceClass) -> bool:
+    """An exception's `__getstate__` is never called, unless by a reducer of its own."""
+    return not cls.derives_from("builtins.BaseException") or any(map(cls.find_source, REDUCERS))
 
 
 def live_returns(cls: SourceClass) -> dict[Span, bool]:

@@ -4,8 +4,9 @@
 
 A field that is dropped or replaced while the object is pickled or copied: on `self`, or through
 something that still is the object's own. `self.__dict__`, `vars(self)` and the children of a
-shallow copy all are. So is `super().__getstate__()` for `object` and scikit-learn, and its
-`"__dict__"` entry for pydantic; torch and Django return a copy.
+shallow copy, at any depth, all are. So is `super().__getstate__()` for `object` and scikit-learn,
+its first half for a class with slots, and its `"__dict__"` entry for pydantic; torch and Django
+return a copy. A list or a set that is cleared or loses an item counts too.
 
 ## Why it fails
 
@@ -61,10 +62,11 @@ class Counter:
 ## What it leaves alone
 
 A field that is recreated where it is used (`if self.x is None: self.x = ...`, a cache, a
-`cached_property`); a one-shot source that is drained as the first read would drain it; a value that
-is put back before the return; and a new key. A test for `None` that merely falls back does not
-recreate the field, and a table of locks or buffers is not a cache. An exception's `__getstate__` is
-never called.
+`cached_property`); a lazy fill of `None` or of a marker; a one-shot source that is drained as the
+first read would drain it; a value that is put back before the return, or that a context manager may
+put back; a new key; and a name that no other code uses. A test for `None` that merely falls back
+does not recreate the field, and a table of locks or buffers is not a cache. An exception's
+`__getstate__` is never called.
 
 ## Fix
 
@@ -78,7 +80,7 @@ value, as a helper that walks through the state or a `close()` does.
 import ast
 from collections.abc import Iterator
 
-from lint_rules.rules.pickling._copies import copy_before_editing
+from lint_rules.rules.pickling._copies import copy_before_editing, is_asked_for_state
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, listing, rule
 from lint_rules.semantic import conventions, fields
 from lint_rules.semantic.functions import Function
@@ -97,9 +99,7 @@ from lint_rules.symbolic.scenarios import (
 
 @rule("LW401", "getstate-mutates-self", when=["__getstate__"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    if cls.derives_from("builtins.BaseException") and not cls.find_source("__reduce__"):
-        return  # its `__getstate__` is never called
-    if not (losses := _harmful(cls)):
+    if not is_asked_for_state(cls) or not (losses := _harmful(cls)):
         return
     named = [loss for loss in losses if loss.field != "..."]
     first = (named or losses)[0]

@@ -32,7 +32,8 @@ class Brush:
 
 ## What it leaves alone
 
-A method that LW401 or LW402 reports, and one that only passes on what a base class returned.
+A method that LW401 or LW402 reports, one that only passes on what a base class returned, and an
+exception's, which is never called.
 
 ## Fix
 
@@ -43,7 +44,7 @@ state, which a copy would still share, or where objects share one dict on purpos
 
 from collections.abc import Iterator
 
-from lint_rules.rules.pickling._copies import live_returns, return_copy
+from lint_rules.rules.pickling._copies import is_asked_for_state, live_returns, return_copy
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
 
 _WHY = "a subclass that trims the state damages the object, and a snapshot changes along with it"
@@ -56,7 +57,7 @@ _PROOF = Proof(
 
 @rule("LW406", "getstate-returns-live-dict", when=["__getstate__"], yields_to=["LW401", "LW402"])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    if returns := live_returns(cls):
+    if is_asked_for_state(cls) and (returns := live_returns(cls)):
         yield Problem(
             "`__getstate__` returns the live `__dict__`, so whoever edits the state edits the "
             f"`{cls.name}`",

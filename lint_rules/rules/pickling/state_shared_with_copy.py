@@ -22,6 +22,9 @@ class Style:
     def __init__(self, width):
         self.width = width
 
+    def widen(self):
+        self.width += 1
+
     def __setstate__(self, state):
         self.__dict__ = state
 ```
@@ -33,6 +36,9 @@ class Style:
     def __init__(self, width):
         self.width = width
 
+    def widen(self):
+        self.width += 1
+
     def __setstate__(self, state):
         self.__dict__.update(state)
 ```
@@ -40,7 +46,8 @@ class Style:
 ## What it leaves alone
 
 A class with `__copy__`, or with a `__getstate__` or `__reduce__` that copies; one whose
-instances share a dict on purpose; and one whose fields are private, and never assigned again.
+instances share a dict on purpose; and one in which, as in the rest of its file, nothing is assigned
+after the constructor.
 
 ## Fix
 
@@ -53,9 +60,11 @@ from collections.abc import Iterator
 
 from lint_rules.rules.pickling._copies import adopt_copy
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, rule
-from lint_rules.semantic import fields, usage
+from lint_rules.semantic import fields, table, usage
+from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import BUILT, COPY, Shared, simulate
 
+_BUILDERS = {*fields.CONSTRUCTORS, "__setstate__"}
 _WHY = Step("the state is the original's own dict, and `copy.copy` passes it on as it is")
 _PROOF = Proof(
     "shares_no_dict_with_its_copy",
@@ -93,15 +102,33 @@ def _may_replace_dict(cls: SourceClass) -> bool:
 
 
 def _never_changes(cls: SourceClass) -> bool:
-    """Whether its fields are private, and nothing assigns one after the constructor."""
-    built = fields.constructed_fields(cls)
-    if not built or cls.subclasses or not all(field.startswith("_") for field in built):
+    """Whether nothing in sight assigns a field after the constructor."""
+    built = fields.constructed_fields(cls, helpers=True)
+    is_private = all(field.startswith("_") for field in built)
+    is_open = not is_private and (cls.is_template or not cls.is_plain)  # to code out of sight
+    if not built or cls.subclasses or is_open:
         return False
-    methods = (method for base in cls.lineage for method in base.methods)
-    later = [
-        method for method in methods if method.name not in (*fields.CONSTRUCTORS, "__setstate__")
-    ]
-    is_set = any(
-        fields.stored_by(method) or fields.sets_computed_fields(method) for method in later
-    )
-    return not is_set and not any(usage.sets_on_others(cls.module, field) for field in built)
+    methods = [method for base in cls.lineage for method in base.methods]
+    if any(_assigns(method) and not _only_builds(method, methods) for method in methods):
+        return False
+    if any(usage.sets_on_others(cls.module, field) for field in built):
+        return False
+    makers = (scope.owner for scope, _ in table.references(cls.module.scope, "call", cls.name))
+    return not any(isinstance(maker, Function) and _assigns_to_others(maker) for maker in makers)
+
+
+def _assigns(method: Function) -> bool:
+    return bool(fields.stored_by(method)) or fields.sets_computed_fields(method)
+
+
+def _only_builds(method: Function, methods: list[Function]) -> bool:
+    """Whether it makes a new object, or is a private helper of none but those that do."""
+    if method.name in _BUILDERS:
+        return True
+    callers = {other.name for other in methods if method.name in other.own_attributes}
+    return method.name.startswith("_") and bool(callers) and callers <= _BUILDERS
+
+
+def _assigns_to_others(function: Function) -> bool:
+    owners = (assignment.owner for assignment in table.assignments(function.nodes))
+    return any(owner and not usage.is_receiver(owner, function.body) for owner in owners)

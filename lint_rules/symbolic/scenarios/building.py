@@ -7,11 +7,14 @@ from lint_rules.models import value_models
 from lint_rules.semantic import patches, records, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import defaults_of
+from lint_rules.semantic.lookup_tables import calls_through_tables
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes, instances
 from lint_rules.symbolic.interpreter.objects.run import GaveUp
 from lint_rules.symbolic.interpreter.objects.values import NONE, Arguments, Instance, Unknown
 from lint_rules.symbolic.results import Action, Called, Made, Path, Refused
+from lint_rules.symbolic.scenarios import samples
+from lint_rules.symbolic.scenarios.samples import Sample, Tried
 
 MAX_EXTRA_ARGUMENTS = 5  # tried for a `*args` that is passed on to a stricter base
 _ANY = Arguments(more_positional=True, more_keywords=True)
@@ -65,7 +68,16 @@ def _default(execution: ExecutionState, name: str) -> None:
     execution.statics[execution.cls, name] = NONE
 
 
-def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[int, tuple[str, ...]]]:
+def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[Called, Sample | None]]:
+    """Each way to call it, and then each again with the samples that it has suggested."""
+    yield from ((called, None) for called in _shapes(cls, paths))
+    suggestions = (
+        (path.events_of(Called)[0], sample) for path in paths for sample in path.events_of(Sample)
+    )
+    yield from dict.fromkeys(suggestions)
+
+
+def _shapes(cls: Class, paths: list[Path]) -> Iterator[Called]:
     """How many positional arguments a caller may give, and which keywords."""
     if (signature := records.constructor_signature(cls)) is None:
         return
@@ -74,22 +86,40 @@ def _calls(cls: Class, paths: list[Path]) -> Iterator[tuple[int, tuple[str, ...]
         parameter.arg for parameter in signature.kwonlyargs if parameter.arg not in optional
     )
     least, most = records.positional_counts(signature)
-    shapes = dict.fromkeys((count, keywords) for count in (least, most))
-    for call in usage.calls_of(cls) if isinstance(cls, SourceClass) else ():
+    shapes = dict.fromkeys(Called(count, keywords) for count in (least, most))
+    for call in _calls_in_file(cls) if isinstance(cls, SourceClass) else ():
         named = [keyword.arg or "" for keyword in call.keywords]
         if named and all(named) and not any(isinstance(given, ast.Starred) for given in call.args):
-            shapes.setdefault((len(call.args), tuple(sorted(named))))
+            shapes.setdefault(Called(len(call.args), tuple(sorted(named))))
     yield from shapes
     for extra in range(1, MAX_EXTRA_ARGUMENTS if signature.vararg else 0):
         if all(path.failure for path in paths):
-            yield most + extra, keywords
+            yield Called(most + extra, keywords)
 
 
-def _call(execution: ExecutionState, shape: tuple[int, tuple[str, ...]]) -> None:
-    count, keywords = shape
-    execution.tell(Called(count, keywords))
-    given = tuple(Unknown() for _ in range(count)), tuple((name, Unknown()) for name in keywords)
-    construct(execution, Arguments(*given))
+def _calls_in_file(cls: SourceClass) -> Iterator[ast.Call]:
+    """Where `args` are what `__new__` was given, the calls of its subclasses tell as much."""
+    init = cls.own_method("__init__")
+    subclasses = cls.subclasses if init and not usage.calls(init, "__init__") else ()
+    for made in cls, *(one for one in subclasses if records.initializer(one) is cls):
+        yield from (*usage.calls_of(made), *calls_through_tables(made))
+
+
+def _call(execution: ExecutionState, variant: tuple[Called, Sample | None]) -> None:
+    called, sample = variant
+    count, keywords = called
+    execution.tell(called)
+    given = tuple(
+        sample.make() if sample and sample.position == position else Unknown()
+        for position in range(count + len(keywords))
+    )
+    construct(execution, Arguments(given[:count], tuple(zip(keywords, given[count:], strict=True))))
+    if sample:
+        execution.tell(Tried(sample.kind))
+        execution.is_over = samples.are_untold(execution)  # so it was the wrong argument
+    elif execution.cls.derives_from("builtins.BaseException"):
+        execution.tell(*samples.suggested(execution, given))
+        samples.take_message_for_text(execution, given)
 
 
 BUILT = Action("build", _built)

@@ -1,9 +1,12 @@
 """Which of the writes that saving made have cost the object something."""
 
+import ast
 from collections.abc import Hashable, Iterator
 
-from lint_rules.semantic import fields, usage
+from lint_rules.semantic import fields, table, usage
 from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.symbolic.interpreter.objects.conditions import ORDERINGS
 from lint_rules.symbolic.interpreter.objects.run import Run, Write
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
@@ -17,6 +20,8 @@ from lint_rules.symbolic.interpreter.objects.values import (
     same,
 )
 from lint_rules.symbolic.results import Dropped
+from lint_rules.symbolic.scenarios.undoing import may_be_undone
+from lint_rules.syntax.trees import unmangle
 
 
 def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
@@ -37,7 +42,8 @@ def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
             origin = write.target.origin
             field, label = home.child(write.key, attribute=bool(origin and origin.attributes))
             key = write.key if isinstance(write.key, str | int) else None
-            yield Dropped(field, _as_code(new), label, _is_nested(write), key, write.trace)
+            if not may_be_undone(run.cls, field, write.trace):
+                yield Dropped(field, _as_code(new), label, _is_nested(write), key, write.trace)
 
 
 def _is_nested(write: Write) -> bool:
@@ -71,9 +77,13 @@ def _is_empty(value: Value | None) -> bool:
 
 
 def _fills_lazily(run: Run, write: Write, new: Value | None) -> bool:
-    if _is_empty(new) or write.old is None or same(write.old, new) or not run.path_condition:
+    if write.old is None or same(write.old, new) or not run.path_condition:
         return False
-    if _is_empty(write.old):
+    if _is_empty(new):  # if only as it turns out
+        return _stands_in_for_none(run, write.old, new)
+    if _is_empty(write.old) or _stands_in_for_none(run, write.old, new):
+        return True
+    if _was_placeholder(run.cls, write, new):
         return True
     if write.was_seen or not isinstance(write.key, str) or len(run.entries(Write)) < 2:
         return False
@@ -81,6 +91,31 @@ def _fills_lazily(run: Run, write: Write, new: Value | None) -> bool:
         store.value for store in fields.stores(run.cls, write.key) if store.is_in_constructor
     ]
     return bool(initial) and all(getattr(value, "value", True) is None for value in initial)
+
+
+def _stands_in_for_none(run: Run, old: Value, new: Value | None) -> bool:
+    """Whether what was made of the old value is None, and the new one is made afresh."""
+    if not (isinstance(old, Unknown) and isinstance(new, Unknown)) or old.roots <= new.roots:
+        return False
+    nones = (test for test in run.tests if test.question == "is None" and test.answer)
+    return any(old.roots <= test.roots for test in nones)
+
+
+def _was_placeholder(cls: Class, write: Write, new: Value | None) -> bool:
+    """Whether it starts as a marker or a number, is compared with one, and is then computed."""
+    if not isinstance(write.old, Unknown) or isinstance(new, Const) or _is_nested(write):
+        return False
+    answers = write.old.assumed.items()
+    asked = [(question[0], answer) for question, answer in answers if type(question) is tuple]
+    is_compared = ("is", True) in asked or any(question in ORDERINGS for question, _ in asked)
+    initial = [store for store in fields.stores(cls, str(write.key)) if store.is_in_constructor]
+    return is_compared and bool(initial) and all(map(_is_fixed, initial))
+
+
+def _is_fixed(store: fields.Store) -> bool:
+    if isinstance(store.value, ast.Name):
+        return store.method.body.own(store.value.id) is None
+    return isinstance(store.value, ast.Constant | ast.UnaryOp)
 
 
 def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
@@ -92,19 +127,44 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
         return any(value is None or is_none(value) for value in values)
     was_there = new is None or same(new, NONE) or write.was_seen
     if _is_nested(write) or not isinstance(write.key, str):
-        return was_there
+        return was_there or _is_whole_slice(write.key)
     savers = {frame.function for frame in write.trace}
     setters = {store.method for store in fields.stores(cls, write.key)}
     if setters - savers or (not setters and fields.is_field(cls, write.key)):
         return True
+    if fields.is_declared(cls, write.key):
+        return True
+    is_blind = new is not None and not write.was_seen
+    if is_blind and _is_unheard_of(cls, write.key, savers):
+        return False
     return was_there and _may_come_from_elsewhere(cls, write.key)
+
+
+def _is_whole_slice(key: Hashable) -> bool:
+    return isinstance(key, Const) and key.value == slice(None)
+
+
+def _is_unheard_of(cls: Class, name: str, savers: set[Function | None]) -> bool:
+    """Whether no code but that which saves has the name, and none may set it unseen."""
+    if not isinstance(cls, SourceClass) or _has_framework(cls):
+        return False
+    users = (
+        scope.owner
+        for base in cls.lineage
+        for kind in ("attribute", "string")
+        for scope, _ in table.references(base.module.scope, kind, unmangle(name, base.name))
+    )
+    return savers.issuperset(users) and not fields.may_be_set_unseen(cls, name)
+
+
+def _has_framework(cls: Class) -> bool:
+    others = (base for base in cls.mro if not base.is_plain and base not in cls.lineage)
+    return any(not base.qualified_name.startswith("builtins.") for base in others)
 
 
 def _may_come_from_elsewhere(cls: Class, name: str) -> bool:
     """Whether a field that the class only ever touches while saving may be set by other code."""
-    others = (base for base in cls.mro if not base.is_plain and base not in cls.lineage)
-    has_framework = any(not base.qualified_name.startswith("builtins.") for base in others)
-    if not isinstance(cls, SourceClass) or cls.is_template or has_framework:
+    if not isinstance(cls, SourceClass) or cls.is_template or _has_framework(cls):
         return True
     is_open = fields.has_computed_fields(cls) or not fields.constructed_fields(cls)
     return is_open or bool(usage.sets_on_others(cls.module, name))

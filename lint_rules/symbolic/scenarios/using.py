@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import assignment, attributes, instances, mappings
-from lint_rules.symbolic.interpreter.objects.run import Read, Write
+from lint_rules.symbolic.interpreter.objects.run import Missed, Read, Write
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Arguments,
@@ -62,7 +62,19 @@ def _use(execution: ExecutionState, method: Function, field: str) -> None:
         result = attributes.get(execution, instance, Const(method.scope.mangle(method.name)))
         if not method.is_getter:
             result = execution.call(result, Arguments(more_positional=True, more_keywords=True))
-    execution.tell(*_fills(execution, result))
+    execution.tell(*_fills(execution, result), *execution.entries(Missed))
+
+
+def hold(*fields: str) -> Action:
+    """From here on, what the constructor has made for these fields is something."""
+    return Action("build", _hold, fields)
+
+
+def _hold(execution: ExecutionState, *fields: str) -> None:
+    for field in fields:
+        value = attributes.storage(execution.instance, field).entries.get(field)
+        if isinstance(value, Unknown):
+            value.assumed = {"is None": False, "is true": True} | value.assumed
 
 
 def read(name: str) -> Action:
