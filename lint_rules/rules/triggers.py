@@ -118,6 +118,7 @@ def _of_bases(cls: SourceClass, traits: frozenset[str]) -> set[str]:
     if EXCEPTION in traits and (is_joined or _has_constructor(cls)):
         found.add(EXCEPTION)
     is_rebuilt = CALLED_TO_REBUILD in traits or not traits.isdisjoint(hooks.REBUILDERS)
+    is_rebuilt |= COPIED in traits and cls.derives_from(*REPLAYING)
     if is_rebuilt and (is_joined or own_hooks(cls) or _has_constructor(cls)):
         found.add(CALLED_TO_REBUILD)
     if "__new__" in traits and (is_joined or _is_copied_anew(cls)):
