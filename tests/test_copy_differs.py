@@ -39,6 +39,10 @@ class Loop(Path):
 
 class Circle(Loop):
     radius = 1
+
+
+class Arc(Path):
+    angle = 90
 """
 COPIERS = {
     "copy": copy.copy,

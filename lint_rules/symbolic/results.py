@@ -230,6 +230,13 @@ class Kept(NamedTuple):
     field: str
 
 
+class Remade(NamedTuple):
+    """How the copy of an instance that was not constructed has come by its fields."""
+
+    by_call: bool  # of the class
+    from_dict: bool  # the original's, as a whole
+
+
 class NoCopy(NamedTuple):
     """The function that is to make the copy ends without a `return`."""
 

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from lint_rules.finding import Span
 from lint_rules.models.rebuilders import REPLAYING
 from lint_rules.rules.rule import Proof, SourceClass
 from lint_rules.semantic.classes import Member
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import REBUILDERS
-from lint_rules.symbolic.scenarios import BUILT, Kept, always, compare, hold, rebuilding_routes
+from lint_rules.symbolic.scenarios import BUILT, Kept, always, compare, mark, rebuilding_routes
 
 NO_TEST = Proof("", skips="only arguments that the class accepts would show it")
 PICKLERS = "pickle", "cloudpickle", "dill", "multiprocessing", "spawn"
@@ -57,5 +58,9 @@ def routes(cls: SourceClass) -> list[Route]:
 def is_pickled_as_it_is(cls: SourceClass, field: str) -> bool:
     """Whether an instance can be pickled, and its copy is given what the field held."""
     return "pickle" in rebuilding_routes(cls) and always(
-        cls, lambda path: Kept(field) in path.events_of(Kept), BUILT, hold(field), compare()
+        cls, lambda path: Kept(field) in path.events_of(Kept), BUILT, mark(field), compare()
     )
+
+
+def header(function: Function | None) -> Span | None:
+    return function.module.header(function.node) if function else None

@@ -13,8 +13,6 @@ from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
-_ADVICE = "make `{}` a member of an `Enum`, or give its class a `__reduce__` that returns its name"
-
 
 class _Test(NamedTuple):
     """`value is sentinel`."""
@@ -72,65 +70,51 @@ def _returns_self(method: Function) -> bool:
 
 
 def _of_holder(cls: SourceClass) -> Iterator[Problem]:
-    """A field holds the sentinel, and the class's methods look for it there."""
+    """A field starts out with the sentinel, and the class's methods look for it there."""
     told: set[Assigned] = set()
-    for method in (method for method in cls.methods if method.block.mentions("is")):
-        for test in (
-            _tests(method.body, method.nodes) if method.name not in fields.CONSTRUCTORS else ()
-        ):
-            value, sentinel = test.value, test.sentinel
-            if not isinstance(value, ast.Attribute) or not usage.is_receiver(
-                value.value, method.body
-            ):
-                continue
-            field = method.scope.mangle(value.attr)
-            if sentinel not in told and _loses_identity(cls, field, test):
-                told.add(sentinel)
-                name = spelling(cls, field)
-                yield Problem(
-                    f"in an unpickled `{cls.name}`, `{name}` holds a second `{sentinel.name}`, "
-                    f"which fails the `is` test in `{method.name}`",
-                    test.span,
-                    [
-                        Step(
-                            "pickle and `deepcopy` make this anew",
-                            sentinel.scope.module.span(sentinel.value),
-                        )
-                    ],
-                    _ADVICE.format(sentinel.name),
-                    subject=sentinel.name,
-                    cause=sentinel,
-                    shows_under=[by for by in Route(cls).transports if by != "copy"],
-                )
+    for field, (sentinel, kind) in _held(cls):
+        hooks = (node for hook in Route(cls).functions for node in hook.nodes)
+        is_handled = any(map(kind.find_source, COPIERS)) or sentinel.name in map(last_name, hooks)
+        tests = () if is_handled or sentinel in told else _tests_of(cls, field, sentinel)
+        if (test := next(iter(tests), None)) and is_pickled_as_it_is(cls, field):
+            told.add(sentinel)
+            made = sentinel.scope.module.span(sentinel.value)
+            yield Problem(
+                f"in an unpickled `{cls.name}`, `{spelling(cls, field)}` holds a second "
+                f"`{sentinel.name}`, which fails the `is` test",
+                test.span,
+                [Step("pickle and `deepcopy` make this anew", made)],
+                f"make `{sentinel.name}` a member of an `Enum`, or give it a class whose "
+                "`__reduce__` returns its name",
+                subject=sentinel.name,
+                cause=sentinel,
+                shows_under=[by for by in Route(cls).transports if by != "copy"],
+            )
 
 
-def _loses_identity(cls: SourceClass, field: str, test: _Test) -> bool:
-    if any(map(test.kind.find_source, COPIERS)):  # that class has the finding
-        return False
-    name = test.sentinel.name
-    is_handled = any(name in map(last_name, hook.nodes) for hook in Route(cls).functions)
-    return (
-        not is_handled and _is_stored(cls, field, test.sentinel) and is_pickled_as_it_is(cls, field)
-    )
+def _held(cls: SourceClass) -> Iterator[tuple[str, tuple[Assigned, Class]]]:
+    """The sentinels that its constructor stores: by name, or as the default of a parameter."""
+    if init := cls.own_method("__init__"):
+        defaults = defaults_of(init.signature)
+        for store in (store for store in fields.stored_by(init) if store.value):
+            default = defaults.get(dotted_name(store.value)) if store.value else None
+            if made := _sentinel(init.body, default or store.value):
+                is_replaced = default and any(_tests(init.body, init.nodes))
+                yield from () if is_replaced else [(store.name, made)]
+    elif cls.generates_init and not any(map(cls.find_source, fields.CONSTRUCTORS)):
+        for field, declaration in cls.declarations.items():
+            value = (cls.field_options(declaration.value) or {}).get("default", declaration.value)
+            if made := _sentinel(cls.body, value):
+                yield field, made
 
 
-def _is_stored(cls: SourceClass, field: str, sentinel: Assigned) -> bool:
-    """Directly, or as the default of a parameter or of a dataclass field."""
-    for store in fields.stores(cls, field):
-        method, value = store.method, store.value
-        default = defaults_of(method.signature).get(dotted_name(value)) if value else None
-        if default and not any(
-            test.sentinel == sentinel for test in _tests(method.body, method.nodes)
-        ):
-            value = default
-        if value and method.body.resolve(value) == sentinel:
-            return True
-    for record in (base for base in cls.lineage if base.is_record and field in base.declarations):
-        value = record.declarations[field].value
-        value = (record.field_options(value) or {}).get("default", value)
-        if value and record.body.resolve(value) == sentinel:
-            return not any(map(cls.find_source, fields.CONSTRUCTORS))
-    return False
+def _tests_of(cls: SourceClass, field: str, sentinel: Assigned) -> Iterator[_Test]:
+    for method in (reader for reader in fields.readers(cls, field) if reader.scope.owner is cls):
+        for test in _tests(method.body, method.nodes):
+            match test.value:
+                case ast.Attribute(owner, name) if usage.is_receiver(owner, method.body):
+                    if method.scope.mangle(name) == field and test.sentinel == sentinel:
+                        yield test
 
 
 def _tests(scope: Scope, nodes: list[ast.AST]) -> Iterator[_Test]:
@@ -138,11 +122,13 @@ def _tests(scope: Scope, nodes: list[ast.AST]) -> Iterator[_Test]:
         match node:
             case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
                 for value, other in (left, right), (right, left):
-                    if dotted_name(other) and (made := _sentinel(scope, other)):
+                    if made := _sentinel(scope, other):
                         yield _Test(value, *made, scope.module.span(node))
 
 
-def _sentinel(scope: Scope, node: ast.expr) -> tuple[Assigned, Class] | None:
+def _sentinel(scope: Scope, node: ast.expr | None) -> tuple[Assigned, Class] | None:
+    if node is None or not dotted_name(node):
+        return None
     owner = scope.enclosing_class
     if isinstance(node, ast.Attribute) and owner and usage.is_receiver(node.value, scope):
         symbol = owner.attribute(scope.mangle(node.attr))

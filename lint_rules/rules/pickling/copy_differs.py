@@ -64,14 +64,26 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rules.pickling import _differences, _hashes, _sentinels
+from lint_rules.rules.pickling import _hashes, _other_class, _other_fields, _sentinels
+from lint_rules.rules.pickling._routes import NO_TEST, routes
 from lint_rules.rules.rule import COPIED, HASHED, PICKLED, Problem, SourceClass, rule
+
+_DIFFERENCES = (
+    _other_class.base_class,
+    _other_class.no_copy,
+    _other_fields.tied,
+    _other_fields.misplaced,
+)
 
 
 @rule(
     "LW415", "copy-differs", when=[COPIED, HASHED, PICKLED], yields_to=["LW407", "LW408", "LW409"]
 )
 def check(cls: SourceClass) -> Iterator[Problem]:
-    yield from _differences.problems(cls)
+    for route in routes(cls):
+        found = (difference(route) for difference in _DIFFERENCES)
+        if first := next(filter(None, found), None):
+            yield first._replace(proof=NO_TEST, shows_on="copy", shows_under=route.transports)
+    yield from _other_class.dropped_by_library(cls)
     yield from _hashes.problems(cls)
     yield from _sentinels.problems(cls)

@@ -7,6 +7,7 @@ result = simulate(cls, CONSTRUCT, PICKLE, ask("name"))
 # ruff: noqa: F401
 from lint_rules.semantic.hooks import inherits_hooks, is_rebuilt_alike
 from lint_rules.symbolic.explorer import always, simulate, simulate_in, thoroughly
+from lint_rules.symbolic.interpreter.objects.run import Missed
 from lint_rules.symbolic.results import (
     KNOWN_NAME,
     UNKNOWN_NAME,
@@ -29,6 +30,7 @@ from lint_rules.symbolic.results import (
     Reduced,
     Refilled,
     Refused,
+    Remade,
     Reset,
     Saved,
     Shared,
@@ -48,7 +50,8 @@ from lint_rules.symbolic.scenarios.building import (
     RAISE,
     default,
 )
-from lint_rules.symbolic.scenarios.comparing import compare, hold
+from lint_rules.symbolic.scenarios.cloning import CLONE, Changed, ReadBack, parameters_of
+from lint_rules.symbolic.scenarios.comparing import compare, mark
 from lint_rules.symbolic.scenarios.copying import (
     COPY,
     DEEPCOPY,
@@ -61,8 +64,10 @@ from lint_rules.symbolic.scenarios.copying import (
 from lint_rules.symbolic.scenarios.lookup import ask, guard, probe
 from lint_rules.symbolic.scenarios.marking import MARKED
 from lint_rules.symbolic.scenarios.modules import probe_module
+from lint_rules.symbolic.scenarios.replaying import FIT_RECORDED
 from lint_rules.symbolic.scenarios.routes import rebuilding_routes
+from lint_rules.symbolic.scenarios.samples import Tried
 from lint_rules.symbolic.scenarios.saving import GET_STATE, save_with
 from lint_rules.symbolic.scenarios.sending import WRITE, construct_with, put
 from lint_rules.symbolic.scenarios.stateful import has_state
-from lint_rules.symbolic.scenarios.using import assign, call, lose, read, use
+from lint_rules.symbolic.scenarios.using import assign, call, hold, lose, read, use

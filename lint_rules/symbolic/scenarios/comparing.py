@@ -32,6 +32,7 @@ from lint_rules.symbolic.results import (
     Matches,
     NoCopy,
     OtherClass,
+    Remade,
     Reset,
     Swapped,
     Tied,
@@ -72,12 +73,12 @@ def _rebuild(execution: ExecutionState) -> None:
 _REBUILD = Action("remake", _rebuild)
 
 
-def hold(field: str) -> Action:
+def mark(field: str) -> Action:
     """Put a value of its own in a field, to see whether the copy has `Kept` it."""
-    return Action("build", _hold, (field,))
+    return Action("build", _mark, (field,))
 
 
-def _hold(execution: ExecutionState, field: str) -> None:
+def _mark(execution: ExecutionState, field: str) -> None:
     value = Unknown()
     value.label, value.assumed = field, {"is None": False, "is true": True}
     attributes.storage(execution.instance, field).entries[field] = value
@@ -100,6 +101,9 @@ class _Comparison:
         if not isinstance(copy, Instance) or copy is self._execution.instance:
             return
         if copy.cls is self._execution.cls:
+            is_whole = copy.fields.origin is self._execution.instance.fields.origin
+            is_called = copy.arguments is not None and "__class__" not in copy.set_at
+            yield Remade(is_called, is_whole)
             yield from self._of_fields(copy)
             yield from self._of_arguments()
         elif not isinstance(copy.cls, UnknownClass):

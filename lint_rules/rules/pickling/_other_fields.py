@@ -1,15 +1,13 @@
-"""What a class's own copy and pickle hooks get wrong in the copy that they make."""
+"""A copy whose fields are swapped, back at their defaults, or tied to the original."""
 
 import ast
-from collections.abc import Iterator
 from typing import TypeVar
 
 from lint_rules.finding import Span
-from lint_rules.models.rebuilders import DROPS_SUBCLASS
-from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, PICKLERS, Route, routes
+from lint_rules.rules.pickling._routes import COPIERS, Route, header
 from lint_rules.rules.rule import Problem, SourceClass, Step, listing, spelling
 from lint_rules.semantic import conventions, fields, patches, usage
-from lint_rules.semantic.classes import Member, class_named
+from lint_rules.semantic.classes import Class, class_named
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import REBUILDERS
 from lint_rules.symbolic.scenarios import (
@@ -17,12 +15,10 @@ from lint_rules.symbolic.scenarios import (
     MARKED,
     Action,
     Matches,
-    NoCopy,
-    OtherClass,
+    Remade,
     Reset,
     Swapped,
     Tied,
-    always,
     compare,
     simulate,
     thoroughly,
@@ -35,144 +31,35 @@ Difference = TypeVar("Difference", Reset, Swapped)
 _BRANCHES = ast.If, ast.IfExp, ast.BoolOp, ast.comprehension, ast.Match, ast.Try, ast.While
 
 
-def problems(cls: SourceClass) -> Iterator[Problem]:
-    yield from _dropped_by_library(cls)
-    for route in routes(cls):
-        found = _of_base_class(route) or _of_subclasses(route)
-        if not found and _may_differ_from_base(route):
-            found = _no_copy(route) or _swapped(route) or _reset(route) or _tied(route)
-        if found:
-            yield found._replace(proof=NO_TEST, shows_on="copy", shows_under=route.transports)
+def misplaced(route: Route) -> Problem | None:
+    return (_swapped(route) or _reset(route)) if _may_mix_fields(route) else None
 
 
-def _may_differ_from_base(route: Route) -> bool:
-    cls, owners = route.cls, {hook.owner for hook in route.hooks}
-    if cls in owners:
+def _may_mix_fields(route: Route) -> bool:
+    """Most classes cannot, which shows without running a constructor."""
+    cls, owners = route.cls, [hook.owner for hook in route.hooks]
+    if cls in owners and not all(made.from_dict for made in _remade(cls, route.copier)):
         return True
-    is_built_anew = len(cls.bases) > 1 or cls.generates_init or cls.own("__init__")
-    return bool(is_built_anew) and any(map(_picks_arguments, route.hooks))
-
-
-def _picks_arguments(hook: Member) -> bool:
-    """Whether it may call a constructor, or take over what one has bound."""
-    if hook.name in (*patches.REDUCERS, *COPIERS) or not hook.function:
-        return True
-    return not {"__init__", "__class__", "type"}.isdisjoint(map(last_name, hook.function.nodes))
-
-
-# Another class, or none
-
-
-def _of_base_class(route: Route) -> Problem | None:
-    cls, hook = route.cls, route.hooks[0]
-    if hook.owner is cls or not hook.function or not _names_own_class(hook.function):
-        return None
-    if _may_be_plain(cls, hook.function):
-        return None
-    scenario = BUILT, compare(route.copier)
-    made = simulate(cls, *scenario).events(OtherClass, lambda made: made.cls in cls.mro)
-    if not made or not always(cls, lambda path: path.events_of(OtherClass), *scenario):
-        return None
-    base = made[0].cls.name
-    return Problem(
-        f"{route.copy} is of its base class `{base}`, which `{hook.name}` names",
-        cls.span,
-        [Step(f"`{cls.name}` inherits `{hook.name}`", _header(hook.function))],
-        f"use `type(self)` there in place of `{base}`, or give `{cls.name}` its own `{hook.name}`",
-        subject=hook.name,
-        cause=hook,
-    )
-
-
-def _may_be_plain(cls: SourceClass, hook: Function) -> bool:
-    """Whether a copy is meant to be of the base class, or is as good as one of this class."""
-    is_stand_in = hook.parameters[:1] not in ([dotted_name(node)] for node in hook.nodes)
-    only_builds = cls.is_local and len(cls.bases) == 1 and set(cls.member_names) <= {"__init__"}
-    # The base of many exceptions falls back on itself, as it cannot tell what their classes take.
-    return is_stand_in or only_builds or cls.derives_from("builtins.BaseException")
-
-
-def _of_subclasses(route: Route) -> Problem | None:
-    """The hook answers for all the subclasses in its own file."""
-    cls, hook = route.cls, route.hooks[0]
-    if hook.owner is not cls or not hook.function or not _names_own_class(hook.function):
-        return None
-    inheriting = (Route(subclass, route.copier) for subclass in cls.subclasses)
-    found = filter(None, (_of_base_class(one) for one in inheriting if one.hooks[:1] == [hook]))
-    if (first := next(found, None)) is None:
-        return None
-    steps = [step._replace(span=first.span) for step in first.steps]
-    return first._replace(span=cls.place_of(hook.name), steps=steps)
+    is_built_anew = cls in owners or len(cls.bases) > 1 or cls.generates_init or cls.own("__init__")
+    return bool(is_built_anew) and any(_calls_class(owner, route.copier) for owner in owners)
 
 
 @memoised
-def _names_own_class(hook: Function) -> bool:
-    """Whether it, or a function that it refers to, names its class or a base of that."""
-    owner = hook.scope.owner
+def _calls_class(owner: Class, copier: str) -> bool:
+    """Whether its hooks run the constructor of whichever class has inherited them."""
     if not isinstance(owner, SourceClass):
-        return False
-    names = {base.name for base in owner.lineage}
-    functions = [hook, *_referred_to(hook)]
-    return any(last_name(node) in names for function in functions for node in function.nodes)
+        return True
+    if not copier and (restorer := owner.own_method("__setstate__")):
+        for callee in (node.func for node in restorer.nodes if isinstance(node, ast.Call)):
+            if last_name(callee) == "__init__" or usage.is_own_class(callee, restorer.body):
+                return True
+    is_maker = copier or any(map(owner.own, patches.REDUCERS))
+    return bool(is_maker) and any(made.by_call for made in _remade(owner, copier))
 
 
-def _referred_to(hook: Function) -> Iterator[Function]:
-    owner = hook.scope.owner
-    methods = map(owner.attribute, hook.own_attributes) if owner else ()
-    names = (hook.body.resolve(node) for node in hook.nodes if isinstance(node, ast.Name))
-    return (symbol for symbol in (*methods, *names) if isinstance(symbol, Function))
-
-
-def _dropped_by_library(cls: SourceClass) -> Iterator[Problem]:
-    for base in cls.mro:
-        hooks = {by: (hook,) for hook, by in COPIERS.items()}
-        ways = [
-            by
-            for by in DROPS_SUBCLASS.get(base.qualified_name, ())
-            if not any(map(cls.find_source, (*hooks.get(by, ()), *patches.REDUCERS)))
-        ]
-        if ways and not patches.is_reduced_elsewhere(cls):
-            done = "an unpickled" if "pickle" in ways else "a copied"
-            name = base.qualified_name.rpartition(".")[2]
-            wanted = ["__reduce_ex__"] if "pickle" in ways else [hooks[by][0] for by in ways]
-            yield Problem(
-                f"{done} `{cls.name}` is a plain `{name}`, without what the subclass adds",
-                cls.span,
-                [Step(f"`{name}` rebuilds an instance of any subclass as one of its own")],
-                f"add {listing(f'a `{hook}`' for hook in wanted)} that makes a `{cls.name}`",
-                subject=name,
-                cause=base.qualified_name,
-                proof=NO_TEST,
-                shows_on="copy",
-                shows_under=[*ways, *(PICKLERS if "pickle" in ways else ())],
-            )
-
-
-def _no_copy(route: Route) -> Problem | None:
-    cls, hook = route.cls, route.hooks[0]
-    if not hook.function or hook.owner is not cls or hook.function.is_stub:
-        return None
-    makers = [hook.function] if route.copier else _referred_to(hook.function)
-    maker = next((function for function in makers if _lacks_return(function)), None)
-    if not maker or not simulate(cls, BUILT, compare(route.copier)).events(NoCopy):
-        return None
-    return Problem(
-        f"{route.copy} is `None`, as `{maker.name}` returns nothing",
-        cls.place_of(hook.name),
-        [Step(f"`{maker.name}` ends here", maker.module.span(maker.node.body[-1]))],
-        "return the new object",
-        subject=hook.name,
-        cause=hook,
-    )
-
-
-def _lacks_return(function: Function) -> bool:
-    """A last `if` or loop that returns may well cover every case."""
-    last = ast.walk(function.node.body[-1])
-    return not function.is_stub and not any(isinstance(n, ast.Return | ast.Raise) for n in last)
-
-
-# Other values
+def _remade(cls: SourceClass, copier: str) -> list[Remade]:
+    paths = simulate(cls, BUILT, compare(copier)).paths
+    return [made for path in paths for made in path.events_of(Remade)]
 
 
 def _sure(route: Route, kind: type[Difference]) -> list[Difference]:
@@ -224,7 +111,7 @@ def _reset(route: Route) -> Problem | None:
     return Problem(
         f"{route.copy} is back at the default for {lost}",
         recorder or _place(route, first.trace),
-        [*sets, Step(f"`{hook.owner.name}.{hook.name}` leaves it out", _header(hook.function))],
+        [*sets, Step(f"`{hook.owner.name}.{hook.name}` leaves it out", header(hook.function))],
         advice,
         subject=first.parameter,
         cause=(hook, first.subject),
@@ -270,10 +157,11 @@ def _sifts_fields(function: Function) -> bool:
     return is_saver and not {"__dict__", "vars", "super"}.isdisjoint(map(last_name, function.nodes))
 
 
-def _tied(route: Route) -> Problem | None:
+def tied(route: Route) -> Problem | None:
     cls = route.cls
-    is_own = route.hooks[0].owner is cls  # an inherited `__copy__` does as `copy.copy` would
-    for start in (MARKED, BUILT) if route.copier and (is_own or route.copier != "__copy__") else ():
+    if not route.copier or route.hooks[0].owner is not cls:
+        return None
+    for start in (MARKED, BUILT) if _keeps_function(cls) else (BUILT,):
         result = simulate(cls, start, compare(route.copier))
         for tie in result.events(Tied)[:1]:
             field = spelling(cls, tie.field)
@@ -289,7 +177,19 @@ def _tied(route: Route) -> Problem | None:
     return None
 
 
-# Places
+def _keeps_function(cls: SourceClass) -> bool:
+    """Whether a constructor may store a method of the instance, or a closure."""
+    inits = filter(None, (base.own_method("__init__") for base in cls.lineage))
+    for init in inits:
+        called = {node.func for node in init.nodes if isinstance(node, ast.Call)}
+        used = (
+            node for node in init.nodes if isinstance(node, ast.Attribute) and node not in called
+        )
+        if any(getattr(cls.find(node.attr), "function", None) for node in used):
+            return True
+        if any(isinstance(node, ast.Lambda | ast.FunctionDef) for node in init.nodes):
+            return True
+    return False
 
 
 def _place(route: Route, trace: CallTrace) -> Span:
@@ -318,7 +218,3 @@ def _records(route: Route) -> bool:
 def _store(cls: SourceClass, reset: Reset) -> Span | None:
     stores = (store for store in fields.stores(cls, reset.field) if store.is_in_constructor)
     return next((store.method.module.span(store.value) for store in stores if store.value), None)
-
-
-def _header(function: Function | None) -> Span | None:
-    return function.module.header(function.node) if function else None
