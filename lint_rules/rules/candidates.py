@@ -56,7 +56,7 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
         return True
     if any(_may_inherit(project, source, bases) for bases in entry.base_lists):
         return True
-    signs = may_hand_out, may_call_helper, may_start_through_helper
+    signs = may_hand_out, may_call_helper, may_start_through_helper, may_be_given_hook
     return any(sign(project.origins, source) for sign in signs)
 
 
@@ -95,6 +95,18 @@ def may_start_through_helper(origins: Origins, source: Source) -> bool:
         return True
 
 
+def may_be_given_hook(origins: Origins, source: Source) -> bool:
+    """By a decorator or the metaclass of one of its classes."""
+    entry = source.entry
+    if not entry.headers or not (entry.may_hold("metaclass") or entry.has_decorated_class):
+        return False
+    origins.key(digest := origins.digest(source), source.path)
+    homes = digest, *origins.homes(digest, source)
+    if entry.may_hold("metaclass") and any(home.may_have_getattr for home in homes):
+        return True
+    return any(home.may_install_hook for home in homes)
+
+
 def may_hand_out(origins: Origins, source: Source) -> bool:
     """An instance of an imported class that must survive, or a patched one of a framework's."""
     entry = source.entry
@@ -110,7 +122,7 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
     return (
         not cls.module.takes_shortcuts
         or bool(block.decorator_names)
-        or any(map(block.mentions, PROPERTY_WORDS))
+        or any(map(block.mentions, (*PROPERTY_WORDS, "metaclass")))
         or any(block.mentions(hook, NO_ATTRIBUTE) for hook in hooks)
         or may_cache_hash(cls)
         or _may_inherit(project, source, block.plain_bases)

@@ -32,6 +32,7 @@ NEW_FIELD = "field that an inherited hook may leave out"
 PICKLED = "pickled by a framework or in sight"
 COPIED = "copy or pickle hook, its own or not"
 HASHED = "hash that may be cached"
+METACLASS_HOOK = "metaclass with a __getattr__"
 UNREADABLE_BASE = "unreadable base"
 
 NEEDS_INIT = "needs-init"  # a trait of a library's class

@@ -13,6 +13,7 @@ from lint_rules.rules.candidates import (
     LIST,
     NDARRAY,
     PROPERTY_WORDS,
+    may_be_given_hook,
     may_cache_hash,
     may_call_helper,
     may_hand_out,
@@ -32,6 +33,7 @@ from lint_rules.rules.rule import (
     HASHED,
     ITEM_HOOK,
     LOADS_CHECKPOINT,
+    METACLASS_HOOK,
     NEEDS_INIT,
     NEW_FIELD,
     PICKLED,
@@ -43,9 +45,10 @@ from lint_rules.rules.rule import (
     UNREADABLE_BASE,
 )
 from lint_rules.rules.survival import declaration_of
-from lint_rules.semantic import hooks, table
+from lint_rules.semantic import hooks, patches, table
 from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.scope import Module, Scope
+from lint_rules.semantic.symbols import INSTALLED_HOOKS
 from lint_rules.syntax import search
 from lint_rules.syntax.memo import memoised
 
@@ -99,6 +102,8 @@ def _of_own_body(cls: SourceClass) -> set[str]:
     may_be_record = is_decorated or RECORD in _traits(cls)
     if may_be_record and any(map(_may_lose_init, cls.mro[1:])) and cls.is_record:
         found.add(RECORD)
+    if (meta := patches.metaclass(cls)) and meta.find_source("__getattr__"):
+        found.add(METACLASS_HOOK)
     if declaration_of(cls) or _is_pickled_in_own_file(cls):
         found.add(PICKLED)
     return found
@@ -181,7 +186,14 @@ def _traits(cls: Class) -> frozenset[str]:
 def own_hooks(cls: SourceClass) -> frozenset[str]:
     spelled = _hooks_in(cls.module)
     defined = (hook for hook in spelled if cls.block.mentions(hook, search.NO_ATTRIBUTE))
+    if cls.block.decorator_names and _may_be_given_hook(cls.module):
+        return frozenset(filter(cls.own, (*defined, *INSTALLED_HOOKS)))
     return frozenset(filter(cls.own, defined)) if spelled else spelled
+
+
+@memoised
+def _may_be_given_hook(module: Module) -> bool:
+    return not module.takes_shortcuts or may_be_given_hook(module.origins, module.source)
 
 
 @memoised
