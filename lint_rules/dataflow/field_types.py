@@ -4,25 +4,29 @@ import ast
 from typing import NamedTuple
 
 from lint_rules.dataflow.arguments import bind
-from lint_rules.semantic import conventions, fields, usage
+from lint_rules.semantic import conventions, fields, records, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.fields import Store
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.semantic.scope import Assigned
+from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _KINDS: dict[type, str] = {
     ast.Dict: "dict",
     ast.DictComp: "dict",
     ast.List: "list",
     ast.ListComp: "list",
+    ast.JoinedStr: "str",
 }
 _MAKERS = {"builtins.dict": "dict", "collections.OrderedDict": "dict", "builtins.list": "list"}
+_MAKERS |= {"builtins.tuple": "tuple", "builtins.str": "str"}
+_DECLARED_KINDS = {"builtins.list": "list", "typing.List": "list", "builtins.str": "str"}
 _SUPPLY_MISSING_KEYS = {"collections.defaultdict", "collections.Counter"}
 _SUPPLY_MISSING_KEYS |= {"typing.DefaultDict", "typing.Counter"}
 _REGISTERING = ("add_module", "register_module", "register_parameter", "register_buffer")
+_ITEM_READERS = ("__getitem__", "__missing__", "index", "pop")
 _MAX_FACTORIES = 2  # functions that are followed to what they return
 
 
@@ -42,8 +46,18 @@ class _Maker(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """An annotation says nothing of it, as the value may be of any subclass."""
-        return "" if self.is_annotation else _MAKERS.get(self.name, self.name)
+        """An annotation says little of it, as a dict may be of a subclass that has every key."""
+        if self.is_annotation:
+            return _DECLARED_KINDS.get(self.name, "")
+        return _MAKERS.get(self.name, self.name)
+
+    @property
+    def is_object(self) -> bool:
+        """Whether it is of a class with ways of its own, and so need not act as plain data."""
+        if not self.is_annotation:
+            return conventions.is_capitalized(self.kind)
+        cls = self.symbol
+        return isinstance(cls, SourceClass) and any(map(cls.find_source, _ITEM_READERS))
 
 
 def field_type(cls: Class, name: str) -> FieldType:
@@ -56,17 +70,67 @@ def field_type(cls: Class, name: str) -> FieldType:
 def _field_type(cls: Class, name: str) -> FieldType:
     stores = fields.stores(cls, name)
     makers = [maker for store in stores for maker in _makers(store.method, store.value)]
+    declared = [maker for base in cls.lineage for maker in _declared(base, name)]
     kinds = {maker.kind for maker in makers}
     symbols = {maker.symbol for maker in makers}
-    supplies = any(map(_supplies_missing_keys, makers)) or any(map(_is_given_defaults, stores))
+    known = [*makers, *declared]
+    supplies = any(map(_supplies_missing_keys, known)) or any(map(_is_given_defaults, stores))
     return FieldType(
-        kind=min(kinds) if kinds in ({"dict"}, {"list"}) else "",
+        kind=min(kinds) if kinds in ({"dict"}, {"list"}, {"tuple"}, {"str"}) else "",
         maker=symbols.pop() if len(symbols) == 1 else None,
         is_exact=not any(maker.is_annotation for maker in makers),
         supplies_missing_keys=supplies,
-        is_object=not supplies and any(map(conventions.is_capitalized, kinds)),
-        may_be_none=len(stores) == 1 and stores[0].is_in_constructor and _is_optional(stores[0]),
+        is_object=not supplies and any(maker.is_object for maker in known),
+        may_be_none=_may_be_left_none(cls, name, stores),
     )
+
+
+def _may_be_left_none(cls: Class, name: str, stores: list[Store]) -> bool:
+    if stores:
+        return len(stores) == 1 and stores[0].is_in_constructor and _is_optional(stores[0])
+    return _is_none(records.default_of(cls, name)) and not cls.any_base(_has_validator)
+
+
+def _has_validator(cls: SourceClass) -> bool:
+    return any(
+        name.endswith("validator") for method in cls.methods for name in method.decorator_names
+    )
+
+
+def _is_none(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
+def _declared(cls: SourceClass, name: str) -> list[_Maker]:
+    """What the field is annotated as, in the class's body or where a method assigns it."""
+    return [
+        maker
+        for scope, part in (usage.parts_with(cls.body, name) if cls.mentions(name) else ())
+        if isinstance(part, ast.AnnAssign) and last_name(part.target) == name
+        if scope is cls.body or isinstance(part.target, ast.Attribute)
+        for maker in _annotated(part.annotation, cls.scope)
+    ]
+
+
+def _annotated(node: ast.expr | None, scope: Scope) -> list[_Maker]:
+    """One for each member of a union."""
+    match node:
+        case ast.Constant(str(text)):
+            return _annotated(_parsed(text), scope)
+        case ast.BinOp(left, ast.BitOr(), right):
+            return [*_annotated(left, scope), *_annotated(right, scope)]
+        case ast.Subscript(generic, given) if last_name(generic) in ("Optional", "Union"):
+            members = given.elts if isinstance(given, ast.Tuple) else [given, None]
+            return [maker for member in members for maker in _annotated(member, scope)]
+    symbol = scope.resolve(node) if node else None
+    return [_Maker(symbol, name_of(symbol), is_annotation=True)]
+
+
+def _parsed(annotation: str) -> ast.expr | None:
+    try:
+        return ast.parse(annotation, mode="eval").body if len(annotation) < 200 else None
+    except (SyntaxError, ValueError):
+        return None
 
 
 def _supplies_missing_keys(maker: _Maker) -> bool:
@@ -103,10 +167,13 @@ def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Ma
             return [maker for value in values for maker in _makers(method, value, depth)]
         case ast.Name(id=name) if method.signature.kwarg and method.signature.kwarg.arg == name:
             return [_Maker(None, "dict")]
+        case ast.Name(id=name) if method.signature.vararg and method.signature.vararg.arg == name:
+            return [_Maker(None, "tuple")]
+        case ast.Constant(str()):
+            return [_Maker(None, "str")]
         case ast.Name(id=name) if local := method.body.own(name, node.lineno):
             if not isinstance(local.symbol, Assigned):
-                annotated = method.annotation_of(name)
-                return [_Maker(annotated, name_of(annotated), is_annotation=True)]
+                return _given_for(method, name)
             if isinstance(
                 local.symbol.value, ast.Call | ast.Dict | ast.List | ast.DictComp | ast.ListComp
             ):
@@ -125,6 +192,16 @@ def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Ma
                 ]
                 return found or [_Maker(None, "")]
     return [_Maker(None, _KINDS.get(type(node), ""))]
+
+
+def _given_for(method: Function, parameter: str) -> list[_Maker]:
+    signature = method.signature
+    listed = *signature.posonlyargs, *signature.args, *signature.kwonlyargs
+    annotation = next((taken.annotation for taken in listed if taken.arg == parameter), None)
+    makers = _annotated(annotation, method.scope)
+    if makers[0].kind and _is_none(defaults_of(signature).get(parameter)):
+        makers.append(_Maker(None, ""))
+    return makers
 
 
 def is_kept_apart(cls: Class, name: str) -> bool:
@@ -166,8 +243,7 @@ def may_hold_none(cls: Class, name: str) -> bool:
         False,
     ):
         return False
-    default = defaults_of(method.signature).get(given.id)
-    if isinstance(default, ast.Constant) and default.value is None:
+    if _is_none(defaults_of(method.signature).get(given.id)):
         return True
     nodes = (node for base in cls.lineage for node in usage.nodes_with(base, name, usage.USED))
     is_inspected = any(getattr(_inspected(node), "attr", "") == name for node in nodes)
@@ -218,8 +294,7 @@ def _declares_default_dict(cls: SourceClass, name: str) -> bool:
 def _is_optional(store: Store) -> bool:
     """Whether the constructor stores, untested, an argument whose default is None."""
     name = getattr(store.value, "id", "")
-    default = defaults_of(store.method.signature).get(name) if name else None
-    if not isinstance(default, ast.Constant) or default.value is not None:
+    if not name or not _is_none(defaults_of(store.method.signature).get(name)):
         return False
     return (
         sum(getattr(node, "id", "") == name for node in usage.nodes_with(store.method, name)) == 1

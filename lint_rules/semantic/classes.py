@@ -13,12 +13,13 @@ from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.order import linearize
 from lint_rules.semantic.scope import END, Assigned, Definition, Module, Scope
-from lint_rules.semantic.symbols import External, Symbol, name_of
+from lint_rules.semantic.symbols import INSTALLED_HOOKS, External, Symbol, name_of
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.trees import dotted_name, is_dunder, mangle, unmangle
 
 MAX_ORDER = 200  # classes in one MRO
+_PLAIN_ROOTS = ("builtins.object", "abc.ABC", "typing.Generic")
 
 
 class Member(NamedTuple):
@@ -31,6 +32,20 @@ class Member(NamedTuple):
     @property
     def function(self) -> Function | None:
         return self.symbol if isinstance(self.symbol, Function) else None
+
+
+class Installed:
+    """A hook that a class's decorators assign. Only to run them tells what it is."""
+
+    qualified_name = ""
+
+    def __init__(self, cls: SourceClass, name: str) -> None:
+        self.cls = cls
+        self.name = name
+        self.scope = cls.scope
+
+    def attribute(self, name: str) -> Symbol:
+        return None
 
 
 class Family(NamedTuple):
@@ -149,7 +164,7 @@ class Class:
     def is_plain(self) -> bool:
         """Whether it is ordinary source all the way up, with no framework or built-in behind it."""
         others = (cls for cls in self.mro if not isinstance(cls, SourceClass) or cls.model.members)
-        return all(cls.qualified_name in ("builtins.object", "abc.ABC") for cls in others)
+        return all(cls.qualified_name in _PLAIN_ROOTS for cls in others)
 
     @property
     def brings_dict(self) -> bool:
@@ -263,10 +278,21 @@ class SourceClass(Definition, Class):
 
     def own(self, name: str) -> Member | None:
         if name not in self._members:
-            self._members[name] = self._own(name) if self.mentions(name) else None
+            is_installed = name in INSTALLED_HOOKS and self.installers(name)
+            self._members[name] = (
+                Member(self, name, Installed(self, name)) if is_installed else self.written(name)
+            )
         return self._members[name]
 
-    def _own(self, name: str) -> Member | None:
+    def installers(self, name: str) -> list[Function]:
+        """Those of its decorators that assign the attribute on what they are handed."""
+        functions = (symbol for symbol in self.decorators if isinstance(symbol, Function))
+        return [function for function in functions if _sets_on_parameter(function, name)]
+
+    def written(self, name: str) -> Member | None:
+        """What its body gives it."""
+        if not self.mentions(name):
+            return None
         binding = self.body.own(unmangle(name, self.name)) or self.body.own(name)
         if binding is not None and not self._is_field_declaration(binding.symbol):
             return Member(self, name, binding.symbol)
@@ -308,13 +334,22 @@ class SourceClass(Definition, Class):
         if options.get("slots") and self.declares(symbol.name):
             return True
         given = self.field_options(symbol.value)
-        return given is not None and ("attrs" in options or "default" not in given)
+        if given is None:
+            return bool(options.get("auto_attribs")) and self._is_annotated_field(symbol.name)
+        return "attrs" in options or "default" not in given
+
+    def _is_annotated_field(self, name: str) -> bool:
+        """attrs goes by annotations unless a field has none, and takes defaults off the class."""
+        annotations = {key: ast.unparse(node.annotation) for key, node in self.declarations.items()}
+        annotation = annotations.get(mangle(name, self.name), "ClassVar")
+        return "None" not in annotations.values() and "ClassVar" not in annotation
 
     def field_options(self, value: ast.expr | None) -> dict[str | None, ast.expr] | None:
         """The keywords of `field(...)`, if that is what the value is."""
         if not isinstance(value, ast.Call):
             return None
-        is_field = conventions.makes_field(self.module.unalias(dotted_name(value.func)))
+        maker = self.module.unalias(dotted_name(value.func))
+        is_field = conventions.makes_field(maker) or maker in ("attr", "attr.attr")
         return {keyword.arg: keyword.value for keyword in value.keywords} if is_field else None
 
     @property
@@ -332,7 +367,9 @@ class SourceClass(Definition, Class):
             if is_attrs or name == "dataclasses.dataclass":
                 keywords = getattr(self.head.decorator_list[position], "keywords", ())
                 given = {keyword.arg: getattr(keyword.value, "value", None) for keyword in keywords}
-                implied = {"attrs": True, "slots": maker in ("define", "frozen", "mutable")}
+                is_modern = maker in ("define", "frozen", "mutable")
+                is_annotated = is_modern or maker == "dataclass"
+                implied = {"attrs": True, "slots": is_modern, "auto_attribs": is_annotated}
                 return {**implied, **given} if is_attrs else given
         return None
 
@@ -405,6 +442,14 @@ class SourceClass(Definition, Class):
                     found.setdefault(base, []).append(cls)
             self.module.memo["subclasses"] = found
         return list(self.module.memo["subclasses"].get(self, ()))
+
+
+def _sets_on_parameter(function: Function, name: str) -> bool:
+    """On its own, or on that of a function within it."""
+    return any(
+        store.owner and scope.owner and dotted_name(store.owner) in scope.owner.parameters[:1]
+        for scope, store in usage.assignments_of(function, name)
+    )
 
 
 def classes_in(module: Module) -> list[SourceClass]:

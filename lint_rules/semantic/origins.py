@@ -13,7 +13,7 @@ from lint_rules.models.sink_models import SinkTable, sink_table
 from lint_rules.semantic.files import origins_key, text_key
 from lint_rules.semantic.finder import Finder
 from lint_rules.semantic.layout import Layout
-from lint_rules.semantic.symbols import Symbol
+from lint_rules.semantic.symbols import INSTALLED_HOOKS, Symbol
 from lint_rules.syntax.headers import Import
 from lint_rules.syntax.text import Source, Unreadable
 
@@ -36,6 +36,8 @@ class Digest:
         self.redefined = entry.redefined
         self.sink_words = sinks.words_in(entry)
         self.may_have_hook = bool(entry.classes) and any(map(entry.may_hold, _HOOK_SIGNS))
+        self.may_install_hook = any(map(entry.may_store, INSTALLED_HOOKS))
+        self.may_have_getattr = bool(entry.classes) and entry.may_hold("__getattr__")
         self.memo: dict[Any, Any] = {}
 
 

@@ -1,15 +1,19 @@
 """What a class may get from outside its body: later statements, a decorator or a metaclass."""
 
 import ast
+from functools import partial
 
 from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import Class, SourceClass, class_named
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.scope import Definition, Module
+from lint_rules.semantic.scope import Assigned, Definition, Module
+from lint_rules.semantic.symbols import Symbol, attribute_of
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, unmangle
+from lint_rules.syntax.search import QUOTED
+from lint_rules.syntax.trees import dotted_name, is_dunder, unmangle
 
 _STATE_HOOKS = ("__getstate__", "__setstate__")
+_MAKERS = ("__new__", "__init__", "__prepare__", "__call__")
 REDUCERS = ("__reduce__", "__reduce_ex__")
 
 
@@ -18,13 +22,21 @@ def may_gain(cls: Class, name: str) -> bool:
     return cls.any_base(_gains, name)
 
 
+def is_shaped(cls: Class, name: str) -> bool:
+    """Whether a decorator, a metaclass or `__init_subclass__` may set the attribute."""
+    return cls.any_base(_is_shaped, name)
+
+
 def may_gain_any(cls: Class) -> bool:
     """Whether its metaclass gives it attributes under names that are not spelled out."""
     return cls.any_base(_has_computing_metaclass)
 
 
 def _has_computing_metaclass(cls: SourceClass) -> bool:
-    return any(map(_computes_names, meta.lineage)) if (meta := metaclass(cls)) else False
+    if meta := metaclass(cls):
+        return bool(meta.unknown_bases) or any(map(_computes_names, meta.lineage))
+    named = _named_metaclass(cls)
+    return named is not None and not isinstance(cls.scope.resolve(named, cls.block.row), Function)
 
 
 @memoised
@@ -71,54 +83,111 @@ def packages_with_reducers(module: Module) -> list[Module]:
 @memoised
 def metaclass(cls: SourceClass) -> Class | None:
     """The one that its own header names."""
+    named = _named_metaclass(cls)
+    return class_named(named, cls.scope, cls.block.row) if named else None
+
+
+def inherited_metaclass(cls: Class) -> Class | None:
+    return next(filter(None, map(metaclass, cls.lineage)), None)
+
+
+def _named_metaclass(cls: SourceClass) -> ast.expr | None:
+    for position, decorator in enumerate(cls.decorator_names):
+        if decorator.endswith("add_metaclass"):
+            return next(iter(getattr(cls.head.decorator_list[position], "args", ())), None)
     if cls.block.plain_bases is not None:
         return None
     named = [keyword.value for keyword in cls.head.keywords if keyword.arg == "metaclass"]
     for base in (listed for listed in cls.head.bases if isinstance(listed, ast.Call)):
         if cls.module.unalias(dotted_name(base.func)).rpartition(".")[2] == "with_metaclass":
             named += base.args[:1]
-    return class_named(named[0], cls.scope, cls.block.row) if named else None
+    return next(iter(named), None)
 
 
 @memoised
 def _gains(cls: SourceClass, name: str) -> bool:
     options = (cls.record_options or {}) if name in _STATE_HOOKS else {}
-    if options.get("slots") and ("attrs" in options or "frozen" in options):
+    is_implied = options.get("slots") and ("attrs" in options or "frozen" in options)
+    if options.get("getstate_setstate", is_implied):
         return True
     for scope, owner in usage.sets_on_others(cls.module, unmangle(name, cls.name)):
         is_inside = scope.enclosing_class is cls and usage.is_own_class(owner, scope)
         if is_inside or dotted_name(owner) == cls.name:
             return True
-    shaping = _shaping_code(cls)
-    helpers = (helper for code in shaping for helper in _helpers_of(code))
-    return any(_may_assign(code, name) for code in shaping) or any(
-        any(usage.assignments_of(helper, name)) for helper in helpers
+    return _is_shaped(cls, name)
+
+
+def _is_shaped(cls: SourceClass, name: str) -> bool:
+    return any(may_set(code, name) for code in shaping_code(cls))
+
+
+@memoised
+def may_set(code: Definition, name: str) -> bool:
+    """Whether code that shapes a class may give it the attribute, if only through a helper."""
+    return _may_assign(code, name) or any(
+        any(usage.assignments_of(helper, name)) or (not is_dunder(name) and _spells(helper, name))
+        for helper in _helpers_of(code)
     )
 
 
 @memoised
-def _shaping_code(cls: SourceClass) -> list[Definition]:
+def shaping_code(cls: SourceClass) -> list[Definition]:
     """Whatever is handed the class as it is made."""
-    code = [symbol for symbol in cls.decorators if isinstance(symbol, Definition)]
+    named = _named_metaclass(cls)
+    handed = [*map(partial(_decorator, cls), cls.block.decorator_names)]
     if meta := metaclass(cls):
-        code += [base for base in meta.lineage if not base.module.is_library]
+        handed += (base for base in meta.lineage if not base.module.is_library)
+    elif named:
+        handed.append(cls.scope.resolve(named, cls.block.row))
+    code = [symbol for symbol in handed if isinstance(symbol, Definition)]
     hook = cls.own("__init_subclass__")
     return [*code, hook.function] if hook and hook.function else code
 
 
+def _decorator(cls: SourceClass, dotted: str) -> Symbol:
+    """Also the method of an object, as in `@registry.add`."""
+    owner, _, method = dotted.rpartition(".")
+    holder = cls.scope.resolve_name(owner, cls.block.row) if owner else None
+    if isinstance(holder, Assigned) and isinstance(holder.value, ast.Call):
+        return attribute_of(holder.scope.resolve(holder.value.func, holder.row), method)
+    return cls.scope.resolve_name(dotted, cls.block.row)
+
+
 @memoised
 def _helpers_of(code: Definition) -> list[Function]:
-    """The functions to which code that shapes a class passes it on."""
-    maker = code.own_method("__init__") if isinstance(code, SourceClass) else code
-    if not isinstance(maker, Function) or maker.module.is_library:
-        return []
-    calls = (node for node in maker.nodes if isinstance(node, ast.Call))
-    handing = (call for call in calls if maker.parameters[:1] == [*map(dotted_name, call.args[:1])])
-    callees = (maker.body.resolve(call.func) for call in handing)
+    """The functions to which code that shapes a class may pass it on, or its namespace."""
+    makers = map(code.own_method, _MAKERS) if isinstance(code, SourceClass) else [code]
+    callees = (
+        maker.body.resolve(call.func)
+        for maker in makers
+        if isinstance(maker, Function) and not maker.module.is_library
+        for call in maker.nodes
+        if isinstance(call, ast.Call) and any(isinstance(given, ast.Name) for given in call.args)
+    )
     return [callee for callee in callees if isinstance(callee, Function)]
 
 
+def _spells(code: Definition, name: str) -> bool:
+    """As a string, as a keyword, or through a constant of its module."""
+    if usage.quotes(code, name) or usage.passes_keyword(code, name):
+        return True
+    top = code.module.scope
+    parts = (part for scope, part in usage.parts_with(top, name) if scope is top)
+    constants = (
+        dotted_name(part.targets[0])
+        for part in (parts if code.module.may_hold(name, QUOTED) else ())
+        if isinstance(part, ast.Assign) and getattr(part.value, "value", None) == name
+    )
+    return any(
+        getattr(node, "id", "") == constant
+        for constant in constants
+        for node in usage.nodes_with(code, constant)
+    )
+
+
 def _may_assign(code: Definition, name: str) -> bool:
+    if _spells(code, name):
+        return True
     if not code.block.mentions(name):
         return False
     if name in (*_STATE_HOOKS, *REDUCERS) and code.body.own(name):
@@ -126,11 +195,7 @@ def _may_assign(code: Definition, name: str) -> bool:
     if code.is_class and any(usage.assignments_of(code, name)):  # a metaclass's `self` is the class
         return True
     scopes = (scope for scope, _ in usage.sets_on_others(code.module, name))
-    return (
-        any(_is_within(scope.owner, code) for scope in scopes)
-        or usage.quotes(code, name)
-        or usage.passes_keyword(code, name)
-    )
+    return any(_is_within(scope.owner, code) for scope in scopes)
 
 
 def _is_within(inner: Definition | None, outer: Definition) -> bool:

@@ -77,13 +77,23 @@ def _is_marked(record: SourceClass, annotation: ast.expr) -> bool:
 
 
 AFTER_INIT = ("__post_init__", "__attrs_post_init__", "model_post_init")
+FIELD_TABLES = ("model_fields", "__fields__", "__pydantic_fields__", "__dataclass_fields__")
+
+
+def is_model(cls: Class) -> bool:
+    """Whether it is one of pydantic's."""
+    return any(base.model.state == "envelope" for base in cls.mro)
+
+
+def is_private(cls: Class, name: str) -> bool:
+    """Whether it is declared as a field is, and kept apart from them."""
+    return name.startswith("_") and is_model(cls)
 
 
 def is_filled_by_name(cls: SourceClass) -> bool:
     """Whether it declares its fields: a dataclass, a named tuple or a pydantic model."""
-    is_model = any(base.model.state == "envelope" for base in cls.mro)
     return (
-        is_model
+        is_model(cls)
         or cls.record_options is not None
         or cls.derives_from("typing.NamedTuple")
         or any(base.record_options is not None for base in cls.lineage)
@@ -107,3 +117,16 @@ def by_keyword(cls: SourceClass) -> ast.arguments:
     if cls.derives_from("typing.NamedTuple"):
         return ast.arguments([], [ast.arg("self"), *fields], None, [], [], None, [])
     return ast.arguments([], [ast.arg("self")], None, fields, [None] * len(fields), None, [])
+
+
+def default_of(cls: Class, name: str) -> ast.expr | None:
+    """That of a declared field. A factory stands as a call of it."""
+    declared = stored_fields(cls).get(name) if isinstance(cls, SourceClass) else None
+    if declared is None:
+        return None
+    record, value = declared[0], declared[1].value
+    if (options := record.field_options(value)) is None:
+        return value
+    if factory := options.get("default_factory") or options.get("factory"):
+        return ast.copy_location(ast.Call(factory, [], []), factory)
+    return options.get("default") or next(iter(getattr(value, "args", ())), None)

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 from lint_rules.syntax.text import Unreadable
 
+INSTALLED_HOOKS = ("__getattr__", "__getattribute__")  # followed into a class's decorators
+
 
 class Named(Hashable, Protocol):
     """A class, a function, a module, a variable, or something outside the project."""

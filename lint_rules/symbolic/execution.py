@@ -41,9 +41,10 @@ class ExecutionState(Interpreter):
         held = (item for store in stores for item in store.entries.items())
         return frozenset((name, is_none(value), value.model) for name, value in held if value)
 
-    def ask(self, name: str) -> Const:
+    def ask(self, name: str, is_field: bool = False) -> Const:
         """Make a name the one that the scenario asks for."""
-        self.question = Question(name, is_unheld(name), may_be_data=KNOWN_NAME in name)
+        may_be_data = is_field or KNOWN_NAME in name
+        self.question = Question(name, is_unheld(name), may_be_data)
         self.was_name_sought = False
         return Const(name, ASKED)
 

@@ -49,6 +49,10 @@ class CallTrace(tuple[TraceFrame, ...]):
         """Where a finding stands. With no trace, that is at the member named `otherwise`."""
         if frame := self.own_frame(cls):
             return frame.span
+        installers = [code for hook in self.hooks for code in cls.installers(hook)]
+        inside = (frame for frame in reversed(self) if frame.scope.module is cls.module)
+        if installers and (frame := next(inside, None)):  # the same for every class that has it
+            return frame.span
         return cls.place_of(otherwise) if otherwise and not self else cls.span
 
     @property

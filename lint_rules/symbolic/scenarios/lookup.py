@@ -1,9 +1,11 @@
 """The steps that ask an instance for a name."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from lint_rules.semantic import fields, hooks
+from lint_rules.semantic import fields, hooks, records
 from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes
 from lint_rules.symbolic.interpreter.objects.run import Compared, Returned, Run
@@ -13,9 +15,11 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Bound,
     Builtin,
     Const,
+    Descriptor,
     Func,
     Native,
     Ref,
+    Seq,
     Unknown,
     Value,
     is_none,
@@ -37,6 +41,12 @@ _PROBED = {
     "__getattr__": ["__deepcopy__"],
     "__getattribute__": ["__deepcopy__", "__class__", "__dict__"],
 }
+
+
+class Consulted(NamedTuple):
+    """A hook has looked at a field."""
+
+    name: str
 
 
 def ask(name: str) -> Action:
@@ -63,7 +73,9 @@ def _names(cls: Class, paths: list[Path], hook: str, is_blank: bool) -> Iterator
         is_idle = name == KNOWN_NAME and not any(path.was_name_sought for path in paths)
         if not is_idle and _reaches(cls, hook, name, is_blank):
             yield name
-            is_telling = UNKNOWN_NAME in name and not is_inherited
+            # `__getattribute__` may fetch the value first, and so test only a name that is there.
+            is_held = name == KNOWN_NAME and hook == "__getattribute__"
+            is_telling = (UNKNOWN_NAME in name or is_held) and not is_inherited
             telling = (path for path in paths if path.asked == name and is_telling)
             found = dict.fromkeys(
                 event.name for path in telling for event in path.events_of(SingledOut)
@@ -89,15 +101,22 @@ def _probe(execution: ExecutionState, hook: str, is_blank: bool, name: str) -> N
     is_in_code = name != KNOWN_NAME and (not is_unheld(name) or name.endswith("state__"))
     if hook == "__getattr__" and is_in_code and fields.is_never_set(execution.cls, name):
         instance.fields.entries[name] = None
-    arguments = (
-        (execution.ask(name), Unknown()) if hook == "__setattr__" else (execution.ask(name),)
-    )
+    asked = execution.ask(name, hook == "__getattribute__" and _is_declared(execution.cls, name))
+    arguments = (asked, Unknown()) if hook == "__setattr__" else (asked,)
     try:
         answer = attributes.call_hook(execution, instance, hook, *arguments)
     finally:
         execution.tell(*(SingledOut(entry.name) for entry in execution.entries(Compared)))
+        seen = *instance.fields.entries, *instance.slots.entries
+        execution.tell(*(Consulted(field) for field in seen if isinstance(field, str)))
     if name == "__deepcopy__" and (invented := invention(execution, answer or NONE)):
         execution.tell(invented)
+
+
+def _is_declared(cls: Class, name: str) -> bool:
+    """Whether it is a public field of a record, which the object's data may well name."""
+    declared = records.stored_fields(cls) if isinstance(cls, SourceClass) else {}
+    return name in declared and not name.startswith("_")
 
 
 def invention(execution: ExecutionState, answer: Value) -> Invented | None:
@@ -125,6 +144,36 @@ def invention(execution: ExecutionState, answer: Value) -> Invented | None:
         is_foreign and isinstance(method, Func | Native) and method.name == execution.question.name
     )
     return Invented(execution.question.name, code, kind, CallTrace(frames[-1:]), is_forwarded)
+
+
+def empty(field: str, method: Function) -> Action:
+    """Call a method, and go on only where it leaves the field None or empty."""
+    return Action("use", _empty, (field, method))
+
+
+def _empty(execution: ExecutionState, field: str, method: Function) -> None:
+    instance = execution.instance
+    attributes.special(
+        execution, instance, method.name, *(Unknown() for _ in method.positional[1:])
+    )
+    held = attributes.storage(instance, field).entries.get(field)
+    is_cleared = isinstance(held, Unknown) and not held.items.origin
+    is_empty = isinstance(held, Seq) and not held.items and not held.is_open
+    execution.is_over = not (is_none(held) or is_cleared or is_empty)
+
+
+def _break_getters(execution: ExecutionState) -> None:
+    def fail(run: Run, _: Arguments) -> Value:
+        raise run.no_attribute("")
+
+    for owner in execution.cls.lineage:
+        for getter in (method for method in owner.methods if method.is_getter):
+            name = getter.scope.mangle(getter.name)
+            execution.statics[owner, name] = Descriptor("property", Builtin(fail))
+
+
+BREAK_GETTERS = Action("build", _break_getters)
+"""From here on every property raises AttributeError."""
 
 
 def guard(*names: str) -> Action:

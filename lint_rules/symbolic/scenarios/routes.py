@@ -8,20 +8,27 @@ from lint_rules.symbolic.scenarios.building import CONSTRUCT
 from lint_rules.symbolic.scenarios.copying import DUMP
 from lint_rules.symbolic.scenarios.sending import WRITE
 
+_MAX_DEPTH = 2  # instances, one within another
+
 
 def rebuilding_routes(cls: SourceClass) -> list[str]:
     """A route is left out if the class has a hook for it, or always holds what it refuses."""
-    paths = simulate(cls, CONSTRUCT, DUMP, WRITE).paths
-    written = (path.events_of(Saved) for path in paths if path.phase == "write")
-    held = [[saved.model for saved in events if saved.model] for events in written]
-
-    def is_refused(by: Transport) -> bool:
-        refusals = [any(model.is_refused_by(by) for model in models) for models in held]
-        return bool(refusals) and all(refusals)
-
     is_closed = {
         "copy": cls.find("__copy__"),
-        "deepcopy": is_refused("deepcopy") or cls.find("__deepcopy__"),
-        "pickle": is_refused("pickle"),
+        "deepcopy": _is_refused(cls, "deepcopy") or cls.find("__deepcopy__"),
+        "pickle": _is_refused(cls, "pickle"),
     }
     return [route for route, closed in is_closed.items() if not closed]
+
+
+def _is_refused(cls: SourceClass, by: Transport, depth: int = _MAX_DEPTH) -> bool:
+    def refuses(saved: Saved) -> bool:
+        if saved.model and saved.model.is_refused_by(by):
+            return True
+        inner = saved.cls if depth > 1 else None
+        is_taken_apart = inner and not (by == "deepcopy" and inner.find("__deepcopy__"))
+        return bool(inner and is_taken_apart and _is_refused(inner, by, depth - 1))
+
+    paths = simulate(cls, CONSTRUCT, DUMP, WRITE).paths
+    written = [path.events_of(Saved) for path in paths if path.phase == "write"]
+    return bool(written) and all(any(map(refuses, events)) for events in written)

@@ -17,6 +17,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     derived,
     same,
     text_of,
+    with_items,
 )
 
 _KEEP_TEXT = {"decode", "encode", "expandtabs", "replace", "split", "splitlines"}
@@ -146,6 +147,8 @@ def _sequence_method(run: Run, sequence: Seq, name: str, given: tuple[Value, ...
         case "copy", []:
             return Seq(sequence.kind, sequence.items, sequence.is_open)
         case "pop" | "clear" | "sort" | "reverse", _:
+            if name == "pop":
+                operators.require_item(run, sequence)
             element = derived(sequence.items)
             sequence.items, sequence.is_open = ([], False) if name == "clear" else ([element], True)
             return element
@@ -154,7 +157,7 @@ def _sequence_method(run: Run, sequence: Seq, name: str, given: tuple[Value, ...
 
 def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments) -> Value | None:
     if receiver.role or receiver.kind == "str" or (receiver.source and name in _KEEP_TEXT):
-        return derived([receiver, *arguments.values])
+        return derived([receiver, *with_items(arguments.values)])
     if (
         receiver.kind == "Pattern"
         and name in ("match", "search", "fullmatch")
@@ -165,12 +168,15 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
         )
     if name == "copy":
         return receiver.shallow_copy()
-    if name == "index" and arguments.positional and run.is_missing(arguments.positional[0]):
+    is_search = name == "index" and arguments.positional and not receiver.is_opaque
+    if is_search and run.is_missing(arguments.positional[0]):
         run.fail("ValueError", "it is not in the sequence")
     if name not in ("get", "keys", "values", "items") and not hasattr(str, name):
         receiver.change()
     if receiver.home:
         _note_removal(run, receiver.items, name, arguments)
+    if name in ("append", "extend", "insert"):
+        mappings.open_up(run, receiver.items)
     if not receiver.is_opaque:
         if name in ("append", "add", "extend"):
             receiver.source = receiver.source or derived(arguments.values).source

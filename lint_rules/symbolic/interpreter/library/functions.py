@@ -20,6 +20,12 @@ def _cast(run: Run, _: Value, value: Value) -> Value:
     return value
 
 
+@implements("contextlib.contextmanager")
+def _context_manager(run: Run, function: Value) -> Value:
+    """`with` drives the generator."""
+    return function
+
+
 @implements("functools.update_wrapper")
 def _update_wrapper(run: Run, wrapper: Value, _: Value) -> Value:
     return wrapper

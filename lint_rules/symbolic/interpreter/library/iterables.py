@@ -3,7 +3,7 @@
 from lint_rules.models import value_models
 from lint_rules.symbolic.interpreter.library import containers
 from lint_rules.symbolic.interpreter.library.registry import Implementation, implements
-from lint_rules.symbolic.interpreter.objects import operators
+from lint_rules.symbolic.interpreter.objects import generators, instances, operators
 from lint_rules.symbolic.interpreter.objects.run import Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
@@ -14,6 +14,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Seq,
     Unknown,
     Value,
+    is_none,
 )
 
 
@@ -45,6 +46,8 @@ def _mapping_proxy(run: Run, mapping: Value) -> Value:
 
 def _collector(kind: str) -> Implementation:
     def collect(run: Run, iterable: Value | None = None) -> Value:
+        if iterable and generators.is_fresh(iterable):
+            iterable = generators.drain(run, iterable)
         if isinstance(iterable, Unknown) and iterable.kind != "dict":
             return iterable.shallow_copy(kind)
         if isinstance(iterable, Seq):
@@ -56,9 +59,44 @@ def _collector(kind: str) -> Implementation:
     return collect
 
 
-implements("list", "sorted", "reversed", "iter")(_collector("list"))
+_list = implements("list", "sorted", "reversed")(_collector("list"))
 implements("tuple")(_collector("tuple"))
 implements("set", "frozenset")(_collector("set"))
+
+
+@implements("iter")
+def _iter(run: Run, iterable: Value) -> Value | None:
+    iterator = operators.iterator(run, iterable)
+    return iterator if generators.is_fresh(iterator) else _list(run, iterator)
+
+
+@implements("itertools.chain", whole=True)
+def _chain(run: Run, arguments: Arguments) -> Value:
+    parts = [operators.elements(run, value) for value in arguments.positional]
+    is_open = arguments.more_positional or any(is_open for _, is_open in parts)
+    return Seq("list", (item for items, _ in parts for item in items), is_open)
+
+
+@implements("filter")
+def _filter(run: Run, test: Value, iterable: Value) -> Value | None:
+    """Only within an attribute hook, which uses the result at once."""
+    if not run.frame.is_given_name:
+        return None
+    items, is_open = operators.elements(run, iterable)
+    answers = (item if is_none(test) else run.call(test, Arguments((item,))) for item in items)
+    kept = [
+        item for item, answer in zip(items, answers, strict=True) if operators.truth(run, answer)
+    ]
+    is_vain = not kept and run.was_name_sought and run.question.is_missing
+    return Seq("list", kept, is_open and not is_vain)
+
+
+@implements("sum", "min", "max", "map", whole=True)
+def _reduce(run: Run, arguments: Arguments) -> Value:
+    """What it comes to is not worked out, but a generator runs."""
+    for value in filter(generators.is_fresh, arguments.positional):
+        generators.drain(run, value)
+    return instances.opaque_call(run, arguments, is_pure=True)
 
 
 @implements("zip", whole=True)
@@ -88,6 +126,9 @@ def _all(run: Run, iterable: Value) -> Value:
 
 @implements("next")
 def _next(run: Run, iterator: Value, default: Value | None = None) -> Value:
+    if generators.is_fresh(iterator):
+        first = generators.consume(run, iterator, lambda item: item)
+        iterator = Seq("list", [first] if first else [])
     if not isinstance(iterator, Seq):
         return Unknown(iterator.role)
     if iterator.items:

@@ -1,5 +1,7 @@
 """Methods that have no source: those of `object`, of built-in types, and of library models."""
 
+import ast
+
 from lint_rules.dataflow import field_types
 from lint_rules.semantic import records
 from lint_rules.semantic.classes import Class, SourceClass
@@ -168,6 +170,16 @@ def _container_method(run: Run, instance: Instance, name: str, given: Arguments)
     return attributes.special(run, instance, "__missing__", *given.positional) or Unknown()
 
 
+def _empty_default(run: Run, record: Class, name: str) -> Value | None:
+    """For a constructor that is given no optional argument: a constant, or an empty list."""
+    match records.default_of(record, name) if run.takes_defaults else None:
+        case ast.Constant(value):
+            return Const(value)
+        case ast.Call(ast.Name("list"), []):
+            return Seq("list")
+    return None
+
+
 def _generated_init(run: Run, owner: Class, arguments: Arguments) -> Value:
     """The `__init__` of a dataclass, or else that of an unknown base."""
     instance = next(iter(arguments.positional), None)
@@ -187,7 +199,8 @@ def _generated_init(run: Run, owner: Class, arguments: Arguments) -> Value:
     set_field = assignment.store if options.get("frozen") else assignment.assign
     for record in reversed(owner.lineage):
         for name in record.declarations if record.is_record else ():
-            set_field(run, instance, name_of(name), followed.get(name) or Unknown())
+            value = followed.get(name) or _empty_default(run, owner, name) or Unknown()
+            set_field(run, instance, name_of(name), value)
     attributes.special(
         run, instance, "__attrs_post_init__" if "attrs" in options else "__post_init__"
     )

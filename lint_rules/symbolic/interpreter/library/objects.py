@@ -32,6 +32,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Value,
     as_name,
     derived,
+    is_none,
     key_of,
     kind_of,
     name_of,
@@ -210,7 +211,8 @@ def _through_hook(run: Run, value: Value, hook: str, *given: Value) -> Value | N
     """Only the scenario's own instance is copied for real, as that may lead back to its hooks."""
     if not isinstance(value, Instance) or value is not run.subject:
         return None
-    if value.cls.find_source(hook):
+    is_switched_off = hook == "__deepcopy__" and is_none(value.fields.entries.get(hook))
+    if value.cls.find_source(hook) and not is_switched_off:
         return attributes.special(run, value, hook, *given)
     if value.cls.find_source("__getstate__") and not any(
         map(value.cls.find_source, patches.REDUCERS)

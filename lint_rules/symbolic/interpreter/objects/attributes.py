@@ -1,7 +1,7 @@
 """Reading an attribute: `__getattribute__`, descriptors, the dict, the class, `__getattr__`."""
 
 from lint_rules.models import value_models
-from lint_rules.semantic import chains, fields, patches
+from lint_rules.semantic import chains, fields, patches, records
 from lint_rules.semantic.classes import Class, Member, SourceClass, UnknownClass, builtin
 from lint_rules.semantic.scope import Assigned
 from lint_rules.symbolic.interpreter.objects import instances, mappings
@@ -28,6 +28,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     is_none,
     kind_of,
     name_of,
+    opaque,
     text_of,
 )
 
@@ -163,6 +164,8 @@ def lookup(run: Run, instance: Instance, name: Value) -> Value:
         return Ref(cls)
     if member is None and text == "__dict__" and cls.has_dict:
         return instance_dict(run, instance)
+    if text in records.FIELD_TABLES and (table := _field_table(cls)):
+        return table
     store = storage(instance, text)
     value = run.value_of(member) if member else None
     is_getter = isinstance(value, Descriptor) and value.kind in (
@@ -192,7 +195,7 @@ def lookup(run: Run, instance: Instance, name: Value) -> Value:
     if (cls, text) in run.statics:
         return run.statics[cls, text]
     if patches.may_gain(cls, text):
-        return Unknown()
+        return unseen(cls, text)
     may_be_unseen = cls.unknown_bases or patches.may_gain_any(cls)
     if (
         may_be_unseen
@@ -204,6 +207,16 @@ def lookup(run: Run, instance: Instance, name: Value) -> Value:
     if name.role != ASKED:
         run.journal.append(Missed(text))
     raise run.no_attribute(text, instance)
+
+
+def _field_table(cls: Class) -> Map | None:
+    """The dict in which a library lists the fields that a class declares."""
+    if not isinstance(cls, SourceClass) or cls.unknown_bases:
+        return None
+    table = Map()
+    names = (name for name in records.stored_fields(cls) if not records.is_private(cls, name))
+    table.entries = {name: opaque() for name in names}
+    return table if table.entries else None
 
 
 def _stored(
@@ -273,6 +286,8 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
         return Map(instances.Namespace(cls))
     if text == "__init__":
         return _initializer(run, cls, cls.mro, None)
+    if text in records.FIELD_TABLES and (table := _field_table(cls)):
+        return table
     if member := find(run, cls, text):
         return bind(run, member, Ref(cls))
     has_metaclass = cls.any_base(patches.metaclass)
@@ -284,7 +299,14 @@ def _of_class(run: Run, cls: Class, name: Value) -> Value:
     )
     if run.is_missing(name) or not (may_exist or find(run, builtin("type"), text)):
         raise run.no_attribute(text)
-    return run.statics.setdefault((cls, text), Unknown())
+    return run.statics.setdefault((cls, text), unseen(cls, text))
+
+
+def unseen(cls: Class, name: str) -> Unknown:
+    """A class attribute whose value no class body shows."""
+    value = Unknown()
+    value.is_patched = patches.is_shaped(cls, name)
+    return value
 
 
 def _of_super(run: Run, proxy: Super, name: str) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 
 from lint_rules.dataflow import field_types
 from lint_rules.semantic import fields, patches, usage
-from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.classes import Class, SourceClass, builtin
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned
 from lint_rules.symbolic.interpreter.objects import mappings
@@ -22,12 +22,14 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Map,
     Native,
     Origin,
+    Ref,
     Seq,
     Unknown,
     Value,
     opaque,
     source_in,
     text_of,
+    with_items,
 )
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
@@ -90,8 +92,13 @@ def _field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
     value.kind, value.may_be_none = held.kind, held.may_be_none
     value.is_opaque = held.is_object and home is None
     if held.supplies_missing_keys:
-        value.items.factory = Unknown()
+        makes_lists = stores and all(_is_dict_of_lists(store.value) for store in stores)
+        value.items.factory = Ref(builtin("list")) if makes_lists else Unknown()
     return value
+
+
+def _is_dict_of_lists(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Call) and list(map(dotted_name, node.args)) == ["list"]
 
 
 def _exact_value(run: Run, name: str, method: Function, node: ast.expr) -> Value | None:
@@ -156,9 +163,30 @@ class Namespace(Origin):
         return name is not None and not name.endswith("__")
 
 
+class _ClassAttributes(Origin):
+    """What a class that a metaclass is making gets from its bases."""
+
+    def __init__(self, bases: Seq) -> None:
+        super().__init__(attributes=True)
+        self._bases = bases
+
+    def make(self, run: Run, key: Hashable) -> Value | None:
+        name = key if isinstance(key, str) else ""
+        is_absent = not self._bases.is_open and all(
+            base and not (base.unknown_bases or base.find(name) or patches.may_gain(base, name))
+            for base in map(run.class_of, self._bases.items)
+        )
+        return None if name and is_absent else Unknown()
+
+    def settles(self, key: Value) -> bool:
+        return text_of(key) is not None
+
+
 def built(cls: Class) -> Instance:
     """An instance in working order."""
     contents = Map(Origin()) if cls.derives_from("builtins.dict") else Unknown(kind="list")
+    if isinstance(contents, Map) and contents.origin:
+        contents.origin.is_contents = True
     if isinstance(contents, Map) and cls.derives_from("collections.defaultdict"):
         contents.factory = Unknown()
     return Instance(cls, Map(Fields(cls)), contents)
@@ -185,6 +213,10 @@ def blank(cls: Class, arguments: Arguments) -> Instance:
     """What `object.__new__` makes."""
     is_dict, is_list = cls.derives_from("builtins.dict"), cls.derives_from("builtins.list")
     instance = Instance(cls, Map(), Map() if is_dict else Seq("list") if is_list else Unknown())
+    match arguments.positional:
+        case [_, Seq() as bases, Map() as namespace] if cls.derives_from("builtins.type"):
+            instance.fields = namespace.shallow_copy()
+            instance.fields.origin = namespace.origin or _ClassAttributes(bases)
     if cls.derives_from("builtins.BaseException"):
         # `OSError.__new__` leaves the arguments to `__init__`, if a subclass has one.
         is_left = cls.derives_from("builtins.OSError")
@@ -263,7 +295,13 @@ def opaque_call(run: Run, arguments: Arguments, is_pure: bool = False) -> Unknow
             lose_track(run, value)
         elif isinstance(value, Map):
             mappings.open_up(run, value)
-    return Unknown(max((value.role for value in arguments.values), default=PLAIN))
+        _may_fill(value)
+    return Unknown(max((value.role for value in with_items(arguments.values)), default=PLAIN))
+
+
+def _may_fill(value: Value | None) -> None:
+    if type(value) is Seq and value.kind == "list" and not value.items:
+        value.is_open = True
 
 
 def unknown_method(run: Run, receiver: Value, name: str = "") -> Value:
@@ -287,5 +325,6 @@ def lose_track(run: Run, instance: Instance) -> None:
     for value in instance.fields.entries.values():
         if isinstance(value, Unknown) and value.assumed and not instance.fields.home:
             value.assumed = {}
+        _may_fill(value)
     mappings.open_up(run, instance.fields)
     mappings.open_up(run, instance.slots)

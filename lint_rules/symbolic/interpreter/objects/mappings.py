@@ -35,7 +35,7 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
             return None
         origin = Origin()
     if filed not in origin.values:
-        if is_missing or _is_field_among_items(run, origin, key):
+        if is_missing or _is_field_among_items(run, mapping, origin, key):
             return None
         is_name = key.role == NAME if origin.attributes else run.is_real_name(key)
         is_guess = (testing or (is_name and not origin.attributes)) and not origin.settles(key)
@@ -46,16 +46,14 @@ def get(run: Run, mapping: Map, key: Value, testing: bool = False) -> Value | No
     return origin.values[filed]
 
 
-def _is_field_among_items(run: Run, origin: Origin, key: Value) -> bool:
-    """A dict subclass's own field is none of its items, unless a hook puts it there."""
-    items = run.subject.contents if run.subject and key.role == NAME else None
-    if (
-        not isinstance(items, Map)
-        or items.origin is not origin
-        or run.cls.find_source("__setattr__")
-    ):
+def _is_field_among_items(run: Run, mapping: Map, origin: Origin, key: Value) -> bool:
+    """An object's own field is none of its items, unless a hook puts it there."""
+    if not run.subject or key.role != NAME or run.cls.find_source("__setattr__"):
         return False
-    return any(store.is_direct for store in fields.stores(run.cls, text_of(key) or ""))
+    name, is_own = text_of(key) or "", origin.is_contents or mapping is run.subject.contents
+    is_in_itself = origin.home and not origin.attributes and origin.home.label == f"self.{name}"
+    stores = fields.stores(run.cls, name) if is_own or is_in_itself else ()
+    return any(store.is_direct for store in stores)
 
 
 def _may_hold(closed: Map, key: Value) -> bool:

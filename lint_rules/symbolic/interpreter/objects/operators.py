@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.symbols import External
-from lint_rules.symbolic.interpreter.objects import attributes, mappings, strings
+from lint_rules.symbolic.interpreter.objects import attributes, generators, mappings, strings
 from lint_rules.symbolic.interpreter.objects.conditions import ORDERINGS
 from lint_rules.symbolic.interpreter.objects.run import IS_NONE, Run
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -28,8 +28,11 @@ from lint_rules.symbolic.interpreter.objects.values import (
     kind_of,
     same,
     text_of,
+    with_items,
 )
 
+IS_EMPTY = "the list is empty"
+_BY_STRING = "a sequence cannot be indexed by a string"
 _PLAIN_MAPPINGS = ("os.environ", "sys.modules")
 _ARITHMETIC: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
@@ -40,9 +43,9 @@ _ARITHMETIC: dict[type, Callable[[int, int], int]] = {
 
 
 def as_data(run: Run, value: Value) -> Value:
-    """A name from outside the project, or a class, when it is used as a container or a flag."""
+    """A generator, a class or a name from outside the project, used as a container or a flag."""
     if not isinstance(value, Ref):
-        return value
+        return generators.drain(run, value) if generators.is_fresh(value) else value
     if value.symbol not in run.statics:
         data = run.statics[value.symbol] = Unknown()
         if isinstance(value.symbol, Class):
@@ -70,7 +73,9 @@ def truth(run: Run, value: Value) -> bool:
         return value.origin is not None and run.assume(value.origin.any_key, "exists")
     if isinstance(value, Ref) and isinstance(value.symbol, External):
         value = as_data(run, value)
-    return not isinstance(value, Unknown) or (not is_none(value) and run.assume(value, "is true"))
+    if not isinstance(value, Unknown):
+        return True
+    return not is_none(value) and run.assume(value, "is true", value.is_patched)
 
 
 def compare(run: Run, op: ast.cmpop, left: Value, right: Value) -> bool:
@@ -111,7 +116,8 @@ def _alike(run: Run, left: Value, right: Value) -> bool:
         return True
     for one, other in (left, right), (right, left):
         if isinstance(one, Unknown) and is_none(other):
-            return not one.kind and not one.assumed.get("is true") and run.assume(one, "is None")
+            is_something = one.kind or one.assumed.get("is true")
+            return not is_something and run.assume(one, "is None", one.is_patched)
     return _may_be_anything(left, right) and _guess(run, left, right, "is")
 
 
@@ -145,7 +151,7 @@ def _guess(run: Run, left: Value, right: Value, question: object) -> bool:
     for one, other in (left, right), (right, left):
         if isinstance(one, Unknown):
             asked = question, one is left, constants_in(other) or key_of(other)
-            return run.assume(one, asked, is_guess)
+            return run.assume(one, asked, is_guess or one.is_patched)
     if isinstance(left, Ref) and (isinstance(right, Const) or constants_in(right)):
         return _guess(run, as_data(run, left), right, question)  # such as `sys.platform`
     return run.choose(is_guess)
@@ -210,8 +216,12 @@ def get_item(run: Run, container: Value, key: Value) -> Value:
         return _index(run, container, key)
     if isinstance(container, Unknown):
         _refuse_none(run, container)
+        if container.kind in ("str", "list", "tuple") and key.role and text_of(key) is not None:
+            run.fail("TypeError", _BY_STRING)
         if container.is_text and text_of(key) is not None:
             run.fail("TypeError", "a string cannot be indexed by a string")
+        if container.kind == "list" and not container.items.origin and kind_of(key) == "int":
+            return _index(run, Seq("list"), key)  # it has been cleared
         if container.role or container.is_opaque or container.kind == "str":
             return derived([container])
         if key.role and container.kind in ("list", "tuple"):
@@ -237,7 +247,7 @@ def _index(run: Run, sequence: Seq | Const, key: Value) -> Value:
     if is_none(sequence):
         run.fail("TypeError", IS_NONE)
     if text_of(key) is not None and (isinstance(sequence, Seq) or text_of(sequence) is not None):
-        run.fail("TypeError", "a sequence cannot be indexed by a string")
+        run.fail("TypeError", _BY_STRING)
     if isinstance(key, Const) and isinstance(key.value, int | slice):
         try:
             if isinstance(sequence, Const):
@@ -248,9 +258,18 @@ def _index(run: Run, sequence: Seq | Const, key: Value) -> Value:
         except IndexError:
             if sequence.role or kind_of(sequence) == "tuple":  # a list may have grown unseen
                 run.fail("IndexError", "there is no such position")
+            if isinstance(sequence, Seq):
+                require_item(run, sequence)
         except (TypeError, ValueError):
             pass
-    return derived([sequence, *(sequence.items if isinstance(sequence, Seq) else ())])
+    return derived(with_items([sequence]))
+
+
+def require_item(run: Run, sequence: Seq) -> None:
+    """Only an attribute hook is held to that: elsewhere more of what fills a list goes unseen."""
+    is_empty = sequence.kind == "list" and not sequence.items and not sequence.is_open
+    if is_empty and run.question.name and any(frame.hook for frame in run.stack):
+        run.fail("IndexError", IS_EMPTY)
 
 
 def set_item(run: Run, container: Value, key: Value, value: Value | None) -> None:
@@ -274,11 +293,15 @@ def set_item(run: Run, container: Value, key: Value, value: Value | None) -> Non
         run.fail("TypeError", IS_NONE)
 
 
-def elements(run: Run, value: Value) -> tuple[list[Value], bool]:
-    """What iterating gives, and whether there may be more, for which one unknown stands."""
-    value = as_data(run, value)
+def iterator(run: Run, value: Value) -> Value:
     if isinstance(value, Instance):
         value = attributes.special(run, value, "__iter__") or Unknown()
+    return Unknown() if isinstance(value, Instance) else value
+
+
+def elements(run: Run, value: Value) -> tuple[list[Value], bool]:
+    """What iterating gives, and whether there may be more, for which one unknown stands."""
+    value = as_data(run, iterator(run, value))
     if isinstance(value, View):
         pairs, part = mappings.pairs(run, value.mapping), value.part
         parts = (
@@ -325,7 +348,7 @@ def combine(run: Run, op: ast.operator, left: Value, right: Value) -> Value:
             and max(abs(left.value), abs(right.value)) < 2**64
         ):
             return Const(calculate(left.value, right.value))
-    return derived([left, right])
+    return derived(with_items([left, right]))
 
 
 def as_mapping(run: Run, value: Value) -> Map:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from itertools import count
 from operator import attrgetter
@@ -79,6 +79,8 @@ class Unknown(Value, Mutable):
     maker: Symbol = None  # what was called to make it, or its class
     pieces: tuple[Value, ...] = ()  # the known text and the unknown values that a text is made of
     formula: tuple[Hashable, ...] = ()  # the operation that gave it, and the terms of its operands
+    suspended: Frame | None = None  # it is a generator that has yet to start
+    is_patched = False  # a decorator or a metaclass sets it, so that a test of it is a guess
     _roots: frozenset[int] = frozenset()
     _items: Map | None = None
     _attributes: Map | None = None
@@ -128,6 +130,8 @@ class Unknown(Value, Mutable):
 
 class Origin(Mutable):
     """What a partly known mapping held when the scenario began. Its shallow copies share it."""
+
+    is_contents = False  # these are the items of an instance of a dict subclass
 
     def __init__(
         self, home: Home | None = None, attributes: bool = False, source: CallTrace | None = None
@@ -304,8 +308,11 @@ class Frame(Mutable):
     hook = ""  # the attribute hook that this call serves
     asked = ""  # the name that the hook was handed
     has_forked = False
+    is_decorating = False  # it hands a class to its decorators
     handling: Exception | None = None
     before = END  # outside a function, names mean what they meant at this row
+    body: Callable[[Any], object] | None = None  # of a generator, to be called with the run
+    consumer: Callable[[Value], object] | None = None  # of what it yields
     progress = (0, 0, 0)
     effects = 0
 
@@ -426,3 +433,10 @@ def derived(parts: Iterable[Value], kind: str = "") -> Unknown:
         if not isinstance(part, Const):
             result.source = result.source or source_in(part)
     return result
+
+
+def with_items(values: Iterable[Value]) -> Iterator[Value]:
+    """The values, and what the sequences among them hold."""
+    for value in values:
+        yield value
+        yield from value.items if isinstance(value, Seq) else ()

@@ -2,12 +2,13 @@
 
 import ast
 import operator
+from functools import partial
 from itertools import takewhile
 
 from lint_rules.models import value_models
 from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.classes import Class, SourceClass
-from lint_rules.semantic.functions import Function, yields
+from lint_rules.semantic.functions import Function, FunctionNode, yields
 from lint_rules.symbolic.interpreter.library import natives, registry
 from lint_rules.symbolic.interpreter.objects import attributes, instances, rebuilding, signatures
 from lint_rules.symbolic.interpreter.objects.run import GaveUp, Run
@@ -131,22 +132,28 @@ def _call_function(run: Run, function: Func, arguments: Arguments, hook: str) ->
         if isinstance(function.node, ast.Lambda):
             return run.evaluate(function.node.body)
         if _is_suspended(function):
-            if function.name == "__iter__":  # whose caller is about to drain it
-                statements.execute(run, function.node.body)
-            run.opaque_calls += 1
-            made = Unknown(max((value.role for value in arguments.values), default=PLAIN))
-            is_generator = (
-                isinstance(function.node, ast.FunctionDef) and not function.node.decorator_list
-            )
-            return run.local(made, value_models.GENERATOR) if is_generator else made
+            return _suspend(run, function.node)
         flow = statements.execute(run, function.node.body)
         return flow if isinstance(flow, Value) else NONE
     finally:
         run.pop()
 
 
+def _suspend(run: Run, node: FunctionNode) -> Value:
+    """The generator or the coroutine of the call in progress."""
+    made = Unknown(max((value.role for value in run.frame.arguments), default=PLAIN))
+    if isinstance(node, ast.AsyncFunctionDef):
+        run.opaque_calls += 1
+        return made
+    made.suspended = run.frame
+    made.suspended.body = partial(statements.execute, body=node.body)
+    return made if node.decorator_list else run.local(made, value_models.GENERATOR)
+
+
 def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: int) -> bool:
     """A call that is handed nothing of the scenario is a bystander, and those are not nested."""
+    if run.frame.is_decorating:
+        return True
     if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
         return any(isinstance(value, Func) for value in arguments.values)  # only a decorator
     is_within_bystander = False

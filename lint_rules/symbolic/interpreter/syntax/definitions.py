@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lint_rules.semantic import conventions, patches, usage
-from lint_rules.semantic.classes import Member, SourceClass
+from lint_rules.semantic.classes import Installed, Member, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned
 from lint_rules.semantic.symbols import External, Symbol
@@ -15,6 +15,7 @@ from lint_rules.symbolic.interpreter.objects.run import Raised, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     FALSE,
     Arguments,
+    Builtin,
     Const,
     Descriptor,
     Frame,
@@ -35,7 +36,7 @@ from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name
 
 _TRANSPARENT = {"abstractmethod", "cache", "lru_cache", "deprecated", "final", "no_type_check"}
-_TRANSPARENT |= {"override", "overrides"}
+_TRANSPARENT |= {"override", "overrides", "no_grad", "enable_grad", "inference_mode"}
 
 
 def value_of(run: Run, symbol: Symbol) -> Value:
@@ -45,6 +46,8 @@ def value_of(run: Run, symbol: Symbol) -> Value:
         return _plain_function(symbol) or _once(run, symbol, symbol.block.row, _function)
     if isinstance(symbol, Assigned):
         return _once(run, symbol, symbol.row, _variable)
+    if isinstance(symbol, Installed):
+        return _once(run, symbol, symbol.cls.block.row, _installed)
     if isinstance(symbol, External):
         owner, _, name = symbol.qualified_name.rpartition(".")
         if name == "TYPE_CHECKING":
@@ -81,13 +84,20 @@ def member_value(run: Run, member: Member) -> Value:
             return Native(name, owner)
     elif symbol is not None:
         value = value_of(run, symbol)
-        if not isinstance(value, Const) or not patches.may_gain(owner, name):
+        if not isinstance(value, Const):
             return value
+        cls = run.cls if owner in run.cls.mro and patches.is_shaped(run.cls, name) else owner
+        if not patches.may_gain(cls, name):
+            return value
+        return run.statics.setdefault((owner, name), attributes.unseen(cls, name))
     return run.statics.setdefault((owner, name), Unknown())
 
 
 def _once(
-    run: Run, symbol: Function | Assigned, row: int, define: Callable[[Run, Any], Value]
+    run: Run,
+    symbol: Function | Assigned | Installed,
+    row: int,
+    define: Callable[[Run, Any], Value],
 ) -> Value:
     """Evaluate a definition where it stands, the first time that a path needs it."""
     key = symbol.value if isinstance(symbol, Assigned) else symbol
@@ -111,6 +121,30 @@ def _function(run: Run, symbol: Function) -> Value:
     return decorate(run, Func(symbol, symbol.scope), symbol.decorators)
 
 
+def _installed(run: Run, symbol: Installed) -> Value:
+    """Hand the class to the decorators that set the hook, and see what they leave."""
+    cls, name = symbol.cls, symbol.name
+    former = cls.written(name) or cls.find(name, after=cls)
+    stand_in = run.statics.get((cls, name))
+    run.statics[cls, name] = member_value(run, former) if former else Builtin(_lack, binds=True)
+    run.frame.is_decorating, decisions = True, len(run.path_condition)
+    try:
+        for node, decorator in reversed(
+            list(zip(cls.head.decorator_list, cls.decorators, strict=True))
+        ):
+            if decorator in cls.installers(name):
+                run.call(run.evaluate(node), Arguments((Ref(cls),)))
+        run.guesses |= set(run.path_condition[decisions:])  # what it was given cannot be told
+        return run.statics[cls, name]
+    finally:
+        del run.statics[cls, name]
+        run.statics.update({(cls, name): stand_in} if stand_in else {})
+
+
+def _lack(run: Run, _: Arguments) -> Value:
+    raise run.no_attribute("")
+
+
 def _variable(run: Run, symbol: Assigned) -> Value:
     module = symbol.scope.module
     if not symbol.scope.is_class and usage.is_rebound(module, symbol.name):
@@ -121,7 +155,7 @@ def _variable(run: Run, symbol: Assigned) -> Value:
     if isinstance(value, Map) and (not value.entries or usage.grows(module, symbol.name)):
         mappings.open_up(run, value)
     if isinstance(value, Seq) and value.kind != "tuple":
-        value.is_open |= usage.grows(module, symbol.name)
+        value.is_open |= not value.items or usage.grows(module, symbol.name)
     return value
 
 

@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Any
 
 from lint_rules.models import value_models
@@ -10,12 +11,14 @@ from lint_rules.symbolic.interpreter.library import containers
 from lint_rules.symbolic.interpreter.objects import (
     assignment,
     attributes,
+    generators,
     mappings,
     operators,
     strings,
 )
 from lint_rules.symbolic.interpreter.objects.run import MAX_ITEMS, Run
 from lint_rules.symbolic.interpreter.objects.values import (
+    ASKED,
     FALSE,
     NONE,
     TRUE,
@@ -32,6 +35,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     new_term,
     text_of,
 )
+from lint_rules.syntax.trees import walk
 
 MAX_NUMBER = 2**64
 MAX_DISPLAY = 300  # a larger literal counts as unknown
@@ -74,6 +78,7 @@ def assign(run: Run, target: ast.expr, value: Value | None) -> None:
             run.frame.at = target
             operators.set_item(run, container, key, value)
         case ast.Tuple(elts=targets) | ast.List(elts=targets):
+            value = generators.drain(run, value) if value and generators.is_fresh(value) else value
             _require_length(run, value, targets)
             for position, inner in enumerate(targets):
                 assign(run, inner, value and _unpacked(run, value, position, targets))
@@ -185,6 +190,8 @@ def arguments_of(run: Run, node: ast.Call) -> Arguments:
     for argument in node.args:
         if isinstance(argument, ast.Starred):
             spread = evaluate(run, argument.value)
+            run.frame.at = argument.value
+            spread = generators.drain(run, spread) if generators.is_fresh(spread) else spread
             if not isinstance(spread, Seq) or len(spread.items) > MAX_ITEMS:
                 more_positional = True
             elif not more_positional:
@@ -300,6 +307,7 @@ def _comprehension(
     if isinstance(node, ast.GeneratorExp):
         return run.local(result, value_models.GENERATOR)
     if not isinstance(node, ast.DictComp):
+        result.is_open &= bool(result.items) or not seeks_missing_name(run, node)
         return result
     changes, mapping = run.changes, operators.as_mapping(run, result)
     first = getattr(node.generators[0].target, "elts", [node.generators[0].target])[0]
@@ -334,9 +342,28 @@ def _rounds(
             left.append(item)
 
 
-def _yield(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
-    if node.value:
-        evaluate(run, node.value)
+def seeks_missing_name(run: Run, node: ast.AST) -> bool:
+    """Whether it goes by the name that nothing holds, so that no item will do if one does not."""
+    if not (run.question.name and run.question.is_missing):
+        return False
+    names = (part.id for part in walk(node) if isinstance(part, ast.Name))
+    return any(run.frame.variables.get(name, NONE).role == ASKED for name in names)
+
+
+def _yield(run: Run, node: ast.Yield) -> Value:
+    generators.emit(run, evaluate(run, node.value) if node.value else NONE)
+    return Unknown()
+
+
+def _yield_from(run: Run, node: ast.YieldFrom) -> Value:
+    source = evaluate(run, node.value)
+    run.frame.at = node.value
+    source = operators.iterator(run, source)
+    if generators.is_fresh(source):
+        generators.resume(run, source, partial(generators.emit, run))
+    else:
+        for item in operators.elements(run, source)[0]:
+            generators.emit(run, item)
     return Unknown()
 
 
@@ -368,7 +395,7 @@ _EVALUATORS: dict[type, Callable[[Run, Any], Value]] = {
     ast.DictComp: _comprehension,
     ast.NamedExpr: _named,
     ast.Yield: _yield,
-    ast.YieldFrom: _yield,
+    ast.YieldFrom: _yield_from,
     ast.Lambda: lambda run, node: run.local(
         Func(node, run.frame.scope, outer=run.frame), value_models.LAMBDA
     ),

@@ -3,13 +3,14 @@
 import ast
 from collections.abc import Callable
 from enum import Enum
+from functools import partial
 from typing import Any
 
 from lint_rules.models import value_models
 from lint_rules.semantic import conventions, table
 from lint_rules.semantic.functions import does_nothing
 from lint_rules.semantic.symbols import External
-from lint_rules.symbolic.interpreter.objects import instances, mappings, operators
+from lint_rules.symbolic.interpreter.objects import generators, instances, mappings, operators
 from lint_rules.symbolic.interpreter.objects.run import IS_NONE, GaveUp, Raised, Returned, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
@@ -103,16 +104,27 @@ def _if(run: Run, node: ast.If) -> Flow:
 def _for(run: Run, node: ast.For) -> Flow:
     iterable = expressions.evaluate(run, node.iter)
     run.frame.at = node.iter
-    items, is_open = operators.elements(run, iterable)
-    for item in items:
-        expressions.assign(run, node.target, item)
-        flow = execute(run, node.body)
-        if flow is not None and flow is not Jump.CONTINUE:
-            return None if flow is Jump.BREAK else flow
-    # A walk through an object's dict has a round for each field, and one for all other keys.
-    if is_open and (len(items) == 1 or all(isinstance(item, Const) for item in items)):
+    iterable, one_round = operators.iterator(run, iterable), partial(_round, run, node)
+    if is_open := generators.is_fresh(iterable):
+        flow = generators.consume(run, iterable, one_round)
+    else:
+        items, is_open = operators.elements(run, iterable)
+        flow = next(filter(None, map(one_round, items)), None)
+        # A walk through an object's dict has a round for each field, and one for all other keys.
+        is_open = is_open and (len(items) == 1 or all(isinstance(item, Const) for item in items))
+    if flow is not None:
+        return None if flow is Jump.BREAK else flow
+    if is_open:
         _allow_for_other_rounds(run, node)
     return execute(run, node.orelse)
+
+
+def _round(run: Run, loop: ast.For, item: Value) -> Flow:
+    """None if the loop goes on."""
+    expressions.assign(run, loop.target, item)
+    flow = execute(run, loop.body)
+    run.frame.at = loop.iter
+    return None if flow is Jump.CONTINUE else flow
 
 
 def _allow_for_other_rounds(run: Run, loop: ast.For) -> None:
@@ -123,6 +135,8 @@ def _allow_for_other_rounds(run: Run, loop: ast.For) -> None:
                 instances.lose_track(run, instance)
             case "growth", Map() as mapping:
                 mappings.open_up(run, mapping)
+            case "growth", Seq(items=[]) if expressions.seeks_missing_name(run, loop):
+                pass
             case "growth", Seq() as sequence:
                 sequence.is_open = True
             case "removal", Map() as mapping:
@@ -237,31 +251,43 @@ def catches(run: Run, wanted: Value, error: Raised) -> bool:
     return run.choose(is_guess=True)
 
 
-def _with(run: Run, node: ast.With) -> Flow:
-    suppressed: list[Value] = []
-    may_intercept = may_alter = False
-    for item in node.items:
-        manager = expressions.evaluate(run, item.context_expr)
-        if is_none(manager):
-            run.frame.at = item.context_expr
-            run.fail("TypeError", IS_NONE)
-        if isinstance(manager, Seq):  # `contextlib.suppress`
-            suppressed += manager.items
-        elif isinstance(item.context_expr, ast.Call):
-            name = run.frame.scope.module.unalias(dotted_name(item.context_expr.func))
-            may_intercept |= name.rpartition(".")[2] not in _PLAIN_CONTEXTS
-            given = (run.frame.variables.get(dotted_name(arg)) for arg in item.context_expr.args)
-            may_alter |= run.subject is not None and any(value is run.subject for value in given)
-        if item.optional_vars:
-            expressions.assign(run, item.optional_vars, Unknown())
-    try:
+def _with(run: Run, node: ast.With, position: int = 0) -> Flow:
+    if position == len(node.items):
         return execute(run, node.body)
+    item = node.items[position]
+    manager = expressions.evaluate(run, item.context_expr)
+    run.frame.at = item.context_expr
+    if is_none(manager):
+        run.fail("TypeError", IS_NONE)
+
+    def inside(entered: Value) -> Flow:
+        if item.optional_vars:
+            expressions.assign(run, item.optional_vars, entered)
+        return _with(run, node, position + 1)
+
+    if generators.is_fresh(manager):  # `contextlib.contextmanager`
+        flows: list[Flow] = []
+        generators.resume(run, manager, lambda entered: flows.append(inside(entered)))
+        return next(iter(flows), None)
+    try:
+        return inside(Unknown())
     except Raised as error:
-        if catches(run, Seq("tuple", suppressed), error):
-            return None
-        if may_intercept and (may_alter or not error.hook):
+        if isinstance(manager, Seq):  # `contextlib.suppress`
+            if catches(run, manager, error):
+                return None
+        elif _may_avert(run, item.context_expr, error):
             run.guess()
         raise
+
+
+def _may_avert(run: Run, manager: ast.expr, error: Raised) -> bool:
+    """Whether a context manager that is not followed may convert the error, or do away with it."""
+    if not isinstance(manager, ast.Call):
+        return False
+    name = run.frame.scope.module.unalias(dotted_name(manager.func))
+    given = (run.frame.variables.get(dotted_name(argument)) for argument in manager.args)
+    may_alter = run.subject is not None and any(value is run.subject for value in given)
+    return name.rpartition(".")[2] not in _PLAIN_CONTEXTS and (may_alter or not error.hook)
 
 
 def _match(run: Run, node: ast.Match) -> Flow:
