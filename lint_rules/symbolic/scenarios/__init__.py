@@ -50,6 +50,7 @@ from lint_rules.symbolic.scenarios.building import (
     RAISE,
     default,
 )
+from lint_rules.symbolic.scenarios.classes import define
 from lint_rules.symbolic.scenarios.cloning import CLONE, Changed, ReadBack, parameters_of
 from lint_rules.symbolic.scenarios.comparing import compare, mark
 from lint_rules.symbolic.scenarios.copying import (
@@ -61,7 +62,7 @@ from lint_rules.symbolic.scenarios.copying import (
     LOAD_AND_READ,
     PICKLE,
 )
-from lint_rules.symbolic.scenarios.lookup import ask, guard, probe
+from lint_rules.symbolic.scenarios.lookup import BREAK_GETTERS, Consulted, ask, empty, guard, probe
 from lint_rules.symbolic.scenarios.marking import MARKED
 from lint_rules.symbolic.scenarios.modules import probe_module
 from lint_rules.symbolic.scenarios.replaying import FIT_RECORDED
