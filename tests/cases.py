@@ -3,12 +3,15 @@
 import re
 import shutil
 import tempfile
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.checking import check_source
+from lint_rules.rules.revising import given_anew, is_provisional
 from lint_rules.semantic.environment import Environment
+from lint_rules.semantic.index import ProjectIndex
 from lint_rules.semantic.project import Project
 from lint_rules.syntax.text import read_source
 
@@ -70,7 +73,11 @@ def check(program, site_packages=(), plain=False):
     project = Project(Environment((str(program.parent),), site_packages), plain=plain)
     sources = (read_source(str(file)) for file in files_of(program))
     verdicts = [check_source(project, source, frozenset(RULES)) for source in sources]
-    return [finding for verdict in verdicts for finding in verdict.findings]
+    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    index, answers = ProjectIndex(map(str, files_of(program)), {}), {}
+    for _, group in groupby(filter(is_provisional, findings), lambda finding: finding.span.path):
+        answers |= given_anew(list(group), project, index)
+    return [finding for finding in (answers.get(one, one) for one in findings) if finding.message]
 
 
 def transcript(program, findings):

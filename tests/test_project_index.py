@@ -146,7 +146,7 @@ def test_the_cache_follows_files_that_the_base_never_imports(lintwrap, write, mo
     write({"app/main.py": IMPORT + SETS_IT})
     assert found() == []
     with monkeypatch.context() as patch:  # the answer is kept
-        patch.setattr("lint_rules.rules.subclasses.is_answered", None)
+        patch.setattr("lint_rules.rules.revising.revised", None)
         assert found() == []
     write({"app/main.py": IMPORT + IDLE})
     assert found() == ["LW408"]

@@ -19,9 +19,12 @@ _MAX_KEPT_BYTES = 60_000_000  # past it, files are read again for each question
 
 
 class ProjectIndex:
-    """`texts` stand for files, as an editor's do."""
+    """`texts` stand for files, as an editor's do. `manifests` list what the project requires."""
 
-    def __init__(self, paths: Iterable[str], texts: Mapping[str, bytes | str]) -> None:
+    def __init__(
+        self, paths: Iterable[str], texts: Mapping[str, bytes | str], manifests: Iterable[str] = ()
+    ) -> None:
+        self._manifests = list(manifests)
         self.paths = sorted({*paths, *texts})
         self._texts = texts
         self._kept: dict[str, bytes] = {}
@@ -38,6 +41,13 @@ class ProjectIndex:
             spelled = word.encode()
             self._naming[word] = [path for path in self.paths if spelled in self._bytes(path)]
         return self._naming[word]
+
+    def keeps_below(self, distribution: str, version: tuple[int, int]) -> bool:
+        """Whether it requires the distribution, and nowhere allows that version or a later one."""
+        from lint_rules.semantic.requirements import keeps_below
+
+        texts = (self._bytes(path).decode(errors="replace") for path in self._manifests)
+        return keeps_below(texts, distribution, version)
 
     def meeting(self, paths: Iterable[str]) -> set[str]:
         """The files that can run in one program with any of these, as their imports tell."""

@@ -104,8 +104,8 @@ class Check:
         outcomes = sorted(outcomes, key=attrgetter("path"))
         answered = self._answered(outcomes)
         for path, (findings, gave_up), _, error in outcomes:
-            if answered:
-                findings = [finding for finding in findings if finding not in answered]
+            revised = (answered.get(finding, finding) for finding in findings)
+            findings = [finding for finding in revised if finding.message]
             if gave_up:
                 result.gave_up[path] = gave_up
             baseline = self.files[path].baseline
@@ -118,15 +118,15 @@ class Check:
         result.findings.sort(key=_place)
         return result
 
-    def _answered(self, outcomes: list[Outcome]) -> set[Finding]:
-        """The tentative findings that other files answer."""
+    def _answered(self, outcomes: list[Outcome]) -> dict[Finding, Finding]:
+        """What other files make of the tentative findings. One without a message is withdrawn."""
         tentative: dict[str, list[Finding]] = {}
         for finding in (finding for outcome in outcomes for finding in outcome.result.findings):
             is_importable = finding.span.cell is None  # nothing imports a notebook
             if is_importable and (finding.is_tentative or finding.unless_forked):
                 tentative.setdefault(finding.span.path, []).append(finding)
         if not tentative:
-            return set()
+            return {}
         from lint_rules.workspace.withdrawal import answered
 
         return answered(tentative, self.files, self.options, self.workspace.texts | self.contents)

@@ -1,4 +1,4 @@
-"""Withdrawing the findings that the rest of a project answers.
+"""Withdrawing the findings that the rest of a project answers, and wording those that it shows.
 
 A file's own result rests on the file and on what it imports. This is asked after it, of the few
 findings that are tentative, and has a cache of its own since it rests on every file.
@@ -20,22 +20,25 @@ from lint_rules.workspace.settings.options import Options
 
 Findings = dict[str, list[Finding]]  # by file
 Texts = Mapping[str, bytes | str]
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "environment.yml")
 
 
 def answered(
     tentative: Findings, files: Mapping[str, Settings], options: Options, texts: Texts
-) -> set[Finding]:
+) -> dict[Finding, Finding]:
+    """What becomes of each. One without a message is withdrawn."""
     projects: dict[tuple[Settings, tuple[str, ...]], Findings] = {}
     for path, findings in tentative.items():
         extent = extent_of(path, files[path], options)
         projects.setdefault((files[path], extent), {})[path] = findings
-    withdrawn: set[Finding] = set()
+    revised: dict[Finding, Finding] = {}
     for (settings, extent), found in projects.items():
         cache = None
         if options.cache and not texts:
             cache = Cache(settings.project, f"{settings.fingerprint()} {extent}")
-        withdrawn.update(_answered_in(extent, found, settings, cache, texts))
-    return withdrawn
+        for path, answers in _answered_in(extent, found, settings, cache, texts).items():
+            revised.update(zip(found[path], answers, strict=True))
+    return revised
 
 
 def extent_of(path: str, settings: Settings, options: Options) -> tuple[str, ...]:
@@ -63,40 +66,37 @@ def files_within(extent: tuple[str, ...]) -> list[str]:
 
 def _answered_in(
     extent: tuple[str, ...], found: Findings, settings: Settings, cache: Cache | None, texts: Texts
-) -> list[Finding]:
+) -> Findings:
     paths, listing = files_within(extent), "\0files\0"
-    names = f"{crc32(os.fsencode(' '.join(paths))):x}"
+    roots = dict.fromkeys([settings.project, *filter(os.path.isdir, extent[:1])])
+    named = (os.path.join(root, name) for root in roots for name in _MANIFESTS)
+    manifests = [] if settings.environment.is_loose else list(filter(os.path.isfile, named))
+    names = f"{crc32(os.fsencode(' '.join(paths + manifests))):x}"
     if cache:
         cache.assume(listing, names)
-        if all(known := [cache.get(path) for path in found]):
-            return [finding for result in known if result for finding in result.findings]
-    from lint_rules.rules.forking import run_under_fork
-    from lint_rules.rules.subclasses import is_answered
+        known = {path: result.findings for path in found if (result := cache.get(path))}
+        if all(_places(known.get(path, [])) == _places(found[path]) for path in found):
+            return known
+    from lint_rules.rules.revising import revised
     from lint_rules.semantic.index import ProjectIndex
     from lint_rules.semantic.project import Project
 
-    stamps = {path: stamp(path) for path in (*paths, *found)} if cache else {}
-    index = ProjectIndex([*paths, *found], texts)
+    stamps = {path: stamp(path) for path in (*paths, *manifests, *found)} if cache else {}
+    index = ProjectIndex([*paths, *found], texts, manifests)
     project = Project(settings.environment, overlay=overlay_of(texts))
-    may_fork = any(finding.unless_forked for findings in found.values() for finding in findings)
-    forked = run_under_fork(project, index) if may_fork else set()
-    results = {
-        path: [
-            finding
-            for finding in findings
-            if (finding.unless_forked and path in forked)
-            or (finding.is_tentative and is_answered(finding, project, index))
-        ]
-        for path, findings in found.items()
-    }
+    results = revised(found, project, index)
     if cache:
         cache.learn(project.dependencies, project.stamps)
-        edges = {listing: set(paths), **{path: {listing} for path in found}}
+        edges = {listing: {*paths, *manifests}, **{path: {listing} for path in found}}
         cache.learn(edges, {listing: names, **stamps})
         for path, findings in results.items():
             cache.put(path, stamps[path], FileResult(findings, []))
         cache.save()
-    return [finding for findings in results.values() for finding in findings]
+    return results
+
+
+def _places(findings: list[Finding]) -> list[object]:
+    return [(finding.span, finding.identity) for finding in findings]
 
 
 def overlay_of(texts: Texts) -> dict[str, Source]:

@@ -1,0 +1,251 @@
+"""`torch.load` refuses what the project's own `torch.save` has written.
+
+## What it finds
+
+A `torch.load` without `weights_only=False`, whose file holds more than tensors and plain data: a
+whole model, an instance of one of the project's classes, a NumPy scalar or array, an
+`argparse.Namespace`, a path and the like. The value is followed back from `torch.save` through
+fields, lists that methods fill, and callers in other files.
+
+A load and a save are paired if they are given the same file; if their functions are named alike,
+as `save` and `load` of one class are; or if the load reads keys that the save writes.
+
+## Why it fails
+
+From torch 2.6, `weights_only=True` is the default, and the unpickler takes only tensors, numbers,
+strings and the plain containers. `torch.save` still writes anything, so the error comes only when
+a run is resumed.
+
+## Symptom
+
+```text
+_pickle.UnpicklingError: Weights only load failed.
+WeightsUnpickler error: Unsupported global: GLOBAL numpy._core.multiarray.scalar was not an allowed
+global by default.
+```
+
+## Example
+
+```python
+import numpy
+import torch
+
+
+def save(model, scores, path):
+    torch.save({"model": model.state_dict(), "best": numpy.mean(scores)}, path)
+
+
+def resume(model, path):
+    checkpoint = torch.load(path)
+    model.load_state_dict(checkpoint["model"])
+    return checkpoint["best"]
+```
+
+## Use instead
+
+```python
+import numpy
+import torch
+
+
+def save(model, scores, path):
+    torch.save({"model": model.state_dict(), "best": float(numpy.mean(scores))}, path)
+
+
+def resume(model, path):
+    checkpoint = torch.load(path)
+    model.load_state_dict(checkpoint["model"])
+    return checkpoint["best"]
+```
+
+## What it leaves alone
+
+A load that cannot be paired, or of whose saves one is harmless; one that reads only a key such as
+`"model"`, far from the save or from what is named as pretrained; a failure that a handler catches;
+a class that any file gives to `add_safe_globals` or `safe_globals`; and a value that a test such as
+`isinstance` has looked at on its way.
+
+The default is also left alone in a project that sets `TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD`, replaces
+`torch.load`, or keeps torch below 2.6 in `pyproject.toml`, `setup.py`, `setup.cfg`,
+`requirements.txt` or `environment.yml`.
+
+## Fix
+
+None. `weights_only=False` lets a file run any code, and only you can tell whether it is trusted.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lint_rules.dataflow import excuses
+from lint_rules.dataflow.files.checkpoints import Save, argument, calls_of, pair, saves_in
+from lint_rules.dataflow.files.flow import Flow
+from lint_rules.dataflow.files.objects import Held, Objects
+from lint_rules.dataflow.sources import Expression
+from lint_rules.dataflow.tracer import Tracer
+from lint_rules.models.checkpoints import WEIGHTS_ONLY_SINCE
+from lint_rules.rules._at_calls import NO_TEST
+from lint_rules.rules.rule import LOADS_CHECKPOINT, Problem, Proof, SourceClass, Step, rule
+from lint_rules.rules.survival import within_project
+from lint_rules.semantic import conventions, usage
+from lint_rules.semantic.scope import Definition, Module
+from lint_rules.semantic.search import Modules
+from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.syntax.trees import walk
+
+_SWITCH = "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"
+_ALLOWING = ("add_safe_globals", "safe_globals")
+_MAX_HOPS_SHOWN = 6
+
+
+class _Load(NamedTuple):
+    site: Expression
+    is_explicit: bool  # it says `weights_only=True`
+
+
+@rule("LW503", "weights-only-load", words=[LOADS_CHECKPOINT])
+def check_module(module: Module) -> Iterator[Problem]:
+    """Another file may hold the save, so a load without one is a problem with no message yet."""
+    found = {problem.span: problem for problem in check_among(Modules(module))}
+    for load in _loads(module):
+        if problem := found.get(load.site.span):
+            yield problem
+        elif not _is_test(module):
+            yield _blank(load)
+
+
+def check_among(modules: Modules) -> Iterator[Problem]:
+    project = _Project(modules)
+    for load in _loads(modules.home):
+        if project.saves and (problem := project.problem_at(load)):
+            yield problem
+
+
+def _loads(module: Module) -> Iterator[_Load]:
+    for site in calls_of(module, "load"):
+        assert isinstance(site.node, ast.Call)
+        is_spread = ast.Starred in map(type, site.node.args)
+        is_open = is_spread or not all(keyword.arg for keyword in site.node.keywords)
+        choice = argument(site, None, "weights_only")
+        sources = Tracer().trace(choice) if choice else []
+        choices = {one.node.value if type(one.node) is ast.Constant else False for one in sources}
+        if False in choices or is_open or argument(site, 2, "pickle_module"):
+            continue
+        if not excuses.is_handled(site.place, "UnpicklingError"):
+            yield _Load(site, choices == {True})
+
+
+def _is_test(module: Module) -> bool:
+    return conventions.is_sidelined(within_project(module))
+
+
+class _Project:
+    """What its files save and allow, each worked out when it is first needed."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._flow = Flow(modules)
+
+    @cached_property
+    def saves(self) -> list[Save]:
+        home = self._modules.home
+        others = [] if _is_test(home) else self._modules.holding("torch", calling="save")
+        savers = [home, *(other for other in others if other is not home and not _is_test(other))]
+        return [save for module in savers for save in saves_in(module, self._flow)]
+
+    def problem_at(self, load: _Load) -> Problem | None:
+        pairing = pair(load.site, self.saves, self._flow)
+        if pairing is None:
+            return None
+        refused = [self._refused_in(save) for save in pairing.saves]
+        if not all(refused) or (not load.is_explicit and self._has_other_default):
+            return None
+        return refused[0] and _problem(load, pairing.saves[0], refused[0], pairing.why)
+
+    def _refused_in(self, save: Save) -> Held | None:
+        self._flow.restart()
+        held = Objects(self._flow).within(save.value)
+        return next((found for found in held if not self._is_allowed(found)), None)
+
+    def _is_allowed(self, held: Held) -> bool:
+        if isinstance(held.kind, SourceClass):
+            return None in self._allowed or held.kind in self._allowed
+        packages = {name_of(symbol).partition(".")[0] for symbol in self._allowed}
+        return bool(packages & {held.kind.package, ""} if held.kind.package else packages)
+
+    @cached_property
+    def _allowed(self) -> set[Symbol]:
+        """None stands for what cannot be told."""
+        modules = self._modules.holding("safe_globals")
+        calls = (
+            call for module in modules for name in _ALLOWING for call in calls_of(module, name)
+        )
+        lists = (argument(call, 0, "safe_globals") for call in calls)
+        items = (source for listed in lists if listed for source in Tracer().trace(listed.items))
+        return {symbol for item in items for symbol in _named_by(item.symbol, item.expression)}
+
+    @cached_property
+    def _has_other_default(self) -> bool:
+        index = self._modules.index
+        if index and index.keeps_below("torch", WEIGHTS_ONLY_SINCE):
+            return True
+        for module in self._modules.holding(_SWITCH):
+            constants = usage.nodes_with(module, _SWITCH)
+            if any(isinstance(node, ast.Constant) and node.value == _SWITCH for node in constants):
+                return True
+        return any(
+            name_of(scope.resolve(owner)) == "torch"
+            for module in self._modules.holding("torch", "load")
+            for scope, owner in usage.sets_on_others(module, "load")
+        )
+
+
+def _named_by(symbol: Symbol, item: Expression | None) -> list[Symbol]:
+    """As in `(function, "name")` and `type(numpy.dtype("f4"))`."""
+    if symbol or item is None:
+        return [symbol]
+    names = (node for node in walk(item.node) if isinstance(node, ast.Name | ast.Attribute))
+    found = [item.place.scope.resolve(node) for node in names]
+    is_told = any(name_of(one).partition(".")[0] not in ("", "builtins") for one in found)
+    return [one for one in found if one] if is_told else [None]
+
+
+def _blank(load: _Load) -> Problem:
+    owner = load.site.place.scope.owner
+    return Problem(
+        "",
+        load.site.span,
+        [],
+        advice="",
+        subject="torch.load",
+        symbol=owner.symbol if owner else "",
+        proof=Proof("", skips=NO_TEST),
+        is_provisional=True,
+    )
+
+
+def _problem(load: _Load, save: Save, held: Held, why: str) -> Problem:
+    kind, saver = held.kind, save.site.place.scope.owner
+    if isinstance(kind, SourceClass):
+        noun = f"an instance of `{kind.name}`"
+        is_model = kind.derives_from("torch.nn.modules.module.Module")
+        instead = "its `state_dict()`" if is_model else "a dict of its fields"
+    else:
+        noun, instead = kind.noun, kind.instead
+    under = "" if held.key is None else f' under "{held.key}"'
+    who = f"`{saver.symbol}`" if isinstance(saver, Definition) else "`torch.save`"
+    when = "with `weights_only=True`" if load.is_explicit else "by default, from torch 2.6"
+    hops = dict.fromkeys([held.made, *held.way.hops[::-1][:_MAX_HOPS_SHOWN], save.site])
+    steps = [Step(hop.quoted, hop.span, hop=True) for hop in hops if hop.is_written]
+    return _blank(load)._replace(
+        message=f"`torch.load` refuses {noun}, which {who} saves{under}",
+        steps=[
+            *steps,
+            Step(why),
+            Step(f"UnpicklingError: {when}, it loads only tensors and plain data"),
+        ],
+        advice=f"save {instead} instead, or pass `weights_only=False` if you trust the file",
+        proof=Proof("", error="UnpicklingError", text="Weights only load failed", skips=NO_TEST),
+    )
