@@ -25,6 +25,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Value,
     is_none,
     kind_of,
+    same,
     text_of,
 )
 from lint_rules.syntax.memo import memoised
@@ -42,7 +43,7 @@ def assign(run: Run, owner: Value, name: Value, value: Value | None) -> None:
     elif isinstance(owner, Unknown):
         mappings.put(run, owner.attributes, name, value)
     elif isinstance(owner, Ref) and value is not None:
-        run.changes += 1
+        run.changes += not same(run.statics.get((owner.symbol, text_of(name))), value)
         run.statics[owner.symbol, text_of(name)] = value
     elif isinstance(owner, SourceFunc):
         run.statics[owner.symbol, text_of(name)] = value or Unknown()
