@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from zlib import crc32
 
 _EXTENSION_SUFFIXES = (".so", ".pyd")
 
@@ -39,6 +40,10 @@ class Disk:
             ),
             default="",
         )
+
+    def modules(self, folder: str) -> list[str]:
+        """The names of the Python files in it."""
+        return sorted(name for name in self._listing(folder) if name.endswith(".py"))
 
     def _listing(self, folder: str) -> dict[str, str]:
         if folder not in self._listings:
@@ -81,6 +86,10 @@ def version_key(folder: str, distribution: str) -> str:
     return f"{folder}\0version\0{distribution}"
 
 
+def modules_key(folder: str) -> str:
+    return f"{folder}\0modules\0"
+
+
 def text_key(path: str) -> str:
     """For a file's text alone. Its path stands for all that was consulted on its behalf, too."""
     return f"{path}\0text\0"
@@ -98,6 +107,8 @@ def stamp(key: str, disk: Disk | None = None) -> str:
         if question == "text":
             return stamp(folder)
         disk = disk or Disk()
+        if question == "modules":
+            return f"{crc32(os.fsencode(' '.join(disk.modules(folder)))):x}"
         answer = {"import": disk.probe, "version": disk.version}.get(question)
         return answer(folder, name) if answer else ""
     try:

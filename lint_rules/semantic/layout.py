@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from functools import cache
 
 from lint_rules.semantic.environment import Environment
-from lint_rules.semantic.files import Disk, origins_key, probe_key, stamp, text_key, upwards
+from lint_rules.semantic.files import (
+    Disk,
+    modules_key,
+    origins_key,
+    probe_key,
+    stamp,
+    text_key,
+    upwards,
+)
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
@@ -44,6 +52,11 @@ class Layout:
     def probe(self, folder: str, name: str, asker: str) -> str:
         self.note(asker, probe_key(folder, name))
         return self.disk.probe(folder, name)
+
+    def modules(self, folder: str, asker: str) -> list[str]:
+        """The paths of the Python files in a folder."""
+        self.note(asker, modules_key(folder))
+        return [os.path.join(folder, name) for name in self.disk.modules(folder)]
 
     def roots(self, importer: str, top: str, asker: str) -> tuple[str, ...]:
         """The project's folders in which a file's absolute import is looked for."""
