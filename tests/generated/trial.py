@@ -80,4 +80,4 @@ def shallow_stack():
 
 def ask_lintwrap(path, codes):
     verdict = check_source(Project(Environment()), read_source(str(path)), codes)
-    return frozenset(finding.code for finding in verdict.findings)
+    return frozenset(finding.code for finding in verdict.findings if finding.message)
