@@ -85,6 +85,13 @@ class Block:
         ]
 
     @property
+    def first_parameter(self) -> str:
+        """Of a function: the one that takes a method's object."""
+        signature = getattr(self.head, "args", None)
+        listed = (*signature.posonlyargs, *signature.args) if signature else ()
+        return listed[0].arg if listed else ""
+
+    @property
     def may_hold_classes(self) -> bool:
         return True
 

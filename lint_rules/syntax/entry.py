@@ -27,6 +27,7 @@ from lint_rules.syntax.search import (
 _CALLED = re.compile(r"(\w++(?:\.\w++)*+)(?:[\s)]*+[(#\\]|\s++(?:def|async|@))")
 _DEFINED = re.compile(r"def[\s\\]++(\w++)")
 _DUNDER = re.compile(r"__\w+__")
+_INDENTED = re.compile(r"\n([ \t]++)(?:def|class|async)\b")
 # Any decorator but a simple one that stands before a function or another decorator.
 _CLASS_DECORATOR = r"@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"
 
@@ -123,6 +124,10 @@ class Entry:
     def may_make_closure(self) -> bool:
         """A lambda, or a function that is indented as only a method or a local one is."""
         return "lambda" in self._text or " def " in self._text or "\tdef " in self._text
+
+    @lazy
+    def may_make_closure_in_method(self) -> bool:
+        return "lambda" in self._text or len(set(_INDENTED.findall(self._text))) > 1
 
     @lazy
     def dunders(self) -> set[str]:

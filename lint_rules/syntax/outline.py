@@ -29,6 +29,7 @@ _OPENING = (
 _SPLITTABLE = tuple(f"{space}{word}" for space in " \t\n" for word in ("class", "def", "async"))
 _PLAIN_DECORATOR = re.compile(r"\n[ \t]*@(?:([\w.]+)(?=\(|\n))?")
 _METHOD = re.compile(r"\w+[ \w]+\(\s*self\b")
+_FIRST_PARAMETER = re.compile(r"[ \w]++\(\s*+(\w++)[,:)]")
 _DEFINITION = re.compile(r"\n([ \t]*+)(?:def|class|async)\b")
 _MAX_SHARED_IMPORT = 300
 _FIRST_LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
@@ -243,6 +244,11 @@ class OutlinedBlock(Block):
             return []
         names = _PLAIN_DECORATOR.findall("\n" + self.outline.masked[self.start : self.opening])
         return names if all(names) else super().decorator_names
+
+    @property
+    def first_parameter(self) -> str:
+        found = _FIRST_PARAMETER.match(self.outline.masked, self.opening)
+        return found[1] if found else super().first_parameter
 
     @property
     def may_hold_classes(self) -> bool:

@@ -58,9 +58,14 @@ REBOUND = Context(  # `name = ...` or `name: kind = ...`
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
 CALLED_OR_GIVEN = Context(r"(?<!\w)(?<!def )\w++[\s)]*+[(#\\=]")  # as a keyword
 CHANGED = Context(r"\w++(?:[\s)]*+[#\\]|[\s)]*+\.[\s\w]++(?:[#\\:,\[]|\)+\s*=|=(?!=)|\.\s*[ais]))")
+FILLED = Context(  # as CHANGED, less a field among several targets
+    r"\w++[\s)]*+(?:[#\\]|\.[\s\w]++[\s)]*+(?:[#\\]|=(?!=)|:[ \t]*+[^\s#]|\.[\s#\\ais]"
+    r"|\[(?![^][\n#\"']*+\][\s)]*+[^=#\\])))"
+)
 RETURNED = Context(r"\w++[\s)]*+:")  # as the annotation at the end of a header
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
 LAST_IN_STATEMENT = Context(r"(?<!\w)\w+[ \t)]*+(?:[\n;#\\]|\Z)")
+LAST_OUTSIDE_IMPORT = Context(r"(?<!\w)(?<!import )(?<!as )\w+[ \t)]*+(?:[\n;#\\]|\Z)")
 STORED = _Stored("")
 STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
 GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
