@@ -63,6 +63,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
             "__reduce_ex__",
             "__copy__",
             "__deepcopy__",
+            "field that an inherited hook may leave out",
         ),
         "yields_to": ("LW407",),
     },

@@ -13,13 +13,18 @@ def calls_through_tables(cls: SourceClass) -> Iterator[ast.Call]:
     for name in dict.fromkeys((cls.name, *_tables(cls))):
         for scope, part in usage.parts_with(cls.module.scope, name):
             picks = [node for node in walk(part) if _picks(name, node)]
-            is_kept = isinstance(part, ast.Assign) and part.value in picks
-            variables = set(map(last_name, getattr(part, "targets", ()))) if is_kept else set()
+            variables = _variables(part) if getattr(part, "value", None) in picks else set()
             for node in getattr(scope.owner, "nodes", walk(part)) if picks else ():
                 if isinstance(node, ast.Call) and (
                     node.func in picks or getattr(node.func, "id", None) in variables
                 ):
                     yield node
+
+
+def _variables(statement: ast.AST) -> set[str]:
+    if isinstance(statement, ast.AnnAssign):
+        return {last_name(statement.target)}
+    return set(map(last_name, getattr(statement, "targets", ())))
 
 
 def _tables(cls: SourceClass) -> Iterator[str]:

@@ -5,7 +5,8 @@
 An instance is built, pickled, unpickled and pickled again, then copied and deep-copied, and a hook
 raises: on a key or a shape that `__getstate__` did not write, a field that only `__init__` or a
 later method sets, a copy of `self` or of a dict's view, a wrong signature, or a `__reduce__` of the
-wrong shape.
+wrong shape. Also a hook that uses a field which a method such as `close()` has set to `None`,
+and a torch `Optimizer` that skips the base's `__init__`, and so lacks the fields that this saves.
 
 ## Why it fails
 
@@ -52,9 +53,10 @@ class Bookmark:
 
 ## What it leaves alone
 
-A hook that raises on purpose, a branch that handles old pickles, and a field that a subclass or
-other code may supply. A failure inside `__getattr__`, `__setattr__` or `__getattribute__` stays
-with that hook's rule. Pickling a copy that LW407 finds incomplete is left to that rule.
+A hook that raises on purpose, a branch that handles old pickles, a field that a subclass or other
+code may supply, and a mix of states that no method leaves. A failure inside `__getattr__`,
+`__setattr__` or `__getattribute__` stays with that hook's rule. Pickling a copy that LW407 finds
+incomplete is left to that rule.
 
 ## Fix
 
@@ -63,9 +65,14 @@ None.
 
 from collections.abc import Hashable, Iterator
 from functools import partial
+from itertools import islice
 
-from lint_rules.rules.rule import Problem, SourceClass, Step, rule
+from lint_rules.models.libraries import SAVED_IN_PART
+from lint_rules.rules.pickling._clearing import clearers, failures_on_none, made_then_cleared
+from lint_rules.rules.rule import NEW_FIELD, Problem, Proof, SourceClass, Step, rule, spelling
+from lint_rules.rules.triggers import triggers
 from lint_rules.semantic import fields
+from lint_rules.semantic.hooks import STATE_HOOKS
 from lint_rules.symbolic.scenarios import (
     BUILT,
     CONSTRUCT,
@@ -77,17 +84,22 @@ from lint_rules.symbolic.scenarios import (
     Failure,
     Made,
     always,
+    hold,
     inherits_hooks,
     simulate,
     thoroughly,
+    use,
 )
 
 _HOOKS = "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"
+_EVERY_HOOK = *_HOOKS, "__copy__", "__deepcopy__"
 Scenario = tuple[Action, ...]
 
 
-@rule("LW408", "copy-hook-fails", when=[*_HOOKS, "__copy__", "__deepcopy__"], yields_to=["LW407"])
+@rule("LW408", "copy-hook-fails", when=[*_EVERY_HOOK, NEW_FIELD], yields_to=["LW407"])
 def check(cls: SourceClass) -> Iterator[Problem]:
+    if triggers(cls).isdisjoint(_EVERY_HOOK) and not cls.derives_from(*SAVED_IN_PART):
+        return  # a new field is nothing to a hook that picks others by name
     reported: set[Hashable] = set()
     for what, scenario in _scenarios(cls):
         is_new = not inherits_hooks(cls) or _completes_mixin(cls)
@@ -100,6 +112,51 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             if reported.isdisjoint(keys := (problem.cause, problem.subject)):
                 yield problem
             reported.update(keys)
+    if not reported:
+        yield from islice(_after_clearing(cls), 1)
+
+
+def _after_clearing(cls: SourceClass) -> Iterator[Problem]:
+    """A hook that works on a new instance, and trips over the None that a method has left."""
+    hooks = filter(None, map(cls.own_method, STATE_HOOKS))
+    for field in dict.fromkeys(name for hook in hooks for name in hook.own_attributes):
+        for method in clearers(cls, field):
+            for failure in failures_on_none(cls, field, method):
+                hook, name = failure.trace.entry, spelling(cls, field)
+                yield Problem(
+                    f"copying or pickling a `{cls.name}` after `{method.name}()` raises "
+                    f"{failure.error} in `{hook}`, as `{name}` is None",
+                    failure.trace.place(cls, hook),
+                    [
+                        Step(
+                            f"`{method.name}` sets `{name}` to None",
+                            method.module.header(method.node),
+                        ),
+                        *failure.steps,
+                    ],
+                    f"handle an object whose `{name}` is None",
+                    subject=hook,
+                    cause=failure.trace[-1].span,
+                    proof=Proof(
+                        "can_be_copied",
+                        prepare="finished(original.$member($method))",
+                        act="pickle.dumps(original)",
+                        error=failure.error,
+                        text="NoneType",
+                        values={"member": method.name, "method": method},
+                    ),
+                    shows_on="rare",
+                )
+
+
+def _is_reachable(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:
+    """A field that only a method makes None is None together with all else that this one does."""
+    if not (cleared := made_then_cleared(cls)):
+        return True
+    new = CONSTRUCT, hold(*cleared)
+    starts = [new, *((*new, use(one, field)) for field in cleared for one in cleared[field])]
+    errors = (error for start in starts for error in _hook_errors(cls, *start, *scenario))
+    return any(error.summary == failure.summary for error in errors)
 
 
 def _at_the_end(cls: SourceClass, failure: Failure, scenario: Scenario) -> Failure:
@@ -129,7 +186,7 @@ def _completes_mixin(cls: SourceClass) -> bool:
 
 
 def _scenarios(cls: SourceClass) -> Iterator[tuple[str, Scenario]]:
-    if any(map(cls.find_source, _HOOKS)):
+    if any(map(cls.find_source, _HOOKS)) or cls.derives_from(*SAVED_IN_PART):
         yield "copying or pickling a", PICKLE
     if cls.find_source("__getstate__"):
         yield "saving a copied or unpickled", (*PICKLE, DUMP)
@@ -154,6 +211,8 @@ def _hook_errors(cls: SourceClass, *scenario: Action) -> list[Failure]:
 
 def _is_sure(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:
     """Whether nothing that may happen to a new instance, or be added to its class, averts it."""
+    if not _is_reachable(cls, failure, scenario):
+        return False
     name = failure.missing or failure.key
     forks = (frame for frame in failure.trace if frame.has_forked)
     if any(frame.scope.enclosing_class not in cls.lineage for frame in forks):
@@ -183,7 +242,7 @@ def _is_sure(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:
 
 def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
     trace, name = failure.trace, failure.missing or failure.key
-    hook = trace.entry or ("__getstate__" if failure.phase == "restore" else "__reduce__")
+    hook = trace.entry or ("__getstate__" if failure.phase == "restore" or name else "__reduce__")
     hook = failure.reason.split("`")[1] if failure.is_bad_call and not trace else hook
     is_on_copy = failure.recipe.count(DUMP) > 1
     lack = f", as there is no `{name}`" if name and not failure.recursing else ""
@@ -195,6 +254,8 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
     elif failure.phase == "restore":
         why = "the new object skips `__init__`, and gets only the saved state"
         advice = "make `__getstate__` and `__setstate__` agree on all that the object needs"
+    elif name and not trace:  # in a library's hook
+        advice = "call `super().__init__`, or give it a `__getstate__` that saves its own fields"
     elif name:
         advice = f"handle an object that does not have `{name}`"
     return Problem(

@@ -5,7 +5,11 @@
 After a round trip, a field that `__init__` always sets is absent, or is a `None` that it never
 could be, and a public method uses it unguarded. `__getstate__` may drop it, misspell its key or
 leave the slots out; a state of `None` skips `__setstate__`; `__copy__` or `__deepcopy__` may forget
-it; and an `ndarray` subclass is pickled without its `__dict__`.
+it; an `ndarray` subclass is pickled without its `__dict__`; and torch's `Optimizer` saves only
+`defaults`, `state` and `param_groups`.
+
+It is also reported where nothing raises: if `__setstate__` sets a misspelling of it, or a method
+works with it under a bare `except` or `except Exception`, and so takes the wrong branch.
 
 ## Why it fails
 
@@ -74,8 +78,12 @@ None.
 import ast
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from lint_rules.dataflow import field_types
+from lint_rules.models.libraries import SAVED_IN_PART
+from lint_rules.rules.pickling._clearing import is_on_none
+from lint_rules.rules.pickling._slips import catch_all_around, misspelt_store, only_goes_on
 from lint_rules.rules.rule import (
     ARRAY,
     NEW_FIELD,
@@ -83,6 +91,7 @@ from lint_rules.rules.rule import (
     Proof,
     SourceClass,
     Step,
+    listing,
     rule,
     spelling,
 )
@@ -96,8 +105,10 @@ from lint_rules.symbolic.scenarios import (
     PICKLE,
     Action,
     Failure,
+    Filled,
     Lacks,
     Made,
+    Missed,
     Path,
     always,
     inherits_hooks,
@@ -120,29 +131,91 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         yield from _lost_by_array(cls)
         return
     savers = [*filter(cls.find_source, _HOOKS)][:1]
+    if not savers and cls.derives_from(*SAVED_IN_PART):
+        savers = ["__getstate__"]
     for hook in *savers, *filter(cls.find_source, _COPIERS):
-        for lack, failure in _failures(cls, (_COPIERS[hook],) if hook in _COPIERS else PICKLE):
-            yield _problem(cls, hook, lack, failure)
+        scenario = (_COPIERS[hook],) if hook in _COPIERS else PICKLE
+        lacks = _suspected(cls, scenario)
+        raised = (_problem(cls, hook, *found) for found in _failures(cls, lacks, scenario))
+        if problem := next(chain(raised, _unnoticed(cls, hook, lacks, scenario)), None):
+            yield problem
             return
 
 
 def _problem(cls: SourceClass, hook: str, lack: Lacks, failure: Failure) -> Problem:
+    outcome = f"and `{failure.trace.entry}` raises {failure.error} on it"
+    return _loss(cls, hook, lack, outcome, failure.steps)._replace(proof=failure)
+
+
+def _loss(cls: SourceClass, hook: str, lack: Lacks, outcome: str, steps: list[Step]) -> Problem:
     field = spelling(cls, lack.field)
     has = f"has None for `{field}`" if lack.is_none else f"has no `{field}`"
     done, why = "copied or unpickled", "it is not restored from the state"
     advice = f"save `{field}` in `__getstate__`, or recreate it in `__setstate__`"
+    saver = cls.find(hook)
     if hook in _COPIERS:
         done, why, advice = "copied", f"`{hook}` leaves it out", f"set the field in `{hook}`"
+    elif saver and (saved := saver.owner.model.saves):
+        why = f"`{saver.owner.name}.{hook}` saves only {listing(f'`{name}`' for name in saved)}"
     return Problem(
-        f"a {done} `{cls.name}` {has}, and `{failure.trace.entry}` raises {failure.error} on it",
+        f"a {done} `{cls.name}` {has}, {outcome}",
         cls.place_of(hook),
-        [Step(f"`__init__` sets `{field}`, and {why}"), *failure.steps],
+        [Step(f"`__init__` sets `{field}`, and {why}"), *steps],
         advice,
         subject=lack.field,
-        cause=(cls.find(hook), lack.field),
-        proof=failure,
-        shows_on="handle" if _is_dropped_on_purpose(cls, lack.field) else None,
+        cause=(saver, lack.field),
+        shows_on="handle" if _is_dropped_on_purpose(cls, lack.field) else "copy",
     )
+
+
+def _unnoticed(
+    cls: SourceClass, hook: str, lacks: list[Lacks], scenario: tuple[Action, ...]
+) -> Iterator[Problem]:
+    """Losses on which no method raises, though the code shows that they are not meant."""
+    for lack in (lack for lack in lacks if not lack.is_none):
+        field, problem = lack.field, None
+        if (store := misspelt_store(cls, field)) and hook not in _COPIERS:
+            wrong = spelling(cls, store.name)
+            step = Step(
+                f"nothing else uses `{wrong}`",
+                store.method.module.span(store.value or store.method.node),
+            )
+            problem = _loss(cls, hook, lack, f"as `__setstate__` sets `{wrong}` instead", [step])
+            problem = problem._replace(
+                advice=f"write `{spelling(cls, field)}` in `__setstate__`", shows_on="copy"
+            )
+        elif swallowed := next(_swallowed(cls, field, scenario), None):
+            method, handler = swallowed
+            step = Step(
+                "the AttributeError leads here, as if something else had failed",
+                method.module.span(handler.body[0]),
+            )
+            problem = _loss(cls, hook, lack, f"and `{method.name}` swallows the error", [step])
+        if problem and _is_lost(cls, lack, scenario) and _is_always_set(cls, field):
+            route = {"__copy__": "copy.copy", "__deepcopy__": "copy.deepcopy"}.get(
+                hook, "unpickled"
+            )
+            proof = Proof(
+                "keeps_its_field",
+                act=f"copied = {route}(original)",
+                check="assert hasattr(copied, $field)",
+                values={"field": field},
+            )
+            yield problem._replace(proof=proof)
+
+
+def _swallowed(
+    cls: SourceClass, field: str, scenario: tuple[Action, ...]
+) -> Iterator[tuple[Function, ast.ExceptHandler]]:
+    for method in _users(cls, field):
+        handler = catch_all_around(method, field)
+        if handler is None or (only_goes_on(handler) and _is_dropped_on_purpose(cls, field)):
+            continue
+        paths = simulate(cls, CONSTRUCT, scenario, use(method, field)).paths
+        fills = (fill.field for path in paths for fill in path.events_of(Filled))
+        missed = (path for path in paths if Missed(field) in path.events_of(Missed))
+        if field not in fills and any(not path.guesses for path in missed):
+            yield method, handler
 
 
 def _is_dropped_on_purpose(cls: SourceClass, field: str) -> bool:
@@ -163,20 +236,30 @@ def _is_dropped_on_purpose(cls: SourceClass, field: str) -> bool:
     return usage.quotes(hook.function, name) or usage.quotes(hook.function, field) or name in texts
 
 
-def _failures(cls: SourceClass, scenario: tuple[Action, ...]) -> Iterator[tuple[Lacks, Failure]]:
+def _suspected(cls: SourceClass, scenario: tuple[Action, ...]) -> list[Lacks]:
     """Most classes lose nothing, which shows without running a constructor."""
     only_inherits = inherits_hooks(cls) and len(cls.bases) == 1
     constructed = fields.constructed_fields(cls, helpers=True) if only_inherits else ()
     if only_inherits and not any(_is_at_stake(cls, field) for field in constructed):
-        return
+        return []
     suspected = simulate(cls, BUILT, scenario).events(Lacks)
     suspected = [lack for lack in suspected if fields.is_field(cls, lack.field)]
     if only_inherits:
         suspected = [lack for lack in suspected if _is_at_stake(cls, lack.field)]
-    for lack in dict.fromkeys(suspected):
+    return list(dict.fromkeys(suspected))
+
+
+def _is_lost(cls: SourceClass, lack: Lacks, scenario: tuple[Action, ...]) -> bool:
+    lacks = simulate(cls, CONSTRUCT, scenario).events(Lacks)
+    return lack in lacks and not _original_may_lack(cls, lack)
+
+
+def _failures(
+    cls: SourceClass, lacks: list[Lacks], scenario: tuple[Action, ...]
+) -> Iterator[tuple[Lacks, Failure]]:
+    for lack in lacks:
         users = _users(cls, lack.field)
-        is_lost = users and lack in simulate(cls, CONSTRUCT, scenario).events(Lacks)
-        for method in users if is_lost and not _original_may_lack(cls, lack) else ():
+        for method in users if users and _is_lost(cls, lack, scenario) else ():
             for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
                 is_suspect = _is_caused_by(failure, lack) and _is_always_set(cls, lack.field)
                 if is_suspect and _works_on_original(cls, method, lack):
@@ -225,17 +308,22 @@ def _is_private(method: Function) -> bool:
 def _is_caused_by(failure: Failure, lack: Lacks) -> bool:
     if failure.phase != "use" or failure.is_explicit or failure.trace.hooks or not failure.trace:
         return False
-    if not lack.is_none:
-        return failure.missing == lack.field
-    at = failure.trace[-1].at
-    used = [at, *ast.iter_child_nodes(at)] if at else []
-    names = (failure.trace[-1].scope.mangle(getattr(node, "attr", "")) for node in used)
-    return "None" in failure.reason and lack.field in names
+    return is_on_none(failure, lack.field) if lack.is_none else failure.missing == lack.field
 
 
 def _works_on_original(cls: SourceClass, method: Function, lack: Lacks) -> bool:
     failures = thoroughly(cls, CONSTRUCT, use(method, lack.field)).failures
     return not any(_is_caused_by(failure, lack) for failure in failures)
+
+
+def _loads(method: Function, field: str) -> bool:
+    used = (node for node in method.nodes if isinstance(node, ast.Attribute))
+    loaded = (method.scope.mangle(node.attr) for node in used if isinstance(node.ctx, ast.Load))
+    is_augmented = any(
+        isinstance(node, ast.AugAssign) and getattr(node.target, "attr", "") == field
+        for node in method.nodes
+    )
+    return field in loaded or is_augmented or usage.quotes(method, field)
 
 
 def _lost_by_array(cls: SourceClass) -> Iterator[Problem]:
@@ -249,6 +337,7 @@ def _lost_by_array(cls: SourceClass) -> Iterator[Problem]:
             reader
             for reader in fields.readers(cls, store.name)
             if reader.name != "__array_finalize__" and not reader.is_handed_class
+            if _loads(reader, store.name)
         )
         member = cls.find(store.name)
         is_given = not set(names).isdisjoint(store.method.parameters[2:])

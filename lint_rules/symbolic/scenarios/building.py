@@ -115,7 +115,7 @@ def _call(execution: ExecutionState, variant: tuple[Called, Sample | None]) -> N
     )
     construct(execution, Arguments(given[:count], tuple(zip(keywords, given[count:], strict=True))))
     if sample:
-        execution.tell(Tried(sample.kind))
+        execution.tell(Tried(sample.kind, decides_count=True))
         execution.is_over = samples.are_untold(execution)  # so it was the wrong argument
     elif execution.cls.derives_from("builtins.BaseException"):
         execution.tell(*samples.suggested(execution, given))

@@ -32,6 +32,7 @@ class Tried(NamedTuple):
     """What happens next rests on the kind of argument that was given."""
 
     argument: str  # in words
+    decides_count: bool  # of the values in `args`
 
 
 def suggested(execution: ExecutionState, given: tuple[Value, ...]) -> Iterator[Sample]:
@@ -60,7 +61,7 @@ def take_message_for_text(execution: ExecutionState, given: tuple[Value, ...]) -
             is_untested = message.assumed.items() <= {("is None", False), ("is true", True)}
             if is_untested and any(message in _parts(argument) for argument in given):
                 message.kind, message.is_text, message.assumed = "str", True, {"is true": True}
-                execution.tell(Tried("an argument that holds the message"))
+                execution.tell(Tried("an argument that holds the message", decides_count=False))
 
 
 def _parts(whole: Value | None) -> Iterator[Value]:

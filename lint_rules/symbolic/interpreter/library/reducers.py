@@ -17,6 +17,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Unknown,
     Value,
     is_none,
+    name_of,
 )
 
 
@@ -28,7 +29,12 @@ def state(run: Run, owner: Class, instance: Instance) -> Value:
         return envelope
     if owner.model.state == "part":
         part = Map()
-        part.entries = {name: live.entries.get(name) or Unknown() for name in owner.model.saves}
+        for name in owner.model.saves:
+            is_unset = live.origin is None and name not in live.entries
+            held = (
+                attributes.get(run, instance, name_of(name)) if is_unset else live.entries.get(name)
+            )
+            part.entries[name] = held or Unknown()
         return part
     if owner.model.state != "live":
         return live.shallow_copy() if owner.model.state else Unknown()
