@@ -2,6 +2,7 @@
 
 import pytest
 
+from lint_rules.models.estimators import ESTIMATORS
 from lint_rules.rules import triggers
 from lint_rules.rules.candidates import INHERITED, is_candidate, is_candidate_class
 from lint_rules.rules.catalogue import HOOKS
@@ -145,4 +146,4 @@ def test_a_class_with_a_hook_of_its_own_is_a_candidate(header, hook, program):
 
 
 def test_entries_are_searched_for_every_base_that_gives_a_trigger():
-    assert INHERITED.bases == triggers._TELLING_BASES.keys()
+    assert INHERITED.bases == triggers._TELLING_BASES.keys() | ESTIMATORS

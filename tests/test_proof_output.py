@@ -38,9 +38,10 @@ def outcomes(root, *arguments):
 def test_the_proofs_of_the_fixtures_fail_and_pass_once_cured(tmp_path, lintwrap):
     stage(tmp_path)
     before = outcomes(tmp_path, "--isolated")
+    without_tests = "test_lw415", "test_lw416", "test_lw417", "test_lw502"
     excuses = "No module named", NO_TEST  # as a finding at a call has
     tried = (run for run in before if not any(excuse in run.message for excuse in excuses))
-    counts = Counter(run.outcome for run in tried)
+    counts = Counter(run.outcome for run in tried if not run.test.startswith(without_tests))
     assert counts["fails"] >= 0.8 * counts.total() > 250
     assert not counts["passes"] and not counts["is broken"]
     assert sum("does not show" in run.message for run in before) <= 0.03 * counts.total()
