@@ -108,7 +108,10 @@ REGISTRY: dict[str, dict[str, Any]] = {
     "LW502": {"path": "frameworks.estimator_breaks_clone", "when": ("scikit-learn estimator",)},
     "LW503": {"path": "frameworks.weights_only_load", "words": ("call that may be torch.load",)},
     "LW601": {"path": "processes.unpicklable_task", "words": ("call of a sink",)},
-    "LW602": {"path": "processes.state_missing_in_child", "words": ("start of a process",)},
+    "LW602": {
+        "path": "processes.state_missing_in_child",
+        "words": ("start of a process", "get_start_method"),
+    },
     "LW603": {"path": "processes.main_module_not_importable", "words": ("start of a process",)},
     "LW901": {
         "path": "lookup.unguarded_getattr_read",

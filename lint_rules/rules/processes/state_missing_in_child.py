@@ -12,6 +12,9 @@ A task, a `Process` target or a `DataLoader`'s dataset that, itself or through w
 
 The finding stands at the call that leads to the start. Its steps show the write and the read.
 
+It also finds a set-up that is done again only if `get_start_method() == "spawn"`, in a file that
+names no other start method. The finding then stands at that test.
+
 ## Why it fails
 
 A forked child has a copy of its parent's memory. Under spawn and forkserver it is a new
@@ -89,11 +92,12 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rules.processes._missing_state import problems_in
+from lint_rules.rules.processes import _missing_state, _only_spawn
 from lint_rules.rules.rule import START, Problem, rule
 from lint_rules.semantic.scope import Module
 
 
-@rule("LW602", "state-missing-in-child", words=[START])
+@rule("LW602", "state-missing-in-child", words=[START, _only_spawn.ASKING])
 def check_module(module: Module) -> Iterator[Problem]:
-    return (problem for _, problem in problems_in(module))
+    yield from (problem for _, problem in _missing_state.problems_in(module))
+    yield from _only_spawn.problems_in(module)
