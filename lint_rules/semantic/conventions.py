@@ -19,6 +19,8 @@ _CACHES = {"cache", "caches", "cached", "memo", "memoized", "seen", "warned"}
 _HANDLES = {"lock", "connection", "conn", "session", "client", "socket", "pool", "executor", "loop"}
 _HANDLES |= {"logger", "stream", "handle", "parent", "owner", "app", "manager", "registry"}
 _TEXTS = {"name", "names", "path", "text", "label", "title", "url", "uri", "string", "filename"}
+_SENTINELS = {"sentinel", "missing", "unset", "undefined", "unspecified", "notset", "notgiven"}
+_SENTINELS |= {"nodefault", "novalue", "notprovided"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
 
 
@@ -44,6 +46,11 @@ def is_sidelined(path: str) -> bool:
     """Whether a path within a project is that of tests, or of another project's code."""
     words = _words(path)
     return not _SIDELINED.isdisjoint(words) or ("third", "party") in pairwise(words)
+
+
+def is_setter(method: str, decorators: list[str]) -> bool:
+    is_named_so = method.startswith("set") and _words(method)[0] == "set"
+    return is_named_so or any(name.endswith(".setter") for name in decorators)
 
 
 def makes_getter(decorator: str) -> bool:
@@ -88,6 +95,12 @@ def names_transient(field: str) -> bool:
 
 def names_callback(parameter: str) -> bool:
     return names_function(parameter) or _words(parameter)[:1] == ("on",)
+
+
+def may_name_sentinel(names: str) -> bool:
+    """Whether any of some names is such as `MISSING`, `NotGiven` or `_no_default`."""
+    letters = names.replace("_", "").lower()
+    return any(word in letters for word in _SENTINELS)
 
 
 def names_text(variable: str) -> bool:
