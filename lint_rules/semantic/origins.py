@@ -22,6 +22,8 @@ _MAX_HOPS = 6
 _INIT = f"{os.sep}__init__.py"
 _SCRATCH = "\0scratch\0"
 _HOOK_SIGNS = ("__getstate__", "__setstate__", "__reduce")
+VALUE_METHODS = frozenset(("__eq__", "__getitem__", "__len__", "__call__", "__deepcopy__"))
+"""Those of an object that is passed around as data or as a function is."""
 
 
 class Digest:
@@ -35,10 +37,17 @@ class Digest:
         self.classes = entry.classes
         self.redefined = entry.redefined
         self.sink_words = sinks.words_in(entry)
-        self.may_have_hook = bool(entry.classes) and any(map(entry.may_hold, _HOOK_SIGNS))
         self.may_install_hook = any(map(entry.may_store, INSTALLED_HOOKS))
         self.may_have_getattr = bool(entry.classes) and entry.may_hold("__getattr__")
+        self.may_have_hook = _may_have_hook(source)
+        self.may_define_value = bool(entry.classes) and (
+            entry.may_define(VALUE_METHODS) or entry.has_decorated_class
+        )
         self.memo: dict[Any, Any] = {}
+
+
+def _may_have_hook(source: Source) -> bool:
+    return any(map(source.entry.may_hold, _HOOK_SIGNS)) and bool(source.entry.classes)
 
 
 Names = list[tuple[str, str]]
@@ -63,10 +72,11 @@ class Origins:
         self._digests: dict[str, Digest | None] = {}
         self._paths: dict[Hashable, tuple[str | None, set[str]]] = {}
         self._answers: dict[Hashable, tuple[_Found, set[str]]] = {}
+        self._hooked: dict[str, list[Source]] = {}
 
     def forget(self, path: str | None = None) -> None:
         """All that was worked out, and the digest of one file or of all."""
-        self._paths, self._answers = {}, {}
+        self._paths, self._answers, self._hooked = {}, {}, {}
         self._digests = {
             key: kept for key, kept in self._digests.items() if path not in (key, None)
         }
@@ -110,6 +120,22 @@ class Origins:
         homes.pop(digest, None)
         digest.memo[question] = homes
         return homes
+
+    def name_of(self, source: Source) -> str:
+        """That of its module."""
+        return self._layout.locate(source.path)[1]
+
+    def with_hooks(self, folder: str, asker: str) -> list[Source]:
+        """The files of a folder in which a class may have a pickle hook."""
+        self._layout.note(asker, key := origins_key(folder))
+        if folder not in self._hooked:
+            paths = self._layout.modules(folder, key)
+            for path in paths:
+                self._layout.watch(path)
+                self._layout.note(key, text_key(path))
+            sources = (source for source in map(self.read, paths) if isinstance(source, Source))
+            self._hooked[folder] = list(filter(_may_have_hook, sources))
+        return self._hooked[folder]
 
     def _of_import(
         self, importer: Digest, imported: Import, within: str, keys: set[str], hops: int
