@@ -88,7 +88,8 @@ def _field_type(cls: Class, name: str) -> FieldType:
 def _may_be_left_none(cls: Class, name: str, stores: list[Store]) -> bool:
     if stores:
         return len(stores) == 1 and stores[0].is_in_constructor and _is_optional(stores[0])
-    return _is_none(records.default_of(cls, name)) and not cls.any_base(_has_validator)
+    is_optional = records.is_model(cls) and _is_none(records.default_of(cls, name))
+    return is_optional and not cls.any_base(_has_validator)
 
 
 def _has_validator(cls: SourceClass) -> bool:
@@ -123,6 +124,8 @@ def _annotated(node: ast.expr | None, scope: Scope) -> list[_Maker]:
             members = given.elts if isinstance(given, ast.Tuple) else [given, None]
             return [maker for member in members for maker in _annotated(member, scope)]
     symbol = scope.resolve(node) if node else None
+    if symbol is None and isinstance(node, ast.Name):
+        symbol = getattr(scope.module.scope.for_type_checkers(node.id), "symbol", None)
     return [_Maker(symbol, name_of(symbol), is_annotation=True)]
 
 

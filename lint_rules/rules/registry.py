@@ -5,7 +5,10 @@ from typing import Any
 REGISTRY: dict[str, dict[str, Any]] = {
     "LW001": {"path": "files.unreadable_file", "when": ("unreadable base",), "in_tests": True},
     "LW002": {"path": "files.unused_suppression"},
-    "LW101": {"path": "lookup.getattr_recursion", "when": ("__getattr__",)},
+    "LW101": {
+        "path": "lookup.getattr_recursion",
+        "when": ("__getattr__", "metaclass with a __getattr__"),
+    },
     "LW102": {"path": "lookup.getattr_wrong_error", "when": ("__getattr__",)},
     "LW103": {"path": "lookup.getattr_answers_dunder", "when": ("__getattr__",)},
     "LW104": {"path": "lookup.setattr_recursion", "when": ("__setattr__",)},

@@ -284,10 +284,10 @@ class SourceClass(Definition, Class):
             )
         return self._members[name]
 
-    def installers(self, name: str) -> list[Function]:
+    def installers(self, name: str) -> list[Definition]:
         """Those of its decorators that assign the attribute on what they are handed."""
-        functions = (symbol for symbol in self.decorators if isinstance(symbol, Function))
-        return [function for function in functions if _sets_on_parameter(function, name)]
+        in_source = (symbol for symbol in self.decorators if isinstance(symbol, Definition))
+        return [code for code in in_source if _installs(code, name)]
 
     def written(self, name: str) -> Member | None:
         """What its body gives it."""
@@ -444,12 +444,17 @@ class SourceClass(Definition, Class):
         return list(self.module.memo["subclasses"].get(self, ()))
 
 
-def _sets_on_parameter(function: Function, name: str) -> bool:
-    """On its own, or on that of a function within it."""
-    return any(
-        store.owner and scope.owner and dotted_name(store.owner) in scope.owner.parameters[:1]
-        for scope, store in usage.assignments_of(function, name)
-    )
+def _installs(decorator: Definition, name: str) -> bool:
+    """Whether it, or a function of its file that it calls, sets the attribute on a parameter."""
+    for scope, owner in usage.sets_on_others(decorator.module, name):
+        setter = scope.owner
+        if setter and dotted_name(owner) in setter.parameters:
+            is_within = f"{setter.symbol}.".startswith(f"{decorator.symbol}.")
+            if is_within or (
+                isinstance(decorator, Function) and usage.calls(decorator, setter.name)
+            ):
+                return True
+    return False
 
 
 def classes_in(module: Module) -> list[SourceClass]:

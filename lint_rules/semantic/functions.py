@@ -104,7 +104,14 @@ def does_nothing(node: ast.stmt) -> bool:
 
 
 def yields(function: ast.AST) -> bool:
-    return any(type(node) in (ast.Yield, ast.YieldFrom) for node in walk(function))
+    """Itself, and not only in a function within it."""
+    own = _yields_in(function)
+    inner = (node for node in walk(function) if isinstance(node, FunctionNode)) if own else ()
+    return bool(own.difference(*(_yields_in(node) for node in inner if node is not function)))
+
+
+def _yields_in(code: ast.AST) -> set[ast.AST]:
+    return {node for node in walk(code) if type(node) in (ast.Yield, ast.YieldFrom)}
 
 
 def defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:

@@ -125,8 +125,11 @@ def default_of(cls: Class, name: str) -> ast.expr | None:
     if declared is None:
         return None
     record, value = declared[0], declared[1].value
-    if (options := record.field_options(value)) is None:
+    if not isinstance(value, ast.Call):
+        return value
+    options = {keyword.arg: keyword.value for keyword in value.keywords}
+    if record.field_options(value) is None and not is_private(cls, name):
         return value
     if factory := options.get("default_factory") or options.get("factory"):
         return ast.copy_location(ast.Call(factory, [], []), factory)
-    return options.get("default") or next(iter(getattr(value, "args", ())), None)
+    return options.get("default") or next(iter(value.args), None)

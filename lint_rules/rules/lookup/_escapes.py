@@ -1,6 +1,8 @@
 """Errors other than AttributeError that get out of an attribute hook."""
 
+from lint_rules.rules.lookup import _empty_fields
 from lint_rules.rules.rule import SourceClass, Step
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import is_made_alike
 from lint_rules.symbolic.scenarios import (
     BLANK,
@@ -11,6 +13,7 @@ from lint_rules.symbolic.scenarios import (
     UNKNOWN_NAME,
     Failure,
     SimulationResult,
+    ask,
     has_state,
     probe,
     simulate,
@@ -32,6 +35,10 @@ def escapes(cls: SourceClass, hook: str) -> list[Failure]:
     ]
     if wrong or is_made_alike(cls, hook):
         return wrong
+    return _on_blank(cls, hook) or _empty_fields.failures(cls, hook)
+
+
+def _on_blank(cls: SourceClass, hook: str) -> list[Failure]:
     on_blank = simulate(cls, BLANK, probe(hook, is_blank=True)).paths
     if not any(path.failure and is_wrong_error(path.failure, surely=False) for path in on_blank):
         return []
@@ -48,6 +55,20 @@ def _too_early(result: SimulationResult, hook: str) -> list[Failure]:
         if is_wrong_error(failure) and not failure.is_explicit
         if hook in failure.trace.hooks and "__setattr__" not in failure.trace.hooks
     ]
+
+
+def when(failure: Failure) -> list[Step]:
+    """The state that the object has to be in, if not any will do."""
+    *earlier, last = failure.recipe
+    if last != ask(UNKNOWN_NAME):
+        return []
+    match earlier[-1].arguments:
+        case (field, Function() as method):
+            place = method.module.header(method.node)
+            return [Step(f"`{method.name}()` may leave `self.{field}` empty", place)]
+        case (field, None):
+            return [Step(f"on a new instance, `self.{field}` is still empty")]
+    return [Step("a new instance has no items yet")]
 
 
 def is_wrong_error(failure: Failure, surely: bool = True) -> bool:

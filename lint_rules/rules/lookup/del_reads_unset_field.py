@@ -46,8 +46,8 @@ class Log:
 
 ## What it leaves alone
 
-A field with a default on the class, or behind `hasattr` or a handler. Other calls are assumed not
-to raise.
+A field with a default on the class, or behind `hasattr` or a handler, and a `raise` behind a flag
+that a class decorator or a metaclass sets. Other calls are assumed not to raise.
 
 ## Fix
 

@@ -48,7 +48,8 @@ class Row:
 
 `None` for `__deepcopy__`, which `deepcopy` ignores; `__setstate__` on an object without state,
 where it is never looked up; an object without state that is its own copy; and a hook that is
-handled by name, on purpose.
+handled by name, on purpose. Also an object that always holds what `deepcopy` refuses, such as a
+lock, unless its file makes a shallow copy of it.
 
 ## Fix
 
@@ -69,6 +70,7 @@ from lint_rules.symbolic.scenarios import (
     SingledOut,
     has_state,
     probe,
+    rebuilding_routes,
     simulate,
 )
 
@@ -94,8 +96,19 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         for invented in simulate(cls, BUILT, scenario).events(Invented):
             needs_state = invented.gives_lookalike or invented.name == "__setstate__"
             if invented.name not in deliberate and (not needs_state or has_state(cls)):
+                if _is_never_copied(cls):
+                    return
                 yield _problem(cls, invented)
                 return
+
+
+def _is_never_copied(cls: SourceClass) -> bool:
+    """Whether it always holds what `deepcopy` refuses, and its file makes no shallow copy."""
+    if cls.find("__deepcopy__") or "deepcopy" in rebuilding_routes(cls):
+        return False
+    from lint_rules.dataflow import sent  # which few files need
+
+    return all(call.sink.by != "copy" for call in sent.calls_sending(cls))
 
 
 def _problem(cls: SourceClass, invented: Invented) -> Problem:

@@ -9,6 +9,12 @@ nothing assigns, a torch submodule that is read without `super().__getattr__` (a
 one if it is annotated, called or named like one), a field that `__setstate__` does not restore, and
 a lookup that `__init__`, `__del__` or `__setstate__` makes too early.
 
+- The read may be in a generator or a `contextmanager`, as far as the hook runs it.
+- attrs takes defaults off the class, so they protect nothing. With slots, it adds a `__setstate__`.
+- A metaclass's hook may read an attribute that one of its classes lacks, or lacks while it is made.
+- A property that the hook reads may look up a computed name in a module, as `getattr(module, name)`
+  and `pkgutil.resolve_name` do. If that fails, Python asks `__getattr__` for the property.
+
 ## Why it fails
 
 `copy.copy`, `copy.deepcopy` and `pickle.loads` create an instance without calling `__init__`, and
@@ -53,7 +59,7 @@ A test of the name that raises AttributeError for the field or the dunder in tim
 `__new__`, and a `__setstate__` or `__reduce__` that avoids the lookup on an empty instance. Also a
 class that cannot be copied at all, a field that subclasses, `type(...)` or a metaclass supply as a
 class attribute, a test of the name that cannot be decided, and the copy of a class with a base that
-cannot be resolved.
+cannot be resolved. A lookup in a property is left alone under any `if`, `try` or `with`.
 
 ## Fix
 
@@ -71,10 +77,19 @@ Unsafe, for a torch child, since children then take precedence over the hook's o
 from collections.abc import Iterator
 
 from lint_rules.dataflow import field_types
-from lint_rules.rules.lookup import _guards
-from lint_rules.rules.rule import Problem, SourceClass, Step, name_parameter, rule, spelling
-from lint_rules.semantic import fields, usage
-from lint_rules.semantic.hooks import is_made_alike
+from lint_rules.rules.lookup import _getters, _guards, _metaclasses
+from lint_rules.rules.rule import (
+    METACLASS_HOOK,
+    Problem,
+    SourceClass,
+    Step,
+    name_parameter,
+    rule,
+    spelling,
+)
+from lint_rules.rules.triggers import triggers
+from lint_rules.semantic import fields, patches, usage
+from lint_rules.semantic.hooks import STATE_HOOKS, is_made_alike
 from lint_rules.symbolic.scenarios import (
     BLANK,
     BUILT,
@@ -98,19 +113,32 @@ _MADE = {"copy": "copied", "deepcopy": "deep-copied", "pickle": "unpickled"}
 _ALWAYS = "reading the missing field calls `__getattr__` again, so every missing name recurses"
 
 
-@rule("LW101", "getattr-recursion", when=[HOOK])
+@rule("LW101", "getattr-recursion", when=[HOOK, METACLASS_HOOK])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    if (problem := _first_problem(cls)) and not _is_fixed_by_every_subclass(cls, problem.subject):
+    if problem := _from_imported_metaclass(cls):
         yield problem
+    problem = _first_problem(cls) if HOOK in triggers(cls) else None
+    if problem and not _is_fixed_by_every_subclass(cls, problem.subject):
+        yield problem
+
+
+def _from_imported_metaclass(cls: SourceClass) -> Problem | None:
+    meta = patches.metaclass(cls)
+    if not isinstance(meta, SourceClass) or meta.module is cls.module or not meta.find_source(HOOK):
+        return None
+    problem = _metaclasses.on_class(meta, cls)
+    return problem._replace(span=cls.span) if problem and not _first_problem(meta) else None
 
 
 def _first_problem(cls: SourceClass) -> Problem | None:
     problem = _on_any_instance(cls) or _on_copy(cls)
+    if not problem and cls.derives_from("builtins.type"):
+        return _metaclasses.on_own_classes(cls)
     if problem or is_made_alike(cls, HOOK):
         return problem
-    if not _recursions(cls, BLANK, probe(HOOK, is_blank=True)):
-        return None
-    return _during_construction(cls) or _on_unfinished_instance(cls)
+    if _recursions(cls, BLANK, probe(HOOK, is_blank=True)):
+        problem = _during_construction(cls) or _on_unfinished_instance(cls)
+    return problem or _getters.behind_property(cls)
 
 
 def _on_any_instance(cls: SourceClass) -> Problem | None:
@@ -175,7 +203,7 @@ def _on_unfinished_instance(cls: SourceClass) -> Problem | None:
             return None  # it is finished elsewhere
         problem = _early_read(cls, failure, "`__init__` does not set, and recurses", _ALWAYS)
         return problem._replace(persists_in=_first_problem)
-    has_own_state = cls.find("__setstate__") or cls.own("__getstate__")
+    has_own_state = cls.find("__setstate__") or any(map(cls.own, STATE_HOOKS))
     if has_own_state and (failure := _always(cls, *_LOADING)):
         problem = _early_read(cls, failure, "copying does not restore, and recurses", _ALWAYS)
         return problem._replace(cause=(problem.cause, cls.find("__getstate__")))

@@ -3,7 +3,8 @@
 ## What it finds
 
 A `__getattr__` that, for a name which the object does not have, raises KeyError or ValueError,
-fails an import, or makes a call that cannot work.
+fails an import, or makes a call that cannot work. Also one that takes the first of no matches, or
+needs a field that the constructor or a public method leaves `None` or an empty list.
 
 ## Why it fails
 
@@ -14,6 +15,7 @@ catch only AttributeError. Any other error reaches the caller.
 
 ```text
 KeyError: '__deepcopy__'
+IndexError: list index out of range
 TypeError: 'NoneType' object is not subscriptable
 ValueError: unknown option '__setstate__'
 ```
@@ -40,9 +42,9 @@ class Options(dict):
 ## What it leaves alone
 
 An error that also derives from AttributeError, a mapping whose known or annotated class supplies
-missing keys, and an error for a name that the hook knows. Also a placeholder, such as a stub for a
-missing dependency or an object that is closed or not yet configured: it raises one explicit error,
-other than TypeError, without looking for the name.
+missing keys or has a `__getitem__` of its own, and an error for a name that the hook knows. Also a
+placeholder, such as a stub for a missing dependency or an object that is closed or not yet
+configured: it raises one explicit error, other than TypeError, without looking for the name.
 
 ## Fix
 
@@ -55,7 +57,7 @@ dropped.
 from collections.abc import Iterator
 
 from lint_rules.rules.lookup._conversion import convert
-from lint_rules.rules.lookup._escapes import escapes
+from lint_rules.rules.lookup._escapes import escapes, when
 from lint_rules.rules.rule import Problem, SourceClass, Step, rule
 
 HOOK = "__getattr__"
@@ -73,11 +75,13 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             why = "copy and pickle skip `__init__`, then look up `__setstate__` on the new object"
         elif failure.error == "TypeError" and not failure.is_explicit:
             advice = "correct the operation that fails"
+        if when(failure) or (failure.error == "IndexError" and not failure.is_explicit):
+            advice = "test whether it is empty first, and raise AttributeError if it is"
         yield Problem(
             f"`__getattr__` raises {failure.error} for {which}, where callers expect "
             "AttributeError",
             failure.trace.place(cls, HOOK),
-            [Step(why), *failure.steps],
+            [Step(why), *when(failure), *failure.steps],
             advice,
             fix=convert(cls, HOOK, failures),
             subject=HOOK,

@@ -2,10 +2,12 @@
 
 ## What it finds
 
-In classes and metaclasses:
+In classes, metaclasses and pydantic models, and in a hook that a class decorator installs:
 
 - a `raise TypeError` that a lookup can reach, any other error raised for an unknown name, and a
   call that cannot work, such as `super().__getattribute__(self, name)`;
+- a list that is indexed by the name, and `in` or `[...]` on a field that the constructor or a
+  public method leaves `None`;
 - an override that delegates with no handler for TypeError, in a class that derives both from one of
   wrapt's C proxies and from a plain class with an instance dict. With wrapt 1.15 to 2.1,
   `obj.__dict__` raises TypeError there.
@@ -64,7 +66,7 @@ LW102. There is no fix for the proxy, or for most operations that cannot work.
 from collections.abc import Iterator
 
 from lint_rules.rules.lookup._conversion import convert
-from lint_rules.rules.lookup._escapes import ONLY_ATTRIBUTE_ERROR, escapes
+from lint_rules.rules.lookup._escapes import ONLY_ATTRIBUTE_ERROR, escapes, when
 from lint_rules.rules.rule import Problem, SourceClass, Step, rule
 from lint_rules.semantic import fields
 from lint_rules.symbolic.scenarios import KNOWN_NAME, UNKNOWN_NAME
@@ -79,7 +81,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         error, name = failure.error, failure.asked
         which = "some names" if name == KNOWN_NAME else f"`{name}`"
         which = "a missing name" if UNKNOWN_NAME in name else which
-        steps = [ONLY_ATTRIBUTE_ERROR, *failure.steps]
+        which = which if name else "a name that is read before the fields are set"
+        steps = [ONLY_ATTRIBUTE_ERROR, *when(failure), *failure.steps]
         advice = f"raise AttributeError instead of {error}"
         if name == "__dict__" and (base := fields.clashing_base(cls)):
             verb = "is assumed to add" if base in cls.unknown_bases else "adds"
@@ -87,6 +90,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             steps.append(Step(clash))
             advice = "forward `__dict__` to `self.__wrapped__` with a property"
             advice += f", or give `{base.name}` `__slots__`"
+        elif when(failure):
+            advice = "test whether it is empty first"
         elif error == "TypeError" and not failure.is_explicit:
             advice = "correct the operation, and raise AttributeError for a name that is missing"
         yield Problem(

@@ -27,7 +27,8 @@ def _define(execution: ExecutionState, cls: SourceClass | None) -> None:
     if meta.find_source("__prepare__") or patches.may_gain_any(cls or meta):
         raise GaveUp("what the class's namespace holds cannot be determined")
     namespace = Map()
-    for name in "__module__", "__qualname__", *(filter(cls.own, cls.member_names) if cls else ()):
+    names = [*filter(cls.own, cls.member_names), *(cls.slots or ())] if cls else []
+    for name in "__module__", "__qualname__", *names:
         mappings.put(execution, namespace, Const(name), Unknown())
     if cls and cls.declarations:
         mappings.put(execution, namespace, Const("__annotations__"), Unknown(kind="dict"))

@@ -146,20 +146,30 @@ def invention(execution: ExecutionState, answer: Value) -> Invented | None:
     return Invented(execution.question.name, code, kind, CallTrace(frames[-1:]), is_forwarded)
 
 
-def empty(field: str, method: Function) -> Action:
-    """Call a method, and go on only where it leaves the field None or empty."""
+def empty(field: str, method: Function | None = None) -> Action:
+    """Call the method, if there is one, and go on only where the field is surely None or empty."""
     return Action("use", _empty, (field, method))
 
 
-def _empty(execution: ExecutionState, field: str, method: Function) -> None:
+def _empty(execution: ExecutionState, field: str, method: Function | None) -> None:
     instance = execution.instance
-    attributes.special(
-        execution, instance, method.name, *(Unknown() for _ in method.positional[1:])
-    )
-    held = attributes.storage(instance, field).entries.get(field)
-    is_cleared = isinstance(held, Unknown) and not held.items.origin
-    is_empty = isinstance(held, Seq) and not held.items and not held.is_open
-    execution.is_over = not (is_none(held) or is_cleared or is_empty)
+    if method:
+        given = (Unknown() for _ in method.positional[1:])
+        attributes.special(execution, instance, method.name, *given)
+    store = attributes.storage(instance, field)
+    held = store.entries.get(field)
+    if isinstance(held, Unknown) and _is_empty_sequence(held):
+        held = store.entries[field] = Seq("list")
+    elif held is None and (member := instance.cls.find(field)):
+        held = execution.value_of(member)
+    is_empty = is_none(held) or (isinstance(held, Seq) and not held.items and not held.is_open)
+    execution.is_over = not is_empty or not instance.is_tracked or instance.is_lent
+
+
+def _is_empty_sequence(value: Unknown) -> bool:
+    is_unchanged = value.term < 0
+    is_new_deque = is_unchanged and value.formula == ("call", "collections.deque")
+    return is_new_deque or (value.is_sequence and not value.items.origin)
 
 
 def _break_getters(execution: ExecutionState) -> None:

@@ -77,6 +77,12 @@ def _chain(run: Run, arguments: Arguments) -> Value:
     return Seq("list", (item for items, _ in parts for item in items), is_open)
 
 
+@implements("itertools.chain.from_iterable")
+def _flatten(run: Run, iterables: Value) -> Value:
+    parts, is_open = operators.elements(run, iterables)
+    return _chain(run, Arguments(tuple(parts), more_positional=is_open))
+
+
 @implements("filter")
 def _filter(run: Run, test: Value, iterable: Value) -> Value | None:
     """Only within an attribute hook, which uses the result at once."""

@@ -91,6 +91,7 @@ def _exec(run: Run, arguments: Arguments) -> Value:
 @implements("dir")
 def _dir(run: Run, owner: Value) -> Value:
     listed = attributes.special(run, owner, "__dir__") if isinstance(owner, Instance) else None
+    listed = listed and operators.as_data(run, listed)
     return listed if isinstance(listed, Seq) else Unknown(kind="list")
 
 
@@ -154,6 +155,7 @@ def _class_of_value(run: Run, value: Value) -> Class | None:
     is_exact = (
         kind in ("str", "bytes", "int", "bool", "float")
         or isinstance(value, Map)
+        or (isinstance(value, Unknown) and value.is_sequence)
         or (isinstance(value, Seq) and (kind == "tuple" or not value.model))
     )
     return builtin(kind) if is_exact else None

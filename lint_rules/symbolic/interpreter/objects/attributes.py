@@ -92,6 +92,8 @@ def find(run: Run, cls: Class, name: str, after: Class | None = None) -> Member 
 
 def get_or(run: Run, owner: Value, name: Value, default: Value) -> Value:
     """`getattr(owner, name, default)`."""
+    if isinstance(owner, Unknown) and owner.is_sequence:
+        owner = Seq(owner.kind, is_open=True)
     if (
         isinstance(owner, Unknown)
         and mappings.get(run, owner.attributes, name, testing=True) is None

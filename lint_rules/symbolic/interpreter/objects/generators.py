@@ -69,12 +69,19 @@ def consume(run: Run, generator: Value, take: Callable[[Value], T | None]) -> T 
     return results[0] if results else None
 
 
-def drain(run: Run, generator: Value) -> Seq:
-    """All its items. One round of a loop in it has stood for many, so there may be more."""
+def drain(run: Run, generator: Value, may_stop: bool = False) -> Seq:
+    """All its items. One round of a loop in it has stood for many, so there may be more.
+
+    With `may_stop`, its real consumer may want no more than the first.
+    """
     items: list[Value] = []
     decisions = len(run.path_condition)
     try:
         resume(run, generator, items.append)
+    except Raised:
+        if items and may_stop:
+            run.guess()
+        raise
     except LimitReached:
         raise
     except GaveUp:  # it may be endless, and its consumer take only so many

@@ -26,6 +26,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Seq,
     Unknown,
     Value,
+    is_none,
     opaque,
     source_in,
     text_of,
@@ -90,6 +91,7 @@ def _field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
         return made
     value.maker = held.maker
     value.kind, value.may_be_none = held.kind, held.may_be_none
+    value.is_sequence = held.kind in ("list", "tuple")
     value.is_opaque = held.is_object and home is None
     if held.supplies_missing_keys:
         makes_lists = stores and all(_is_dict_of_lists(store.value) for store in stores)
@@ -326,5 +328,8 @@ def lose_track(run: Run, instance: Instance) -> None:
         if isinstance(value, Unknown) and value.assumed and not instance.fields.home:
             value.assumed = {}
         _may_fill(value)
-    mappings.open_up(run, instance.fields)
-    mappings.open_up(run, instance.slots)
+    for store in instance.fields, instance.slots:
+        mappings.open_up(run, store)
+        if not store.home and any(frame.asked for frame in run.stack):  # it may load on demand
+            unset = [name for name, held in store.entries.items() if is_none(held)]
+            store.entries.update((name, Unknown()) for name in unset)

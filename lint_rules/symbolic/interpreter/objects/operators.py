@@ -158,6 +158,8 @@ def _guess(run: Run, left: Value, right: Value, question: object) -> bool:
 
 
 def contains(run: Run, container: Value, item: Value) -> bool:
+    if generators.is_fresh(container):
+        return bool(generators.consume(run, container, lambda held: equal(run, item, held) or None))
     container = as_data(run, container)
     if isinstance(container, View):
         container = (
@@ -220,8 +222,8 @@ def get_item(run: Run, container: Value, key: Value) -> Value:
             run.fail("TypeError", _BY_STRING)
         if container.is_text and text_of(key) is not None:
             run.fail("TypeError", "a string cannot be indexed by a string")
-        if container.kind == "list" and not container.items.origin and kind_of(key) == "int":
-            return _index(run, Seq("list"), key)  # it has been cleared
+        if container.kind == "list" and not container.items.origin:
+            return Unknown()  # it has been cleared, and has no keys to miss
         if container.role or container.is_opaque or container.kind == "str":
             return derived([container])
         if key.role and container.kind in ("list", "tuple"):

@@ -76,6 +76,7 @@ class Unknown(Value, Mutable):
     is_opaque = False  # made by code that cannot be followed, so it need not act as plain data
     source: CallTrace | None = None  # it holds text from `inspect.getsource`, fetched there
     is_text = False  # it is surely a `str`, since the code has made it so
+    is_sequence = False  # it is a field that always holds a list, or always a tuple
     maker: Symbol = None  # what was called to make it, or its class
     pieces: tuple[Value, ...] = ()  # the known text and the unknown values that a text is made of
     formula: tuple[Hashable, ...] = ()  # the operation that gave it, and the terms of its operands
@@ -197,6 +198,7 @@ class Seq(Value, Mutable):
 
 class Instance(Value, Mutable):
     is_tracked = True  # no code that was not followed has had it
+    is_lent = False  # a constructor that was not run has had it
     arguments: Arguments | None = None  # of a constructor that was not run
     base_arguments: Arguments | None = None  # what a built-in base's `__init__` was given
 

@@ -97,6 +97,8 @@ def _call_named(run: Run, callee: Ref, arguments: Arguments) -> Value:
     if is_class and (cls := run.class_of(callee)) and (instance := instances.instantiate(cls)):
         run.opaque_calls += 1  # of its constructor
         instance.arguments, instance.made = arguments, run.trace
+        if run.subject and run.subject in arguments.values:
+            run.subject.is_lent = True
         return run.local(instance, value_models.LOCAL_INSTANCE) if callee.model else instance
     result = instances.opaque_call(run, arguments, is_pure=name.startswith(("builtins.", "math.")))
     result.is_opaque = is_class and not name.startswith("builtins.")
@@ -152,7 +154,7 @@ def _suspend(run: Run, node: FunctionNode) -> Value:
 
 def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: int) -> bool:
     """A call that is handed nothing of the scenario is a bystander, and those are not nested."""
-    if run.frame.is_decorating:
+    if any(frame.is_decorating for frame in run.stack):
         return True
     if run.frame.function is None and run.frame.scope.owner is None and len(run.stack) > 1:
         return any(isinstance(value, Func) for value in arguments.values)  # only a decorator

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -301,13 +301,16 @@ def _comprehension(
     result = Seq("set" if isinstance(node, ast.SetComp) else "list")
     element = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
     try:
-        result.items = [evaluate(run, element) for _ in _rounds(run, node.generators, result, left)]
+        rounds = _rounds(run, node.generators, result, left, isinstance(node, ast.GeneratorExp))
+        result.items = [evaluate(run, element) for _ in rounds]
     finally:
         run.frame.variables.update(outer)
+    if left and not result.items and not isinstance(node, ast.DictComp):
+        tests = (test for generator in node.generators for test in generator.ifs)
+        result.is_open &= not seeks_missing_name(run, tests)
     if isinstance(node, ast.GeneratorExp):
         return run.local(result, value_models.GENERATOR)
     if not isinstance(node, ast.DictComp):
-        result.is_open &= bool(result.items) or not seeks_missing_name(run, node)
         return result
     changes, mapping = run.changes, operators.as_mapping(run, result)
     first = getattr(node.generators[0].target, "elts", [node.generators[0].target])[0]
@@ -322,31 +325,33 @@ def _comprehension(
 
 
 def _rounds(
-    run: Run, generators: list[ast.comprehension], result: Seq, left: list[Value]
+    run: Run, clauses: list[ast.comprehension], result: Seq, left: list[Value], is_lazy: bool
 ) -> Iterator[None]:
     """Bind the variables for each round of a comprehension."""
-    if not generators:
+    if not clauses:
         yield
         return
-    generator = generators[0]
+    generator = clauses[0]
     iterable = evaluate(run, generator.iter)
     run.frame.at = generator.iter
+    if generators.is_fresh(iterable := operators.iterator(run, iterable)):
+        iterable = generators.drain(run, iterable, may_stop=is_lazy)
     items, is_open = operators.elements(run, iterable)
     result.is_open |= is_open
     for item in items:
         run.step()
         assign(run, generator.target, item)
         if all(holds(run, test) for test in generator.ifs):
-            yield from _rounds(run, generators[1:], result, left)
+            yield from _rounds(run, clauses[1:], result, left, is_lazy)
         else:
             left.append(item)
 
 
-def seeks_missing_name(run: Run, node: ast.AST) -> bool:
-    """Whether it goes by the name that nothing holds, so that no item will do if one does not."""
+def seeks_missing_name(run: Run, tests: Iterable[ast.expr]) -> bool:
+    """Whether they go by the name that nothing holds, so that all items fail as one has."""
     if not (run.question.name and run.question.is_missing):
         return False
-    names = (part.id for part in walk(node) if isinstance(part, ast.Name))
+    names = (part.id for test in tests for part in walk(test) if isinstance(part, ast.Name))
     return any(run.frame.variables.get(name, NONE).role == ASKED for name in names)
 
 

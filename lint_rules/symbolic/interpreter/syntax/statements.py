@@ -1,7 +1,7 @@
 """Executing statements."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import partial
 from typing import Any
@@ -135,12 +135,16 @@ def _allow_for_other_rounds(run: Run, loop: ast.For) -> None:
                 instances.lose_track(run, instance)
             case "growth", Map() as mapping:
                 mappings.open_up(run, mapping)
-            case "growth", Seq(items=[]) if expressions.seeks_missing_name(run, loop):
+            case "growth", Seq(items=[]) if expressions.seeks_missing_name(run, _tests_in(loop)):
                 pass
             case "growth", Seq() as sequence:
                 sequence.is_open = True
             case "removal", Map() as mapping:
                 mappings.forget_values(mapping)
+
+
+def _tests_in(loop: ast.For) -> Iterator[ast.expr]:
+    return (node.test for node in ast.walk(loop) if isinstance(node, ast.If))
 
 
 def _while(run: Run, node: ast.While) -> Flow:
