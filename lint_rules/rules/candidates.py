@@ -13,11 +13,13 @@ from lint_rules.models.sink_models import SENT_BASES, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
 from lint_rules.rules.survival import likely_survivors
+from lint_rules.semantic import conventions
 from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import Sought
 from lint_rules.syntax.blocks import OutlineError
 from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.headers import Bases
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import NO_ATTRIBUTE
 from lint_rules.syntax.text import Source
 
@@ -125,6 +127,8 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
         or any(map(block.mentions, (*PROPERTY_WORDS, "metaclass")))
         or any(block.mentions(hook, NO_ATTRIBUTE) for hook in hooks)
         or may_cache_hash(cls)
+        or may_hold_sentinel(cls)
+        or may_copy_closure(cls)
         or _may_inherit(project, source, block.plain_bases)
         or bool(cls.module.environment.picklable)
         or _may_pickle(project.origins, source)
@@ -134,6 +138,24 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
 def may_cache_hash(cls: "SourceClass") -> bool:
     block, entry = cls.block, cls.module.source.entry
     return "__hash__" in entry.dunders and block.mentions("__hash__", NO_ATTRIBUTE)
+
+
+@memoised
+def may_have_sentinel(entry: Entry) -> bool:
+    """A bare `object()`, or a class or an import that is named as a sentinel is."""
+    names = " ".join((*entry.classes, *entry.bindings))
+    return conventions.may_name_sentinel(names) or entry.may_call("object")
+
+
+def may_hold_sentinel(cls: "SourceClass") -> bool:
+    is_built = cls.block.decorator_names or cls.block.mentions("__init__", NO_ATTRIBUTE)
+    return may_have_sentinel(cls.module.source.entry) and bool(is_built)
+
+
+def may_copy_closure(cls: "SourceClass") -> bool:
+    """Whether its file may deep-copy an instance that holds a lambda."""
+    words = cls.module.origins.digest(cls.module.source).sink_words
+    return "deepcopy" in words and cls.block.mentions("lambda")
 
 
 def _may_pickle(origins: Origins, source: Source) -> bool:
@@ -152,6 +174,7 @@ def _shows_trigger(entry: Entry) -> bool:
         or bool(entry.named(MODULE_WORDS))
         or (entry.may_hold("frozen") and entry.has_decorated_class)
         or ("__hash__" in entry.dunders and entry.may_call("hash"))
+        or may_have_sentinel(entry)
         or entry.has_conflict
     )
 

@@ -34,6 +34,7 @@ COPIED = "copy or pickle hook, its own or not"
 HASHED = "hash that may be cached"
 METACLASS_HOOK = "metaclass with a __getattr__"
 EXPECTED = "expected to survive, though nothing says that it must"
+IDENTITY = "sentinel or closure in a field"
 UNREADABLE_BASE = "unreadable base"
 
 NEEDS_INIT = "needs-init"  # a trait of a library's class

@@ -16,7 +16,9 @@ from lint_rules.rules.candidates import (
     may_be_given_hook,
     may_cache_hash,
     may_call_helper,
+    may_copy_closure,
     may_hand_out,
+    may_hold_sentinel,
     may_load_checkpoint,
     may_start_through_helper,
 )
@@ -31,6 +33,7 @@ from lint_rules.rules.rule import (
     FROZEN,
     HANDS_OUT,
     HASHED,
+    IDENTITY,
     ITEM_HOOK,
     LOADS_CHECKPOINT,
     METACLASS_HOOK,
@@ -96,6 +99,8 @@ def _of_own_body(cls: SourceClass) -> set[str]:
         found.add(PROPERTY)  # which the rule then makes sure of
     if may_cache_hash(cls):
         found.add(HASHED)
+    if may_hold_sentinel(cls) or may_copy_closure(cls):
+        found.add(IDENTITY)
     is_decorated = bool(cls.block.decorator_names)
     if is_decorated and cls.is_frozen:
         found.add(FROZEN)
