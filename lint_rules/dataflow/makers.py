@@ -1,39 +1,54 @@
 """Which functions make something that pickle refuses, told without following any value."""
 
 import ast
+from collections.abc import Iterator, Set
 
 from lint_rules.dataflow import ingredients, reaching
+from lint_rules.dataflow.places import places_with
 from lint_rules.dataflow.sources import Elsewhere, Expression
+from lint_rules.dataflow.uses import arguments_of, uses_of
 from lint_rules.models import value_models
-from lint_rules.semantic import names
+from lint_rules.semantic import fields, names, usage
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax import search
 from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import WORD_START
+from lint_rules.syntax.search import FILLED, WORD_START
+from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _SHORT = 25  # statements and clauses
 _LOCAL_CODE = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _VIEWS = ("keys", "values", "items")
+_NEEDLESS_MAKERS = {"import_module", "__import__", "lru_cache", "cache"}
 _BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS, "builtins.exec"}
 
 
-@memoised
-def may_make(code: Definition) -> set[str] | None:
-    """None if a class or a function surely makes nothing. Else the signs in its text."""
-    signs = code.block.words_among(_signs(code.module))
-    return (
-        signs if code.block.may_nest_definitions or _shows(code.block, signs, code.module) else None
-    )
+def may_make(code: Definition, only_needless: bool = False) -> set[str] | None:
+    """None if a class or a function surely makes nothing. Else the signs in its text.
+
+    To look for `only_needless` things takes far less time.
+    """
+    return _may_make(code, only_needless)
 
 
 @memoised
-def makes_unpicklable(function: Function) -> bool:
+def _may_make(code: Definition, only_needless: bool) -> set[str] | None:
+    block, module = code.block, code.module
+    if only_needless:
+        signs = set(filter(block.mentions, _needless_signs(module)))
+    else:
+        signs = block.words_among(_signs(module))
+    return signs if _shows(block, signs, module) or block.may_nest_definitions else None
+
+
+@memoised
+def makes_unpicklable(function: Function, only_needless: bool = False) -> bool:
     """Whether its own body makes anything that pickle refuses, wherever that goes."""
-    if (signs := may_make(function)) is None:
+    if (signs := may_make(function, only_needless)) is None:
         return False
     module, scope = function.module, function.body
     blocks = [block for block, _ in scope.blocks]
@@ -46,11 +61,43 @@ def makes_unpicklable(function: Function) -> bool:
                 keys.update(keyword.value for keyword in named)
             case ast.Lambda() if node not in keys:
                 return True
-            case ast.Assign(value=value) | ast.AnnAssign(value=value) if _is_refused(value, scope):
+            case ast.Assign(value=value) | ast.AnnAssign(value=value) if _is_refused(
+                value, scope, signs
+            ):
                 return True
             case ast.Call(called) if last_name(called) in signs and _is_maker(called, scope):
                 return True
     return any(block.name for block in blocks)
+
+
+def keeps_unpicklable(method: Function, only_needless: bool) -> bool:
+    """Whether it puts such a thing into a field, or as a constructor gives one to a method."""
+    receiver, is_initial = method.block.first_parameter, method.name in fields.CONSTRUCTORS
+    if not (receiver and (is_initial or method.block.mentions(receiver, FILLED))):
+        return False
+    if not (makes_unpicklable(method, only_needless) and method.is_handed_instance):
+        return False
+    given = put_into(receiver, method.body, through_calls=is_initial)
+    is_found = any(
+        is_in_sight(value) for value in given if is_initial or not _unpacks(value.place.part)
+    )
+    return is_found or (is_initial and usage.calls(method, "exec"))
+
+
+def put_into(name: str, scope: Scope, through_calls: bool = True) -> Iterator[Expression]:
+    """What a scope stores in the object in a variable, or gives to a call along with it."""
+    context = WORD_START if through_calls else FILLED
+    for place in places_with(scope, name, "super", nested=False, context=context):
+        for kind, node, _, value in uses_of(scope, place.part, name):
+            if value:
+                yield Expression(value, place)
+            elif through_calls and kind == "call" and isinstance(node, ast.Call):
+                yield from (Expression(given, place) for given in arguments_of(node))
+
+
+def _unpacks(part: ast.AST) -> bool:
+    targets = part.targets if isinstance(part, ast.Assign) else ()
+    return isinstance(part, ast.withitem) or ast.Tuple in map(type, targets)
 
 
 def is_in_sight(value: Expression) -> bool:
@@ -60,7 +107,7 @@ def is_in_sight(value: Expression) -> bool:
         if (
             isinstance(node, ast.Lambda | Elsewhere)
             or (bind and bind.symbol)
-            or _is_refused(node, scope)
+            or _is_refused(node, scope, _signs(scope.module))
         ):
             return True
         if isinstance(node, ast.Call) and last_name(node.func) in _signs(scope.module):
@@ -76,16 +123,16 @@ def is_in_sight(value: Expression) -> bool:
     return False
 
 
-def _is_refused(value: ast.expr | None, scope: Scope) -> bool:
+def _is_refused(value: ast.expr | None, scope: Scope, signs: set[str]) -> bool:
     match value:
         case ast.Call(ast.Attribute(attr=method)):
             return method in _VIEWS
-        case ast.Name() | ast.Attribute() if last_name(value) in _signs(scope.module):
+        case ast.Name() | ast.Attribute() if last_name(value) in signs:
             symbol = scope.resolve(value)
             return name_of(symbol) in value_models.NAMED_VALUES or names.is_module(
                 scope.module, symbol
             )
-    return isinstance(value, ast.GeneratorExp)
+    return isinstance(value, ast.GeneratorExp) and "for" in signs
 
 
 def _is_maker(called: ast.expr, scope: Scope) -> bool:
@@ -143,20 +190,54 @@ def _signs(module: Module) -> set[str]:
     return {"lambda", "for", "exec", *made}
 
 
+def may_make_needless(source: Source) -> bool:
+    """False if no method in the file does. It need not be outlined."""
+    return (
+        source.entry.may_make_closure_in_method
+        or _may_call(source, {"exec", *_NEEDLESS_MAKERS})
+        or any(source.may_hold(word, search.CALLED_LAST) for word in _VIEWS)
+        or any(source.may_hold(word, search.LAST_OUTSIDE_IMPORT) for word in _modules(source.entry))
+    )
+
+
+def may_make_handle(source: Source) -> bool:
+    """The same for what a library makes, or has under a name."""
+    words = value_models.maker_words(source.entry).intersection(search.words_in(source.text))
+    is_named = any(source.may_hold(word, search.LAST_OUTSIDE_IMPORT) for word in words)
+    return is_named or _may_call(source, words)
+
+
+def _may_call(source: Source, words: Set[str]) -> bool:
+    is_renamed = not words.isdisjoint(source.entry.renamed)
+    return is_renamed or any(source.may_hold(word, search.CALLED) for word in words)
+
+
+@memoised
+def _needless_signs(module: Module) -> set[str]:
+    """The same for what plain code or data can stand for, and is made on the spot."""
+    return {"lambda", "exec", *_VIEWS, *_imported(module), *_aliased(module, _NEEDLESS_MAKERS)}
+
+
 @memoised
 def _makers(module: Module) -> set[str]:
-    """The words by which it may call a maker, and their aliases."""
-    makers = set(value_models.maker_words(module.source.entry))
+    """The words by which it may call a maker."""
+    return _aliased(module, value_models.maker_words(module.source.entry))
+
+
+def _aliased(module: Module, makers: Set[str]) -> set[str]:
     imports = (found for listed in module.source.entry.bindings.values() for found in listed)
-    return makers | {found.alias for found in imports if found.alias and found.name in makers}
+    return {*makers, *(found.alias for found in imports if found.alias and found.name in makers)}
 
 
 @memoised
 def _imported(module: Module) -> set[str]:
     """The names that it may bind to modules."""
-    bindings = module.source.entry.bindings
-    is_bare = (bound for bound in bindings if any(not found.name for found in bindings[bound]))
-    return set(is_bare) - set(value_models.maker_words(module.source.entry))
+    return _modules(module.source.entry) - value_models.maker_words(module.source.entry)
+
+
+def _modules(entry: Entry) -> set[str]:
+    bindings = entry.bindings
+    return {bound for bound in bindings if any(not found.name for found in bindings[bound])}
 
 
 @memoised

@@ -1,12 +1,16 @@
 """The classes whose instances a file's calls copy, pickle or send, told without any simulation."""
 
+import ast
 from collections.abc import Iterator
 
-from lint_rules.dataflow import excuses, helpers, parts
+from lint_rules.dataflow import excuses, helpers, parts, sinks
 from lint_rules.dataflow.sinks import SinkCall
-from lint_rules.dataflow.sources import ValueSource
+from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.semantic.classes import SourceClass
+from lint_rules.dataflow.uses import arguments_of
+from lint_rules.semantic import usage
+from lint_rules.semantic.classes import SourceClass, classes_in
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 
@@ -39,3 +43,24 @@ def calls_sending(cls: SourceClass) -> list[SinkCall]:
         if not call.sink.takes_apart and helpers.is_made(call) and not call.may_fork
         if not any(excuses.is_handled(link.place, "TypeError") for link in call.links)
     ]
+
+
+@memoised
+def calls_on_self(module: Module) -> list[tuple[Function, SinkCall]]:
+    """Those by which a method pickles or deep-copies its own object, and which have no excuse."""
+    words = sinks.call_words(module) - {"copy"}
+    classes = (cls for cls in classes_in(module) if any(map(cls.block.mentions, words)))
+    sites = (site for cls in classes for site in sinks.sites(cls.body, words))
+    return [
+        (method, call)
+        for call in sinks.calls_among(module, sites, _is_given_self)
+        if isinstance(method := call.site.place.scope.owner, Function) and method.is_handed_instance
+        if call.sink.by != "copy" and not (call.sink.takes_apart or call.sink.to_process)
+        if any(usage.is_receiver(value.node, method.body) for value in call.sent)
+        if not excuses.is_handled(call.site.place, "TypeError")
+    ]
+
+
+def _is_given_self(site: Expression) -> bool:
+    given = arguments_of(site.node) if isinstance(site.node, ast.Call) else []
+    return any(usage.is_receiver(node, site.place.scope) for node in given)

@@ -30,6 +30,7 @@ class ValueModel(NamedTuple):
     mode: tuple[Any, ...] = ()  # of a file: that argument's position and default
     unless_named: tuple[str, ...] = ()  # words with which the code around may avert it
     unless_given: str = ""  # a keyword with which its makers give something else
+    is_needless: bool = False  # plain code or data can stand for it, with no pickle hook
     methods: tuple[str, ...] = ()  # that are sent as tasks, and take it along
 
     def is_refused_by(self, transport: Transport, target: tuple[int, ...] = ()) -> bool:
@@ -105,6 +106,9 @@ VALUE_MODELS = _listed_under("made_by")
 NAMED_VALUES = _listed_under("named")
 IN_MEMORY, DESCRIPTORS = _ROWS["state"]["in_memory"], _ROWS["state"]["descriptors"]
 """What makes a container of the process's own, and what gives and takes a file descriptor."""
+
+ARRAY_PACKAGES = frozenset(_ROWS["state"]["array_packages"])
+"""Code that imports one of these is numerical."""
 
 # Those that syntax makes, or that the interpreter makes itself.
 LAMBDA, GLOBAL_LAMBDA = KINDS["lambda"], KINDS["global lambda"]

@@ -86,6 +86,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
             "__reduce__",
             "__reduce_ex__",
             "pickled by a framework or in sight",
+            "expected to survive, though nothing says that it must",
         ),
         "words": ("function that may hand out an instance",),
     },

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lint_rules.finding import Step
 from lint_rules.models.sink_models import SENT_BASES, SentBase
 from lint_rules.semantic.classes import Class, SourceClass
+from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.origins import Digest, Origins
 from lint_rules.semantic.scope import Module
@@ -60,31 +61,34 @@ def likely_survivors(origins: Origins, source: Source) -> set[str]:
         for bound, name in names
         if name in home.classes
     }
-    bases = {base.partition(".")[0] for base in _bases_in(digest)}
+    bases = {base.partition(".")[0] for base in bases_in(digest)}
     is_near = is_declared or _may_define_survivor(digest) or not bases.isdisjoint(imported)
     return imported.union(digest.classes if is_near else ())
 
 
 @memoised
 def _may_define_survivor(digest: Digest) -> bool:
-    bases = set(_bases_in(digest))
+    bases = set(bases_in(digest))
     names = {base.rpartition(".")[2] for base in bases}
     is_untold = any(None in headers for headers in digest.classes.values())
     for bound in digest.bindings if is_untold else bases & digest.bindings.keys():
         names.update(found.name for found in digest.bindings[bound])
-    return digest.may_have_hook or not _SIGNS.isdisjoint(names)
+    return digest.may_have_hook or digest.may_define_value or not _SIGNS.isdisjoint(names)
 
 
-def _bases_in(digest: Digest) -> Iterator[str]:
+def bases_in(digest: Digest) -> Iterator[str]:
     return (
         base for headers in digest.classes.values() for bases in headers for base in bases or ()
     )
 
 
 def within_project(module: Module) -> str:
+    return place_in_project(module.source.path, module.qualified_name, module.environment)
+
+
+def place_in_project(path: str, name: str, environment: Environment) -> str:
     """A folder without `__init__.py` is no part of a module's name, and tells as much."""
-    path, folders = module.source.path, (os.path.join(root, "") for root in module.environment.src)
+    folders = (os.path.join(root, "") for root in environment.src)
     inner = (path.removeprefix(root) for root in folders if path.startswith(root))
     folder = os.path.basename(os.path.dirname(path))  # all that tells, for a file in no project
-    loose = f"{folder}/{module.qualified_name}" if folder.isalpha() else module.qualified_name
-    return min(inner, key=len, default=loose)
+    return min(inner, key=len, default=f"{folder}/{name}" if folder.isalpha() else name)

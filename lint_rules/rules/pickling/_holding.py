@@ -7,7 +7,7 @@ from lint_rules.dataflow import makers
 from lint_rules.dataflow.suspects import Question
 from lint_rules.finding import Span
 from lint_rules.models.sink_models import SENT_BASES
-from lint_rules.models.value_models import Transport, ValueModel
+from lint_rules.models.value_models import Transport
 from lint_rules.rules import _at_calls
 from lint_rules.rules.rule import Problem, Proof, Step
 from lint_rules.semantic import fields
@@ -25,6 +25,7 @@ class Holding(NamedTuple):
     span: Span  # in the class's own body
     cause: object
     method: str  # after which an instance holds it
+    by: Transport = "pickle"  # which refuses it
 
     @property
     def field(self) -> str:
@@ -61,7 +62,7 @@ def once_built(
         held, method = payload.held_by(cls, CONSTRUCT, use(fit, "")), fit.name
     for saved, failure in held:
         trace = saved.trace
-        yield Holding(failure, trace.place(cls), trace[-1].span if trace else cls, method)
+        yield Holding(failure, trace.place(cls), trace[-1].span if trace else cls, method, by)
 
 
 def late_builder(cls: SourceClass) -> Function | None:
@@ -72,15 +73,16 @@ def late_builder(cls: SourceClass) -> Function | None:
 def problem(cls: SourceClass, why: Step, holding: Holding) -> Problem:
     failure, model = holding.failure, holding.failure.model
     when = "" if holding.method in BUILDERS else f" once `{holding.method}` has run"
+    done = "deep-copied" if holding.by == "deepcopy" else "pickled"
     return Problem(
-        f"`{cls.name}` cannot be pickled{when}, because it {holds(failure)}",
+        f"`{cls.name}` cannot be {done}{when}, because it {holds(failure)}",
         holding.span,
-        [why, *failure.steps, Step(model.error, hop=True)],
+        [why, *failure.steps, Step(model.error_under(holding.by), hop=True)],
         model.advice or _at_calls.LEAVE_OUT,
         subject=holding.field,
         cause=holding.cause,
         symbol=cls.symbol,
-        proof=_proof(cls, model, holding.method),
+        proof=_proof(cls, holding),
         shows_on="holding",
     )
 
@@ -93,15 +95,16 @@ def holds(failure: PicklingFailure) -> str:
     return f"holds {model.noun} in {where}{when}"
 
 
-def _proof(cls: SourceClass, model: ValueModel, maker: str) -> Proof:
+def _proof(cls: SourceClass, holding: Holding) -> Proof:
+    model, maker, is_copied = holding.failure.model, holding.method, holding.by == "deepcopy"
     fit = method if (method := late_builder(cls)) and method.name == maker else None
     skips = "only some Pythons refuse it" if model.versions else ""
     if not fit and maker not in fields.CONSTRUCTORS:
         skips = f"only a call of `{maker}` would show it, and no test runs that"
     return Proof(
-        "can_be_pickled",
+        "can_be_copied" if is_copied else "can_be_pickled",
         prepare=f"original = $new\noriginal.{maker}($fit)" if fit else "original = $new",
-        act="pickle.dumps(original)",
+        act="copy.deepcopy(original)" if is_copied else "pickle.dumps(original)",
         error="Exception",
         text=model.sign,
         values={"fit": fit, "member": fit and maker},

@@ -1,7 +1,7 @@
 """What any method of a class stores that pickle refuses, for LW411 and LW904."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from lint_rules.dataflow import makers
 from lint_rules.dataflow.history import Change, History
@@ -9,6 +9,7 @@ from lint_rules.dataflow.places import places_with
 from lint_rules.dataflow.suspects import Question, Suspects
 from lint_rules.dataflow.uses import Use, uses_of
 from lint_rules.models.sink_models import SENT_BASES
+from lint_rules.models.value_models import Transport
 from lint_rules.rules.pickling._holding import BUILDERS, Holding, Test
 from lint_rules.semantic import fields, hooks
 from lint_rules.semantic.classes import SourceClass
@@ -21,9 +22,11 @@ from lint_rules.syntax.search import CALLED, CHANGED
 from lint_rules.syntax.trees import dotted_name, walk
 
 
-def stored(cls: SourceClass, answers_for_itself: Test, *, is_thorough: bool) -> Iterator[Holding]:
+def stored(
+    cls: SourceClass, answers_for_itself: Test, by: Transport = "spawn", *, is_thorough: bool
+) -> Iterator[Holding]:
     """Unless it `is_thorough`, only what a method makes in plain sight."""
-    question = Question("spawn", answers_for_itself=answers_for_itself)
+    question = Question(by, answers_for_itself=answers_for_itself)
 
     def changes_in(history: History) -> Iterator[Change]:
         return (one for one in history.changes if is_thorough or makers.is_in_sight(one.value))
@@ -35,10 +38,12 @@ def stored(cls: SourceClass, answers_for_itself: Test, *, is_thorough: bool) -> 
         history = _history(cls, method, is_exact=True)
         for change in changes_in(history):
             failure = Payload(question).failure(change.value, is_shared=True)
-            if not failure or not _is_kept(cls, change, history):
+            is_late = failure and not change.is_initial
+            if not failure or (is_late and is_cleared(cls, change.field, history.methods)):
                 continue
             if saving.saves(cls, ANY_ARGUMENTS, change.field, failure.model):
-                yield from _holding(cls, change, failure, method.name if method else "__init__")
+                name = method.name if method else "__init__"
+                yield from (one._replace(by=by) for one in _holding(cls, change, failure, name))
 
 
 def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function | None]:
@@ -58,9 +63,8 @@ def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function |
 
 
 def _may_store(method: Function, only_closures: bool) -> bool:
-    is_storing = not only_closures and method.block.mentions(
-        "".join(method.parameters[:1]), CHANGED
-    )
+    receiver = method.block.first_parameter
+    is_storing = not only_closures and method.block.mentions(receiver, CHANGED)
     return (is_storing or makers.makes_closure(method)) and makers.makes_unpicklable(method)
 
 
@@ -130,13 +134,11 @@ def _run_in_child(cls: SourceClass) -> set[str]:
     return set(names).difference(*(builder.own_attributes for builder in builders))
 
 
-def _is_kept(cls: SourceClass, change: Change, history: History) -> bool:
-    """Whether no other method clears the field, or takes something out of it, as `close` would."""
-    for method in (
-        () if change.is_initial else set(fields.readers(cls, change.field)) - history.methods
-    ):
-        for kind, _, field, value in _uses(method, method.node):
-            is_cleared = kind == "store" and isinstance(value, ast.Constant | None)
-            if is_cleared and method.scope.mangle(field) == change.field:
-                return False
-    return True
+def is_cleared(cls: SourceClass, field: str, aside: Set[Function | None]) -> bool:
+    """Whether another method clears the field, or takes something out of it, as `close` would."""
+    for method in set(fields.readers(cls, field)) - aside:
+        for kind, _, spelled, value in _uses(method, method.node):
+            is_emptied = kind == "store" and isinstance(value, ast.Constant | None)
+            if is_emptied and method.scope.mangle(spelled) == field:
+                return True
+    return False

@@ -10,8 +10,18 @@ The class must survive: it or a base has a pickle hook; or it is a torch `Datase
 `Module`, a `Process` or a scikit-learn estimator; or the `picklable` setting names it; or a call in
 its file pickles an instance.
 
+It is a warning where the code only suggests that the class is copied or pickled:
+
+- A method, its own or a base's, pickles or deep-copies `self`.
+- A class with a pickle hook, in its folder or its base's, has the same base, or takes it as an
+  annotated argument and saves it.
+- It is public, and is a dataclass, a container, compared by value or callable, or computes with
+  arrays. Then only what is needless counts, and made in the class itself: a lambda, a local
+  function or class, a module, a view of a dict.
+
 What a function puts into one instance and then hands out is a warning in that function, and so is
-`model.forward = wrapper`. Where that instance gets to a call, the finding is LW414 or LW601.
+`model.forward = wrapper`. That goes for a public dataclass, container or value too, unless it is
+callable. Where that instance gets to a call, the finding is LW414 or LW601.
 
 ## Why it fails
 
@@ -52,10 +62,12 @@ class Captions(Dataset):
 
 ## What it leaves alone
 
-Other classes, which LW904 checks; bound methods and partials of global functions; a hook that drops
-the field or refuses; a field that another method clears, as `close` would; what only a worker
-stores, in `__getitem__` or `run`; an instance whose uses are all in sight, and none pickles it;
-Flax modules; and a program that [teaches pickle](../values.md#what-is-left-alone) with `copyreg`.
+Other classes, which LW904 checks; what only looks like a value, and is a resource: it also holds a
+lock or the like, is asynchronous, or has `start`, `stop` or `connect`; bound methods and partials
+of global functions; a hook that drops the field or refuses; a field that another method clears, as
+`close` would; what only a worker stores, in `__getitem__` or `run`; an instance whose uses are all
+in sight, and none pickles it; Flax modules; and a program that [teaches
+pickle](../values.md#what-is-left-alone) with `copyreg`.
 
 ## Fix
 
@@ -69,29 +81,43 @@ from lint_rules.dataflow import excuses, sent
 from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.rules import _calls, survival
-from lint_rules.rules.pickling import _handing_out, _holding, _storing
+from lint_rules.rules.pickling import _expecting, _handing_out, _holding, _storing
 from lint_rules.rules.pickling._holding import Holding
-from lint_rules.rules.rule import HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
+from lint_rules.rules.rule import EXPECTED, HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
+from lint_rules.rules.triggers import triggers
 from lint_rules.semantic import conventions
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.scope import Module
 
+_MUST_SURVIVE = (*PICKLE_HOOKS, PICKLED)
 
-@rule("LW411", "unpicklable-field", when=[*PICKLE_HOOKS, PICKLED], words=[HANDS_OUT])
+
+@rule("LW411", "unpicklable-field", when=[*_MUST_SURVIVE, EXPECTED], words=[HANDS_OUT])
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.has_trait("wraps-methods") or cls.is_local:
         return
-    may_be_sent = any(sink.pickles for sink in sinks_in_reach(cls.module))
-    calls = sent.calls_sending(cls) if may_be_sent else []
-    for why, holding in islice(chain(_when_built(cls, calls), _when_used(cls, calls)), 1):
+    for why, holding in islice(_holdings(cls), 1):
         if not excuses.is_taught([cls.module], [holder for holder, _ in holding.failure.path]):
             is_process = getattr(survival.sent_base(cls), "by", "") == "spawn"
             problem = _holding.problem(cls, why, holding)._replace(unless_forked=is_process)
-            # A torch module is mostly saved by `state_dict`.
-            is_rare = cls.has_trait("keeps-children-apart") and not any(
-                map(cls.find_source, PICKLE_HOOKS)
-            )
-            yield problem._replace(shows_on="rare") if is_rare else problem
+            yield problem._replace(shows_on="rare") if _is_seldom_pickled(cls) else problem
+
+
+def _holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
+    if not triggers(cls).isdisjoint(_MUST_SURVIVE):
+        may_be_sent = any(sink.pickles for sink in sinks_in_reach(cls.module))
+        calls = sent.calls_sending(cls) if may_be_sent else []
+        yield from chain(_when_built(cls, calls), _when_used(cls, calls))
+    if EXPECTED in triggers(cls):
+        yield from _expecting.holdings(cls)
+
+
+def _is_seldom_pickled(cls: SourceClass) -> bool:
+    """A torch module is mostly saved by `state_dict`, and an environment sent by cloudpickle."""
+    if any(map(cls.find_source, PICKLE_HOOKS)):
+        return False
+    base = survival.sent_base(cls)
+    return cls.has_trait("keeps-children-apart") or bool(base and not base.pickles)
 
 
 def _when_built(cls: SourceClass, calls: list[SinkCall]) -> Iterator[tuple[Step, Holding]]:
@@ -131,5 +157,5 @@ def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
     if not conventions.is_sidelined(survival.within_project(module)):
         names = survival.likely_survivors(module.origins, module.source)
-        yield from _handing_out.handed_out_problems(module, names, survival.why_pickled)
+        yield from _handing_out.handed_out_problems(module, names, _expecting.why_handed_on)
         yield from _handing_out.patched_problems(module)

@@ -66,7 +66,7 @@ from lint_rules.dataflow import excuses
 from lint_rules.models.value_models import VALUE_MODELS
 from lint_rules.rules import survival
 from lint_rules.rules.catalogue import RULES
-from lint_rules.rules.pickling import _handing_out, _holding, _storing
+from lint_rules.rules.pickling import _expecting, _handing_out, _holding, _storing
 from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import EVERY_FILE, Problem, SourceClass, Step, rule
 from lint_rules.semantic import conventions
@@ -111,4 +111,4 @@ def _why(cls: SourceClass) -> Step | None:
 
 
 def _why_unless_told(cls: SourceClass) -> Step | None:
-    return None if survival.why_pickled(cls) else _why(cls)
+    return None if _expecting.why_handed_on(cls) else _why(cls)
