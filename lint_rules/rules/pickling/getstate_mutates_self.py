@@ -6,7 +6,7 @@ A field that is dropped or replaced while the object is pickled or copied: on `s
 something that still is the object's own. `self.__dict__`, `vars(self)` and the children of a
 shallow copy, at any depth, all are. So is `super().__getstate__()` for `object` and scikit-learn,
 its first half for a class with slots, and its `"__dict__"` entry for pydantic; torch and Django
-return a copy. A list or a set that is cleared or loses an item counts too.
+return a copy. A list or a set in the state that is cleared or loses an item counts too.
 
 ## Why it fails
 

@@ -1,11 +1,13 @@
 """Which of the writes that saving made have cost the object something."""
 
 import ast
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from lint_rules.semantic import fields, table, usage
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
+from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.symbolic.interpreter.objects.conditions import ORDERINGS
 from lint_rules.symbolic.interpreter.objects.run import Run, Write
 from lint_rules.symbolic.interpreter.objects.values import (
@@ -18,10 +20,11 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Value,
     is_none,
     same,
+    text_of,
 )
 from lint_rules.symbolic.results import Dropped
 from lint_rules.symbolic.scenarios.undoing import may_be_undone
-from lint_rules.syntax.trees import unmangle
+from lint_rules.syntax.trees import unmangle, walk
 
 
 def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
@@ -33,7 +36,8 @@ def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
             instance.slots,
         ):  # and no old dict
             first.setdefault((write.target, write.key), write)
-    writes = (write for write in first.values() if not _is_in_getter(write))
+    sliced = Counter(target for target, key in first if _is_whole_slice(key))  # twice, to put back
+    writes = (one for one in first.values() if not _is_in_getter(one) and sliced[one.target] < 2)
     changes = [(write, write.target.entries.get(write.key)) for write in writes]
     if any(_fills_lazily(run, write, new) for write, new in changes):
         return  # the path on which it is filled already shows whatever else is edited
@@ -126,13 +130,19 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
         values = contents.entries.values() if isinstance(contents, Map) else ()
         return any(value is None or is_none(value) for value in values)
     was_there = new is None or same(new, NONE) or write.was_seen
-    if _is_nested(write) or not isinstance(write.key, str):
-        return was_there or _is_whole_slice(write.key)
+    if _is_whole_slice(write.key) or getattr(write.key, "kind", "") == "item":
+        return _is_meant_for_copy(write)  # a list of its own is pruned or sorted on purpose
+    if not isinstance(write.key, str):
+        return was_there
+    if _is_nested(write):
+        is_stand_in = text_of(new) is not None or (isinstance(new, Map | Seq) and _is_empty(new))
+        is_masked = is_stand_in and _is_meant_for_copy(write)
+        return was_there or (is_masked and _is_used_elsewhere(cls, write.key, write))
     savers = {frame.function for frame in write.trace}
     setters = {store.method for store in fields.stores(cls, write.key)}
     if setters - savers or (not setters and fields.is_field(cls, write.key)):
         return True
-    if fields.is_declared(cls, write.key):
+    if _is_empty(new) and fields.is_declared(cls, write.key):
         return True
     is_blind = new is not None and not write.was_seen
     if is_blind and _is_unheard_of(cls, write.key, savers):
@@ -142,6 +152,22 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
 
 def _is_whole_slice(key: Hashable) -> bool:
     return isinstance(key, Const) and key.value == slice(None)
+
+
+def _is_meant_for_copy(write: Write) -> bool:
+    """Whether it goes through a variable such as the state, and not through `self`."""
+    frame = write.trace[-1]
+    if frame.function is None or frame.at is None:
+        return False
+    root = next((node for node in walk(frame.at) if isinstance(node, ast.Name)), None)
+    return root is not None and not usage.is_receiver(root, frame.function.body)
+
+
+def _is_used_elsewhere(cls: Class, key: str, write: Write) -> bool:
+    """Whether a method that has no part in pickling names the key, which so is no new one."""
+    savers = {frame.function for frame in write.trace}
+    methods = (method for base in cls.lineage for method in base.methods if method not in savers)
+    return any(usage.uses(method, key) for method in methods if method.name not in PICKLE_HOOKS)
 
 
 def _is_unheard_of(cls: Class, name: str, savers: set[Function | None]) -> bool:
