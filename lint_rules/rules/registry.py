@@ -102,6 +102,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
         "when": (
             "copy or pickle hook, its own or not",
             "hash that may be cached",
+            "sentinel or closure in a field",
             "pickled by a framework or in sight",
         ),
         "yields_to": ("LW407", "LW408", "LW409"),

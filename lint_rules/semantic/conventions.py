@@ -18,6 +18,7 @@ _SETTING_UP = {"setup", "init", "initialize", "config", "configure", "enable", "
 _CACHES = {"cache", "caches", "cached", "memo", "memoized", "seen", "warned"}
 _HANDLES = {"lock", "connection", "conn", "session", "client", "socket", "pool", "executor", "loop"}
 _HANDLES |= {"logger", "stream", "handle", "parent", "owner", "app", "manager", "registry"}
+_HANDLES |= {"reactor", "engine", "thread", "process"}
 _TEXTS = {"name", "names", "path", "text", "label", "title", "url", "uri", "string", "filename"}
 _SENTINELS = {"sentinel", "missing", "unset", "undefined", "unspecified", "notset", "notgiven"}
 _SENTINELS |= {"nodefault", "novalue", "notprovided"}

@@ -265,7 +265,7 @@ class Reset(NamedTuple):
     field: str  # empty for an argument that is not seen in any
     parameter: str
     trace: CallTrace
-    is_stored: bool = False  # by a hook, and not by the constructor
+    is_stored: bool  # by a hook, and not by the constructor; with no field, it may have been
 
     @property
     def subject(self) -> str:

@@ -1,17 +1,21 @@
 """A copy whose fields are swapped, back at their defaults, or tied to the original."""
 
 import ast
+from collections.abc import Iterator
 from typing import TypeVar
 
 from lint_rules.finding import Span
-from lint_rules.rules.pickling._routes import COPIERS, Route, header
+from lint_rules.rules.candidates import may_copy_closure
+from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, Route, header
 from lint_rules.rules.rule import Problem, SourceClass, Step, listing, spelling
 from lint_rules.semantic import conventions, fields, patches, usage
 from lint_rules.semantic.classes import Class, class_named
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.hooks import REBUILDERS
+from lint_rules.semantic.hooks import REBUILDERS, SAVERS
 from lint_rules.symbolic.scenarios import (
     BUILT,
+    CLOSURES,
+    CONSTRUCT,
     MARKED,
     Action,
     Matches,
@@ -38,8 +42,11 @@ def misplaced(route: Route) -> Problem | None:
 def _may_mix_fields(route: Route) -> bool:
     """Most classes cannot, which shows without running a constructor."""
     cls, owners = route.cls, [hook.owner for hook in route.hooks]
-    if cls in owners and not all(made.from_dict for made in _remade(cls, route.copier)):
-        return True
+    if cls in owners:
+        remade = _remade(cls, route.copier)
+        is_untold = not remade and any(map(cls.own, patches.REDUCERS)) and not route.copier
+        if is_untold or not all(made.from_dict for made in remade):
+            return True
     is_built_anew = cls in owners or len(cls.bases) > 1 or cls.generates_init or cls.own("__init__")
     return bool(is_built_anew) and any(_calls_class(owner, route.copier) for owner in owners)
 
@@ -98,13 +105,13 @@ def _reset(route: Route) -> Problem | None:
     cls, hook, first = route.cls, route.hooks[0], resets[0]
     lost = listing(sorted(f"`{reset.parameter}`" for reset in resets))
     recorder = _recording_call(route)
-    advice = f"pass {lost} on in `{hook.name}`"
+    advice = f"give {lost} to the new object in `{hook.name}`"
     if recorder:
         advice = f"pass {lost} on to `{hook.owner.name}.__init__`"
     elif hook.name not in (*REBUILDERS, *COPIERS):
         advice = f"save and restore {lost}"
     sets = (
-        Step(f"`{spelling(cls, reset.field)}` is set from `{reset.parameter}`", _store(cls, reset))
+        Step(f"`{spelling(cls, reset.field)}` depends on `{reset.parameter}`", _store(cls, reset))
         for reset in resets[:3]
         if reset.field
     )
@@ -127,7 +134,7 @@ def _is_meant(route: Route, reset: Reset) -> bool:
     if not route.copier and conventions.names_callback(reset.parameter):
         return True  # which often cannot be pickled
     if not reset.field:
-        return not _recording_call(route) or not _is_used(cls, reset.parameter)
+        return not _matters(route, reset)
     if reset.field.startswith("_") and not any(fields.readers(cls, reset.field)):
         return True
     functions = route.functions
@@ -140,9 +147,22 @@ def _is_meant(route: Route, reset: Reset) -> bool:
     return any(usage.uses(function, name) for function in functions for name in names)
 
 
-def _is_used(cls: SourceClass, parameter: str) -> bool:
-    init = cls.own_method("__init__")
-    return bool(init and parameter in init.parameters and parameter in map(dotted_name, init.nodes))
+def _matters(route: Route, reset: Reset) -> bool:
+    """Whether an argument that no field is seen to hold is a setting that the copy goes without."""
+    init = route.cls.own_method("__init__")
+    if init is None or reset.parameter not in init.parameters:
+        return False
+    if _recording_call(route):
+        return reset.parameter in map(dotted_name, init.nodes)
+    calls = (node for node in init.nodes if isinstance(node, ast.Call))
+    options = (  # the first argument of a base is often its contents
+        dotted_name(given.value if isinstance(given, ast.keyword) else given)
+        for call in calls
+        if last_name(call.func) == "__init__"
+        for given in (*call.args[1 + bool(dotted_name(call.func)) :], *call.keywords)
+    )
+    is_named = any(usage.uses(function, reset.parameter) for function in route.functions)
+    return not reset.is_stored and not is_named and reset.parameter in options
 
 
 def _falls_back(store: fields.Store) -> bool:
@@ -164,17 +184,39 @@ def tied(route: Route) -> Problem | None:
     for start in (MARKED, BUILT) if _keeps_function(cls) else (BUILT,):
         result = simulate(cls, start, compare(route.copier))
         for tie in result.events(Tied)[:1]:
-            field = spelling(cls, tie.field)
-            held = "a lambda" if tie.method == "lambda" else f"the original's `{tie.method}`"
-            return Problem(
-                f"{route.copy} holds {held} in `{field}`, which acts on the original",
-                _place(route, tie.trace),
-                [Step(f"`{route.copier}` gives the copy a function that is tied to `self`")],
-                "set the field anew on the copy, to a method of the copy",
-                subject=tie.field,
-                cause=(route.hooks[0], tie.field),
-            )
+            return _tie_problem(route, tie, f"`{route.copier}` gives it to the copy as it is")
     return None
+
+
+def closures(cls: SourceClass) -> Iterator[Problem]:
+    """Those over an instance that its own file deep-copies, with no hook to make them anew."""
+    if not may_copy_closure(cls) or any(map(cls.find_source, SAVERS)) or not _keeps_function(cls):
+        return
+    from lint_rules.dataflow import sent  # which few files need
+
+    if not any(call.sink.by == "deepcopy" for call in sent.calls_sending(cls)):
+        return
+    for tie in simulate(cls, CONSTRUCT, CLOSURES).events(Tied):
+        stores = fields.stores(cls, tie.field)
+        if len(stores) == 1 and not usage.sets_on_others(cls.module, tie.field):
+            yield _tie_problem(
+                Route(cls, "__deepcopy__"), tie, "`deepcopy` does not copy functions"
+            )._replace(proof=NO_TEST, shows_on="copy", shows_under=["deepcopy"])
+            return
+
+
+def _tie_problem(route: Route, tie: Tied, why: str) -> Problem:
+    field = spelling(route.cls, tie.field)
+    held = "a lambda" if tie.method == "lambda" else f"the original's `{tie.method}`"
+    how = "set the field anew on the copy, to" if route.hooks else "make it"
+    return Problem(
+        f"{route.copy} holds {held} in `{field}`, which acts on the original",
+        _place(route, tie.trace),
+        [Step(why)],
+        f"{how} a method of the {'copy' if route.hooks else 'class'}",
+        subject=tie.field,
+        cause=(route.cls.find(route.copier), tie.field),
+    )
 
 
 def _keeps_function(cls: SourceClass) -> bool:
@@ -216,5 +258,10 @@ def _records(route: Route) -> bool:
 
 
 def _store(cls: SourceClass, reset: Reset) -> Span | None:
-    stores = (store for store in fields.stores(cls, reset.field) if store.is_in_constructor)
-    return next((store.method.module.span(store.value) for store in stores if store.value), None)
+    """The assignment in a method that takes the argument, or else in a setter."""
+    stores = fields.stores(cls, reset.field)
+    given = [store for store in stores if reset.parameter in store.method.parameters]
+    places = (
+        store.method.module.span(store.value) for store in given or stores[::-1] if store.value
+    )
+    return next(places, None)

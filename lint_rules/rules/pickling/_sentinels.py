@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from lint_rules.finding import Span
 from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, PICKLERS, Route, is_pickled_as_it_is
-from lint_rules.rules.rule import Problem, SourceClass, Step, spelling
+from lint_rules.rules.rule import PICKLED, Problem, SourceClass, Step, spelling
+from lint_rules.rules.triggers import triggers
 from lint_rules.semantic import fields, patches, table, usage
 from lint_rules.semantic.classes import Class, class_named
 from lint_rules.semantic.functions import Function, defaults_of
+from lint_rules.semantic.hooks import PICKLE_HOOKS
+from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Assigned, Scope
-from lint_rules.syntax.trees import dotted_name, last_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
 
 class _Test(NamedTuple):
@@ -76,7 +79,11 @@ def _of_holder(cls: SourceClass) -> Iterator[Problem]:
         hooks = (node for hook in Route(cls).functions for node in hook.nodes)
         is_handled = any(map(kind.find_source, COPIERS)) or sentinel.name in map(last_name, hooks)
         tests = () if is_handled or sentinel in told else _tests_of(cls, field, sentinel)
-        if (test := next(iter(tests), None)) and is_pickled_as_it_is(cls, field):
+        if (
+            (test := next(iter(tests), None))
+            and _may_travel(cls)
+            and is_pickled_as_it_is(cls, field)
+        ):
             told.add(sentinel)
             made = sentinel.scope.module.span(sentinel.value)
             yield Problem(
@@ -90,6 +97,10 @@ def _of_holder(cls: SourceClass) -> Iterator[Problem]:
                 cause=sentinel,
                 shows_under=[by for by in Route(cls).transports if by != "copy"],
             )
+
+
+def _may_travel(cls: SourceClass) -> bool:
+    return PICKLED in triggers(cls) or is_public(cls)
 
 
 def _held(cls: SourceClass) -> Iterator[tuple[str, tuple[Assigned, Class]]]:
@@ -109,11 +120,15 @@ def _held(cls: SourceClass) -> Iterator[tuple[str, tuple[Assigned, Class]]]:
 
 
 def _tests_of(cls: SourceClass, field: str, sentinel: Assigned) -> Iterator[_Test]:
-    for method in (reader for reader in fields.readers(cls, field) if reader.scope.owner is cls):
-        for test in _tests(method.body, method.nodes):
+    """In its methods, and on objects that other code in its file is handed."""
+    for scope, part in table.parts_with(cls.module.scope, unmangle(field, cls.name), usage.USED):
+        if scope.owner and scope.owner.name in (*fields.CONSTRUCTORS, *PICKLE_HOOKS):
+            continue
+        for test in _tests(scope, list(walk(part))):
             match test.value:
-                case ast.Attribute(owner, name) if usage.is_receiver(owner, method.body):
-                    if method.scope.mangle(name) == field and test.sentinel == sentinel:
+                case ast.Attribute(owner, name) if scope.mangle(name) == field:
+                    is_other = usage.is_receiver(owner, scope) and scope.enclosing_class is not cls
+                    if test.sentinel == sentinel and not is_other:
                         yield test
 
 

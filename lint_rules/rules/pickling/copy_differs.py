@@ -9,8 +9,8 @@ An instance is built, then pickled, copied and deep-copied, and the result is co
 | is of a base class | an inherited hook names that class, as numpy's `Generator` does |
 | is `None` | the hook, or the function that rebuilds it, has no `return` |
 | has one field's value in another | the hook and the constructor disagree on the order |
-| has a field back at its default | an argument is not passed on, by the hook or to `EzPickle` |
-| holds a method of the original | `__copy__` or `__deepcopy__` takes a bound method over |
+| has a field back at its default | the hook, or `EzPickle`, leaves out an argument or a setting |
+| acts on the original | it is handed a bound method, or a lambda that uses `self` |
 | has a stale hash | the result of `hash()` on strings is pickled with it |
 | fails an `is` test | a sentinel is pickled by value, and comes back as a second object |
 
@@ -53,9 +53,10 @@ class Retry:
 
 ## What it leaves alone
 
-A field that the hook names or resets, or that is named as a cache, a handle or an owner is. A hook
-that returns `self`, `None` or another class on purpose. A hash in which no string is seen, and a
-sentinel in a class that nothing suggests is copied. LW407, LW408 and LW409 report what raises.
+A field that the hook names or resets, a private argument, and one that is named as a cache, a
+handle, an owner or a callback is. A hook that returns `self`, `None` or another class on purpose,
+and an exception that falls back on its base class. A hash in which no string is seen, and a
+sentinel in a private class that nothing pickles. LW407, LW408 and LW409 report what raises.
 
 ## Fix
 
@@ -66,7 +67,7 @@ from collections.abc import Iterator
 
 from lint_rules.rules.pickling import _hashes, _other_class, _other_fields, _sentinels
 from lint_rules.rules.pickling._routes import NO_TEST, routes
-from lint_rules.rules.rule import COPIED, HASHED, PICKLED, Problem, SourceClass, rule
+from lint_rules.rules.rule import COPIED, HASHED, IDENTITY, PICKLED, Problem, SourceClass, rule
 
 _DIFFERENCES = (
     _other_class.base_class,
@@ -77,7 +78,10 @@ _DIFFERENCES = (
 
 
 @rule(
-    "LW415", "copy-differs", when=[COPIED, HASHED, PICKLED], yields_to=["LW407", "LW408", "LW409"]
+    "LW415",
+    "copy-differs",
+    when=[COPIED, HASHED, IDENTITY, PICKLED],
+    yields_to=["LW407", "LW408", "LW409"],
 )
 def check(cls: SourceClass) -> Iterator[Problem]:
     for route in routes(cls):
@@ -85,5 +89,6 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         if first := next(filter(None, found), None):
             yield first._replace(proof=NO_TEST, shows_on="copy", shows_under=route.transports)
     yield from _other_class.dropped_by_library(cls)
+    yield from _other_fields.closures(cls)
     yield from _hashes.problems(cls)
     yield from _sentinels.problems(cls)

@@ -52,7 +52,7 @@ from lint_rules.symbolic.scenarios.building import (
 )
 from lint_rules.symbolic.scenarios.classes import define
 from lint_rules.symbolic.scenarios.cloning import CLONE, Changed, ReadBack, parameters_of
-from lint_rules.symbolic.scenarios.comparing import compare, mark
+from lint_rules.symbolic.scenarios.comparing import CLOSURES, compare, mark
 from lint_rules.symbolic.scenarios.copying import (
     COPY,
     DEEPCOPY,

@@ -5,6 +5,7 @@ from itertools import filterfalse
 
 from lint_rules.semantic.classes import UnknownClass
 from lint_rules.semantic.fields import CONSTRUCTORS
+from lint_rules.semantic.patches import REDUCERS
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes, instances
 from lint_rules.symbolic.interpreter.objects.run import Blurred, Rebuilt, Returned
@@ -23,6 +24,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     Unknown,
     Value,
     is_none,
+    same,
 )
 from lint_rules.symbolic.results import (
     Action,
@@ -38,6 +40,7 @@ from lint_rules.symbolic.results import (
     Tied,
 )
 from lint_rules.symbolic.scenarios import copying
+from lint_rules.symbolic.scenarios.marking import GIVEN
 from lint_rules.symbolic.traces import CallTrace
 from lint_rules.syntax.trees import dotted_name, walk
 
@@ -54,7 +57,9 @@ def _by_hook(execution: ExecutionState, hook: str) -> None:
     execution.rebuilds = not instances.is_told(original)
     memo = [Map()] if hook == "__deepcopy__" else []
     copy = attributes.special(execution, original, hook, *memo) or Unknown()
-    execution.tell(*_Comparison(execution, copy).differences(), *_ties(original, copy))
+    execution.tell(
+        *_Comparison(execution, copy, has_state=True).differences(), *_ties(original, copy)
+    )
 
 
 def _rebuild(execution: ExecutionState) -> None:
@@ -66,8 +71,9 @@ def _rebuild(execution: ExecutionState) -> None:
         execution.subject = copy
         copying.restore(execution, state)
         execution.subject = original
-    is_refilled = not all(map(is_none, items))
-    execution.tell(*_Comparison(execution, copy, is_refilled).differences())
+    has_items = any(map(execution.cls.find_source, REDUCERS)) or not execution.cls.is_plain
+    is_refilled = has_items and not all(map(is_none, items))
+    execution.tell(*_Comparison(execution, copy, not is_none(state), is_refilled).differences())
 
 
 _REBUILD = Action("remake", _rebuild)
@@ -84,10 +90,24 @@ def _mark(execution: ExecutionState, field: str) -> None:
     attributes.storage(execution.instance, field).entries[field] = value
 
 
+def _closures(execution: ExecutionState) -> None:
+    original = execution.instance
+    for field, value in _fields(original).items():
+        if isinstance(value, Func) and (name := _bound_to(original, value)):
+            execution.tell(Tied(field, name, original.set_at.get(field, CallTrace())))
+
+
+CLOSURES = Action("save", _closures)
+"""Tell of the fields that `deepcopy` leaves tied to the original, where it finds no hook."""
+
+
 class _Comparison:
-    def __init__(self, execution: ExecutionState, copy: Value, is_refilled: bool = False) -> None:
+    def __init__(
+        self, execution: ExecutionState, copy: Value, has_state: bool, is_refilled: bool = False
+    ) -> None:
         self._execution = execution
         self._copy = copy
+        self._has_state = has_state  # more may have been done to it than to call the class
         self._is_refilled = is_refilled
         self._before = _fields(execution.instance)
         self._after = _fields(copy)
@@ -128,7 +148,7 @@ class _Comparison:
         """Those that the constructor acts on, or hands to code that is not followed."""
         held = set().union(*map(self._parameters_in, self._before.values()))
         for parameter in self._given.values():
-            reset = Reset("", parameter, self._place(""))
+            reset = Reset("", parameter, self._place(""), self._has_state)
             if not self._calls or self._is_passed(parameter):
                 yield Matches(reset.subject)
             elif parameter not in held:
@@ -153,6 +173,7 @@ class _Comparison:
     def _reset(self, field: str, copy: Instance) -> Reset | None:
         """The field came from an argument, and in the copy it owes nothing to the original."""
         lost = [*filterfalse(self._is_passed, self._parameters_in(self._before[field]))]
+        lost = lost or self._switches(field)
         if not lost:
             return None
         value, stored = self._after.get(field), copy.set_at.get(field)
@@ -163,6 +184,16 @@ class _Comparison:
             is_reset = bool(self._calls or stored) and self._is_default(value)
         is_stored = bool(stored) and not any(frame.name in CONSTRUCTORS for frame in stored or ())
         return Reset(field, min(lost), self._place(field), is_stored) if is_reset else None
+
+    def _switches(self, field: str) -> list[str]:
+        """The one flag that is left out, if nothing else can have chosen another constant."""
+        old, new = self._before[field], self._after.get(field)
+        if not (isinstance(old, Const) and isinstance(new, Const)) or same(old, new):
+            return []
+        given = (value for call in self._calls for value in call.arguments.values[1:])
+        is_alike = self._calls and all(value.label for value in given)
+        lost = [*filterfalse(self._is_passed, self._given.values())]
+        return lost if is_alike and len(lost) == 1 and not self._execution.path_condition else []
 
     def _is_default(self, value: Value) -> bool:
         if isinstance(value, Const | Ref | Func):
@@ -186,6 +217,9 @@ class _Comparison:
         terms = value.roots if isinstance(value, Unknown) else ()
         parts = [*_parts(value), *filter(None, [value.copy_of])] if depth else []
         own = {self._given[term] for term in terms if term in self._given}
+        origin = value.origin if isinstance(value, Map) else value  # of an item or an attribute
+        if (home := getattr(origin, "home", None)) and home.label.startswith(GIVEN):
+            own.add(home.field)
         return own.union(*(self._parameters_in(part, depth - 1) for part in parts))
 
     def _place(self, field: str) -> CallTrace:

@@ -4,15 +4,16 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.semantic import records
+from lint_rules.semantic import conventions, fields, records
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.symbolic.execution import ExecutionState
-from lint_rules.symbolic.interpreter.objects.values import Arguments, Unknown
+from lint_rules.symbolic.interpreter.objects.values import Arguments, Const, Home, Unknown
 from lint_rules.symbolic.results import Action, Given, Path
 from lint_rules.symbolic.scenarios import building
 from lint_rules.syntax.trees import dotted_name, last_name
 
+GIVEN = "<argument>"  # the label of their homes, which their parts inherit
 _OTHER_KEYWORD = "some_option"
 
 
@@ -32,12 +33,23 @@ def _parameters(cls: Class, after: Class | None = None) -> Iterator[_Parameter]:
     if signature is None:
         return
     defaults = defaults_of(signature)
+    has_extras = bool(function and not after and _keeps_extras(function))
     for parameter in [*signature.posonlyargs, *signature.args][1:]:
         name, default = parameter.arg, defaults.get(parameter.arg)
-        yield _Parameter(name, default, default is None or parameter in signature.posonlyargs)
+        is_positional = not default or has_extras or parameter in signature.posonlyargs
+        yield _Parameter(name, default, is_positional)
+    if has_extras and signature.vararg:
+        yield _Parameter(f"*{signature.vararg.arg}", None, is_positional=True)
     yield from (_Parameter(only.arg, defaults.get(only.arg)) for only in signature.kwonlyargs)
     if signature.kwarg and member and function:
         yield from _options(cls, member.owner, function, signature.kwarg.arg)
+
+
+def _keeps_extras(constructor: Function) -> bool:
+    """Whether it takes `*args`, and stores them without handing them on."""
+    extras = constructor.signature.vararg
+    spread = (node.value for node in constructor.nodes if isinstance(node, ast.Starred))
+    return extras is not None and extras.arg not in map(dotted_name, spread)
 
 
 def _options(cls: Class, owner: Class, constructor: Function, rest: str) -> Iterator[_Parameter]:
@@ -78,11 +90,29 @@ def _construct(execution: ExecutionState, parameters: list[_Parameter]) -> None:
         if not one.is_positional
     )
     building.construct(execution, Arguments(positional, keywords))
+    for store in execution.instance.fields, execution.instance.slots:
+        for field, value in store.entries.items():
+            if (
+                isinstance(field, str)
+                and isinstance(value, Const)
+                and _has_setter(execution.cls, field)
+            ):
+                store.entries[field] = _mark(execution, _Parameter(field.lstrip("_")))
+
+
+def _has_setter(cls: Class, field: str) -> bool:
+    """Whether callers configure it, through a method that stores its argument there."""
+    return any(
+        conventions.is_setter(store.method.name, store.method.decorator_names)
+        and store.value is not None
+        and dotted_name(store.value) in store.method.parameters[1:]
+        for store in fields.stores(cls, field)
+    )
 
 
 def _mark(execution: ExecutionState, parameter: _Parameter) -> Unknown:
     """A value that is not None, and as a flag is the opposite of the default."""
-    value = Unknown()
+    value = Unknown(home=Home(parameter.name, GIVEN))
     value.label = parameter.name
     is_on = isinstance(parameter.default, ast.Constant) and parameter.default.value is True
     value.assumed = {"is None": False, "is true": not is_on}
