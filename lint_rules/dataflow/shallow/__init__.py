@@ -1,0 +1,1 @@
+"""Shallow copies, and the edits through them that reach the original."""

@@ -1,0 +1,222 @@
+"""The edits through a shallow copy that change an original which is still in use."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lint_rules.dataflow import reaching
+from lint_rules.dataflow.places import Place, guards, places_with
+from lint_rules.dataflow.shallow.edits import Edit, edits_in, is_still_shared
+from lint_rules.dataflow.shallow.makers import ANY
+from lint_rules.dataflow.shallow.originals import Owner, container_type, is_shallow, owners_of
+from lint_rules.dataflow.shallow.routes import Key, routes_to, step_of
+from lint_rules.dataflow.sources import Expression
+from lint_rules.semantic import conventions, hooks
+from lint_rules.semantic.scope import Module, Scope
+from lint_rules.syntax.copies import rows_to_check
+from lint_rules.syntax.trees import dotted_name, last_name, walk
+
+_LOOPS = ("for", "while")
+
+
+class Leak(NamedTuple):
+    edit: Edit
+    owner: Owner
+    later: Expression | None = None  # where a variable is used again
+
+    @property
+    def part(self) -> str:
+        """What is changed, as it is reached from the original."""
+        original = self.edit.route.copy.original.node
+        whole = ast.unparse(original)
+        is_path = isinstance(original, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
+        steps = (
+            f".{name}" if is_field else "[...]" if name is ANY else f"[{name!r}]"
+            for name, is_field in self.edit.route.keys
+        )
+        return (whole if is_path else f"({whole})") + "".join(steps)
+
+
+def leaks_in(module: Module) -> Iterator[Leak]:
+    rows = sorted(rows_to_check(module.source)) if module.takes_shortcuts else None
+    for scope in _scopes(module.scope, rows):
+        for edit in edits_in(scope):
+            if leak := _leak(edit, scope):
+                yield leak
+
+
+def _scopes(scope: Scope, rows: list[int] | None) -> Iterator[Scope]:
+    """The functions, and the module, that have one of the rows. With None, all."""
+    starts = [*(block.row for block, _ in scope.blocks[1:]), 1 << 30]
+    inner: list[Scope] = []
+    is_wanted = rows is None
+    for (block, branch), end in zip(scope.blocks, starts, strict=False):
+        held = rows and [row for row in rows if block.row <= row < end or row == block.row]
+        if held != [] and (branch is None or branch.runs is not False):
+            is_wanted |= not block.name
+            inner += _scopes(scope.define(block).body, held) if block.name else ()
+    yield from [scope, *inner] if is_wanted and not scope.is_class else inner
+
+
+def _leak(edit: Edit, scope: Scope) -> Leak | None:
+    route, copy = edit.route, edit.route.copy
+    if not (edit.is_sure and route.keys) or _is_another_affair(edit, scope):
+        return None
+    if not is_shallow(route) or not is_still_shared(edit, _edits_around(edit, scope)):
+        return None
+    owners = list(owners_of(copy.original))
+    if _is_in_test(scope) or copy.site.place.scope.owner is None:
+        owners = [owner for owner in owners if owner.kind == "constant"]
+    for owner in sorted(owners, key=lambda owner: owner.kind == "local"):
+        if _is_meant(edit, owner):
+            continue
+        is_variable = owner.kind == "local" or _is_made_by_script(owner, edit)
+        if not is_variable:
+            return None if _is_written_back(edit, owner) else Leak(edit, owner)
+        if later := _next_use(edit, owner.value):
+            return Leak(edit, owner, later)
+    return None
+
+
+def _is_another_affair(edit: Edit, scope: Scope) -> bool:
+    """LW401's, or that of the function which both makes the copy and edits it."""
+    copy = edit.route.copy
+    is_inside = edit.at.calls and copy.site.calls[-1:] == edit.at.calls[-1:]
+    is_state = last_name(copy.original.node) == "__dict__" or (
+        scope.owner is not None and scope.owner.name in hooks.STATE_HOOKS
+    )
+    return bool(is_inside) or is_state
+
+
+def _edits_around(edit: Edit, scope: Scope) -> list[Edit]:
+    """For a copy in a field or a global, those of all the functions that can get at it."""
+    made = edit.route.copy.site
+    home = made.calls[-1].site.place.scope if made.calls else made.place.scope
+    if home is scope:
+        return edits_in(scope)
+    around = home.owner.scope if home.owner else home
+    return [other for inner in _scopes(around, None) for other in edits_in(inner)]
+
+
+def _is_in_test(scope: Scope) -> bool:
+    owner = scope.owner
+    return owner is not None and (conventions.is_test(owner.name) or _is_in_test(owner.scope))
+
+
+def _is_meant(edit: Edit, owner: Owner) -> bool:
+    """A cache is there to be shared. So are the items of a snapshot that is only gone through."""
+    route, copy = edit.route, edit.route.copy
+    names = *(str(key.name) for key in route.keys), last_name(copy.original.node)
+    if any(map(conventions.names_cache, names)):
+        return True
+    is_list = copy.kind in ("list", "slice") or container_type(copy.original) == "list"
+    is_kept = copy.site.place.scope is not edit.sites[0].place.scope and not copy.site.calls
+    if is_kept and owner.kind != "constant":
+        return not isinstance(route.keys[0].name, str)
+    return (route.is_looped or is_list) and not _is_handed_on(edit)
+
+
+def _is_handed_on(edit: Edit) -> bool:
+    """Whether the copy is then returned, stored or passed, and so was made for its own sake."""
+    for place in _places_after(edit.sites[0].place):
+        for node in walk(place.part):
+            match node:
+                case ast.Return(value) | ast.Yield(value) | ast.Assign(_, value) if value:
+                    given = [value, *getattr(value, "elts", ())]
+                case ast.AnnAssign(_, _, ast.expr() as value):
+                    given = [value]
+                case ast.Call(called, values, keywords) if dotted_name(called) != "len":
+                    given = [*values, *(keyword.value for keyword in keywords)]
+                case _:
+                    continue
+            routes = (route for one in given for route in routes_to(Expression(one, place)))
+            if any(
+                not one.keys and one.copy.identity == edit.route.copy.identity for one in routes
+            ):
+                return True
+    return False
+
+
+def _is_written_back(edit: Edit, owner: Owner) -> bool:
+    """As in `self.options = options`, after which the old one is gone."""
+    spelled = {ast.unparse(edit.route.copy.original.node), ast.unparse(owner.value.node)}
+    place = edit.route.copy.original.place
+    stores = (
+        node
+        for at in (place, *_places_after(place))
+        for node in walk(at.part)
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store)
+    )
+    declared = (at.part for at in places_with(place.scope, "global", nested=False))
+    names = {name for part in declared if isinstance(part, ast.Global) for name in part.names}
+    return not spelled.isdisjoint({*map(ast.unparse, stores), *names})
+
+
+def _is_made_by_script(owner: Owner, edit: Edit) -> bool:
+    """A variable of the very code that edits it, which only this file is seen to use."""
+    value = owner.value
+    if not isinstance(value.node, ast.Name) or edit.sites[0].place.scope.owner:
+        return False
+    binds = reaching.reaching(value.node.id, value.place)
+    is_constant = value.node.id.isupper() and not value.place.branch
+    return not is_constant and any(bound.value for bound in binds)
+
+
+def _next_use(edit: Edit, variable: Expression) -> Expression | None:
+    """A later read that can see the change, or the copy itself in the next round of a loop."""
+    name, place = dotted_name(variable.node), edit.sites[0].place
+    if variable.place.scope is not place.scope:
+        return None
+    binds = reaching.reaching(name, variable.place).keys()
+    is_whole = variable.node is edit.route.copy.original.node
+    for later in _places_after(place):
+        if not binds.isdisjoint(reaching.reaching(name, later)):
+            for node in _reads(later, name, edit.route.keys[0] if is_whole else None):
+                return Expression(node, later)
+    loops = {clause for clause in variable.place.clauses if clause.keyword in _LOOPS}
+    is_outside = all(bound.place and loops - {*bound.place.clauses} for bound in binds)
+    is_rebound = any(
+        bound.place and not loops.isdisjoint(bound.place.clauses)
+        for bound in reaching.all_binds(name, place.scope)
+    )
+    is_always = edit.overwrites and guards(place) == guards(variable.place)
+    is_harmless = is_always and not _is_collected(edit)
+    return variable if is_outside and not is_rebound and not is_harmless else None
+
+
+def _reads(place: Place, name: str, key: Key | None) -> Iterator[ast.expr]:
+    nodes = list(walk(place.part))
+    blind: set[ast.AST] = set()
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name("len"), [whole]) | ast.Compare(_, [ast.In()], [whole]):
+                blind.add(whole)
+            case ast.Attribute(whole, "keys") | ast.Subscript(whole, _, ast.Store() | ast.Del()):
+                blind.add(whole)
+            case ast.Subscript() | ast.Call() if key and (step := step_of(node, place.scope)):
+                blind.update(() if step[1].may_be(key) else step[:1])
+    for node in nodes:
+        if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load):
+            yield from () if node in blind else [node]
+
+
+def _is_collected(edit: Edit) -> bool:
+    """Whether each round's copy is kept, so that they all end up with the last round's value."""
+    for place in places_with(edit.sites[0].place.scope, nested=False):
+        match place.part:
+            case ast.Expr(ast.Call(ast.Attribute(_, "append"), [kept]) | ast.Yield(kept)) if kept:
+                pass
+            case ast.Assign([ast.Subscript()], kept):
+                pass
+            case _:
+                continue
+        for value in kept, *getattr(kept, "elts", ()):
+            routes = routes_to(Expression(value, place))
+            if any(route.copy.identity == edit.route.copy.identity for route in routes):
+                return True
+    return False
+
+
+def _places_after(place: Place) -> Iterator[Place]:
+    every = places_with(place.scope, nested=False)
+    return (later for later in every if reaching.leads_to(place, later))
