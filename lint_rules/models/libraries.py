@@ -13,6 +13,8 @@ LENIENT_PACKAGES = {"cloudpickle", "dill", "loky", "mpire", "multiprocess", "pat
 """They take what pickle refuses, so code that prefers one is not judged by its fallback."""
 SAVED_IN_PART = ("torch.optim.optimizer.Optimizer",)
 """The classes whose `state` is a "part". They are listed, so that no model is loaded to tell."""
+PACKED = "datetime.date", "datetime.time"
+"""Their reducers pack all the numbers into bytes, which only their own `__new__` understands."""
 
 
 class DeclaredBase(NamedTuple):

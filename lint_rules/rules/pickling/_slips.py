@@ -1,6 +1,7 @@
 """Signs that a copy was meant to have a field, where no method raises for its lack."""
 
 import ast
+from collections.abc import Container
 
 from lint_rules.semantic import conventions, fields, table
 from lint_rules.semantic.classes import SourceClass
@@ -37,15 +38,15 @@ def _is_stray(cls: SourceClass, store: fields.Store) -> bool:
     return not is_known and all(user is store.method for user in users)
 
 
-def catch_all_around(method: Function, field: str) -> ast.ExceptHandler | None:
-    """The handler that takes every error, around code that does more than fetch the field."""
+def catch_all_around(method: Function, names: Container[str]) -> ast.ExceptHandler | None:
+    """The handler that takes every error, around code that does more than fetch one of those."""
     attempts = (node for node in method.nodes if isinstance(node, ast.Try))
     for attempt in () if conventions.only_tidies(method.name) else attempts:
         caught = [
             last_name(part) for one in attempt.handlers if one.type for part in walk(one.type)
         ]
         handler = next(filter(_takes_all, attempt.handlers), None)
-        if handler and "AttributeError" not in caught and _works_with(attempt.body, method, field):
+        if handler and "AttributeError" not in caught and _works_with(attempt.body, method, names):
             return None if any(isinstance(node, ast.Raise) for node in walk(handler)) else handler
     return None
 
@@ -54,14 +55,18 @@ def _takes_all(handler: ast.ExceptHandler) -> bool:
     return handler.type is None or last_name(handler.type) in ("Exception", "BaseException")
 
 
-def _works_with(body: list[ast.stmt], method: Function, field: str) -> bool:
-    """If it only fetches the field, then the handler is there for the field's absence."""
-    nodes = [node for statement in body for node in walk(statement)]
-    used = (node for node in nodes if isinstance(node, ast.Attribute))
-    is_used = any(method.scope.mangle(node.attr) == field for node in used)
-    called = [last_name(node.func) for node in nodes if isinstance(node, ast.Call)]
-    is_indexed = any(isinstance(node, ast.Subscript) for node in nodes)
-    return is_used and (is_indexed or not all(map(conventions.only_tidies, called)))
+def _works_with(body: list[ast.stmt], method: Function, names: Container[str]) -> bool:
+    """If it only fetches the field or closes it, then the handler is there for its absence."""
+    work = (statement for statement in body if not _is_probe(statement))
+    used = (node for statement in work for node in walk(statement))
+    return any(method.scope.mangle(getattr(node, "attr", "")) in names for node in used)
+
+
+def _is_probe(statement: ast.stmt) -> bool:
+    value = getattr(statement, "value", None)
+    if isinstance(value, ast.Call):
+        return conventions.only_tidies(last_name(value.func))
+    return isinstance(statement, ast.Delete) or isinstance(value, ast.Attribute)
 
 
 def only_goes_on(handler: ast.ExceptHandler) -> bool:

@@ -207,8 +207,9 @@ def _unnoticed(
 def _swallowed(
     cls: SourceClass, field: str, scenario: tuple[Action, ...]
 ) -> Iterator[tuple[Function, ast.ExceptHandler]]:
+    names = {field, *(reader.name for reader in fields.readers(cls, field) if _is_private(reader))}
     for method in _users(cls, field):
-        handler = catch_all_around(method, field)
+        handler = catch_all_around(method, names)
         if handler is None or (only_goes_on(handler) and _is_dropped_on_purpose(cls, field)):
             continue
         paths = simulate(cls, CONSTRUCT, scenario, use(method, field)).paths

@@ -56,6 +56,7 @@ Safe, unless other code calls the hook itself, or exposes or replaces an instanc
 no fix where a caller in the file goes on to edit the state.
 """
 
+import ast
 from collections.abc import Iterator
 
 from lint_rules.rules.pickling._copies import adopt_copy
@@ -64,7 +65,6 @@ from lint_rules.semantic import fields, table, usage
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import BUILT, COPY, Shared, simulate
 
-_BUILDERS = {*fields.CONSTRUCTORS, "__setstate__"}
 _WHY = Step("the state is the original's own dict, and `copy.copy` passes it on as it is")
 _PROOF = Proof(
     "shares_no_dict_with_its_copy",
@@ -106,27 +106,38 @@ def _never_changes(cls: SourceClass) -> bool:
     built = fields.constructed_fields(cls, helpers=True)
     is_private = all(field.startswith("_") for field in built)
     is_open = not is_private and (cls.is_template or not cls.is_plain)  # to code out of sight
-    if not built or cls.subclasses or is_open:
+    if (not built or is_open) and not _refuses_assignment(cls):
         return False
-    methods = [method for base in cls.lineage for method in base.methods]
+    methods = [method for kin in (*cls.lineage, *cls.subclasses) for method in kin.methods]
     if any(_assigns(method) and not _only_builds(method, methods) for method in methods):
         return False
     if any(usage.sets_on_others(cls.module, field) for field in built):
         return False
-    makers = (scope.owner for scope, _ in table.references(cls.module.scope, "call", cls.name))
-    return not any(isinstance(maker, Function) and _assigns_to_others(maker) for maker in makers)
+    calls = (table.references(cls.module.scope, "call", name) for name in (cls.name, "copy"))
+    users = (scope.owner for found in calls for scope, _ in found)
+    return not any(isinstance(user, Function) and _assigns_to_others(user) for user in users)
+
+
+def _refuses_assignment(cls: SourceClass) -> bool:
+    hook = cls.own_method("__setattr__")
+    return hook is not None and [*map(type, hook.statements)] == [ast.Raise]
 
 
 def _assigns(method: Function) -> bool:
-    return bool(fields.stored_by(method)) or fields.sets_computed_fields(method)
+    """What `__setstate__` assigns to the shared dict, it assigns to the original too."""
+    if method.name == "__setstate__":
+        return any(store.name != "__dict__" for store in fields.stored_by(method))
+    deleted = (node.targets for node in method.nodes if isinstance(node, ast.Delete))
+    deletes = any(isinstance(target, ast.Attribute) for targets in deleted for target in targets)
+    return deletes or bool(fields.stored_by(method)) or fields.sets_computed_fields(method)
 
 
 def _only_builds(method: Function, methods: list[Function]) -> bool:
     """Whether it makes a new object, or is a private helper of none but those that do."""
-    if method.name in _BUILDERS:
+    if method.name in fields.CONSTRUCTORS:
         return True
     callers = {other.name for other in methods if method.name in other.own_attributes}
-    return method.name.startswith("_") and bool(callers) and callers <= _BUILDERS
+    return method.name.startswith("_") and bool(callers) and callers.issubset(fields.CONSTRUCTORS)
 
 
 def _assigns_to_others(function: Function) -> bool:

@@ -1,7 +1,10 @@
 """Copying and pickling, after `copyreg`, `copy` and `pickle`: reduce, remake, refill, restore."""
 
+import ast
+
 from lint_rules.dataflow import field_types
 from lint_rules.models import value_models
+from lint_rules.models.libraries import PACKED
 from lint_rules.semantic import fields, patches, records
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.hooks import inherits_hooks
@@ -103,6 +106,21 @@ def _fit(execution: ExecutionState) -> None:
     for hook in hooks if cls and not cls.unknown_bases and instances.is_ordinary(cls) else ():
         if cls and (signature := records.constructor_signature(cls, hook)):
             signatures.bind(execution, hook, signature, arguments.after(Unknown()), {})
+    if cls and cls.derives_from(*PACKED) and _takes_bytes_for_number(cls):
+        execution.fail("TypeError", "`__new__` passes the saved bytes on as a number")
+
+
+def _takes_bytes_for_number(cls: Class) -> bool:
+    """Whether its `__new__` always hands its first argument to the base, with two more."""
+    member = cls.find_source("__new__")
+    if not (member and (new := member.function)) or any(map(cls.find_source, patches.REDUCERS)):
+        return False
+    match new.statements[:1], new.positional:
+        case [ast.Return(call) | ast.Assign(_, call)], [_, first, *_]:
+            match call:
+                case ast.Call(ast.Attribute(attr="__new__"), [_, ast.Name(passed), _, last, *_]):
+                    return passed == first and not isinstance(last, ast.Starred)
+    return False
 
 
 def _fit_copy(execution: ExecutionState) -> None:
