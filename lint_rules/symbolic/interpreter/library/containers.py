@@ -4,7 +4,7 @@ import ast
 
 from lint_rules.symbolic.interpreter.library import string_methods
 from lint_rules.symbolic.interpreter.objects import attributes, instances, mappings, operators
-from lint_rules.symbolic.interpreter.objects.run import Run
+from lint_rules.symbolic.interpreter.objects.run import Run, Write
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Arguments,
@@ -192,8 +192,11 @@ def _unknown_method(run: Run, receiver: Unknown, name: str, arguments: Arguments
 
 def _note_removal(run: Run, held: Map, name: str, arguments: Arguments) -> None:
     """Of an item of a watched list or set. Whatever is added later may be that item again."""
-    if name in ("remove", "discard") and len(arguments.positional) == 1:
+    count = len(arguments.positional)
+    if (name in ("remove", "discard") and count == 1) or (name.startswith("pop") and not count):
         mappings.put(run, held, Unknown(kind="item"), None)
     elif name in ("append", "add", "extend", "insert", "update"):
-        removed = [key for key in held.entries if getattr(key, "kind", "") == "item"]
-        held.entries.update((key, Unknown()) for key in removed)
+        for target, key, old, *_ in run.entries(Write):
+            is_back = isinstance(key, Unknown) and (key.kind == "item" or name == "extend")
+            if target is held and is_back and held.entries.get(key) is None:
+                held.entries[key] = old

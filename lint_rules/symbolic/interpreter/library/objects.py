@@ -253,3 +253,14 @@ def _import(run: Run, arguments: Arguments) -> Value:
         error.value.attributes.entries["name"] = opaque()  # which may equal the asked name
         raise error
     return Unknown()
+
+
+@implements("dataclasses.replace", whole=True)
+def _replace(run: Run, arguments: Arguments) -> Value:
+    """A shallow copy, which still shares the other fields of a watched object's part."""
+    match arguments.positional:
+        case [Unknown() as record] if record.home and not arguments.more_keywords:
+            copy = record.shallow_copy()
+            copy.attributes.entries.update(arguments.keywords)
+            return copy
+    return instances.opaque_call(run, arguments)
