@@ -12,6 +12,7 @@ from lint_rules.models.rebuilders import DROPS_SUBCLASS, REPLAYING
 from lint_rules.models.sink_models import SENT_BASES, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
+from lint_rules.rules.expected import may_be_expected, may_hold_expected
 from lint_rules.rules.survival import likely_survivors
 from lint_rules.semantic import conventions
 from lint_rules.semantic.origins import Origins
@@ -58,7 +59,15 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
         return True
     if any(_may_inherit(project, source, bases) for bases in entry.base_lists):
         return True
-    signs = may_hand_out, may_call_helper, may_start_through_helper, may_be_given_hook
+    if source.copy_rows:
+        return True
+    signs = (
+        may_hand_out,
+        may_call_helper,
+        may_start_through_helper,
+        may_be_given_hook,
+        may_hold_expected,
+    )
     return any(sign(project.origins, source) for sign in signs)
 
 
@@ -132,6 +141,7 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
         or _may_inherit(project, source, block.plain_bases)
         or bool(cls.module.environment.picklable)
         or _may_pickle(project.origins, source)
+        or may_be_expected(cls)
     )
 
 

@@ -44,21 +44,34 @@ SINK = "call of a sink"
 START = "start of a process"
 LOADS_CHECKPOINT = "call that may be torch.load"
 HANDS_OUT = "function that may hand out an instance"
+SHALLOW_COPY = "shallow copy that may be edited"
 EVERY_FILE = "every file"
 
 
 Harm = Literal[
-    "use", "copy", "holding", "hook", "rare", "handle", "instance", "elsewhere", "cosmetic"
+    "use",
+    "copy",
+    "holding",
+    "hook",
+    "rare",
+    "handle",
+    "instance",
+    "elsewhere",
+    "caller",
+    "inspection",
+    "cosmetic",
 ]
-"""When a problem shows. All but "use" and "cosmetic" need a copy or a pickle:
+"""When a problem shows. All but "use" and the last three need a copy or a pickle:
 
-holding   when what a field holds is pickled
-hook      the class's own hook damages the original
-rare      on a way of saving that few take, whatever the class is
-handle    in a copy that is used, and lacks what a hook has dropped on purpose
-instance  for the one instance that a function hands out
-elsewhere in another program, which loads what this one has saved
-cosmetic  only in what is printed, and then also without a copy
+holding     when what a field holds is pickled
+hook        the class's own hook damages the original
+rare        on a way of saving that few take, whatever the class is
+handle      in a copy that is used, and lacks what a hook has dropped on purpose
+instance    for the one instance that a function hands out
+elsewhere   in another program, which loads what this one has saved
+caller      only if a caller goes on to use what it has passed
+inspection  when a tool looks at the object
+cosmetic    only in what is printed
 """
 
 

@@ -9,6 +9,13 @@ from lint_rules.semantic import conventions, hooks
 from lint_rules.semantic.classes import SourceClass
 
 _SOMEONE_ELSE = "it fails only if someone else copies it"
+_WARNINGS = {
+    "cosmetic": "the program goes on, and only what it prints is wrong",
+    "inspection": "it fails only if something inspects it",
+    "caller": "it shows only if the caller goes on to use its argument",
+    "instance": "it fails only if whoever gets this instance pickles it",
+    "elsewhere": "it fails only if another program loads the file",
+}
 
 
 def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severity, Step]:
@@ -19,12 +26,8 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
         return _because("warning", "it works today, and is one edit from failing")
     if harm == "use":
         return _because("error", "it fails in ordinary use")
-    if harm == "cosmetic":
-        return _because("warning", "the program goes on, and only what it prints is wrong")
-    if harm == "instance":
-        return _because("warning", "it fails only if whoever gets this instance pickles it")
-    if harm == "elsewhere":
-        return _because("warning", "it fails only if another program loads the file")
+    if harm in _WARNINGS:
+        return _because("warning", _WARNINGS[harm])
     if rule.strict:
         return _because("warning", _SOMEONE_ELSE)
     if cls is None:

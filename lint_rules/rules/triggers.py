@@ -23,6 +23,7 @@ from lint_rules.rules.candidates import (
     may_start_through_helper,
 )
 from lint_rules.rules.catalogue import HOOKS
+from lint_rules.rules.expected import may_be_expected
 from lint_rules.rules.rule import (
     ARRAY,
     CALLED_TO_REBUILD,
@@ -30,6 +31,7 @@ from lint_rules.rules.rule import (
     ESTIMATOR,
     EVERY_FILE,
     EXCEPTION,
+    EXPECTED,
     FROZEN,
     HANDS_OUT,
     HASHED,
@@ -43,6 +45,7 @@ from lint_rules.rules.rule import (
     PROPERTY,
     RECORD,
     SEVERAL_BASES,
+    SHALLOW_COPY,
     SINK,
     START,
     UNREADABLE_BASE,
@@ -86,6 +89,7 @@ def module_triggers(module: Module) -> set[str]:
     starts = any(sink.has_child for sink in sinks_in_reach(module))
     marks[START] = starts or may_start_through_helper(module.origins, module.source)
     marks[LOADS_CHECKPOINT] = not module.takes_shortcuts or may_load_checkpoint(module.source.entry)
+    marks[SHALLOW_COPY] = not module.takes_shortcuts or bool(module.source.copy_rows)
     return {mark for mark, holds in marks.items() if holds}
 
 
@@ -111,6 +115,8 @@ def _of_own_body(cls: SourceClass) -> set[str]:
         found.add(METACLASS_HOOK)
     if declaration_of(cls) or _is_pickled_in_own_file(cls):
         found.add(PICKLED)
+    if may_be_expected(cls):
+        found.add(EXPECTED)
     return found
 
 
