@@ -56,7 +56,7 @@ class Source:
         """Rows near which a part of a shallow copy may be changed."""
         from lint_rules.syntax.copies import rows_to_check  # which a cached run never needs
 
-        return rows_to_check(self.entry, self.text)
+        return rows_to_check(self)
 
     def may_hold(self, word: str, context: Context | None = None) -> bool:
         if word.startswith("__") and word.endswith("__"):

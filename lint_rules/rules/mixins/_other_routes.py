@@ -12,6 +12,7 @@ from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import last_name, walk
 
 _GENERATED = ("__repr__", "__eq__")  # by a dataclass or attrs
+_STEPS = (ast.Assign, ast.AnnAssign, ast.Expr)  # which other methods may take between them
 
 
 def may_reach(cls: Class, method: Member) -> bool:
@@ -57,18 +58,17 @@ def _copies_methods(decorator: Function) -> bool:
 
 def is_redone(cls: SourceClass, running: list[Class], lost: Member) -> bool:
     """Whether the methods that do run do all that the lost one would."""
-    if lost.function is None or _leads_to_more_work(cls, lost):
+    if lost.function is None or not (work := set(_work_of(lost.function))):
         return False
-    methods = filter(None, (owner.own_method(lost.name) for owner in running))
+    methods = list(filter(None, (owner.own_method(lost.name) for owner in running)))
+    passes_on = chains.calls_super(lost)
+    if not all(isinstance(node, _STEPS) for node in lost.function.statements):
+        return not passes_on and any(work <= set(_work_of(method)) for method in methods)
+    following = cls.find(lost.name, after=lost.owner) if passes_on else None
+    if following and chains.does_something(following):
+        return False
     callees = (callee for method in methods for callee in chains.with_callees(method, cls))
-    done = {work for callee in callees for work in _work_of(callee)}
-    work = set(_work_of(lost.function))
-    return bool(work) and work <= done
-
-
-def _leads_to_more_work(cls: SourceClass, lost: Member) -> bool:
-    following = cls.find(lost.name, after=lost.owner) if chains.calls_super(lost) else None
-    return following is not None and chains.does_something(following)
+    return work <= {done for callee in callees for done in _work_of(callee)}
 
 
 def _work_of(method: Function) -> Iterator[Hashable]:
