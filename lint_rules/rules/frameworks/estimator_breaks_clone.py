@@ -67,6 +67,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_rules.models.estimators import ESTIMATORS
+from lint_rules.rules.frameworks._plain_constructors import stores_plainly
 from lint_rules.rules.rule import ESTIMATOR, Problem, Proof, SourceClass, Step, listing, rule
 from lint_rules.rules.survival import within_project
 from lint_rules.semantic import conventions, fields, patches, records
@@ -81,8 +82,7 @@ _NO_TEST = "`sklearn.clone` on an instance shows it"
 
 @rule("LW502", "estimator-breaks-clone", when=[ESTIMATOR])
 def check(cls: SourceClass) -> Iterator[Problem]:
-    found = _problems(cls)
-    if not found or conventions.is_sidelined(within_project(cls.module)):
+    if conventions.is_sidelined(within_project(cls.module)) or not (found := _problems(cls)):
         return
     is_private = cls.name.startswith("_")  # its module may well never clone it
     is_base = is_private or (cls.is_template and not cls.is_called)
@@ -115,7 +115,7 @@ def _problems(cls: SourceClass) -> list[Problem]:
         return []
     if signature.vararg:
         return [_takes_varargs(cls, signature.vararg.arg)]
-    if _stores_plainly(cls, parameters_of(signature)):
+    if cls.module.takes_shortcuts and stores_plainly(cls, parameters_of(signature)):
         return []
     result = thoroughly(cls, CLONE)
     readings = [event for path in result.paths for event in path.events_of(ReadBack)]
@@ -147,24 +147,6 @@ def _may_have_own_way(cls: SourceClass) -> bool:
         if isinstance(base, SourceClass) and any(patches.may_gain(base, n) for n in _OWN_WAYS):
             return True
     return True
-
-
-def _stores_plainly(cls: SourceClass, names: list[str]) -> bool:
-    """Whether its constructor is nothing but `self.name = name`, which spares simulating it."""
-    member = cls.find_source("__init__")
-    if not member or not member.function or not member.function.parameters:
-        return False
-    receiver, stored = member.function.parameters[0], set()
-    for statement in member.function.statements:
-        match statement:
-            case ast.Assign([target], ast.Name(name)) if (
-                dotted_name(target) == f"{receiver}.{name}"
-            ):
-                stored.add(name)
-            case _:
-                return False
-    hooks = ("__setattr__", "__getattribute__", *names)
-    return stored.issuperset(names) and not any(map(cls.find_source, hooks))
 
 
 def _may_be_reset(cls: SourceClass, change: Changed) -> bool:

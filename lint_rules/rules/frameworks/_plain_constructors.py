@@ -1,0 +1,63 @@
+"""Most estimators' constructors only store and pass on. To see that spares simulating them."""
+
+import ast
+
+from lint_rules.dataflow.arguments import bind
+from lint_rules.semantic import chains
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
+from lint_rules.syntax.trees import dotted_name, walk
+
+Parameters = dict[str, str | None]  # for each variable or field, the class's parameter that it is
+
+
+def stores_plainly(cls: SourceClass, names: list[str]) -> bool:
+    """Whether each of these parameters surely ends up as it came, in the field of its name."""
+    member, stored = cls.find_source("__init__"), Parameters()
+    if not member or not member.function:
+        return False
+    if not _follow(cls, member.function, {name: name for name in names}, stored):
+        return False
+    hooks = ("__setattr__", "__getattribute__", *stored)
+    return all(stored.get(name) == name for name in names) and not any(map(cls.find_source, hooks))
+
+
+def _follow(cls: SourceClass, init: Function, given: Parameters, stored: Parameters) -> bool:
+    """False if a statement does anything else with the object or to a parameter."""
+    receiver = "".join(init.parameters[:1])
+    rest: list[ast.expr | ast.stmt]
+    for statement in init.statements:
+        match statement:
+            case ast.Assign([ast.Attribute(ast.Name(owner), field)], value) if owner == receiver:
+                stored[field], rest = given.get(dotted_name(value)), [value]
+            case ast.Expr(
+                ast.Call(ast.Attribute(ast.Call(ast.Name("super"), []), "__init__")) as call
+            ):
+                if not _follow_base(cls, init, call, given, stored):
+                    return False
+                rest = [*call.args, *(keyword.value for keyword in call.keywords)]
+            case _:
+                rest = [statement]
+        names = (node for part in rest for node in walk(part) if isinstance(node, ast.Name))
+        if any(node.id in (receiver, "super") or _rebinds(node, given) for node in names):
+            return False
+    return True
+
+
+def _rebinds(node: ast.Name, given: Parameters) -> bool:
+    return node.id in given and not isinstance(node.ctx, ast.Load)
+
+
+def _follow_base(
+    cls: SourceClass, init: Function, call: ast.Call, given: Parameters, stored: Parameters
+) -> bool:
+    later = next(
+        (cls.mro[n + 1 :] for n, base in enumerate(cls.mro) if base is init.scope.owner), ()
+    )
+    owner = chains.next_definition(later, "__init__")
+    if (following := owner.own_method("__init__") if owner else None) is None:
+        return owner is not None and owner.qualified_name == "builtins.object"
+    arguments = bind(following.signature, [ast.Name(""), *call.args], call.keywords).given
+    passed = {str(name): given.get(dotted_name(node)) for name, node in arguments.items()}
+    is_plain = following.is_abstract or not following.decorator_names
+    return is_plain and _follow(cls, following, passed, stored)
