@@ -59,7 +59,9 @@ def is_candidate(project: "Project", source: Source, codes: frozenset[str] = fro
         return True
     if any(_may_inherit(project, source, bases) for bases in entry.base_lists):
         return True
-    if source.copy_rows:
+    from lint_rules.syntax.copies import rows_to_check  # which a cached run never needs
+
+    if rows_to_check(source):
         return True
     signs = (
         may_hand_out,

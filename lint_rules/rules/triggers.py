@@ -56,6 +56,7 @@ from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.symbols import INSTALLED_HOOKS
 from lint_rules.syntax import search
+from lint_rules.syntax.copies import rows_to_check
 from lint_rules.syntax.memo import memoised
 
 _ITEM_HOOKS = {"__setitem__": DICT, "extend": LIST, "append": LIST}
@@ -89,7 +90,7 @@ def module_triggers(module: Module) -> set[str]:
     starts = any(sink.has_child for sink in sinks_in_reach(module))
     marks[START] = starts or may_start_through_helper(module.origins, module.source)
     marks[LOADS_CHECKPOINT] = not module.takes_shortcuts or may_load_checkpoint(module.source.entry)
-    marks[SHALLOW_COPY] = not module.takes_shortcuts or bool(module.source.copy_rows)
+    marks[SHALLOW_COPY] = not module.takes_shortcuts or bool(rows_to_check(module.source))
     return {mark for mark, holds in marks.items() if holds}
 
 

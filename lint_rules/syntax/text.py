@@ -51,13 +51,6 @@ class Source:
     def entry(self) -> Entry:
         return Entry(self.text)
 
-    @lazy
-    def copy_rows(self) -> set[int]:
-        """Rows near which a part of a shallow copy may be changed."""
-        from lint_rules.syntax.copies import rows_to_check  # which a cached run never needs
-
-        return rows_to_check(self)
-
     def may_hold(self, word: str, context: Context | None = None) -> bool:
         if word.startswith("__") and word.endswith("__"):
             return word in self.entry.dunders
