@@ -24,7 +24,7 @@ from lint_rules.syntax.trees import dotted_name, last_name
 def base_class(route: Route) -> Problem | None:
     """A hook answers for the subclasses in its own file. In another, the first of them does."""
     cls, hook = route.cls, route.hooks[0]
-    if not hook.function or not _names_own_class(hook.function):
+    if not hook.function or hook.function.module.is_library or not _names_own_class(hook.function):
         return None
     is_own = hook.owner is cls
     if not is_own and not _as_base(route):
@@ -92,7 +92,7 @@ def dropped_by_library(cls: SourceClass) -> Iterator[Problem]:
             for by in DROPS_SUBCLASS.get(base.qualified_name, ())
             if not any(map(cls.find_source, (*hooks.get(by, ()), *patches.REDUCERS)))
         ]
-        if ways and not patches.is_reduced_elsewhere(cls):
+        if ways and not patches.is_reduced_elsewhere(cls) and _has_instances(cls):
             done = "an unpickled" if "pickle" in ways else "a copied"
             name = base.qualified_name.rpartition(".")[2]
             wanted = ["__reduce_ex__"] if "pickle" in ways else [hooks[by][0] for by in ways]
@@ -107,6 +107,15 @@ def dropped_by_library(cls: SourceClass) -> Iterator[Problem]:
                 shows_on="copy",
                 shows_under=[*ways, *(PICKLERS if "pickle" in ways else ())],
             )
+
+
+def _has_instances(cls: SourceClass) -> bool:
+    """Not if its `__new__` hands the class to nothing, and so makes an object of another."""
+    new = getattr(cls.find_source("__new__"), "function", None)
+    if new is None:
+        return True
+    calls = (node for node in new.nodes if isinstance(node, ast.Call))
+    return any([dotted_name(given)] == new.parameters[:1] for call in calls for given in call.args)
 
 
 def no_copy(route: Route) -> Problem | None:
