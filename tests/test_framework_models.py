@@ -18,13 +18,11 @@ CALLS = {
     "()": """argparse.Namespace types.SimpleNamespace pathlib.Path pathlib.PurePath
         pathlib.Path.cwd pathlib.Path.home datetime.date.today datetime.datetime.now
         datetime.timedelta collections.defaultdict decimal.Decimal uuid.uuid4
-        numpy.random.get_state torch.nn.Module torch.nn.Sequential torch.nn.ModuleList
-        torch.nn.ModuleDict torch.nn.CrossEntropyLoss torch.nn.MSELoss
+        numpy.random.get_state torch.nn.Module torch.nn.modules.module.Module
         torch.utils.data.TensorDataset""",
     "(2)": "numpy.arange numpy.eye builtins.range",
-    "(2, 2)": """numpy.full numpy.linspace numpy.percentile torch.nn.Linear torch.nn.Embedding
-        torch.nn.LSTM torch.nn.GRU""",
-    "(2, 2, 2)": "datetime.date datetime.datetime torch.nn.Conv1d torch.nn.Conv2d",
+    "(2, 2)": "numpy.full numpy.linspace numpy.percentile",
+    "(2, 2, 2)": "datetime.date datetime.datetime",
     "([[1], [2]])": "numpy.concatenate",
     "([1, 2], 0.5)": "numpy.quantile",
     "({})": "omegaconf.DictConfig",
@@ -33,7 +31,6 @@ CALLS = {
     "(pathlib.Path())": "pathlib.Path.resolve",
     "(numpy.random.RandomState())": "numpy.random.RandomState.get_state",
     "(argparse.ArgumentParser(), [])": "argparse.ArgumentParser.parse_args",
-    "(torch.nn.Linear(1, 1))": "torch.nn.DataParallel",
     f"({PARAMETERS})": "torch.optim.Adam torch.optim.AdamW torch.optim.RMSprop torch.optim.SGD",
     f"({OPTIMIZER}, 2)": """torch.optim.lr_scheduler.CosineAnnealingLR
         torch.optim.lr_scheduler.StepLR""",
@@ -75,3 +72,10 @@ def test_each_estimator_is_cloned_through_its_parameters(package):
     importlib.import_module("sklearn.experimental.enable_iterative_imputer")
     for name in (name for name in ESTIMATORS if name.startswith(f"{package}.")):
         assert pkgutil.resolve_name(name).__sklearn_clone__ is base.__sklearn_clone__, name
+
+
+def test_the_other_classes_of_torch_nn_are_modules():
+    nn = pytest.importorskip("torch.nn")
+    classes = {name: value for name, value in vars(nn).items() if name[:1].isupper()}
+    others = [name for name, cls in classes.items() if not issubclass(cls, nn.Module)]
+    assert sorted(others) == checkpoints.NO_MODULES

@@ -28,11 +28,15 @@ CLASSES, FUNCTIONS = _by_name("classes"), _by_name("functions")
 NUMPY, MODULE = CLASSES["numpy.ndarray"], CLASSES["torch.nn.Module"]
 NUMPY_METHODS: list[str] = _ROWS["numpy"]["methods"]
 NUMPY_ELEMENTWISE: list[str] = _ROWS["numpy"]["elementwise"]  # which give what they are given
+NO_MODULES: list[str] = _ROWS["torch.nn"]["no modules"]
 DEFINITION = Kind("a class or a function", "", "its name")
 _ESTIMATOR = Kind("an estimator", "sklearn", "its parameters as tensors")
 
 
 def instance_of(cls: str) -> Kind | None:
+    package, _, name = cls.rpartition(".")
+    if package == "torch.nn" and name[:1].isupper() and name not in NO_MODULES:
+        return MODULE
     return _ESTIMATOR if cls in ESTIMATORS else CLASSES.get(cls)
 
 

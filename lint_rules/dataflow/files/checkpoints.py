@@ -6,13 +6,14 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow import containers, reaching
-from lint_rules.dataflow.files.flow import Flow
-from lint_rules.dataflow.places import calls_with, guards, places_with, spellings
+from lint_rules.dataflow.files.flow import Flow, may_run
+from lint_rules.dataflow.places import calls_with, guards, places_with, spellings, tests_before
 from lint_rules.dataflow.sinks import sink_call
 from lint_rules.dataflow.sources import Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
+from lint_rules.semantic import usage
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.semantic.functions import Function
+from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.memo import memoised
@@ -57,7 +58,7 @@ def saves_in(module: Module, flow: Flow) -> Iterator[Save]:
     for call in calls_of(module, "save"):
         for site in _for_each_caller(call, flow, MAX_HELPERS) if sink_call(call) else ():
             value, file = argument(site, 0, "obj"), argument(site, 1, "f")
-            if value and file:
+            if value and file and may_run(site):
                 flow.restart()
                 dicts = (one.node for one, _ in flow.into(value) if containers.is_dict(one))
                 keys = {key for node in dicts for key in containers.entries(node, False) or ()}
@@ -68,6 +69,10 @@ def _for_each_caller(site: Expression, flow: Flow, depth: int) -> Iterator[Expre
     """A helper may write one thing to this file and another to that."""
     value = argument(site, 0, "obj")
     helper = flow.open_parameter(value) if value and depth else None
+    owner = site.place.scope.owner
+    if not helper and not site.calls and isinstance(owner, Function):  # a flag may choose
+        flags = defaults_of(owner.signature)
+        helper = owner if any(any(tests_before(site.place, flag)) for flag in flags) else None
     calls = flow.callers(helper) if helper else []
     if not calls:
         yield site
@@ -75,21 +80,38 @@ def _for_each_caller(site: Expression, flow: Flow, depth: int) -> Iterator[Expre
         yield from _for_each_caller(site.within(call), flow, depth - 1)
 
 
-def files_of(file: Expression, flow: Flow) -> set[Hashable]:
-    """What tells a file from others: its name, or the one expression that has made it."""
-    found: set[Hashable] = set()
-    if spelled := dotted_name(file.node):
-        binds = reaching.reaching(spelled, file.place)
-        scope = file.place.scope
-        is_field = "." in spelled and reaching.ON_ENTRY in binds
-        home = (scope.enclosing_class or scope) if is_field else scope
-        found |= {(home, spelled, bound, file.calls) for bound in binds}
+def files_of(file: Expression, flow: Flow, depth: int = MAX_HELPERS) -> set[Hashable]:
+    """What tells a file from others: its name, or how it is spelled and where it comes from."""
+    found = {_spelling(file)}
     for source, _ in flow.into(file):
-        if Tracer().maker_of(source) == "io.BytesIO":
-            found.add(source.node)
+        made = source.expression
+        if source.parameter:
+            found.add(source.parameter)
+        elif made is None or source.is_none or not made.is_written:
+            continue
         elif re.search(r"[^\W\d].*\.\w+$", name := _name(source, flow)):
             found.add(name)
+        elif Tracer().maker_of(source) in _OPENERS and (path := argument(made, 0, "file")):
+            found |= files_of(path, flow, depth - 1) if depth else set()
+        else:
+            found.add(_spelling(made))
     return found
+
+
+def _spelling(file: Expression) -> Hashable:
+    """The same for two expressions that are written alike, over the same variables."""
+    node, place, calls = file
+    scope, nodes = place.scope, list(walk(node))
+    if isinstance(node, ast.Call) and Tracer().maker_of(ValueSource(file)) not in _JOINS:
+        return node, calls  # each such call may make another file
+    chains = {dotted_name(part) for part in nodes} - {""}
+    binds = frozenset(bound for name in chains for bound in reaching.reaching(name, place))
+    if isinstance(node, ast.Attribute) and binds == {reaching.ON_ENTRY}:
+        if usage.is_receiver(node.value, scope):
+            return scope.enclosing_class, node.attr
+        if node.attr not in ("name", "path"):  # options.output
+            return scope.module, node.attr
+    return scope, ast.dump(node), binds, calls
 
 
 def _name(source: ValueSource, flow: Flow) -> str:
@@ -243,7 +265,7 @@ def _runs_before(save: Expression, load: Expression) -> bool:
 def _mirrors(save: Expression, load: Expression) -> bool:
     """As `load_agent` does `save_agent`, in one class or module."""
     one, other = save.place.scope.owner, load.place.scope.owner
-    if one is None or other is None or save.calls or not _is_near(save, load):
+    if one is None or other is None or not _is_near(save, load):
         return False
     saving, loading = _SAVING.subn("", one.name), _LOADING.subn("", other.name)
     return saving == loading and saving[1] == 1 and one.scope.is_class == other.scope.is_class

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import containers, reaching
+from lint_rules.dataflow import conditions, containers, reaching
 from lint_rules.dataflow.places import calls_with, places_with, spellings, tests_before
 from lint_rules.dataflow.sources import Call, Elsewhere, Expression, Parameter, ValueSource
 from lint_rules.dataflow.tracer import Sources, Tracer, field_binds
@@ -43,13 +43,13 @@ class Arrival(NamedTuple):
 
 
 class _Local(Tracer):
-    """It follows variables, and leaves calls and fields to its user."""
+    """It follows variables, and leaves calls, fields and items to its user."""
 
     def _trace(self, expression: Expression) -> Sources:
         node, place, _ = expression
         spelled = dotted_name(node) if isinstance(node, ast.Attribute) else ""
         is_set_here = spelled and reaching.ON_ENTRY not in reaching.reaching(spelled, place)
-        if isinstance(node, ast.Call | ast.Attribute) and not is_set_here:
+        if isinstance(node, ast.Call | ast.Attribute | ast.Subscript) and not is_set_here:
             return [ValueSource(expression)]
         return super()._trace(expression)
 
@@ -75,7 +75,8 @@ class Flow:
             return []
         self._open.add(key)
         try:
-            sources = (source for source in _Local().trace(expression) if not _is_sifted(source))
+            traced = _Local(keeps_tests=True).trace(expression)
+            sources = (one for one in traced if _may_arrive(one) and not _is_tampered_with(one))
             return [found for source in sources for found in self._behind(source, way)]
         finally:
             self._open.remove(key)
@@ -112,8 +113,21 @@ class Flow:
             yield from self._result(source, source.expression, source.node, way)
         elif source.expression and isinstance(source.node, ast.Attribute):
             yield from self._attribute(source.expression, source.node, way)
+        elif source.expression and isinstance(source.node, ast.Subscript):
+            yield from self._item(source, source.expression, source.node, way)
         elif not source.unknown:
             yield Arrival(source, way)
+
+    def _item(
+        self, source: ValueSource, read: Expression, node: ast.Subscript, way: Way
+    ) -> Iterator[Arrival]:
+        """What a field holds under a key may have been replaced, so that is not followed."""
+        is_told = isinstance(node.slice, ast.Constant) and not isinstance(node.value, ast.Attribute)
+        for whole, onward in self.into(read.at(node.value), way) if is_told else ():
+            entries = containers.entries(whole.node, whole=False) or {}
+            if whole.expression and (item := entries.get(getattr(node.slice, "value", None))):
+                yield from self.into(whole.expression.at(item), onward)
+        yield Arrival(source, way)
 
     def _given(self, parameter: Parameter, way: Way) -> Iterator[Arrival]:
         for call in self.callers(parameter.function):
@@ -133,8 +147,8 @@ class Flow:
         callee = tracer.sole(site.called)
         function, call = callee.symbol, tracer.call(site, callee)
         if isinstance(function, Function) and call and not function.module.is_library:
-            for value in _returned(function):
-                yield from self.into(value.within(call), way.over(site))
+            for value in filter(may_run, (value.within(call) for value in _returned(function))):
+                yield from self.into(value, way.over(site))
         elif tracer.name_of(callee) in _KEEP_FIRST:
             for given in node.args:
                 yield from self.into(site.at(given), way)
@@ -154,6 +168,8 @@ class Flow:
         if getter and getter.is_getter:
             for value in _returned(getter):
                 yield from self.into(value, way.over(read))
+        elif isinstance(enum := owner.symbol, SourceClass) and _has_member(enum, name):
+            yield Arrival(ValueSource(read, receiver=enum), way)
         elif cls and fields.stores(cls, name):
             yield from self.field(cls, name, way.over(read))
         else:
@@ -175,6 +191,40 @@ class Flow:
             yield from self.into(value, way)
         for value in added:
             yield Arrival(ValueSource(value.at(ast.List([Elsewhere(value)]))), way)
+
+
+def may_run(at: Expression) -> bool:
+    """With the arguments that the calls around it give."""
+    return conditions.undecided(Tracer().trace, at) is not None
+
+
+def _may_arrive(source: ValueSource) -> bool:
+    return not _is_sifted(source) and conditions.settled(Tracer().trace, source) is not None
+
+
+def _is_tampered_with(source: ValueSource) -> bool:
+    """Whether it is a container that was handed to a function which stores over its items."""
+    for held in filter(None, source.trail if containers.is_container(source) else ()):
+        for place in places_with(held.use.place.scope, held.name, nested=False):
+            for node in walk(place.part) if place.precedes(held.use.place) else ():
+                if isinstance(node, ast.Call) and held.name in map(dotted_name, node.args):
+                    tracer, site = Tracer(), Expression(node, place)
+                    call = tracer.call(site, tracer.sole(site.called))
+                    if call and any(_edits_argument(call, held.name)):
+                        return True
+    return False
+
+
+def _edits_argument(call: Call, variable: str) -> Iterator[bool]:
+    for name, node in call.arguments.given.items():
+        if isinstance(name, str) and dotted_name(node) == variable:
+            given = ValueSource(parameter=Parameter(call.function, name))
+            yield containers.unless_shrunk(given, name, call.function.body) is not given
+
+
+def _has_member(cls: SourceClass, name: str) -> bool:
+    member = cls.own(name) if cls.derives_from("enum.Enum") else None
+    return member is not None and not member.function and not name.startswith("_")
 
 
 def _returned(function: Function) -> Iterator[Expression]:

@@ -73,6 +73,8 @@ class Objects:
             return None if is_item else _kind_of_class(function.annotation_of(name))
         if isinstance(source.symbol, SourceClass | Function) and not source.owner:
             return None if source.symbol.is_local else checkpoints.DEFINITION
+        if checkpoints.instance_of(name_of(source.symbol)) is checkpoints.MODULE:
+            return checkpoints.DEFINITION
         if source.expression is None or isinstance(source.node, _CONTAINERS):
             return None
         maker = tracer.maker_of(source)
@@ -99,10 +101,12 @@ class Objects:
                 method in checkpoints.NUMPY_METHODS and is_numpy(owner)
             ):
                 return True
+            case ast.Call(ast.Name("round"), [first, _]) | ast.Call(ast.Name("list"), [first]):
+                return is_numpy(first)
             case ast.Call(_, [first, *_]):
                 is_elementwise = Tracer().maker_of(source) in checkpoints.NUMPY_ELEMENTWISE
                 return is_elementwise and is_numpy(first)
-            case ast.UnaryOp(ast.USub(), operand):
+            case ast.UnaryOp(ast.USub(), operand) | ast.Subscript(operand):
                 return is_numpy(operand)
             case ast.BinOp(left, _, right):  # with a tensor, the result would be one
                 sides = [side for side in (left, right) if not _is_number(side)]

@@ -52,7 +52,8 @@ def _follow_base(
     cls: SourceClass, init: Function, call: ast.Call, given: Parameters, stored: Parameters
 ) -> bool:
     later = next(
-        (cls.mro[n + 1 :] for n, base in enumerate(cls.mro) if base is init.scope.owner), ()
+        (cls.mro[n + 1 :] for n, base in enumerate(cls.mro) if base.own_method("__init__") is init),
+        (),
     )
     owner = chains.next_definition(later, "__init__")
     if (following := owner.own_method("__init__") if owner else None) is None:

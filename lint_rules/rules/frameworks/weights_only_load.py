@@ -62,8 +62,8 @@ def resume(model, path):
 
 A load that cannot be paired, or of whose saves one is harmless; one that reads only a key such as
 `"model"`, far from the save or from what is named as pretrained; a failure that a handler catches;
-a class that any file gives to `add_safe_globals` or `safe_globals`; and a value that a test such as
-`isinstance` has looked at on its way.
+a load behind a test of the version; a class that any file gives to `add_safe_globals` or
+`safe_globals`; and a value that a test such as `isinstance` has looked at on its way.
 
 The default is also left alone in a project that sets `TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD`, replaces
 `torch.load`, or keeps torch below 2.6 in `pyproject.toml`, `setup.py`, `setup.cfg`,
@@ -75,6 +75,7 @@ None. `weights_only=False` lets a file run any code, and only you can tell wheth
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -83,20 +84,22 @@ from lint_rules.dataflow import excuses
 from lint_rules.dataflow.files.checkpoints import Save, argument, calls_of, pair, saves_in
 from lint_rules.dataflow.files.flow import Flow
 from lint_rules.dataflow.files.objects import Held, Objects
+from lint_rules.dataflow.places import Place, tests_before
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.checkpoints import WEIGHTS_ONLY_SINCE
 from lint_rules.rules._at_calls import NO_TEST
 from lint_rules.rules.rule import LOADS_CHECKPOINT, Problem, Proof, SourceClass, Step, rule
 from lint_rules.rules.survival import within_project
-from lint_rules.semantic import conventions, usage
+from lint_rules.semantic import conventions, table, usage
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.semantic.search import Modules
 from lint_rules.semantic.symbols import Symbol, name_of
-from lint_rules.syntax.trees import walk
+from lint_rules.syntax.trees import last_name, walk
 
 _SWITCH = "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"
 _ALLOWING = ("add_safe_globals", "safe_globals")
+_OF_VERSION = re.compile(r"(?i)version|signature|(torch|pt)_?\D{0,16}\d")
 _MAX_HOPS_SHOWN = 6
 
 
@@ -133,8 +136,18 @@ def _loads(module: Module) -> Iterator[_Load]:
         choices = {one.node.value if type(one.node) is ast.Constant else False for one in sources}
         if False in choices or is_open or argument(site, 2, "pickle_module"):
             continue
-        if not excuses.is_handled(site.place, "UnpicklingError"):
+        is_for_old_torch = not choice and _may_be_for_old_torch(site.place)
+        if not is_for_old_torch and not excuses.is_handled(site.place, "UnpicklingError"):
             yield _Load(site, choices == {True})
+
+
+def _may_be_for_old_torch(place: Place) -> bool:
+    """Behind a test of the version, or where a call with `weights_only` has raised TypeError."""
+    tests = (node for test in tests_before(place) for node in walk(test))
+    if any(_OF_VERSION.search(last_name(node)) for node in tests):
+        return True
+    is_fallback = any(clause.keyword == "except" for clause in place.clauses)
+    return is_fallback and any(table.references(place.scope, "keyword", "weights_only"))
 
 
 def _is_test(module: Module) -> bool:
