@@ -21,7 +21,7 @@ _KINDS: dict[type, str] = {
     ast.JoinedStr: "str",
 }
 _MAKERS = {"builtins.dict": "dict", "collections.OrderedDict": "dict", "builtins.list": "list"}
-_MAKERS |= {"builtins.tuple": "tuple", "builtins.str": "str"}
+_MAKERS |= {"builtins.tuple": "tuple", "builtins.str": "str", "builtins.sorted": "list"}
 _DECLARED_KINDS = {"builtins.list": "list", "typing.List": "list", "builtins.str": "str"}
 _SUPPLY_MISSING_KEYS = {"collections.defaultdict", "collections.Counter"}
 _SUPPLY_MISSING_KEYS |= {"typing.DefaultDict", "typing.Counter"}
@@ -71,7 +71,10 @@ def _field_type(cls: Class, name: str) -> FieldType:
     stores = fields.stores(cls, name)
     makers = [maker for store in stores for maker in _makers(store.method, store.value)]
     declared = [maker for base in cls.lineage for maker in _declared(base, name)]
-    kinds = {maker.kind for maker in makers}
+    is_only_declared = (
+        not stores and fields.is_field(cls, name) and not _is_none(records.default_of(cls, name))
+    )
+    kinds = {maker.kind for maker in (declared if is_only_declared else makers)}
     symbols = {maker.symbol for maker in makers}
     known = [*makers, *declared]
     supplies = any(map(_supplies_missing_keys, known)) or any(map(_is_given_defaults, stores))
@@ -181,6 +184,8 @@ def _makers(method: Function, node: ast.expr | None, depth: int = 0) -> list[_Ma
                 local.symbol.value, ast.Call | ast.Dict | ast.List | ast.DictComp | ast.ListComp
             ):
                 return _makers(method, local.symbol.value, depth)
+        case ast.Call(ast.Attribute(attr="split" | "rsplit"), [ast.Constant(str()), *_]):
+            return [_Maker(None, "list")]
         case ast.Call(func=called):
             is_given = dotted_name(called).partition(".")[0] in method.parameters
             symbol = None if is_given else method.scope.resolve(called)
@@ -209,6 +214,8 @@ def _given_for(method: Function, parameter: str) -> list[_Maker]:
 
 def is_kept_apart(cls: Class, name: str) -> bool:
     """Whether it holds a child that the framework puts away, for only its `__getattr__` to find."""
+    if cls.any_base(SourceClass.keeps_private, name):
+        return True
     keeper = next((base for base in cls.mro if "keeps-children-apart" in base.model.traits), None)
     stores = fields.stores(cls, name) if keeper else []
     if keeper and not stores:

@@ -294,6 +294,8 @@ class SourceClass(Definition, Class):
         if not self.mentions(name):
             return None
         binding = self.body.own(unmangle(name, self.name)) or self.body.own(name)
+        if self.keeps_private(name):
+            return None
         if binding is not None and not self._is_field_declaration(binding.symbol):
             return Member(self, name, binding.symbol)
         is_item = self.derives_from("typing.NamedTuple") and self.declares(name)
@@ -337,6 +339,13 @@ class SourceClass(Definition, Class):
         if given is None:
             return bool(options.get("auto_attribs")) and self._is_annotated_field(symbol.name)
         return "attrs" in options or "default" not in given
+
+    def keeps_private(self, name: str) -> bool:
+        """Whether it declares a private attribute, which only pydantic's `__getattr__` finds."""
+        if name[:1] != "_" or is_dunder(name) or not self.derives_from("pydantic.main.BaseModel"):
+            return False
+        declared = self.declarations.get(name)
+        return declared is not None and "ClassVar" not in ast.unparse(declared.annotation)
 
     def _is_annotated_field(self, name: str) -> bool:
         """attrs goes by annotations unless a field has none, and takes defaults off the class."""

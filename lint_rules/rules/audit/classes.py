@@ -22,7 +22,9 @@ def copy_problems(cls: SourceClass) -> Iterator[tuple[str, Problem]]:
     """Its own that take a copy to show, each with its rule's code."""
     for rule in (rule for rule in RULES.values() if rule.default):
         found = problems(rule, cls)
-        yield from ((rule.code, one) for one in found if one.harm not in ("use", "cosmetic"))
+        yield from (
+            (rule.code, one) for one in found if one.harm not in ("use", "inspection", "cosmetic")
+        )
 
 
 def doubt_about(call: SinkCall, cls: SourceClass) -> str:

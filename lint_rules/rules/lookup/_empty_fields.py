@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.semantic import fields, records, usage
+from lint_rules.semantic import fields, records, table, usage
 from lint_rules.semantic.classes import SourceClass, builtin
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import is_made_alike
@@ -32,7 +32,7 @@ def failures(cls: SourceClass, hook: str) -> list[Failure]:
 
 
 def _is_slip(cls: SourceClass, failure: Failure, hook: str) -> bool:
-    is_in_hook = failure.phase == "lookup" and hook in failure.trace.hooks
+    is_in_hook = failure.phase != "use" and hook in failure.trace.hooks
     is_for_nothing = failure.is_a("IndexError") or (
         failure.is_a("TypeError") and "None" in failure.reason
     )
@@ -70,7 +70,8 @@ def _is_made(cls: SourceClass, hook: str, field: str) -> bool:
 def _is_filled_from_outside(cls: SourceClass, field: str) -> bool:
     """By a factory, say, which may be the only way to make one."""
     by_factory = any(store.method.is_handed_class for store in fields.stores(cls, field))
-    return by_factory or bool(usage.sets_on_others(cls.module, field))
+    setters = (scope for scope, _ in usage.sets_on_others(cls.module, field))
+    return by_factory or any(any(table.references(scope, "call", cls.name)) for scope in setters)
 
 
 def _emptiers(cls: SourceClass, field: str) -> Iterator[Function]:

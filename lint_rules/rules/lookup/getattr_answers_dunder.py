@@ -6,6 +6,9 @@ A `__getattr__` that returns `None`, `self`, a stored default, a made-up object 
 object's method for `__deepcopy__` or `__setstate__`, where that breaks a copy or a pickle. Where
 the target version is older than 3.11, it is asked for `__getstate__` too.
 
+Where a base class has the copy hooks, it finds a callable object that makes up a `__wrapped__`,
+which `inspect.signature` and `inspect.unwrap` then take for the real function.
+
 ## Why it fails
 
 `copy` and `pickle` look these hooks up on the object and call whatever they get. The call raises
@@ -55,7 +58,7 @@ lock, unless its file makes a shallow copy of it.
 
 Unsafe, since some code may rely on a made-up hook: the guard above. Other dunders, such as a
 forwarded `__name__`, are still returned. There is no fix for an object that `deepcopy` could then
-not copy.
+not copy, or for `__wrapped__`.
 """
 
 from collections.abc import Iterator
@@ -68,12 +71,15 @@ from lint_rules.symbolic.scenarios import (
     PICKLE,
     Invented,
     SingledOut,
+    ask,
     has_state,
     probe,
     rebuilding_routes,
     simulate,
 )
+from lint_rules.syntax.trees import is_dunder
 
+_WRAPPED = "__wrapped__"
 _WHY = {
     "__deepcopy__": "`copy.deepcopy` looks up `__deepcopy__`, calls it, and returns the result",
     "__getstate__": "before Python 3.11, copy and pickle ask `__getattr__` for `__getstate__`, "
@@ -100,6 +106,37 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                     return
                 yield _problem(cls, invented)
                 return
+    if _is_shielded_by_base(cls) and not any(map(is_dunder, deliberate)):
+        inventions = simulate(cls, BUILT, ask(_WRAPPED)).events(Invented)
+        yield from (_on_inspection(cls, invented) for invented in inventions[:1])
+
+
+def _is_shielded_by_base(cls: SourceClass) -> bool:
+    """Whether it is a callable whose hook is kept from copy and pickle by a base's hooks alone."""
+    if not cls.own("__getattr__") or not cls.find("__call__") or cls.find(_WRAPPED):
+        return False
+    return bool(cls.find("__deepcopy__")) and not cls.own("__deepcopy__")
+
+
+def _on_inspection(cls: SourceClass, invented: Invented) -> Problem:
+    name = name_parameter(cls, "__getattr__") or "name"
+    return Problem(
+        f"`__getattr__` returns a made-up value for `{_WRAPPED}`, which misleads `inspect`",
+        invented.trace.place(cls, "__getattr__"),
+        [
+            Step("`inspect` and `functools.wraps` ask a callable for special names such as this"),
+            *invented.trace.steps("which is taken for a function that it wraps"),
+        ],
+        advice=f'begin with `if {name}.startswith("__"): raise AttributeError({name})`',
+        subject="__getattr__",
+        cause=cls.find("__getattr__"),
+        proof=Proof(
+            "wraps_nothing",
+            check="assert getattr(original, $name, None) is None",
+            values={"name": _WRAPPED},
+        ),
+        shows_on="inspection",
+    )
 
 
 def _is_never_copied(cls: SourceClass) -> bool:

@@ -10,6 +10,7 @@ one if it is annotated, called or named like one), a field that `__setstate__` d
 a lookup that `__init__`, `__del__` or `__setstate__` makes too early.
 
 - The read may be in a generator or a `contextmanager`, as far as the hook runs it.
+- A private attribute of a pydantic model is like a torch submodule: only the base's hook finds it.
 - attrs takes defaults off the class, so they protect nothing. With slots, it adds a `__setstate__`.
 - A metaclass's hook may read an attribute that one of its classes lacks, or lacks while it is made.
 - A property that the hook reads may look up a computed name in a module, as `getattr(module, name)`
@@ -88,7 +89,7 @@ from lint_rules.rules.rule import (
     spelling,
 )
 from lint_rules.rules.triggers import triggers
-from lint_rules.semantic import fields, patches, usage
+from lint_rules.semantic import fields, patches, records, usage
 from lint_rules.semantic.hooks import STATE_HOOKS, is_made_alike
 from lint_rules.symbolic.scenarios import (
     BLANK,
@@ -148,6 +149,8 @@ def _on_any_instance(cls: SourceClass) -> Problem | None:
                 f"reads `self.{failure.repeated}`, which only the base's `__getattr__` can find"
             )
             why = "the base's `__setattr__` keeps a child module outside the instance dict"
+            if records.is_model(cls):
+                why = "pydantic keeps a private attribute outside the instance dict"
             advice = "try `super().__getattr__` first, and forward only if it fails"
             return _problem(cls, failure, message, why, advice)._replace(
                 fix=_guards.ask_base_first(cls)

@@ -1,5 +1,7 @@
 """The step that brings a class about, as an instance of its metaclass."""
 
+import ast
+
 from lint_rules.semantic import patches
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.symbolic.execution import ExecutionState
@@ -29,7 +31,9 @@ def _define(execution: ExecutionState, cls: SourceClass | None) -> None:
     namespace = Map()
     names = [*filter(cls.own, cls.member_names), *(cls.slots or ())] if cls else []
     for name in "__module__", "__qualname__", *names:
-        mappings.put(execution, namespace, Const(name), Unknown())
+        written = getattr(cls and cls.attribute(name), "value", None)
+        value = Const(written.value) if isinstance(written, ast.Constant) else Unknown()
+        mappings.put(execution, namespace, Const(name), value)
     if cls and cls.declarations:
         mappings.put(execution, namespace, Const("__annotations__"), Unknown(kind="dict"))
     bases = Seq("tuple", map(Ref, cls.bases if cls and cls.head.bases else ()))

@@ -8,7 +8,7 @@ from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes
-from lint_rules.symbolic.interpreter.objects.run import Compared, Returned, Run
+from lint_rules.symbolic.interpreter.objects.run import Compared, Question, Returned, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Arguments,
@@ -37,6 +37,7 @@ from lint_rules.symbolic.results import (
 )
 from lint_rules.symbolic.traces import CallTrace
 
+_WRAPPED = "__wrapped__"
 _PROBED = {
     "__getattr__": ["__deepcopy__"],
     "__getattribute__": ["__deepcopy__", "__class__", "__dict__"],
@@ -55,7 +56,12 @@ def ask(name: str) -> Action:
 
 
 def _ask(execution: ExecutionState, name: str) -> None:
-    attributes.get_or(execution, execution.instance, execution.ask(name), NONE)
+    asked = execution.ask(name)
+    if name == _WRAPPED:
+        execution.question = Question(name)  # which no data holds
+    answer = attributes.get_or(execution, execution.instance, asked, NONE)
+    if name == _WRAPPED and not is_none(answer):
+        execution.tell(*filter(None, [invention(execution, answer)]))
 
 
 def probe(hook: str, is_blank: bool = False) -> Action:

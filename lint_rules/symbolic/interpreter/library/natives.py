@@ -129,6 +129,8 @@ def _serve(run: Run, receiver: Value, given: Arguments) -> Value:
         is_absent = is_absent or held.origin is None or bool(is_gone)
     if is_absent:
         raise run.no_attribute("")
+    if isinstance(receiver, Instance) and records.is_private(receiver.cls, text_of(name) or ""):
+        return instances.field_value(run, receiver.cls, text_of(name) or "", None)
     return Unknown()
 
 

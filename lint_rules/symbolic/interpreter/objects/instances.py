@@ -57,7 +57,7 @@ class Fields(Origin):
             is_constant = isinstance(symbol, Assigned) and not isinstance(symbol.value, ast.Call)
             if is_constant or (member.function and not member.function.decorators):
                 return None
-        return _field_value(run, cls, key, self.home and self.home.child(key, True))
+        return field_value(run, cls, key, self.home and self.home.child(key, True))
 
     def settles(self, key: Value) -> bool:
         if (name := text_of(key)) is None:
@@ -69,7 +69,7 @@ class Fields(Origin):
         return [name for name in names if not fields.is_slot(self._cls, name)]
 
 
-def _field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
+def field_value(run: Run, cls: Class, name: str, home: Home | None) -> Value:
     stores = fields.stores(cls, name)
     value = Unknown(home=home)
     if len(stores) == 1 and stores[0].is_in_constructor and (node := stores[0].value):
