@@ -108,6 +108,10 @@ REGISTRY: dict[str, dict[str, Any]] = {
         "yields_to": ("LW407", "LW408", "LW409"),
     },
     "LW416": {"path": "pickling.deepcopy_ignores_memo", "when": ("__deepcopy__",)},
+    "LW417": {
+        "path": "pickling.shallow_copy_edited",
+        "words": ("shallow copy that may be edited",),
+    },
     "LW418": {"path": "pickling.pickled_from_main", "words": ("call of a sink",)},
     "LW501": {"path": "frameworks.module_own_child", "words": ("named_children", "_modules")},
     "LW502": {"path": "frameworks.estimator_breaks_clone", "when": ("scikit-learn estimator",)},

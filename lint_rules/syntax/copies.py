@@ -40,6 +40,7 @@ _COPIERS = (
 _BY_IMPORT = {"dataclasses": "replace", "attr": "evolve", "attrs": "evolve"}
 _STEP = re.compile(rf"{_GAP}(?:\.{_OPEN}(\w++)|([\[(])|([-+*/|&^%@<>]{{0,2}}(?<![^<>][<>])=(?!=)))")
 _DISPLAY = re.compile(rf"{_OPEN}[\[{{]")
+_WORD = re.compile(rf"{_OPEN}[\[{{a-zA-Z_]")
 _ANNOTATED = re.compile(rf"{_GAP}:[^\n=]*+(?:=|(?<=[(\\]))")
 _DEF = re.compile(r"def(?<!\wdef)[\s\\]++(\w++)")
 _PARAMETER = re.compile(r"[(,][\s\\]*+(\w++)")
@@ -166,19 +167,26 @@ class _Search:
                 return True  # the bracket may begin the next statement
             called, (attribute, bracket, operator), position = attribute, step.groups(), step.end()
             if operator:
-                return steps + bool(operator != "=" and _DISPLAY.match(text, position)) > 1
+                return steps > 1 or (steps == 1 and self._may_grow(step, value))
             if attribute:
                 if steps and attribute in EDITORS:
                     return True
                 if not (value.kind == "object" or attribute in GETTERS or attribute in VIEWS):
                     return False
-                steps += attribute not in VIEWS
+                steps += attribute not in VIEWS or value.kind == "object"
             elif bracket == "(" and called not in GETTERS and called not in VIEWS:
                 is_method = bool(called) and steps == 1 and not value.is_inside
                 return is_method and self._is_edited_by(called, value)
             else:
                 position, steps = past_bracket(text, position), steps + (bracket == "[")
         return self._passes_on(use, position, steps, value)
+
+    def _may_grow(self, assignment: re.Match[str], value: _Value) -> bool:
+        """Whether it is a `+=` or a `|=` that may change a list or a dict in place."""
+        if assignment[3] not in ("+=", "|="):
+            return False
+        is_named = value.kind == "object" or self._text[assignment.start() - 2] in "\"') "
+        return bool((_WORD if is_named else _DISPLAY).match(self._text, assignment.end()))
 
     def _passes_on(self, use: int, end: int, steps: int, value: _Value) -> bool:
         """Whether what the steps from a variable lead to is edited, under whatever name."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lint_rules.dataflow import conditions, containers, reaching
 from lint_rules.dataflow.places import guards, places_with
 from lint_rules.dataflow.shallow.makers import ANY, key_of
-from lint_rules.dataflow.shallow.originals import comes_from_outside
+from lint_rules.dataflow.shallow.originals import comes_from_outside, holds_list
 from lint_rules.dataflow.shallow.routes import (
     Key,
     Route,
@@ -112,11 +112,18 @@ def _edits(scope: Scope, calls: tuple[Call, ...]) -> Iterator[Edit]:
             if isinstance(node, ast.Subscript | ast.Attribute) and type(node.ctx) is not ast.Load:
                 yield from _by_store(node, Expression(node, place, calls))
         match place.part:
-            case ast.AugAssign(target, ast.Add() | ast.BitOr(), value) if isinstance(
-                value, _DISPLAYS
-            ):
+            case ast.AugAssign(target, ast.Add() | ast.BitOr(), value):
                 read = Expression(target, place, calls)
-                yield from (Edit(read, target, route) for route in routes_to(read))
+                is_item = not isinstance(target, ast.Name) or isinstance(value, _DISPLAYS)
+                routes = (one for one in routes_to(read) if is_item and _grows_in_place(one, value))
+                yield from (Edit(read, target, route) for route in routes)
+
+
+def _grows_in_place(route: Route, added: ast.expr) -> bool:
+    """Whether `+=` changes the part, and does not make a new number or string."""
+    is_named = len(route.keys) == 1 and isinstance(route.keys[0].name, str)
+    is_plain = isinstance(added, ast.Name | ast.Attribute | ast.Call)
+    return isinstance(added, _DISPLAYS) or (is_named and is_plain and holds_list(route))
 
 
 def _by_store(target: ast.Subscript | ast.Attribute, at: Expression) -> Iterator[Edit]:
@@ -126,11 +133,13 @@ def _by_store(target: ast.Subscript | ast.Attribute, at: Expression) -> Iterator
     for route in routes_to(at.at(target.value)):
         if key.is_field and not route.keys and not _is_plain_field(route, str(key.name)):
             yield Edit(at, target.value, route, (Key(ANY),))
-        elif isinstance(statement, ast.AugAssign) and isinstance(statement.value, _DISPLAYS):
+        elif isinstance(statement, ast.AugAssign) and _grows_in_place(
+            route.to(key), statement.value
+        ):
             continue  # which changes the item itself
         else:
             kept = routes_to(at.at(value)) if value else ()
-            is_put_back = any(one.keys == (*route.keys, key) for one in kept)
+            is_put_back = any(one.names == (*route.names, key.name) for one in kept)
             is_sure = not is_put_back and (not key.is_field or route.copy.has_fields)
             yield Edit(at, target.value, route, () if is_put_back else (key,), is_sure, bool(value))
     if last_name(target.value) == "__dict__":

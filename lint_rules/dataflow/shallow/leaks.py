@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow import reaching
-from lint_rules.dataflow.places import Place, guards, places_with
+from lint_rules.dataflow.places import Place, guards, guards_within, places_with, variables_in
 from lint_rules.dataflow.shallow.edits import Edit, edits_in, is_still_shared
-from lint_rules.dataflow.shallow.makers import ANY
+from lint_rules.dataflow.shallow.makers import ANY, key_of
 from lint_rules.dataflow.shallow.originals import Owner, container_type, is_shallow, owners_of
 from lint_rules.dataflow.shallow.routes import Key, routes_to, step_of
 from lint_rules.dataflow.sources import Expression
@@ -32,7 +32,7 @@ class Leak(NamedTuple):
         is_path = isinstance(original, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
         steps = (
             f".{name}" if is_field else "[...]" if name is ANY else f"[{name!r}]"
-            for name, is_field in self.edit.route.keys
+            for name, is_field, _ in self.edit.route.keys
         )
         return (whole if is_path else f"({whole})") + "".join(steps)
 
@@ -62,7 +62,10 @@ def _leak(edit: Edit, scope: Scope) -> Leak | None:
     route, copy = edit.route, edit.route.copy
     if not (edit.is_sure and route.keys) or _is_another_affair(edit, scope):
         return None
-    if not is_shallow(route) or not is_still_shared(edit, _edits_around(edit, scope)):
+    if not is_shallow(route, edit.replaces) or _hangs_on_a_test(edit):
+        return None
+    others = _edits_around(edit, scope)
+    if not is_still_shared(edit, others) or _is_undone(edit, others):
         return None
     owners = list(owners_of(copy.original))
     if _is_in_test(scope) or copy.site.place.scope.owner is None:
@@ -86,6 +89,37 @@ def _is_another_affair(edit: Edit, scope: Scope) -> bool:
         scope.owner is not None and scope.owner.name in hooks.STATE_HOOKS
     )
     return bool(is_inside) or is_state
+
+
+def _hangs_on_a_test(edit: Edit) -> bool:
+    """Whether a test may see to it that the edit never meets the copy, or the original's part."""
+    made, site = edit.route.copy.site, edit.sites[0]
+    around = {test.node for test in guards(made.place)}
+    chosen = [test.node for test in guards_within(made.place, made.node)]
+    chosen += around.difference(test.node for test in guards(site.place))
+    later = [test.node for test in guards(site.place) if test.node not in around]
+    flags = {name for test in chosen for name in variables_in(test)}
+    flags -= {last_name(edit.route.copy.original.node)}
+    if any(flags & variables_in(test) for test in later):
+        return True
+    key = edit.route.keys[0]
+    return key.may_lack and key.name in _keys_sought_in(edit.route.copy.original)
+
+
+def _keys_sought_in(original: Expression) -> Iterator[object]:
+    for place in places_with(original.place.scope, "in"):
+        for node in walk(place.part):
+            match node:
+                case ast.Compare(key, [ast.In() | ast.NotIn()], [whole]):
+                    is_named = ast.dump(whole) == ast.dump(original.node)
+                    if is_named and not routes_to(Expression(whole, place)):
+                        yield key_of(key)
+
+
+def _is_undone(edit: Edit, others: list[Edit]) -> bool:
+    """In a `finally` clause."""
+    same = (other for other in others if other.route.names == edit.route.names)
+    return any(clause.keyword == "finally" for other in same for clause in other.at.place.clauses)
 
 
 def _edits_around(edit: Edit, scope: Scope) -> list[Edit]:
@@ -140,6 +174,8 @@ def _is_handed_on(edit: Edit) -> bool:
 def _is_written_back(edit: Edit, owner: Owner) -> bool:
     """As in `self.options = options`, after which the old one is gone."""
     spelled = {ast.unparse(edit.route.copy.original.node), ast.unparse(owner.value.node)}
+    if (key := edit.route.keys[0]).is_field:  # the original gets another in its place
+        spelled.add(f"{ast.unparse(edit.route.copy.original.node)}.{key.name}")
     place = edit.route.copy.original.place
     stores = (
         node

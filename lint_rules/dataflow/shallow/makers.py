@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.syntax.trees import dotted_name, last_name
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 ANY = ...  # a key that is computed
 Kind = Literal["dict", "list", "method", "slice", "copy", "record"]
@@ -44,6 +44,8 @@ def copies_made_by(site: Expression) -> list[Copy]:
             return [Copy(site, site.at(original), "method")]
         case ast.Call(ast.Attribute(original, "model_copy"), [], []):
             return [Copy(site, site.at(original), "record")]
+        case ast.Call(ast.Attribute(original, "model_copy"), [], [ast.keyword("update", given)]):
+            return [Copy(site, site.at(original), "record", merged=(given,))]
         case ast.Call(called, [original], keywords) if kind := _kind(site.at(called)):
             return _with_keywords(Copy(site, site.at(original), kind), keywords)
         case ast.Call(called, [], [ast.keyword(None, original), *keywords]):
@@ -64,9 +66,10 @@ def copies_made_by(site: Expression) -> list[Copy]:
         case ast.DictComp(
             ast.Name(key),
             ast.Name(value),
-            [ast.comprehension(ast.Tuple(pair), ast.Call(ast.Attribute(original, "items")))],
+            [ast.comprehension(ast.Tuple(pair), ast.Call(ast.Attribute(original, "items")), tests)],
         ) if [key, value] == list(map(dotted_name, pair)):
-            return [Copy(site, site.at(original), "dict")]
+            named = (node for test in tests for node in walk(test) if type(node) is ast.Constant)
+            return [Copy(site, site.at(original), "dict", tuple(map(key_of, named)))]
     return []
 
 

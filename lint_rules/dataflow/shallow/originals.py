@@ -23,7 +23,7 @@ from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.semantic.symbols import name_of
-from lint_rules.syntax.trees import dotted_name, last_name, walk
+from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 _MAX_HOPS = 6  # variables between an original and its owner
 _TYPES = {"dict": "dict", "ordereddict": "dict", "defaultdict": "dict", "list": "list"}
@@ -80,7 +80,17 @@ def _on_entry(name: str, use: Expression, hops: int) -> Iterator[Owner]:
         is_self = function.scope.is_class and usage.is_receiver(use.node, function.body)
         is_self &= function.is_handed_instance
         is_class = function.is_handed_class and name == function.parameters[0]
-        yield Owner("field" if is_self or is_class else "argument", use)
+        if is_self or is_class:
+            yield Owner("field", use)
+        elif not _is_always_new(function, name):
+            yield Owner("argument", use)
+
+
+def _is_always_new(function: Function, name: str) -> bool:
+    """Whether the function is private, and each call of it spells the argument out."""
+    is_private = function.is_local or (function.name[0] == "_" and not is_dunder(function.name))
+    given = list(_arguments_for(function, name)) if is_private else []
+    return bool(given) and all(isinstance(value.node, ast.Dict | ast.List) for value in given)
 
 
 def _is_constant(value: Expression) -> bool:
@@ -95,8 +105,8 @@ def _is_constant(value: Expression) -> bool:
     return isinstance(symbol, Assigned) and (symbol.scope.owner is None or symbol.scope.is_class)
 
 
-def is_shallow(route: Route) -> bool:
-    """Whether the copy is known to share what the route leads to."""
+def is_shallow(route: Route, changed: tuple[Key, ...]) -> bool:
+    """Whether the copy is known to share what the route leads to, in which keys are `changed`."""
     copy, first = route.copy, route.keys[0]
     if copy.has_fields and first.is_field:
         return _shares_field(route, str(first.name))
@@ -105,10 +115,21 @@ def is_shallow(route: Route) -> bool:
     kind = container_type(copy.original)
     if copy.kind in ("method", "copy") and not kind:
         is_plain = copy.kind == "copy" or _is_used_as_dict(route)
-        return is_plain and isinstance(first.name, str) and not class_of(copy.original)
+        is_keyed = any(isinstance(key.name, str) for key in (first, *changed))
+        return is_plain and is_keyed and not class_of(copy.original)
     is_known = kind == "list" if copy.kind in ("list", "slice") else kind or copy.kind == "dict"
     is_pairs = copy.kind == "dict" and kind == "list"
     return bool(is_known) and not is_pairs and _may_hold_container(copy.original, route.keys)
+
+
+def holds_list(route: Route) -> bool:
+    """Whether the original is known to have a list under the first key."""
+    original, key = route.copy.original, route.keys[0]
+    if key.is_field:
+        cls = class_of(original)
+        return cls is not None and _field_type(cls, str(key.name)) == "list"
+    entries = containers.entries(Tracer().sole(original).node, whole=False) or {}
+    return isinstance(entries.get(key.name), ast.List | ast.ListComp)
 
 
 def _shares_field(route: Route, name: str) -> bool:
@@ -133,10 +154,23 @@ def container_type(value: Expression) -> str:
         kinds = {_field_type(cls, value.place.scope.mangle(value.node.attr))} if cls else kinds
     if isinstance(value.node, ast.Name) and "" in kinds:
         binds = reaching.reaching(value.node.id, value.place)
-        parts = (bound.place.part if bound.place else None for bound in binds)
-        annotations = (getattr(part, "annotation", None) for part in parts)
-        kinds = {_annotated(annotation, value.place.scope) for annotation in annotations}
+        kinds = {_declared_type(value.node.id, bound, value.place.scope) for bound in binds}
     return kinds.pop() if len(kinds) == 1 else ""
+
+
+def _declared_type(name: str, bound: reaching.Bind, scope: Scope) -> str:
+    """The tracer gives up on a variable that is edited, though its type stays."""
+    function = scope.owner
+    if (
+        bound is reaching.ON_ENTRY
+        and isinstance(function, Function)
+        and name in function.parameters
+    ):
+        return _parameter_type(function, name)
+    if bound.place is None or bound.value is None or bound.how != "=":
+        return ""
+    annotated = _annotated(getattr(bound.place.part, "annotation", None), scope)
+    return annotated or _type_of(ValueSource(Expression(bound.value, bound.place)))
 
 
 def _type_of(source: ValueSource) -> str:

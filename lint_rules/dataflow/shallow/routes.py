@@ -26,6 +26,7 @@ MAX_STEPS = 200  # expressions that are followed for one
 class Key(NamedTuple):
     name: object
     is_field: bool = False
+    may_lack: bool = False  # a default stands in for an item that is missing
 
     def may_be(self, other: "Key") -> bool:
         return ANY in (self.name, other.name) or self.name == other.name
@@ -35,6 +36,10 @@ class Route(NamedTuple):
     copy: Copy
     keys: tuple[Key, ...] = ()  # none for the copy itself
     is_looped: bool = False  # a loop goes over the items
+
+    @property
+    def names(self) -> tuple[object, ...]:
+        return tuple(key.name for key in self.keys)
 
     def to(self, key: Key) -> "Route":
         return self._replace(keys=(*self.keys, key))
@@ -58,8 +63,8 @@ def step_of(node: ast.expr, scope: Scope) -> tuple[ast.expr, Key] | None:
     match node:
         case ast.Subscript(holder, key) if not isinstance(key, ast.Slice):
             return holder, Key(key_of(key))
-        case ast.Call(ast.Attribute(holder, method), [key, *_]) if method in GETTERS:
-            return holder, Key(key_of(key))
+        case ast.Call(ast.Attribute(holder, method), [key, *default]) if method in GETTERS:
+            return holder, Key(key_of(key), may_lack=bool(default))
         case ast.Attribute(holder, name):
             return holder, Key(scope.mangle(name), is_field=True)
     return None
