@@ -35,8 +35,8 @@ def takes(cls: Class, count: int) -> bool:
 
 def positional_counts(signature: ast.arguments) -> tuple[int, int]:
     """The fewest and the most positional arguments for a method's named parameters."""
-    most = len(signature.posonlyargs) + len(signature.args) - 1
-    return most - len(signature.defaults), most
+    most = max(len(signature.posonlyargs) + len(signature.args) - 1, 0)
+    return max(most - len(signature.defaults), 0), most
 
 
 def generated_signature(cls: SourceClass) -> ast.arguments | None:
