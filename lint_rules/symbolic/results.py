@@ -234,7 +234,7 @@ class Remade(NamedTuple):
     """How the copy of an instance that was not constructed has come by its fields."""
 
     by_call: bool  # of the class
-    from_dict: bool  # the original's, as a whole
+    is_doubtful: bool  # a field has moved, or is left to a default of the class
 
 
 class NoCopy(NamedTuple):

@@ -29,7 +29,7 @@ from lint_rules.symbolic.scenarios import (
 )
 from lint_rules.symbolic.traces import CallTrace
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, last_name
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 Difference = TypeVar("Difference", Reset, Swapped)
 _BRANCHES = ast.If, ast.IfExp, ast.BoolOp, ast.comprehension, ast.Match, ast.Try, ast.While
@@ -42,13 +42,23 @@ def misplaced(route: Route) -> Problem | None:
 def _may_mix_fields(route: Route) -> bool:
     """Most classes cannot, which shows without running a constructor."""
     cls, owners = route.cls, [hook.owner for hook in route.hooks]
-    if cls in owners:
-        remade = _remade(cls, route.copier)
-        is_untold = not remade and any(map(cls.own, patches.REDUCERS)) and not route.copier
-        if is_untold or not all(made.from_dict for made in remade):
-            return True
+    if cls in owners and _is_suspect(route):
+        return True
     is_built_anew = cls in owners or len(cls.bases) > 1 or cls.generates_init or cls.own("__init__")
     return bool(is_built_anew) and any(_calls_class(owner, route.copier) for owner in owners)
+
+
+def _is_suspect(route: Route) -> bool:
+    """Whether its own hooks may, without calling the class."""
+    cls = route.cls
+    if any(made.is_doubtful for made in _remade(cls, route.copier)):
+        return True
+    if route.copier:
+        return False
+    restorer = cls.own_method("__setstate__")
+    has_arguments = cls.derives_from("builtins.BaseException") or cls.own("__new__")
+    is_told_how = has_arguments and any(map(cls.own, REBUILDERS))
+    return bool(is_told_how or (restorer and any(map(_falls_back, fields.stored_by(restorer)))))
 
 
 @memoised
@@ -221,17 +231,21 @@ def _tie_problem(route: Route, tie: Tied, why: str) -> Problem:
 
 def _keeps_function(cls: SourceClass) -> bool:
     """Whether a constructor may store a method of the instance, or a closure."""
-    inits = filter(None, (base.own_method("__init__") for base in cls.lineage))
-    for init in inits:
-        called = {node.func for node in init.nodes if isinstance(node, ast.Call)}
-        used = (
-            node for node in init.nodes if isinstance(node, ast.Attribute) and node not in called
-        )
-        if any(getattr(cls.find(node.attr), "function", None) for node in used):
-            return True
-        if any(isinstance(node, ast.Lambda | ast.FunctionDef) for node in init.nodes):
-            return True
+    for init in filter(None, (base.own_method("__init__") for base in cls.lineage)):
+        local = {node.name for node in init.nodes if isinstance(node, ast.FunctionDef)}
+        for value in filter(None, (store.value for store in fields.stored_by(init))):
+            called = {node.func for node in walk(value) if isinstance(node, ast.Call)}
+            kept = (node for node in walk(value) if node not in called)
+            if any(_is_function(cls, init, node) or dotted_name(node) in local for node in kept):
+                return True
     return False
+
+
+def _is_function(cls: SourceClass, init: Function, node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute) and usage.is_receiver(node.value, init.body):
+        member = cls.find(init.scope.mangle(node.attr))
+        return bool(member and member.function and not member.function.decorator_names)
+    return isinstance(node, ast.Lambda)
 
 
 def _place(route: Route, trace: CallTrace) -> Span:

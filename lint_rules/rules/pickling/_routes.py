@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from lint_rules.finding import Span
 from lint_rules.models.rebuilders import REPLAYING
-from lint_rules.rules.rule import Proof, SourceClass
+from lint_rules.rules.rule import COPIED, Proof, SourceClass
+from lint_rules.rules.triggers import triggers
 from lint_rules.semantic.classes import Member
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import REBUILDERS
 from lint_rules.symbolic.scenarios import BUILT, Kept, always, compare, mark, rebuilding_routes
+from lint_rules.syntax.memo import memoised
 
 NO_TEST = Proof("", skips="only arguments that the class accepts would show it")
 PICKLERS = "pickle", "cloudpickle", "dill", "multiprocessing", "spawn"
@@ -23,8 +25,7 @@ class Route(NamedTuple):
     @property
     def hooks(self) -> list[Member]:
         """Those in source, and those of a base that calls the constructor again."""
-        found = filter(None, map(self.cls.find, [self.copier] if self.copier else _PICKLE_HOOKS))
-        return [hook for hook in found if hook.function or hook.owner.qualified_name in REPLAYING]
+        return _hooks(self.cls, self.copier)
 
     @property
     def functions(self) -> list[Function]:
@@ -50,9 +51,16 @@ class Route(NamedTuple):
         return f"a{'' if copied else 'n'} {copied}unpickled `{self.cls.name}`"
 
 
+@memoised
+def _hooks(cls: SourceClass, copier: str) -> list[Member]:
+    found = filter(None, map(cls.find, [copier] if copier else _PICKLE_HOOKS))
+    return [hook for hook in found if hook.function or hook.owner.qualified_name in REPLAYING]
+
+
 def routes(cls: SourceClass) -> list[Route]:
     """Those in which it has a say."""
-    return [route for copier in ("", *COPIERS) if (route := Route(cls, copier)).hooks]
+    copiers = ("", *COPIERS) if COPIED in triggers(cls) else ()
+    return [Route(cls, copier) for copier in copiers if _hooks(cls, copier)]
 
 
 def is_pickled_as_it_is(cls: SourceClass, field: str) -> bool:

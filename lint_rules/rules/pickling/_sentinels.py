@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from lint_rules.finding import Span
 from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, PICKLERS, Route, is_pickled_as_it_is
-from lint_rules.rules.rule import PICKLED, Problem, SourceClass, Step, spelling
-from lint_rules.rules.triggers import triggers
-from lint_rules.semantic import fields, patches, table, usage
+from lint_rules.rules.rule import IDENTITY, PICKLED, Problem, SourceClass, Step, spelling
+from lint_rules.rules.triggers import own_hooks, triggers
+from lint_rules.semantic import conventions, fields, patches, table, usage
 from lint_rules.semantic.classes import Class, class_named
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.publicity import is_public
-from lint_rules.semantic.scope import Assigned, Scope
+from lint_rules.semantic.scope import Assigned, Module, Scope
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
 
@@ -75,7 +76,7 @@ def _returns_self(method: Function) -> bool:
 def _of_holder(cls: SourceClass) -> Iterator[Problem]:
     """A field starts out with the sentinel, and the class's methods look for it there."""
     told: set[Assigned] = set()
-    for field, (sentinel, kind) in _held(cls):
+    for field, (sentinel, kind) in _held(cls) if _may_hold_one(cls) else ():
         hooks = (node for hook in Route(cls).functions for node in hook.nodes)
         is_handled = any(map(kind.find_source, COPIERS)) or sentinel.name in map(last_name, hooks)
         tests = () if is_handled or sentinel in told else _tests_of(cls, field, sentinel)
@@ -97,6 +98,25 @@ def _of_holder(cls: SourceClass) -> Iterator[Problem]:
                 cause=sentinel,
                 shows_under=[by for by in Route(cls).transports if by != "copy"],
             )
+
+
+def _may_hold_one(cls: SourceClass) -> bool:
+    """Without hooks of its own, only one that its file shows to be a sentinel counts."""
+    if not own_hooks(cls).isdisjoint(PICKLE_HOOKS):
+        return True
+    return IDENTITY in triggers(cls) and any(map(cls.block.mentions, _likely_names(cls.module)))
+
+
+@memoised
+def _likely_names(module: Module) -> set[str]:
+    """Those that are named as sentinels are, or are assigned an instance of a class that is."""
+    kinds = ["object", *filter(conventions.may_name_sentinel, module.source.entry.classes)]
+    names = set(filter(conventions.may_name_sentinel, module.source.entry.bindings))
+    for kind in {*kinds, *names}:
+        for scope, part in table.parts_with(module.scope, kind, usage.CALLED):
+            if scope.owner is None or scope.is_class:
+                names.update(last_name(node) for node in walk(part) if _is_target(node))
+    return names
 
 
 def _may_travel(cls: SourceClass) -> bool:

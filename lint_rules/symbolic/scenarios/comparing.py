@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
 from lint_rules.semantic.classes import UnknownClass
-from lint_rules.semantic.fields import CONSTRUCTORS
+from lint_rules.semantic.fields import CONSTRUCTORS, constructed_fields
 from lint_rules.semantic.patches import REDUCERS
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes, instances
@@ -121,13 +121,17 @@ class _Comparison:
         if not isinstance(copy, Instance) or copy is self._execution.instance:
             return
         if copy.cls is self._execution.cls:
-            is_whole = copy.fields.origin is self._execution.instance.fields.origin
             is_called = copy.arguments is not None and "__class__" not in copy.set_at
-            yield Remade(is_called, is_whole)
+            yield Remade(is_called, self._is_doubtful(copy))
             yield from self._of_fields(copy)
             yield from self._of_arguments()
         elif not isinstance(copy.cls, UnknownClass):
             yield OtherClass(copy.cls)
+
+    def _is_doubtful(self, copy: Instance) -> bool:
+        absent = (name for name in constructed_fields(copy.cls) if name not in self._after)
+        has_default = copy.fields.origin is None and any(map(copy.cls.find, absent))
+        return has_default or any(map(self._came_from, self._after))
 
     def _of_fields(self, copy: Instance) -> Iterator[Event]:
         blurred = [entry.target for entry in self._execution.entries(Blurred)]
@@ -166,7 +170,7 @@ class _Comparison:
 
     def _came_from(self, field: str) -> str:
         value = _source(self._after.get(field))
-        if value in (None, NONE, TRUE, FALSE) or value is _source(self._before[field]):
+        if value in (None, NONE, TRUE, FALSE) or value is _source(self._before.get(field)):
             return ""
         return next((name for name, held in self._before.items() if held is value), "")
 
