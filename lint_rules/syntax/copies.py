@@ -26,6 +26,7 @@ _GAP = r"(?:[\s)\\]|#.*)*+"
 _OPEN = r"(?:[\s(\\]|#.*)*+"
 _ALIAS = r"[\s\\]++as[\s\\]++(?P<alias>\w+)"
 _NAME = rf"{_OPEN}\w++(?:{_GAP}\.{_OPEN}\w++)*+"
+_TYPE = r"(?:\w++\.)*+(?:[A-Z][a-z]|(?:str|int|float|bool|bytes|list|tuple|ndarray)\b)"
 _FUNCTION = rf"(?:{_GAP}\({_OPEN}(?P<object>\w)|{_ALIAS})"
 # Each begins with a fixed character, which makes it quick.
 _COPIERS = (
@@ -35,7 +36,7 @@ _COPIERS = (
     rf"list(?<!\wlist)(?P<list>{_GAP}\({_NAME}(?![(,]))",
     rf"\{{{_OPEN}(?:\*\*|\w++{_GAP}:{_OPEN}\w++{_GAP}for\b)",
     rf"\[(?:[\s\\]|#.*)*+(?P<list>:{_GAP}\](?! =)|\*{_NAME}(?![(,]))",
-    rf"\|{_OPEN}(?!None\b)(?:\{{|[\w.]++(?![ \t]*+[=,:\]\[]| \| None))",
+    rf"\|{_OPEN}(?:\{{|(?!{_TYPE})[\w.]++(?![ \t]*+[=,:\]\[]| \| None))",
 )
 _BY_IMPORT = {"dataclasses": "replace", "attr": "evolve", "attrs": "evolve"}
 _STEP = re.compile(rf"{_GAP}(?:\.{_OPEN}(\w++)|([\[(])|([-+*/|&^%@<>]{{0,2}}(?<![^<>][<>])=(?!=)))")
@@ -43,6 +44,9 @@ _DISPLAY = re.compile(rf"{_OPEN}[\[{{]")
 _WORD = re.compile(rf"{_OPEN}[\[{{a-zA-Z_]")
 _ANNOTATED = re.compile(rf"{_GAP}:[^\n=]*+(?:=|(?<=[(\\]))")
 _DEF = re.compile(r"def(?<!\wdef)[\s\\]++(\w++)")
+_TEST = re.compile(r"test(?![a-z])")
+_CAPITALS = re.compile(r"\b[A-Z_][A-Z\d_]++\b")
+_PLAIN_LINE = re.compile(r"[^\n{\\#]*+(?<=[)\]])\n")
 _PARAMETER = re.compile(r"[(,][\s\\]*+(\w++)")
 
 # These are for a lead, from its end: what stands before a value that is given to something.
@@ -90,7 +94,10 @@ def _rows(entry: Entry, text: str) -> set[int]:
         code = mask_long_strings(text)
     except OutlineError:  # it is no Python
         return set()
-    offsets = _Search(entry, code).offsets([hit for hit in hits if code[hit.start()] != "_"])
+    try:
+        offsets = _Search(entry, code).offsets([hit for hit in hits if code[hit.start()] != "_"])
+    except RecursionError:  # a very long chain of variables
+        return set(range(1, text.count("\n") + 2))
     return {text.count("\n", 0, offset) + 1 for offset in offsets}
 
 
@@ -118,6 +125,8 @@ class _Search:
         if kind == "alias":
             _add(self._makers, hit["alias"], _OBJECT)
             return False
+        if self._copies_variable_of_test(offset):
+            return False
         lead = self._lead(offset)
         owner = _OWNER.search(lead) if kind in ("fields", "object") else None
         if kind == "fields":  # new.__dict__.update(...)
@@ -141,7 +150,9 @@ class _Search:
         is_whole = not (value.is_inside or value.helper)
         if given[0].startswith("return"):
             if is_whole and not value.is_returned and value.kind != "list":
-                _add(self._makers, self._function_before(offset), value._replace(is_returned=True))
+                function = self._function_before(offset)
+                name = function[1] if function else "def"
+                _add(self._makers, name, value._replace(is_returned=True))
             return False
         answers = []
         for dot, name in _TARGET.findall(lead):
@@ -244,11 +255,24 @@ class _Search:
         following = (found.start() for found in _DEF.finditer(self._text, start))
         return next(filter(self._begins_line, following), len(self._text))
 
-    def _function_before(self, offset: int) -> str:
+    def _function_before(self, offset: int) -> re.Match[str] | None:
         while (offset := self._text.rfind("def", 0, offset)) >= 0:
             if (found := _DEF.match(self._text, offset)) and self._begins_line(offset):
-                return found[1]
-        return "def"
+                return found
+        return None
+
+    def _copies_variable_of_test(self, offset: int) -> bool:
+        """Whether it surely stands in a test, and in a plain line with no name in capitals."""
+        text, function = self._text, self._function_before(offset)
+        if function is None or not _TEST.match(function[1]):
+            return False
+        line = _PLAIN_LINE.match(text, text.rfind("\n", 0, offset) + 1)
+        margin = function.start() - text.rfind("\n", 0, function.start()) - 1
+        outside = re.compile(rf"\n[ \t]{{,{margin}}}+[^\s#)]")
+        is_whole = (
+            line and line[0].count("(") == line[0].count(")") and not _CAPITALS.search(line[0])
+        )
+        return bool(is_whole) and not outside.search(text, function.end(), offset)
 
     def _begins_line(self, offset: int) -> bool:
         return self._text[self._text.rfind("\n", 0, offset) + 1 : offset].strip() in ("", "async")

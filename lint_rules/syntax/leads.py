@@ -6,6 +6,7 @@ from lint_rules.syntax.lexing import COMMENT, STRING
 
 GROUP = "~"  # stands in a lead for a pair of brackets and what they hold
 _MAX_LINES = 60
+_MAX_CHARACTERS = 1_000
 _NOISE = re.compile(f"{COMMENT}|{STRING}")
 _BRACKET = re.compile(rf"[()\[\]{{}}]|{COMMENT}|{STRING}")
 _NEEDLESS = re.compile(r"\((?:(?<![\w~]\()([\w. ~]*+)\)|([\w. ~]*+)\)(?= *+\())")
@@ -25,6 +26,8 @@ def lead_of(text: str, offset: int) -> str:
     It begins with a space if it is indented. In a list with an item a line, it is only that item's.
     """
     start = text.rfind("\n", 0, offset) + 1
+    if offset - start > _MAX_CHARACTERS:
+        raise LongStatement
     lead = without_strings(text[start:offset])
     for _ in range(_MAX_LINES):
         end, start = start - 1, text.rfind("\n", 0, max(start - 1, 0)) + 1

@@ -60,12 +60,10 @@ def is_still_shared(edit: Edit, others: list[Edit]) -> bool:
     if any(key.may_be(keys[0]) for key in (*map(Key, copy.replaced), *merged)):
         return False
     for other in others:
-        if other.route.copy.identity == copy.identity and _may_precede(other, edit):
-            paths = [(*other.route.keys, last) for last in other.replaces]
-            is_on_the_way = any(
-                len(path) <= len(keys) and all(map(Key.may_be, path, keys)) for path in paths
-            )
-            if is_on_the_way and not _only_fills_a_gap(other, edit):
+        paths = ((*other.route.keys, last) for last in other.replaces)
+        if any(len(path) <= len(keys) and all(map(Key.may_be, path, keys)) for path in paths):
+            is_earlier = other.route.copy.identity == copy.identity and _may_precede(other, edit)
+            if is_earlier and not _only_fills_a_gap(other, edit):
                 return False
     return True
 

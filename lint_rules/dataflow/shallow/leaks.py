@@ -16,6 +16,7 @@ from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.copies import rows_to_check
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
+MAX_EDITS = 100  # of one scope, each of which is compared with all the others
 _LOOPS = ("for", "while")
 
 
@@ -40,9 +41,10 @@ class Leak(NamedTuple):
 def leaks_in(module: Module) -> Iterator[Leak]:
     rows = sorted(rows_to_check(module.source)) if module.takes_shortcuts else None
     for scope in _scopes(module.scope, rows):
-        for edit in edits_in(scope):
-            if leak := _leak(edit, scope):
-                yield leak
+        inner = [edit for edit in edits_in(scope) if edit.is_sure and edit.route.keys]
+        if len(inner) > MAX_EDITS:
+            module.note_stop(f"a scope has more than {MAX_EDITS} edits inside shallow copies")
+        yield from filter(None, (_leak(edit, scope) for edit in inner[:MAX_EDITS]))
 
 
 def _scopes(scope: Scope, rows: list[int] | None) -> Iterator[Scope]:
@@ -60,12 +62,14 @@ def _scopes(scope: Scope, rows: list[int] | None) -> Iterator[Scope]:
 
 def _leak(edit: Edit, scope: Scope) -> Leak | None:
     route, copy = edit.route, edit.route.copy
-    if not (edit.is_sure and route.keys) or _is_another_affair(edit, scope):
+    if _is_another_affair(edit, scope):
         return None
     if not is_shallow(route, edit.replaces) or _hangs_on_a_test(edit):
         return None
     others = _edits_around(edit, scope)
     if not is_still_shared(edit, others) or _is_undone(edit, others):
+        return None
+    if _is_in_test(copy.site.place.scope) and not _names_constant(copy.original.node):
         return None
     owners = list(owners_of(copy.original))
     if _is_in_test(scope) or copy.site.place.scope.owner is None:
@@ -135,6 +139,12 @@ def _edits_around(edit: Edit, scope: Scope) -> list[Edit]:
 def _is_in_test(scope: Scope) -> bool:
     owner = scope.owner
     return owner is not None and (conventions.is_test(owner.name) or _is_in_test(owner.scope))
+
+
+def _names_constant(node: ast.expr) -> bool:
+    return any(
+        name[1:] and name.isascii() and name.isupper() for name in map(last_name, walk(node))
+    )
 
 
 def _is_meant(edit: Edit, owner: Owner) -> bool:

@@ -57,7 +57,7 @@ def copies_made_by(site: Expression) -> list[Copy]:
             return [Copy(site, site.at(original), "list")]
         case ast.Dict([None, *_] as keys, values):
             return _layers(site, keys, values)
-        case ast.BinOp(left, ast.BitOr(), right):
+        case ast.BinOp(left, ast.BitOr(), right) if not _may_be_type(right):
             copies = _layers(site, [None, None], [left, right])
             return [
                 copy._replace(kind="dict" if type(right) is ast.Dict else "method")
@@ -113,6 +113,11 @@ def called_name(called: Expression) -> str:
 def _kind(called: Expression) -> Kind | None:
     word = called.place.scope.unalias(last_name(called.node))
     return _CALLS.get(called_name(called)) if word in _WORDS else None
+
+
+def _may_be_type(node: ast.expr) -> bool:
+    names = map(last_name, walk(node)) if type(node) is not ast.Dict else ()
+    return any(name[:1].isupper() and name[1:2].islower() for name in names)
 
 
 def _with_keywords(copy: Copy, keywords: list[ast.keyword]) -> list[Copy]:

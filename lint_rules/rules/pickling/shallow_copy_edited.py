@@ -50,8 +50,8 @@ def options_for(token):
 A part that may have been replaced first. `x.copy()` and `x[:]` unless a value, an annotation, a use
 or a name such as `options` shows that `x` is a dict or a list: arrays and data frames copy their
 contents. A snapshot that is only looped over, a copy that takes the original's place, an edit that
-`finally` undoes, and a part that is named as a cache. In a test, all but constants. LW401 has the
-edits inside `__getstate__`.
+`finally` undoes, and a part that is named as a cache. In a test, all but constants named in
+capitals. LW401 has the edits inside `__getstate__`.
 
 ## Fix
 
