@@ -98,11 +98,13 @@ def _shapes(cls: Class, paths: list[Path]) -> Iterator[Called]:
 
 
 def _calls_in_file(cls: SourceClass) -> Iterator[ast.Call]:
-    """Where `args` are what `__new__` was given, the calls of its subclasses tell as much."""
+    """Indirect ones are dear to find, and are sought only where a keyword may miss `args`."""
+    yield from usage.calls_of(cls)
     init = cls.own_method("__init__")
-    subclasses = cls.subclasses if init and not usage.calls(init, "__init__") else ()
-    for made in cls, *(one for one in subclasses if records.initializer(one) is cls):
-        yield from (*usage.calls_of(made), *calls_through_tables(made))
+    if init and not usage.calls(init, "__init__"):
+        yield from calls_through_tables(cls)
+        for subclass in (one for one in cls.subclasses if records.initializer(one) is cls):
+            yield from (*usage.calls_of(subclass), *calls_through_tables(subclass))
 
 
 def _call(execution: ExecutionState, variant: tuple[Called, Sample | None]) -> None:
