@@ -136,6 +136,13 @@ def _edits_in(module: Module, scope: Scope, *words: str) -> _Edits:
             case ast.Assign([ast.Subscript(ast.Name(name), key) as stored], item):
                 _note(edits, name, _Addition(key, Expression(item, place)))
                 edits.keyed.add(name)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "update") as called) as call) if (
+                spelled := _updated_by(call)
+            ):
+                stored = called
+                edits.keyed.add(name)
+                for text, item in spelled.items():
+                    _note(edits, name, _Addition(ast.Constant(text), Expression(item, place)))
         for node in walk(place.part):
             match node:
                 case ast.Subscript(ast.Name(name), _, ast.Store() | ast.Del()) if (
@@ -145,8 +152,17 @@ def _edits_in(module: Module, scope: Scope, *words: str) -> _Edits:
                 case ast.Subscript(ast.Subscript(ast.Name(name)), _, ast.Store() | ast.Del()):
                     edits.shrunk.add(name)
                 case ast.Attribute(ast.Name(name) | ast.Subscript(ast.Name(name)), method):
-                    edits.shrunk.update([name] if method in REMOVERS else ())
+                    edits.shrunk.update([name] if method in REMOVERS and node is not stored else ())
     return edits
+
+
+def _updated_by(call: ast.Call) -> dict[str, ast.expr]:
+    """What `update(key=value)` or `update({"key": value})` stores, if all of it is spelled out."""
+    is_dict = len(call.args) == 1 and not call.keywords and isinstance(call.args[0], ast.Dict)
+    given = call.args[0] if is_dict else ast.Call(ast.Name("dict"), call.args, call.keywords)
+    found = entries(given) or {}
+    is_text = all(isinstance(key, str) for key in found)
+    return {str(key): item for key, item in found.items()} if is_text else {}
 
 
 def _note(edits: _Edits, name: str, addition: _Addition) -> None:
