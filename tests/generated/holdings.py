@@ -79,7 +79,17 @@ def write(dice):
         define("__reduce__(self)", "return type(self), (), self.__dict__"),
         define("__getstate__(self)", f'raise TypeError("{ON_PURPOSE}")'),
     )
+    helper = define("scale(factor, item=1)", "return factor * item") if "scale" in value else ""
     method = caller = ""
+    if not hook and " for " not in value and dice.one_in(3):  # only a sibling says so
+        sibling = define("__getstate__(self)", "return dict(self.__dict__)")
+        return program(
+            helper,
+            klass("Base", []),
+            klass("Sibling", ["Base"], sibling),
+            klass("Subject", ["Base"], members),
+            modules=MODULES,
+        )
     if not hook and dice.pick(True, False):
         caller = dice.pick(
             define("save(fast)", "return pickle.dumps(Subject(fast))"),
@@ -88,7 +98,7 @@ def write(dice):
     elif not hook:
         method = define("save(self, file)", "pickle.dump(self, file)")
     return program(
-        define("scale(factor, item=1)", "return factor * item") if "scale" in value else "",
+        helper,
         dice.pick(
             *[klass("Subject", [], members, hook, method)] * 2,
             lines(klass("Base", [], members), klass("Subject", ["Base"], hook, method)),
