@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from lint_rules.dataflow import conditions
 from lint_rules.dataflow.arguments import bind
-from lint_rules.dataflow.flatness import is_flat
+from lint_rules.dataflow.field_types import field_type
+from lint_rules.dataflow.flatness import is_flat, makes_scalar
 from lint_rules.dataflow.places import guards_within, places_with
 from lint_rules.dataflow.sources import Call, Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.semantic import fields
+from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned
@@ -96,16 +97,19 @@ def _copied_by(call: ast.Call, site: Expression) -> tuple[ast.expr, ast.expr | N
     match call.func, call.args:
         case ast.Attribute(owner, "__deepcopy__"), [] | [_]:
             return owner, given[0]
-        case ast.Name("map"), [function, values] if _name(site.at(function)) == _DEEPCOPY:
+        case ast.Name("map"), [function, values] if _is_deepcopy(site.at(function)):
             return ast.Starred(values), None
-    if (value := named.get("x") or given[0]) and _name(site.called) == _DEEPCOPY:
+    if (value := named.get("x") or given[0]) and _is_deepcopy(site.called):
         return value, named.get("memo") or given[1]
     return None
 
 
-def _name(expression: Expression) -> str:
-    tracer = Tracer()
-    return tracer.name_of(tracer.sole(expression)) if dotted_name(expression.node) else ""
+def _is_deepcopy(function: Expression) -> bool:
+    """Also where it is chosen, as in `copy.deepcopy if deep else copy.copy`."""
+    tracer = Tracer(keeps_tests=True)
+    sources = tracer.trace(function) if dotted_name(function.node) else ()
+    possible = (source for source in sources if conditions.settled(_sources, source))
+    return {tracer.name_of(source) for source in possible} == {_DEEPCOPY}
 
 
 def _is_new(memo: Expression) -> bool:
@@ -148,7 +152,8 @@ def _enter(call: ast.Call, site: Expression, frame: _Frame) -> _Frame | None:
     """The project's function that a call runs. A constructor's copies are its own affair."""
     owner = call.func.value if isinstance(call.func, ast.Attribute) else None
     receiver = _class_of(site.at(owner), frame) if owner else None
-    function = _callee(site, frame, receiver)
+    is_on_class = owner is not None and usage.is_own_class(owner, site.place.scope)
+    function = _callee(site, frame, frame.receiver if is_on_class else receiver)
     if function is None or function.module.is_library or function.name in fields.CONSTRUCTORS:
         return None
     if function is frame.function or any(function is outer.function for outer in frame.calls):
@@ -185,15 +190,20 @@ def _class_of(value: Expression, frame: _Frame) -> SourceClass | None:
     tracer = Tracer()
     if cls := tracer.class_of(tracer.sole(value)):
         return cls
+    if isinstance(value.node, ast.Attribute) and frame.receiver:
+        field = value.place.scope.mangle(value.node.attr)
+        maker = field_type(frame.receiver, field).maker
+        is_own = _is_receiver(value.node.value, frame)
+        return maker if is_own and isinstance(maker, SourceClass) else None
     for node in frame.function.nodes if isinstance(value.node, ast.Name) else ():
         match node:
             case ast.Assign([ast.Name(name)], ast.Call(called) as made) if name == dotted_name(
                 value.node
             ):
                 is_own = _is_receiver(getattr(called, "value", called), frame)
-                maker = _callee(value.at(made), frame, frame.receiver if is_own else None)
-                returns = maker and getattr(maker.block.head, "returns", None)
-                symbol = maker.scope.resolve(returns) if maker and returns else None
+                function = _callee(value.at(made), frame, frame.receiver if is_own else None)
+                returns = function and getattr(function.block.head, "returns", None)
+                symbol = function.scope.resolve(returns) if function and returns else None
                 return symbol if isinstance(symbol, SourceClass) else None
     return None
 
@@ -232,6 +242,8 @@ def _parts_in(node: ast.AST, frame: _Frame) -> set[Part]:
             return frame.parts.get(frame.function.positional[0], set())
         case ast.Name(name):
             return frame.parts.get(name, set())
+        case ast.Call(ast.Name() as called) if makes_scalar(called, frame.function.body):
+            return set()
         case ast.Call(ast.Attribute(owner), given, keywords):  # a method may give any field
             return {
                 part for child in (owner, *given, *keywords) for part in _parts_in(child, frame)
