@@ -234,6 +234,7 @@ class Remade(NamedTuple):
     """How the copy of an instance that was not constructed has come by its fields."""
 
     by_call: bool  # of the class
+    is_open: bool  # with arguments that cannot be counted
     is_doubtful: bool  # a field has moved, or is left to a default of the class
 
 

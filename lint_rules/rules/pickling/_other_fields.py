@@ -44,8 +44,11 @@ def _may_mix_fields(route: Route) -> bool:
     cls, owners = route.cls, [hook.owner for hook in route.hooks]
     if cls in owners and _is_suspect(route):
         return True
-    is_built_anew = cls in owners or len(cls.bases) > 1 or cls.generates_init or cls.own("__init__")
-    return bool(is_built_anew) and any(_calls_class(owner, route.copier) for owner in owners)
+    if cls in owners or cls.own("__init__"):
+        return any(_calls_class(owner, route.copier) for owner in owners)
+    # A hook that works its arguments out, as from `fields(self)`, keeps up with such a class.
+    is_built_anew = len(cls.bases) > 1 or cls.generates_init
+    return is_built_anew and any(_lists_arguments(owner, route.copier) for owner in owners)
 
 
 def _is_suspect(route: Route) -> bool:
@@ -72,6 +75,14 @@ def _calls_class(owner: Class, copier: str) -> bool:
                 return True
     is_maker = copier or any(map(owner.own, patches.REDUCERS))
     return bool(is_maker) and any(made.by_call for made in _remade(owner, copier))
+
+
+@memoised
+def _lists_arguments(owner: Class, copier: str) -> bool:
+    if not isinstance(owner, SourceClass) or not _calls_class(owner, copier):
+        return False
+    stops = simulate(owner, BUILT, compare(copier)).stops
+    return not stops and not any(made.is_open for made in _remade(owner, copier))
 
 
 def _remade(cls: SourceClass, copier: str) -> list[Remade]:

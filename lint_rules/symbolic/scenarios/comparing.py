@@ -121,8 +121,9 @@ class _Comparison:
         if not isinstance(copy, Instance) or copy is self._execution.instance:
             return
         if copy.cls is self._execution.cls:
-            is_called = copy.arguments is not None and "__class__" not in copy.set_at
-            yield Remade(is_called, self._is_doubtful(copy))
+            given = None if "__class__" in copy.set_at else copy.arguments
+            is_open = given is not None and (given.more_positional or given.more_keywords)
+            yield Remade(given is not None, is_open, self._is_doubtful(copy))
             yield from self._of_fields(copy)
             yield from self._of_arguments()
         elif not isinstance(copy.cls, UnknownClass):
