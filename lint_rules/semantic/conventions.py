@@ -22,6 +22,8 @@ _HANDLES |= {"reactor", "engine", "thread", "process", "request", "transport"}
 _TEXTS = {"name", "names", "path", "text", "label", "title", "url", "uri", "string", "filename"}
 _SENTINELS = {"sentinel", "missing", "unset", "undefined", "unspecified", "notset", "notgiven"}
 _SENTINELS |= {"nodefault", "novalue", "notprovided"}
+_PLAIN_DATA = {"dict", "list", "kwargs", "options", "opts", "params", "defaults", "settings"}
+_PLAIN_DATA |= {"config", "payload", "messages", "rows", "records"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
 
 
@@ -106,6 +108,11 @@ def may_name_sentinel(names: str) -> bool:
 
 def names_text(variable: str) -> bool:
     return not _TEXTS.isdisjoint(_words(variable)[-1:])
+
+
+def names_plain_data(variable: str) -> bool:
+    """Whether it is named as a plain dict or list is."""
+    return not _PLAIN_DATA.isdisjoint(_words(variable)[-1:])
 
 
 def only_tidies(method: str) -> bool:
