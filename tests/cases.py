@@ -3,7 +3,6 @@
 import re
 import shutil
 import tempfile
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,9 +73,8 @@ def check(program, site_packages=(), plain=False):
     sources = (read_source(str(file)) for file in files_of(program))
     verdicts = [check_source(project, source, frozenset(RULES)) for source in sources]
     findings = [finding for verdict in verdicts for finding in verdict.findings]
-    index, answers = ProjectIndex(map(str, files_of(program)), {}), {}
-    for _, group in groupby(filter(is_provisional, findings), lambda finding: finding.span.path):
-        answers |= given_anew(list(group), project, index)
+    index = ProjectIndex(map(str, files_of(program)), {})
+    answers = given_anew(list(filter(is_provisional, findings)), project, index)
     return [finding for finding in (answers.get(one, one) for one in findings) if finding.message]
 
 

@@ -20,9 +20,9 @@ def revised(
     """Those of each file, in order. One that does not hold is left without a message."""
     may_fork = any(finding.unless_forked for findings in found.values() for finding in findings)
     forked = run_under_fork(project, index) if may_fork else set()
-    results = {}
+    provisional = [one for findings in found.values() for one in findings if is_provisional(one)]
+    answers, results = given_anew(provisional, project, index), {}
     for path, findings in found.items():
-        answers = given_anew(list(filter(is_provisional, findings)), project, index)
         for finding in (finding for finding in findings if finding not in answers):
             is_forked = finding.unless_forked and path in forked
             if is_forked or (finding.is_tentative and is_answered(finding, project, index)):
@@ -38,17 +38,21 @@ def is_provisional(finding: Finding) -> bool:
 def given_anew(
     findings: list[Finding], project: Project, index: ProjectIndex
 ) -> dict[Finding, Finding]:
-    """By the `check_among` of their rules."""
+    """By the `check_among` of their rules, which share what they work out about the project."""
+    asked = sorted({(finding.span.path, finding.code) for finding in findings})
 
-    def problems_in(module: Module) -> dict[object, Problem]:
-        codes, modules = sorted({finding.code for finding in findings}), Modules(module, index)
-        found = ((code, RULES[code].module.check_among(modules)) for code in codes)
-        return {(code, one.span, one.subject): one for code, listed in found for one in listed}
+    def problems_beside(first: Module) -> dict[object, Problem]:
+        modules, found = Modules(first, index), dict[object, Problem]()
+        for path, code in asked:
+            with suppress(Unreadable, RecursionError):  # its own check tells of that
+                module = modules.at(path)
+                for problem in RULES[code].module.check_among(module, modules) if module else ():
+                    found[code, problem.span, problem.subject] = problem
+        return found
 
     problems: dict[object, Problem] = {}
-    with suppress(Unreadable, RecursionError):  # its own check tells of that
-        if findings:
-            problems = project.examine(index.source(findings[0].span.path), problems_in)
+    with suppress(Unreadable):
+        problems = project.examine(index.source(asked[0][0]), problems_beside) if asked else {}
     return {one: _worded(one, problems.get((one.code, one.span, one.subject))) for one in findings}
 
 

@@ -16,6 +16,7 @@ from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.symbols import name_of
+from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
 
@@ -29,13 +30,24 @@ _FOREIGN = re.compile(r"(?i)pre_?train|download|hub|url|convert|backbone|origina
 _SAVING, _LOADING = re.compile("save|dump|store|write"), re.compile("load|restore|resume|read")
 
 
-class Save(NamedTuple):
+class Save:
     """One call, as one caller of its helper makes it."""
 
-    site: Expression
-    value: Expression
-    keys: set[object]  # if the value is a dict
-    files: set[Hashable]
+    def __init__(self, site: Expression, value: Expression, flow: Flow) -> None:
+        self.site = site
+        self.value = value
+        self._flow = flow
+
+    @lazy
+    def keys(self) -> set[object]:
+        """If the value is a dict."""
+        self._flow.restart()
+        dicts = (one.node for one, _ in self._flow.into(self.value) if containers.is_dict(one))
+        return {key for node in dicts for key in containers.entries(node, whole=False) or ()}
+
+    @lazy
+    def files(self) -> set[Hashable]:
+        return _files_given_to(self.site, 1, self._flow)
 
 
 @memoised
@@ -57,12 +69,8 @@ def argument(site: Expression, position: int | None, name: str) -> Expression | 
 def saves_in(module: Module, flow: Flow) -> Iterator[Save]:
     for call in calls_of(module, "save"):
         for site in _for_each_caller(call, flow, MAX_HELPERS) if sink_call(call) else ():
-            value, file = argument(site, 0, "obj"), argument(site, 1, "f")
-            if value and file and may_run(site):
-                flow.restart()
-                dicts = (one.node for one, _ in flow.into(value) if containers.is_dict(one))
-                keys = {key for node in dicts for key in containers.entries(node, False) or ()}
-                yield Save(site, value, keys, files_of(file, flow))
+            if value := argument(site, 0, "obj"):
+                yield Save(site, value, flow)
 
 
 def _for_each_caller(site: Expression, flow: Flow, depth: int) -> Iterator[Expression]:
@@ -73,16 +81,21 @@ def _for_each_caller(site: Expression, flow: Flow, depth: int) -> Iterator[Expre
     if not helper and not site.calls and isinstance(owner, Function):  # a flag may choose
         flags = defaults_of(owner.signature)
         helper = owner if any(any(tests_before(site.place, flag)) for flag in flags) else None
-    calls = flow.callers(helper) if helper else []
+    calls = [call for call in flow.callers(helper) if may_run(site.within(call))] if helper else []
     if not calls:
         yield site
     for call in calls:
         yield from _for_each_caller(site.within(call), flow, depth - 1)
 
 
+def _files_given_to(site: Expression, position: int, flow: Flow) -> set[Hashable]:
+    flow.restart()
+    return files_of(file, flow) if (file := argument(site, position, "f")) else set()
+
+
 def files_of(file: Expression, flow: Flow, depth: int = MAX_HELPERS) -> set[Hashable]:
     """What tells a file from others: its name, or how it is spelled and where it comes from."""
-    found = {_spelling(file)}
+    found = {_spelling(file), _spelling(file._replace(calls=()))}
     for source, _ in flow.into(file):
         made = source.expression
         if source.parameter:
@@ -219,9 +232,7 @@ class Pairing(NamedTuple):
 
 def pair(load: Expression, saves: list[Save], flow: Flow) -> Pairing | None:
     """By the best evidence that there is."""
-    flow.restart()
-    file = argument(load, 0, "f")
-    files, keys = files_of(file, flow) if file else set(), keys_read(load, flow)
+    files, keys = _files_given_to(load, 0, flow), keys_read(load, flow)
     asked, expected = set[object]().union(*keys), (keys.read | keys.on_some_path) - keys.tried
     fitting = [save for save in saves if not save.keys or keys.read - keys.tried <= save.keys]
     if same := [save for save in fitting if save.files & files]:

@@ -69,7 +69,7 @@ class Flow:
         """A parameter is among them too, as not all of its callers need be in sight."""
         self._steps += 1
         if self._steps > MAX_STEPS or len(way.hops) > MAX_HOPS:
-            self._modules.home.note_stop(LIMIT)
+            self._modules.note_stop(LIMIT)
             return []
         if (key := (expression.node, expression.calls)) in self._open:
             return []
@@ -96,7 +96,7 @@ class Flow:
         owner = function.scope.owner
         word = owner.name if owner and function.name == "__init__" else function.name
         for module in self._modules.holding(calling=word):
-            if module is not self._modules.home and conventions.is_sidelined(module.qualified_name):
+            if self._modules.index and conventions.is_sidelined(module.qualified_name):
                 continue
             for node, place in calls_with(module.scope, spellings(module, word)):
                 site, tracer = Expression(node, place), Tracer()

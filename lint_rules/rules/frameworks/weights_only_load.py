@@ -95,6 +95,7 @@ from lint_rules.semantic import conventions, table, usage
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.semantic.search import Modules
 from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import last_name, walk
 
 _SWITCH = "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"
@@ -111,7 +112,7 @@ class _Load(NamedTuple):
 @rule("LW503", "weights-only-load", words=[LOADS_CHECKPOINT])
 def check_module(module: Module) -> Iterator[Problem]:
     """Another file may hold the save, so a load without one is a problem with no message yet."""
-    found = {problem.span: problem for problem in check_among(Modules(module))}
+    found = {problem.span: problem for problem in check_among(module, Modules(module))}
     for load in _loads(module):
         if problem := found.get(load.site.span):
             yield problem
@@ -119,10 +120,11 @@ def check_module(module: Module) -> Iterator[Problem]:
             yield _blank(load)
 
 
-def check_among(modules: Modules) -> Iterator[Problem]:
-    project = _Project(modules)
-    for load in _loads(modules.home):
-        if project.saves and (problem := project.problem_at(load)):
+def check_among(module: Module, modules: Modules) -> Iterator[Problem]:
+    """A test is paired only with itself."""
+    savers = Modules(module) if _is_test(module) else modules
+    for load in _loads(module):
+        if problem := _saves_among(savers).problem_at(load, _leniency_among(modules)):
             yield problem
 
 
@@ -154,35 +156,50 @@ def _is_test(module: Module) -> bool:
     return conventions.is_sidelined(within_project(module))
 
 
-class _Project:
-    """What its files save and allow, each worked out when it is first needed."""
+class _Saves:
+    def __init__(self, modules: Modules) -> None:
+        self._flow = Flow(modules)
+        self._refused: dict[Save, Held | None] = {}
+        savers = modules.holding("torch", calling="save")
+        own = (module for module in savers if not (modules.index and _is_test(module)))
+        self.calls = [save for module in own for save in saves_in(module, self._flow)]
+
+    def problem_at(self, load: _Load, leniency: "_Leniency") -> Problem | None:
+        if not any(self._refused_in(save, leniency) for save in self.calls):
+            return None
+        pairing = pair(load.site, self.calls, self._flow)
+        if pairing is None or not all(self._refused_in(save, leniency) for save in pairing.saves):
+            return None
+        if not load.is_explicit and leniency.has_other_default:
+            return None
+        held = self._refused_in(save := pairing.saves[0], leniency)
+        return held and _problem(load, save, held, pairing.why)
+
+    def _refused_in(self, save: Save, leniency: "_Leniency") -> Held | None:
+        if save not in self._refused:
+            self._flow.restart()
+            held = Objects(self._flow).within(save.value)
+            self._refused[save] = next((one for one in held if not leniency.allows(one)), None)
+        return self._refused[save]
+
+
+@memoised
+def _saves_among(modules: Modules) -> _Saves:
+    return _Saves(modules)
+
+
+@memoised
+def _leniency_among(modules: Modules) -> "_Leniency":
+    return _Leniency(modules)
+
+
+class _Leniency:
+    """What a project has done to make `torch.load` take more."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
-        self._flow = Flow(modules)
 
-    @cached_property
-    def saves(self) -> list[Save]:
-        home = self._modules.home
-        others = [] if _is_test(home) else self._modules.holding("torch", calling="save")
-        savers = [home, *(other for other in others if other is not home and not _is_test(other))]
-        return [save for module in savers for save in saves_in(module, self._flow)]
-
-    def problem_at(self, load: _Load) -> Problem | None:
-        pairing = pair(load.site, self.saves, self._flow)
-        if pairing is None:
-            return None
-        refused = [self._refused_in(save) for save in pairing.saves]
-        if not all(refused) or (not load.is_explicit and self._has_other_default):
-            return None
-        return refused[0] and _problem(load, pairing.saves[0], refused[0], pairing.why)
-
-    def _refused_in(self, save: Save) -> Held | None:
-        self._flow.restart()
-        held = Objects(self._flow).within(save.value)
-        return next((found for found in held if not self._is_allowed(found)), None)
-
-    def _is_allowed(self, held: Held) -> bool:
+    def allows(self, held: Held) -> bool:
         if isinstance(held.kind, SourceClass):
             return None in self._allowed or held.kind in self._allowed
         packages = {name_of(symbol).partition(".")[0] for symbol in self._allowed}
@@ -200,7 +217,7 @@ class _Project:
         return {symbol for item in items for symbol in _named_by(item.symbol, item.expression)}
 
     @cached_property
-    def _has_other_default(self) -> bool:
+    def has_other_default(self) -> bool:
         index = self._modules.index
         if index and index.keeps_below("torch", WEIGHTS_ONLY_SINCE):
             return True

@@ -79,12 +79,11 @@ _OF_TEXT = ("json", "yaml", "toml", "tomllib")
 
 @rule("LW418", "pickled-from-main", words=[SINK])
 def check_module(module: Module) -> Iterator[Problem]:
-    return check_among(Modules(module))
+    return check_among(module, Modules(module))
 
 
-def check_among(modules: Modules) -> Iterator[Problem]:
-    module = modules.home
-    may_be_script = module.may_hold("__main__") or _is_always_main(modules)
+def check_among(module: Module, modules: Modules) -> Iterator[Problem]:
+    may_be_script = module.may_hold("__main__") or _is_always_main(module, modules)
     if not (may_be_script and module.source.entry.headers) or _is_sidelined(module):
         return
     calls = [call for call in direct_calls(module) if _writes_file(call)]
@@ -98,7 +97,9 @@ def check_among(modules: Modules) -> Iterator[Problem]:
         objects = Objects(Flow(Modules(module)))
         for held in (held for value in call.sent for held in objects.within(value)):
             cls = held.kind
-            if isinstance(cls, SourceClass) and cls not in told and _is_lost(cls, modules):
+            if not isinstance(cls, SourceClass) or cls.module is not module or cls in told:
+                continue
+            if _is_lost(cls, modules):
                 told.add(cls)
                 yield _problem(call.site, cls)
                 break
@@ -108,9 +109,9 @@ def _is_sidelined(module: Module) -> bool:
     return conventions.is_sidelined(within_project(module))
 
 
-def _is_always_main(modules: Modules) -> bool:
+def _is_always_main(module: Module, modules: Modules) -> bool:
     """Whether it is no part of a package, and nothing imports it."""
-    module, name = modules.home, modules.home.qualified_name
+    name = module.qualified_name
     if "." in name or module.is_package:
         return is_package_main(module)
     others = (other for other in modules.holding(name) if other is not module)
@@ -136,9 +137,9 @@ def _loads(module: Module) -> bool:
 
 def _runs_in_main(place: Place, modules: Modules, seen: set[Scope]) -> bool:
     """Whether the file gets there when it is run, as the names of its functions tell."""
-    owner, module = place.scope.owner, modules.home
+    owner, module = place.scope.owner, place.scope.module
     if owner is None:
-        return is_guarded(place) or (not guards(place) and _is_always_main(modules))
+        return is_guarded(place) or (not guards(place) and _is_always_main(module, modules))
     if place.scope in seen:
         return False
     seen.add(place.scope)
@@ -148,7 +149,7 @@ def _runs_in_main(place: Place, modules: Modules, seen: set[Scope]) -> bool:
 
 
 def _is_lost(cls: SourceClass, modules: Modules) -> bool:
-    if cls.module is not modules.home or cls.is_local:
+    if cls.is_local:
         return False
     if cls.own("__module__") or patches.may_gain(cls, "__module__"):
         return False
