@@ -22,7 +22,9 @@ _MAX_HOPS = 6
 _INIT = f"{os.sep}__init__.py"
 _SCRATCH = "\0scratch\0"
 _HOOK_SIGNS = ("__getstate__", "__setstate__", "__reduce")
-VALUE_METHODS = frozenset(("__eq__", "__getitem__", "__len__", "__call__", "__deepcopy__"))
+VALUE_METHODS = frozenset(
+    ("__eq__", "__getitem__", "__len__", "__iter__", "__call__", "__deepcopy__")
+)
 """Those of an object that is passed around as data or as a function is."""
 
 
