@@ -18,7 +18,7 @@ from lint_rules.dataflow.shallow.routes import (
 )
 from lint_rules.dataflow.sources import Expression, Parameter, ValueSource
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.semantic import fields, hooks, usage
+from lint_rules.semantic import conventions, fields, hooks, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Assigned, Scope
@@ -114,7 +114,8 @@ def is_shallow(route: Route, changed: tuple[Key, ...]) -> bool:
         return False
     kind = container_type(copy.original)
     if copy.kind in ("method", "copy") and not kind:
-        is_plain = copy.kind == "copy" or _is_used_as_dict(route)
+        is_named = conventions.names_plain_data(last_name(copy.original.node))
+        is_plain = copy.kind == "copy" or is_named or _is_used_as_dict(route)
         is_keyed = any(isinstance(key.name, str) for key in (first, *changed))
         return is_plain and is_keyed and not class_of(copy.original)
     is_known = kind == "list" if copy.kind in ("list", "slice") else kind or copy.kind == "dict"
