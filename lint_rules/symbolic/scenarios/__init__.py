@@ -64,7 +64,9 @@ from lint_rules.symbolic.scenarios.copying import (
 )
 from lint_rules.symbolic.scenarios.lookup import BREAK_GETTERS, Consulted, ask, empty, guard, probe
 from lint_rules.symbolic.scenarios.marking import MARKED
+from lint_rules.symbolic.scenarios.mirroring import OVERWRITE_ITEM, Mirrored
 from lint_rules.symbolic.scenarios.modules import probe_module
+from lint_rules.symbolic.scenarios.picking import PICK, Picked
 from lint_rules.symbolic.scenarios.replaying import FIT_RECORDED
 from lint_rules.symbolic.scenarios.routes import rebuilding_routes
 from lint_rules.symbolic.scenarios.samples import Tried
