@@ -82,6 +82,11 @@ def may_load_checkpoint(entry: Entry) -> bool:
     return is_imported and (entry.may_call("load") or "load" in entry.renamed)
 
 
+def may_load_pickle(entry: Entry) -> bool:
+    may_load = entry.may_hold("pickle") and (entry.may_name("load") or entry.may_name("Unpickler"))
+    return may_load and "pickle" in entry.imported_words
+
+
 def may_call_helper(origins: Origins, source: Source) -> bool:
     """One of another file, which leads to a sink."""
     origins.key(digest := origins.digest(source), source.path)
@@ -176,7 +181,7 @@ def _may_pickle(origins: Origins, source: Source) -> bool:
 
 def _shows_trigger(entry: Entry) -> bool:
     """Whether the file's own text does."""
-    if may_load_checkpoint(entry):
+    if may_load_checkpoint(entry) or may_load_pickle(entry):
         return True
     if not entry.headers:  # or their headers are broken
         return bool(entry.named(MODULE_WORDS) or entry.definitions(ALL_HOOKS))

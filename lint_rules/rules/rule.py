@@ -43,6 +43,7 @@ NEEDS_INIT = "needs-init"  # a trait of a library's class
 SINK = "call of a sink"
 START = "start of a process"
 LOADS_CHECKPOINT = "call that may be torch.load"
+LOADS_PICKLE = "call that may be pickle.load"
 HANDS_OUT = "function that may hand out an instance"
 SHALLOW_COPY = "shallow copy that may be edited"
 EVERY_FILE = "every file"

@@ -20,6 +20,7 @@ from lint_rules.rules.candidates import (
     may_hand_out,
     may_hold_sentinel,
     may_load_checkpoint,
+    may_load_pickle,
     may_start_through_helper,
 )
 from lint_rules.rules.catalogue import HOOKS
@@ -38,6 +39,7 @@ from lint_rules.rules.rule import (
     IDENTITY,
     ITEM_HOOK,
     LOADS_CHECKPOINT,
+    LOADS_PICKLE,
     METACLASS_HOOK,
     NEEDS_INIT,
     NEW_FIELD,
@@ -89,6 +91,7 @@ def module_triggers(module: Module) -> set[str]:
     marks = {EVERY_FILE: True, SINK: may_call_sink(module), HANDS_OUT: hands_out}
     starts = any(sink.has_child for sink in sinks_in_reach(module))
     marks[START] = starts or may_start_through_helper(module.origins, module.source)
+    marks[LOADS_PICKLE] = not module.takes_shortcuts or may_load_pickle(module.source.entry)
     marks[LOADS_CHECKPOINT] = not module.takes_shortcuts or may_load_checkpoint(module.source.entry)
     marks[SHALLOW_COPY] = not module.takes_shortcuts or bool(rows_to_check(module.source))
     return {mark for mark, holds in marks.items() if holds}

@@ -66,6 +66,9 @@ RETURNED = Context(r"\w++[\s)]*+:")  # as the annotation at the end of a header
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
 LAST_IN_STATEMENT = Context(r"(?<!\w)\w+[ \t)]*+(?:[\n;#\\]|\Z)")
 LAST_OUTSIDE_IMPORT = Context(r"(?<!\w)(?<!import )(?<!as )\w+[ \t)]*+(?:[\n;#\\]|\Z)")
+KEPT_WHOLE = Context(  # as a value or a default, or as a branch of one
+    r"(?<!\w)(?<!import )(?<!as )\w++[ \t)]*+(?:[\n;#\\,:]|->|if\b|or\b|\Z)"
+)
 STORED = _Stored("")
 STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
 GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
