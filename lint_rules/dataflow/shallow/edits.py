@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lint_rules.dataflow import conditions, containers, reaching
 from lint_rules.dataflow.places import guards, places_with
-from lint_rules.dataflow.shallow.makers import ANY, key_of
-from lint_rules.dataflow.shallow.originals import comes_from_outside, holds_list
+from lint_rules.dataflow.shallow.makers import ANY, copies_made_by, key_of
+from lint_rules.dataflow.shallow.originals import comes_from_outside, holds_list, is_spelled_as
 from lint_rules.dataflow.shallow.routes import (
     Key,
     Route,
@@ -40,6 +40,7 @@ class Edit(NamedTuple):
     replaces: tuple[Key, ...] = ()  # the items of the holder that may be other objects afterwards
     is_sure: bool = True  # False where code that is out of sight gets the holder
     overwrites: bool = False  # what was there before makes no difference
+    copies_again: bool = False  # it puts a shallow copy of an item in the place of that item
 
     @property
     def sites(self) -> list[Expression]:
@@ -61,6 +62,8 @@ def is_still_shared(edit: Edit, others: list[Edit]) -> bool:
         return False
     for other in others:
         paths = ((*other.route.keys, last) for last in other.replaces)
+        if other.copies_again and len(other.route.keys) + 1 < len(keys):
+            continue  # which still shares what lies deeper
         if any(len(path) <= len(keys) and all(map(Key.may_be, path, keys)) for path in paths):
             is_earlier = other.route.copy.identity == copy.identity and _may_precede(other, edit)
             if is_earlier and not _only_fills_a_gap(other, edit):
@@ -139,9 +142,18 @@ def _by_store(target: ast.Subscript | ast.Attribute, at: Expression) -> Iterator
             kept = routes_to(at.at(value)) if value else ()
             is_put_back = any(one.names == (*route.names, key.name) for one in kept)
             is_sure = not is_put_back and (not key.is_field or route.copy.has_fields)
-            yield Edit(at, target.value, route, () if is_put_back else (key,), is_sure, bool(value))
+            replaces = () if is_put_back else (key,)
+            again = value is not None and _copies_item(at.at(value), route.to(key))
+            yield Edit(at, target.value, route, replaces, is_sure, bool(value), again)
     if last_name(target.value) == "__dict__":
         yield from _unseen(at, getattr(target.value, "value", target.value))
+
+
+def _copies_item(value: Expression, item: Route) -> bool:
+    copies = [copy for copy in copies_made_by(value) if not (copy.replaced or copy.merged)]
+    is_plain = all(copy.kind == "dict" for copy in copies) or is_spelled_as(item, ast.Dict)
+    routes = (route for copy in copies for route in routes_to(copy.original))
+    return is_plain and ANY not in item.names and any(one.names == item.names for one in routes)
 
 
 def _is_plain_field(route: Route, name: str) -> bool:

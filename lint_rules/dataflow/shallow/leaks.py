@@ -8,7 +8,13 @@ from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place, guards, guards_within, places_with, variables_in
 from lint_rules.dataflow.shallow.edits import Edit, edits_in, is_still_shared
 from lint_rules.dataflow.shallow.makers import ANY, key_of
-from lint_rules.dataflow.shallow.originals import Owner, container_type, is_shallow, owners_of
+from lint_rules.dataflow.shallow.originals import (
+    Owner,
+    container_type,
+    holds_container,
+    is_shallow,
+    owners_of,
+)
 from lint_rules.dataflow.shallow.routes import Key, routes_to, step_of
 from lint_rules.dataflow.sources import Expression
 from lint_rules.semantic import conventions, hooks
@@ -17,6 +23,7 @@ from lint_rules.syntax.copies import rows_to_check
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 MAX_EDITS = 100  # of one scope, each of which is compared with all the others
+_NOT_ONLY_FOR_CONTAINERS = ("add", "clear", "discard", "insert", "remove")
 _LOOPS = ("for", "while")
 
 
@@ -48,7 +55,7 @@ def leaks_in(module: Module) -> Iterator[Leak]:
 
 
 def _scopes(scope: Scope, rows: list[int] | None) -> Iterator[Scope]:
-    """The functions, and the module, that have one of the rows. With None, all."""
+    """Those that have one of the rows. With None, all."""
     starts = [*(block.row for block, _ in scope.blocks[1:]), 1 << 30]
     inner: list[Scope] = []
     is_wanted = rows is None
@@ -57,7 +64,7 @@ def _scopes(scope: Scope, rows: list[int] | None) -> Iterator[Scope]:
         if held != [] and (branch is None or branch.runs is not False):
             is_wanted |= not block.name
             inner += _scopes(scope.define(block).body, held) if block.name else ()
-    yield from [scope, *inner] if is_wanted and not scope.is_class else inner
+    yield from [scope, *inner] if is_wanted else inner
 
 
 def _leak(edit: Edit, scope: Scope) -> Leak | None:
@@ -153,11 +160,25 @@ def _is_meant(edit: Edit, owner: Owner) -> bool:
     names = *(str(key.name) for key in route.keys), last_name(copy.original.node)
     if any(map(conventions.names_cache, names)):
         return True
+    if route.keys[0].is_field and _is_for_a_collaborator(edit):
+        return True
     is_list = copy.kind in ("list", "slice") or container_type(copy.original) == "list"
     is_kept = copy.site.place.scope is not edit.sites[0].place.scope and not copy.site.calls
     if is_kept and owner.kind != "constant":
         return not isinstance(route.keys[0].name, str)
     return (route.is_looped or is_list) and not _is_handed_on(edit)
+
+
+def _is_for_a_collaborator(edit: Edit) -> bool:
+    """As with `new.session.add(row)` and `new.parent.children.append(new)`."""
+    call, (first, *others) = edit.at.node, edit.route.keys
+    if not isinstance(call, ast.Call):
+        return False
+    given = (route for value in call.args for route in routes_to(edit.at.at(value)))
+    if any(not route.keys for route in given) or any(key.is_field for key in others):
+        return True
+    is_common = last_name(call.func) in _NOT_ONLY_FOR_CONTAINERS and not others
+    return is_common and not holds_container(edit.route.copy.original, str(first.name))
 
 
 def _is_handed_on(edit: Edit) -> bool:

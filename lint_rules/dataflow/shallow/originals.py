@@ -26,7 +26,13 @@ from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 _MAX_HOPS = 6  # variables between an original and its owner
-_TYPES = {"dict": "dict", "ordereddict": "dict", "defaultdict": "dict", "list": "list"}
+_TYPES = {
+    "dict": "dict",
+    "ordereddict": "dict",
+    "defaultdict": "dict",
+    "list": "list",
+    "set": "set",
+}
 _LOADERS = {"json.load", "json.loads", "tomllib.load", "tomllib.loads", "yaml.safe_load"}
 _ONLY_FOR_DICTS = ("setdefault", "popitem")
 _INDEXERS = ("loc", "iloc", "at", "iat", "flat", "attrs", "data")  # of arrays and data frames
@@ -66,7 +72,7 @@ def _of_variable(name: str, use: Expression, hops: int) -> Iterator[Owner]:
         elif bound.place and bound.value:
             value = Expression(bound.value, bound.place, use.calls)
             yield from owners_of(value, hops - 1)
-            yield Owner("local" if use.place.scope.owner else "constant", use)
+            yield Owner("local" if isinstance(use.place.scope.owner, Function) else "constant", use)
 
 
 def _on_entry(name: str, use: Expression, hops: int) -> Iterator[Owner]:
@@ -129,8 +135,23 @@ def holds_list(route: Route) -> bool:
     if key.is_field:
         cls = class_of(original)
         return cls is not None and _field_type(cls, str(key.name)) == "list"
-    entries = containers.entries(Tracer().sole(original).node, whole=False) or {}
-    return isinstance(entries.get(key.name), ast.List | ast.ListComp)
+    return is_spelled_as(route, ast.List, ast.ListComp)
+
+
+def is_spelled_as(route: Route, *kinds: type) -> bool:
+    """Whether the original is written out, with such a node under the keys."""
+    node = Tracer().sole(route.copy.original).node
+    for name in route.names:
+        node = (containers.entries(node, whole=False) or {}).get(name)
+    return isinstance(node, kinds)
+
+
+def holds_container(original: Expression, field: str) -> bool:
+    """Whether the field is known to be a dict, a list or a set."""
+    if (cls := class_of(original)) is None:
+        return False
+    is_set = name_of(field_type(cls, field).maker) in ("builtins.set", "collections.deque")
+    return is_set or bool(_field_type(cls, field))
 
 
 def _shares_field(route: Route, name: str) -> bool:

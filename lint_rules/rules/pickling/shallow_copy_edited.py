@@ -47,11 +47,11 @@ def options_for(token):
 
 ## What it leaves alone
 
-A part that may have been replaced first. `x.copy()` and `x[:]` unless a value, an annotation, a use
-or a name such as `options` shows that `x` is a dict or a list: arrays and data frames copy their
-contents. A snapshot that is only looped over, a copy that takes the original's place, an edit that
-`finally` undoes, and a part that is named as a cache. In a test, all but constants named in
-capitals. LW401 has the edits inside `__getstate__`.
+A part that may have been replaced first. `x.copy()` and `x[:]`, unless a value, an annotation, a
+use or a name such as `options` shows that `x` is a dict or a list: arrays and data frames copy
+their contents. A snapshot that is only looped over, a copy that takes the original's place, and an
+edit that `finally` undoes. What is there to be shared: a cache, or a parent or a session that the
+copy joins. In a test, all but constants named in capitals. LW401 has the edits in `__getstate__`.
 
 ## Fix
 
@@ -59,6 +59,7 @@ None, as only the author knows whether the part or the whole is to be copied.
 """
 
 import ast
+import textwrap
 from collections.abc import Iterator
 
 from lint_rules.dataflow.shallow.leaks import Leak, leaks_in
@@ -89,8 +90,9 @@ def _problem(leaks: list[Leak]) -> Problem:
     parts = listing(f"`{leak.part}`" for leak in leaks)
     levels = " at each level" if any(len(leak.edit.route.keys) > 1 for leak in leaks) else ""
     held = _OWNERS["local" if later else owner.kind].format(owner.value.quoted)
+    maker = textwrap.shorten(ast.unparse(copy.site.node), 60, placeholder=" ...")
     return Problem(
-        f"this changes `{leaks[0].part}` too, as `{copy.site.quoted}` is a shallow copy",
+        f"this changes `{leaks[0].part}` too, as `{maker}` is a shallow copy",
         site.span,
         [
             Step(f"the copy holds the very same {parts}", copy.site.span),
