@@ -31,3 +31,10 @@ def bind(
             [keyword.value for keyword in others],
         )
     return Arguments(given, is_spread or not all(keyword.arg for keyword in keywords))
+
+
+def argument(call: ast.Call, position: int | None, keyword: str) -> ast.expr | None:
+    """One that is spelled out, where the signature is known only that far."""
+    named = [given.value for given in call.keywords if given.arg == keyword]
+    placed = list(takewhile(lambda node: not isinstance(node, ast.Starred), call.args))
+    return next(iter(named or ([] if position is None else placed[position:])), None)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import containers, reaching
+from lint_rules.dataflow import arguments, containers, reaching
 from lint_rules.dataflow.files.flow import Flow, may_run
 from lint_rules.dataflow.places import calls_with, guards, places_with, spellings, tests_before
 from lint_rules.dataflow.sinks import sink_call
@@ -61,9 +61,8 @@ def calls_of(module: Module, name: str) -> list[Expression]:
 
 def argument(site: Expression, position: int | None, name: str) -> Expression | None:
     assert isinstance(site.node, ast.Call)
-    named = [keyword.value for keyword in site.node.keywords if keyword.arg == name]
-    given = named or ([] if position is None else site.node.args[position : position + 1])
-    return site.at(given[0]) if given else None
+    given = arguments.argument(site.node, position, name)
+    return site.at(given) if given else None
 
 
 def saves_in(module: Module, flow: Flow) -> Iterator[Save]:

@@ -11,6 +11,9 @@ The value may be [some steps away](../values.md#ways): in a variable, a containe
 result, a field of a field, or an argument of a helper in another file. The finding stands where it
 meets the call, or the helper that leads to it.
 
+The file may be at fault too: `pickle.dump` or `pickle.load` is given a path, or a file that is
+opened as text or the wrong way round.
+
 ## Why it fails
 
 Pickle stores functions and classes by name, and refuses what belongs to one process. `deepcopy`
@@ -79,10 +82,12 @@ None.
 from collections.abc import Iterator
 
 from lint_rules.rules._at_calls import problems_in
-from lint_rules.rules.rule import SINK, Problem, rule
+from lint_rules.rules.pickling import _wrong_files
+from lint_rules.rules.rule import LOADS_PICKLE, SINK, Problem, rule
 from lint_rules.semantic.scope import Module
 
 
-@rule("LW414", "value-cannot-be-copied", words=[SINK])
+@rule("LW414", "value-cannot-be-copied", words=[SINK, LOADS_PICKLE])
 def check_module(module: Module) -> Iterator[Problem]:
-    return problems_in(module, to_process=False)
+    yield from problems_in(module, to_process=False)
+    yield from _wrong_files.problems_in(module)
