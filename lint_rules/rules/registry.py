@@ -96,7 +96,10 @@ REGISTRY: dict[str, dict[str, Any]] = {
         "yields_to": ("LW403",),
     },
     "LW413": {"path": "pickling.frozen_exception", "when": ("__setattr__", "frozen dataclass")},
-    "LW414": {"path": "pickling.value_cannot_be_copied", "words": ("call of a sink",)},
+    "LW414": {
+        "path": "pickling.value_cannot_be_copied",
+        "words": ("call of a sink", "call that may be pickle.load"),
+    },
     "LW415": {
         "path": "pickling.copy_differs",
         "when": (

@@ -6,7 +6,7 @@ from itertools import chain
 
 from lint_rules.dataflow import helpers, parts, reaching, sinks, start_methods
 from lint_rules.dataflow.places import Place
-from lint_rules.dataflow.processes import effects, main_guard, state
+from lint_rules.dataflow.processes import effects, main_guard, mocks, state
 from lint_rules.dataflow.processes.effects import Effect
 from lint_rules.dataflow.processes.reach import Reach, reach
 from lint_rules.dataflow.sinks import SinkCall
@@ -45,6 +45,12 @@ class Child:
     def before(self) -> Reach:
         """What the parent has surely been able to run, and an import does not."""
         return reach((found for at in self._anchors for found in _before(at)), only_sure=True)
+
+    @lazy
+    def patched(self) -> set[str]:
+        """The names that a test on the way replaces."""
+        writes = (write for at in self._anchors for write in mocks.in_force(at.place))
+        return {write.state.name for write in writes if write.state}
 
     @property
     def _anchors(self) -> list[Expression]:
@@ -171,6 +177,7 @@ def _before(anchor: Expression) -> Iterator[Effect]:
         built_by = cls.attribute("__init__")
         if isinstance(built_by, Function) and built_by is not method:
             yield from () if built_by.module.is_library else effects.of_function(built_by)
+    yield from mocks.in_force(place)
     for earlier, found in _setting_up(scope):
         if not earlier.precedes(place):
             break

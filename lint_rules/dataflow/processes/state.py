@@ -81,7 +81,7 @@ def state_of(at: Expression, depth: int = _MAX_DEPTH) -> State | None:
         case ast.Name(name):
             return _variable(name, at, depth)
         case ast.Call(ast.Name("type"), [owner]) | ast.Attribute(owner, "__class__"):
-            return _of_symbol(own_class(at.at(owner)))
+            return of_symbol(own_class(at.at(owner)))
         case ast.Call(ast.Name("globals")):
             return State(at.place.scope.module)
         case ast.Call(ast.Name("vars"), [owner]) | ast.Attribute(owner, "__dict__"):
@@ -109,7 +109,7 @@ def member(whole: State, name: str) -> State | None:
 def of_class(cls: SourceClass, name: str) -> State | None:
     """An attribute belongs to the base that defines it."""
     found = cls.find_source(name)
-    definer = _of_symbol(found.owner if found else cls)
+    definer = of_symbol(found.owner if found else cls)
     return definer and definer.field(name)
 
 
@@ -166,13 +166,13 @@ def _variable(name: str, at: Expression, depth: int) -> State | None:
     match list(reaching.reaching(name, at.place)):
         case [reaching.ON_ENTRY] if name in function.parameters:
             if function.is_handed_class and name == function.parameters[0]:
-                return _of_symbol(function.scope.owner)
+                return of_symbol(function.scope.owner)
             return State(function, (name,), 1)
         case [reaching.Bind(place, value, _, "=")] if place and value:
             found = state_of(Expression(value, place), depth - 1)
             return found and found.held
         case [bind]:
-            return _of_symbol(bind.symbol)
+            return of_symbol(bind.symbol)
     return None
 
 
@@ -183,11 +183,11 @@ def _global(module: Module, name: str) -> State | None:
     is_own = isinstance(symbol, Assigned | Definition) and symbol.scope is module.scope
     is_elsewhere = isinstance(symbol, Module) or (binding and symbol and not is_own)
     if is_elsewhere and not usage.is_rebound(module, name):
-        return _of_symbol(symbol)
+        return of_symbol(symbol)
     return State(module).field(name)
 
 
-def _of_symbol(symbol: Symbol) -> State | None:
+def of_symbol(symbol: Symbol) -> State | None:
     found = None
     if isinstance(symbol, Module):
         found = State(symbol)
@@ -208,7 +208,7 @@ def _result(at: Expression, depth: int) -> State | None:
         return None
     decorators = (function.scope.resolve_name(name) for name in function.block.decorator_names)
     if not function.parameters and not _CACHES.isdisjoint(map(name_of, decorators)):
-        cached = _of_symbol(function)
+        cached = of_symbol(function)
         return cached and cached.part(RESULT).held
     found = _returned(function, depth)
     found = found and found.given(arguments_of(call, depth))

@@ -52,6 +52,8 @@ def _is_data(state: State, child: Child) -> bool:
         return True
     if usage.is_rebound(home, name) or main_guard.is_only_in_parent(home, name):
         return True
+    if name in child.patched:
+        return True
     return any(is_set_outside(link.place.scope.module, name) for link in child.call.links)
 
 

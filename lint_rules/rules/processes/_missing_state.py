@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow import conditions, excuses
-from lint_rules.dataflow.processes import inherited, logs, main_guard, unset
+from lint_rules.dataflow.processes import inherited, logs, main_guard, mocks, unset
 from lint_rules.dataflow.processes.child import Child, child_of
 from lint_rules.dataflow.processes.reach import MAX_POSSIBLE, Reached
 from lint_rules.dataflow.processes.starts import starts_in
@@ -78,7 +78,8 @@ def is_in_doubt(child: Child) -> bool:
     links, trace = child.call.links, Tracer().trace
     if any(conditions.undecided(trace, link) is None for link in links[1:]):
         return False
-    return not child.call.may_fork and not any(excuses.is_marked(at.place.scope) for at in links)
+    marked = (at.place.scope for at in links if excuses.is_marked(at.place.scope))
+    return not child.call.may_fork and all(map(mocks.is_only_patched, marked))
 
 
 def _spelled(state: State, child: Child) -> str:

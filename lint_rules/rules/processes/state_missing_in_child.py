@@ -6,6 +6,7 @@ A task, a `Process` target or a `DataLoader`'s dataset that, itself or through w
 
 - reads a global, a class attribute, a registry or a singleton that the parent set under the main
   guard, or in a function that ran before the start;
+- uses what a test has replaced with `mock.patch` or `monkeypatch.setattr`;
 - logs through handlers or a level that only the parent set up;
 - uses a lock, a queue or a `Value` of `multiprocessing` that is made at the top of a module;
 - is given a bare file descriptor.
@@ -82,8 +83,7 @@ whose NameError the task catches; a value that comes through the environment; a 
 is taken back, or that sets the value it had; caches; a fallback for an argument that is left out;
 items of a database's client or a manager; a pool or an initializer of unknown origin; and
 [fork that is chosen](../values.md#what-is-left-alone). It does not know the state inside other
-libraries, but for `logging`, nor what `mock.patch` replaces. If only debug messages are lost,
-it is a warning.
+libraries, but for `logging`. If only debug messages are lost, it is a warning.
 
 ## Fix
 
