@@ -43,7 +43,9 @@ class Digest:
         self.may_have_getattr = bool(entry.classes) and entry.may_hold("__getattr__")
         self.may_have_hook = _may_have_hook(source)
         self.may_define_value = bool(entry.classes) and (
-            entry.may_define(VALUE_METHODS) or entry.has_decorated_class
+            entry.may_define(VALUE_METHODS)
+            or entry.has_decorated_class
+            or entry.may_hold("get_params")
         )
         self.memo: dict[Any, Any] = {}
 
