@@ -79,6 +79,8 @@ def call(run: Run, method: Native, arguments: Arguments) -> Value:
             return NONE
         case "__reduce__" | "__reduce_ex__":
             return reducers.reduce(run, owner, name, receiver)
+        case "with_traceback":
+            return receiver
         case "__getnewargs__":
             return reducers.new_arguments(owner, receiver)
         case "__dir__" if owner.qualified_name == "builtins.object":

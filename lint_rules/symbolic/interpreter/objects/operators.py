@@ -114,6 +114,10 @@ def identical(run: Run, left: Value, right: Value) -> bool:
 def _alike(run: Run, left: Value, right: Value) -> bool:
     if same(left, right):
         return True
+    if isinstance(right, Ref) and isinstance(left, Ref) and isinstance(left.symbol, Class):
+        is_builtin = right.symbol.qualified_name.startswith("builtins.")
+        if is_builtin and (cls := run.class_of(right)):  # as in `type(error) is KeyError`
+            return cls is left.symbol
     for one, other in (left, right), (right, left):
         if isinstance(one, Unknown) and is_none(other):
             is_something = one.kind or one.assumed.get("is true")

@@ -182,7 +182,8 @@ def _position(run: Run, test: ast.expr) -> list[object]:
 
 def _raise(run: Run, node: ast.Raise) -> None:
     if node.exc is None:
-        raise run.frame.handling or Raised(None, run.trace)
+        handled = (frame.handling for frame in reversed(run.stack))  # also by a caller
+        raise next(filter(None, handled), None) or Raised(None, run.trace)
     value = expressions.evaluate(run, node.exc)
     if isinstance(caught := run.frame.handling, Raised) and caught.value is value:
         raise caught
@@ -232,6 +233,8 @@ def _try_and_handle(run: Run, node: ast.Try) -> Flow:
 def _handle(run: Run, handler: ast.ExceptHandler, error: Raised) -> Flow:
     frame, outer = run.frame, run.frame.handling
     if handler.name:
+        if error.kind and isinstance(error.value, Unknown) and not error.value.is_opaque:
+            error.value = instances.built(error.kind)
         frame.variables[handler.name] = error.value
     frame.handling = error
     try:
