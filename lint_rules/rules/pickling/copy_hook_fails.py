@@ -7,6 +7,8 @@ raises: on a key or a shape that `__getstate__` did not write, a field that only
 later method sets, a copy of `self` or of a dict's view, a wrong signature, or a `__reduce__` of the
 wrong shape. Also a hook that uses a field which a method such as `close()` has set to `None`,
 and a torch `Optimizer` that skips the base's `__init__`, and so lacks the fields that this saves.
+And a hook that tries `pickle.dumps` on a value and catches only `PickleError`: most values that
+cannot be pickled raise TypeError.
 
 ## Why it fails
 
@@ -65,10 +67,11 @@ None.
 
 from collections.abc import Hashable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from lint_rules.models.libraries import SAVED_IN_PART
 from lint_rules.rules.pickling._clearing import clearers, failures_on_none, made_then_cleared
+from lint_rules.rules.pickling._trials import narrow_trials
 from lint_rules.rules.rule import NEW_FIELD, Problem, Proof, SourceClass, Step, rule, spelling
 from lint_rules.rules.triggers import triggers
 from lint_rules.semantic import fields
@@ -113,7 +116,24 @@ def check(cls: SourceClass) -> Iterator[Problem]:
                 yield problem
             reported.update(keys)
     if not reported:
-        yield from islice(_after_clearing(cls), 1)
+        yield from islice(chain(_after_clearing(cls), _past_handler(cls)), 1)
+
+
+def _past_handler(cls: SourceClass) -> Iterator[Problem]:
+    """A hook that means to do without what cannot be pickled, and raises for most such values."""
+    for hook in filter(None, map(cls.own_method, STATE_HOOKS)):
+        for function, caught in narrow_trials(cls, hook):
+            yield Problem(
+                f"pickling a `{cls.name}` raises TypeError in `{hook.name}` for a value such as a "
+                "lock, as the trial dump's handler does not catch that",
+                function.module.span(caught),
+                [Step("pickle raises TypeError for most values that it refuses")],
+                "catch `Exception` around the trial dump",
+                subject=hook.name,
+                cause=caught,
+                proof=Proof("", error="TypeError", skips="give it a value that cannot be pickled"),
+                shows_on="rare",
+            )
 
 
 def _after_clearing(cls: SourceClass) -> Iterator[Problem]:

@@ -9,7 +9,8 @@ it; an `ndarray` subclass is pickled without its `__dict__`; and torch's `Optimi
 `defaults`, `state` and `param_groups`.
 
 It is also reported where nothing raises: if `__setstate__` sets a misspelling of it, or a method
-works with it under a bare `except` or `except Exception`, and so takes the wrong branch.
+works with it under a bare `except` or `except Exception`, and so takes the wrong branch. Where
+the hooks go by a list of names, a function of the same file that reads the field counts too.
 
 ## Why it fails
 
@@ -83,6 +84,7 @@ from itertools import chain
 from lint_rules.dataflow import field_types
 from lint_rules.models.libraries import SAVED_IN_PART
 from lint_rules.rules.pickling._clearing import is_on_none
+from lint_rules.rules.pickling._omissions import omissions
 from lint_rules.rules.pickling._slips import catch_all_around, misspelt_store, only_goes_on
 from lint_rules.rules.rule import (
     ARRAY,
@@ -137,7 +139,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         scenario = (_COPIERS[hook],) if hook in _COPIERS else PICKLE
         lacks = _suspected(cls, scenario)
         raised = (_problem(cls, hook, *found) for found in _failures(cls, lacks, scenario))
-        if problem := next(chain(raised, _unnoticed(cls, hook, lacks, scenario)), None):
+        others = _unnoticed(cls, hook, lacks, scenario), _omitted(cls, hook)
+        if problem := next(chain(raised, *others), None):
             yield problem
             return
 
@@ -192,16 +195,24 @@ def _unnoticed(
             )
             problem = _loss(cls, hook, lack, f"and `{method.name}` swallows the error", [step])
         if problem and _is_lost(cls, lack, scenario) and _is_always_set(cls, field):
-            route = {"__copy__": "copy.copy", "__deepcopy__": "copy.deepcopy"}.get(
-                hook, "unpickled"
-            )
-            proof = Proof(
-                "keeps_its_field",
-                act=f"copied = {route}(original)",
-                check="assert hasattr(copied, $field)",
-                values={"field": field},
-            )
-            yield problem._replace(proof=proof)
+            yield problem._replace(proof=_keeps(hook, field))
+
+
+def _omitted(cls: SourceClass, hook: str) -> Iterator[Problem]:
+    for field, reader, read in omissions(cls) if hook == "__getstate__" else ():
+        step = Step(f"`{reader}` reads it", read)
+        problem = _loss(cls, hook, Lacks(field, is_none=False), f"which `{reader}` reads", [step])
+        yield problem._replace(proof=_keeps(hook, field))
+
+
+def _keeps(hook: str, field: str) -> Proof:
+    route = {"__copy__": "copy.copy", "__deepcopy__": "copy.deepcopy"}.get(hook, "unpickled")
+    return Proof(
+        "keeps_its_field",
+        act=f"copied = {route}(original)",
+        check="assert hasattr(copied, $field)",
+        values={"field": field},
+    )
 
 
 def _swallowed(
