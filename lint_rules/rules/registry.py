@@ -16,6 +16,7 @@ REGISTRY: dict[str, dict[str, Any]] = {
     "LW106": {"path": "lookup.module_getattr_wrong_error", "words": ("__getattr__",)},
     "LW107": {"path": "lookup.property_recursion", "when": ("property",)},
     "LW108": {"path": "lookup.del_reads_unset_field", "when": ("__del__",)},
+    "LW109": {"path": "lookup.attribute_outlives_item", "when": ("__setattr__",)},
     "LW201": {"path": "lookup.getattribute_leaks_error", "when": ("__getattribute__",)},
     "LW202": {"path": "lookup.getattribute_recursion", "when": ("__getattribute__",)},
     "LW301": {"path": "mixins.mixin_hook_shadowed", "when": ("several bases",), "in_tests": True},
