@@ -37,14 +37,14 @@ def omissions(cls: SourceClass) -> Iterator[Omission]:
     saver = cls.find_source("__getstate__")
     if not (saver and saver.function) or any(map(cls.find_source, _TAKE_OVER)):
         return
-    restorers = _restorers(cls, saver.function)
-    if restorers is None or patches.is_reduced_elsewhere(cls):
-        return
     stored = _always_stored(cls)
     picked = _picked(cls) if stored else None
     left_out = [store for store in stored if picked and store.name.strip("_") not in picked]
-    if 2 * len(left_out) > len(stored):
-        return  # such a state is meant for an object that has been constructed
+    if not left_out or 2 * len(left_out) > len(stored):
+        return  # so small a state is meant for an object that has been constructed
+    restorers = _restorers(cls, saver.function)
+    if restorers is None or patches.is_reduced_elsewhere(cls):
+        return
     for store in left_out:
         if _is_unnamed(cls, store.name, restorers) and not _may_come_back(cls, store.name):
             yield from _reads_by_methods(cls, store.name, restorers)

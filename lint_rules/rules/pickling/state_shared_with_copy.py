@@ -79,9 +79,8 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return
     if any(store.is_in_constructor for store in fields.stores(cls, "__dict__")):
         return  # shared on purpose
-    if _never_changes(cls):
-        return
-    for (trace,) in simulate(cls, BUILT, COPY).events(Shared)[:1]:
+    shared = simulate(cls, BUILT, COPY).events(Shared)
+    for (trace,) in shared[:1] if shared and not _never_changes(cls) else ():
         yield Problem(
             f"`copy.copy` gives two `{cls.name}` objects one `__dict__`, so a change to one "
             "changes both",
@@ -136,8 +135,10 @@ def _only_builds(method: Function, methods: list[Function]) -> bool:
     """Whether it makes a new object, or is a private helper of none but those that do."""
     if method.name in fields.CONSTRUCTORS:
         return True
-    callers = {other.name for other in methods if method.name in other.own_attributes}
-    return method.name.startswith("_") and bool(callers) and callers.issubset(fields.CONSTRUCTORS)
+    if not method.name.startswith("_") or method.name.endswith("__"):
+        return False
+    callers = {other.name for other in methods if usage.uses(other, method.name)}
+    return bool(callers) and callers.issubset(fields.CONSTRUCTORS)
 
 
 def _assigns_to_others(function: Function) -> bool:
