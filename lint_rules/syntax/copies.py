@@ -14,13 +14,14 @@ from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.leads import GROUP, LongStatement, lead_of, past_bracket, without_strings
 from lint_rules.syntax.masking import mask_long_strings
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import words_in
+from lint_rules.syntax.search import Context, words_in
 from lint_rules.syntax.text import Source
 
 EDITORS = {"append", "appendleft", "extend", "insert", "add", "update", "sort", "reverse"}
 EDITORS |= {"remove", "discard", "clear", "pop", "popitem", "popleft", "setdefault"}
 GETTERS = {"get", "setdefault", "pop"}  # which give an item
 VIEWS = {"values", "items"}
+DEFINED = Context(r"(?<=\s)(?:(?<=def\s)|(?<=\s\s)|(?<=\n))")  # after `def`, in any layout
 
 _GAP = r"(?:[\s)\\]|#.*)*+"
 _OPEN = r"(?:[\s(\\]|#.*)*+"
@@ -71,11 +72,6 @@ _OBJECT = _Value("object")
 
 def names_a_merge(function: str) -> bool:
     return function != "update" and ("merge" in function or "update" in function)
-
-
-def defined_names(text: str) -> set[str]:
-    """Words among which are the names of all its functions."""
-    return set(_DEF.findall(text))
 
 
 def rows_to_check(source: Source) -> set[int]:

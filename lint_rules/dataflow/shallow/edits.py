@@ -81,7 +81,7 @@ def _may_precede(one: Edit, other: Edit) -> bool:
 
 def _only_fills_a_gap(store: Edit, edit: Edit) -> bool:
     """As under `if "tags" not in copy`, which leaves the original's tags in place."""
-    around = {test.node for test in guards(edit.at.place)}
+    around = *guards(edit.at.place), *guards(edit.route.copy.site.place)
     for test in guards(store.at.place):
         match test.node, test.outcome:
             case (ast.Compare(_, [ast.NotIn()], [holder]), True) | (
@@ -96,8 +96,7 @@ def _only_fills_a_gap(store: Edit, edit: Edit) -> bool:
                 holder = step[0]
             case _:
                 continue
-        is_outside = test.node not in around or test not in guards(edit.at.place)
-        if is_outside and ast.dump(holder) == ast.dump(store.holder):
+        if test not in around and ast.dump(holder) == ast.dump(store.holder):
             return True
     return False
 
@@ -166,7 +165,8 @@ def _by_call(call: ast.Call, site: Expression) -> Iterator[Edit]:
     is_statement = isinstance(statement, ast.Expr) and statement.value is call
     if isinstance(call.func, ast.Attribute):
         yield from _by_method(call, call.func, site, is_statement)
-    is_given = any(routes_to(site.at(first), is_bound=True) for first in call.args[:1])
+    may_follow = is_statement or site.calls or any(map(names_a_merge, _spellings(site)))
+    is_given = may_follow and any(routes_to(site.at(one), is_bound=True) for one in call.args[:1])
     is_assigned = isinstance(statement, ast.Assign | ast.AnnAssign) and not site.calls
     makes_copy = is_assigned and returned_by(site)
     inner = own_call(site) if is_given or makes_copy else None
@@ -182,7 +182,8 @@ def _by_method(
     holder, name = method.value, method.attr
     if last_name(holder) == "__dict__" and name in EDITORS:
         yield from _unseen(site, getattr(holder, "value", holder))
-    for route in routes_to(site.at(holder)):
+    may_be_copy = is_statement or name in EDITORS or isinstance(holder, ast.Name)
+    for route in routes_to(site.at(holder)) if may_be_copy else ():
         cls = class_of(route.copy.original) if route.copy.has_fields and not route.keys else None
         inner = method_call(site, holder, cls, name)
         if inner and _is_followed(inner, is_statement=True):
@@ -221,16 +222,16 @@ def _is_followed(call: Call, is_statement: bool) -> bool:
     function, outer = call.function, call.site.calls
     if len(outer) >= MAX_DEPTH or function.module.is_library:
         return False
-    if names_a_merge(function.name) and function.name in _spellings(call):
+    if names_a_merge(function.name) and function.name in _spellings(call.site):
         return True
     is_own = function.module is call.site.place.scope.module
     is_direct = last_name(call.site.called.node) == function.name
     return is_direct and (function is outer[0].function if outer else is_own and is_statement)
 
 
-def _spellings(call: Call) -> tuple[str, str]:
-    called = last_name(call.site.called.node)
-    return called, call.site.place.scope.module.unalias(called)
+def _spellings(site: Expression) -> tuple[str, str]:
+    called = last_name(site.called.node)
+    return called, site.place.scope.unalias(called)
 
 
 def _within(call: Call) -> Iterator[Edit]:

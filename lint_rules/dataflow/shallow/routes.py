@@ -16,7 +16,7 @@ from lint_rules.semantic import fields, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
-from lint_rules.syntax.copies import GETTERS, defined_names
+from lint_rules.syntax.copies import DEFINED, GETTERS
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
@@ -161,7 +161,7 @@ class _Router:
 
     def _taken(self, name: str, since: Place, use: Expression) -> list[Route]:
         """As in `new.__dict__.update(self.__dict__)`."""
-        for place in places_with(since.scope, "__dict__", nested=False):
+        for place in _takings(since.scope):
             taken = fields_taken_by(place.part, name)
             if taken and since.precedes(place) and reaching.leads_to(place, use.place):
                 site, original = (Expression(node, place, use.calls) for node in taken)
@@ -202,8 +202,10 @@ class _Router:
     def returned(self, site: Expression) -> list[Route] | None:
         """The copies that one of the file's functions gives. None if it calls none of those."""
         called = last_name(getattr(site.node, "func", site.node))
-        is_own = called in _defined_in(site.place.scope.module)
-        if not (is_own or copies_made_by(site)) or (call := own_call(site)) is None:
+        is_hook = any(copy.kind == "copy" for copy in copies_made_by(site))
+        if not _may_return_copy(site.place.scope.module, "__copy__" if is_hook else called):
+            return None
+        if (call := own_call(site)) is None:
             return None
         is_near = call.function.module is site.place.scope.module and not site.calls
         found: list[Route] = []
@@ -267,5 +269,28 @@ def _definitions(scope: Scope) -> list[int]:
 
 
 @memoised
-def _defined_in(module: Module) -> set[str]:
-    return defined_names(module.source.text)
+def _may_return_copy(module: Module, name: str) -> bool:
+    """Whether one of the file's functions with that name makes a copy, or is meant to."""
+    for function in _functions(module.scope, name) if name else ():
+        if name in ("copy", "__copy__") or _takings(function.body):
+            return True
+        for place in places_with(function.body, nested=False):
+            value = getattr(place.part, "value", None)
+            for option in alternatives(value) if isinstance(value, ast.expr) else ():
+                if copies_made_by(Expression(option, place)):
+                    return True
+    return False
+
+
+def _functions(scope: Scope, name: str) -> Iterator[Function]:
+    for block, _ in scope.blocks_near(name):
+        if block.name and block.mentions(name, DEFINED):
+            if isinstance(code := scope.define(block), Function) and code.name == name:
+                yield code
+            else:
+                yield from _functions(code.body, name)
+
+
+@memoised
+def _takings(scope: Scope) -> list[Place]:
+    return list(places_with(scope, "__dict__", nested=False))
