@@ -248,6 +248,8 @@ def _parts_in(node: ast.AST, frame: _Frame) -> set[Part]:
             return {
                 part for child in (owner, *given, *keywords) for part in _parts_in(child, frame)
             }
+        case ast.Subscript(whole) if parts := _parts_in(whole, frame):  # and not its key
+            return parts
         case ast.Attribute(owner, attribute):
             return {_narrowed(part, attribute, frame) for part in _parts_in(owner, frame)}
     return {part for child in ast.iter_child_nodes(node) for part in _parts_in(child, frame)}

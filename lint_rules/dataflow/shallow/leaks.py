@@ -162,6 +162,8 @@ def _is_meant(edit: Edit, owner: Owner) -> bool:
         return True
     if route.keys[0].is_field and _is_for_a_collaborator(edit):
         return True
+    if copy.replaced and _may_be_the_original(edit):
+        return True
     is_list = copy.kind in ("list", "slice") or container_type(copy.original) == "list"
     is_kept = copy.site.place.scope is not edit.sites[0].place.scope and not copy.site.calls
     if is_kept and owner.kind != "constant":
@@ -179,6 +181,14 @@ def _is_for_a_collaborator(edit: Edit) -> bool:
         return True
     is_common = last_name(call.func) in _NOT_ONLY_FOR_CONTAINERS and not others
     return is_common and not holds_container(edit.route.copy.original, str(first.name))
+
+
+def _may_be_the_original(edit: Edit) -> bool:
+    """Whether the parameter is edited also where no copy has taken its place."""
+    name, site = dotted_name(edit.route.copy.original.node), edit.sites[0]
+    is_edited = name in map(dotted_name, walk(site.node))
+    is_rebound = bool(reaching.all_binds(name, site.place.scope))
+    return is_edited and is_rebound and reaching.ON_ENTRY in reaching.reaching(name, site.place)
 
 
 def _is_handed_on(edit: Edit) -> bool:

@@ -11,8 +11,9 @@ from lint_rules.rules._writing import fix_of, safe_if, write
 from lint_rules.semantic import table, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
+_STORING = ("setattr", "__setattr__", "__setitem__", "append", "extend", "update")
 _RECORD = "$memo[id($self)] = $new"
 
 
@@ -113,9 +114,12 @@ def _changes_a_copy(hook: Function, copies: list[DeepCopy]) -> bool:
                 held.update(map(dotted_name, targets))
             case ast.AnnAssign(target):
                 held.add(dotted_name(target))
-    reached = (
-        getattr(node, "iter", None) or getattr(node, "value", None)
-        for node in hook.nodes
-        if isinstance(node, ast.Attribute | ast.Subscript | ast.For)
-    )
-    return any(owner and dotted_name(owner) in held - {""} for owner in reached)
+    for node in hook.nodes:
+        match node:
+            case ast.Attribute(used) | ast.Subscript(used) | ast.For(_, used):
+                if dotted_name(used) in held - {""}:
+                    return True
+            case ast.Expr(ast.Call(called, given)) if last_name(called) not in _STORING:
+                if not held.isdisjoint(filter(None, map(dotted_name, given))):
+                    return True
+    return False
