@@ -64,6 +64,15 @@ def test_torch_saves_each_value_and_refuses_to_load_it(expression):
         torch.load(io.BytesIO(file.getvalue()))
 
 
+@pytest.mark.parametrize("protocol", sorted(checkpoints.NEW_PROTOCOLS))
+@pytest.mark.filterwarnings("ignore:Detected pickle protocol")
+def test_torch_refuses_each_new_protocol(protocol):
+    torch, file = pytest.importorskip("torch"), io.BytesIO()
+    torch.save({"epoch": 1}, file, pickle_protocol=eval(protocol))
+    with pytest.raises(pickle.UnpicklingError, match="Weights only load failed"):
+        torch.load(io.BytesIO(file.getvalue()))
+
+
 @pytest.mark.parametrize("package", sorted({name.partition(".")[0] for name in ESTIMATORS}))
 def test_each_estimator_is_cloned_through_its_parameters(package):
     pytest.importorskip(package)

@@ -29,6 +29,8 @@ NUMPY, MODULE = CLASSES["numpy.ndarray"], CLASSES["torch.nn.Module"]
 NUMPY_METHODS: list[str] = _ROWS["numpy"]["methods"]
 NUMPY_ELEMENTWISE: list[str] = _ROWS["numpy"]["elementwise"]  # which give what they are given
 NO_MODULES: list[str] = _ROWS["torch.nn"]["no modules"]
+NEW_PROTOCOLS = {"4", "5", "-1", "pickle.HIGHEST_PROTOCOL", "pickle.DEFAULT_PROTOCOL"}
+PROTOCOL = Kind("a pickle of protocol 4 or above", "pickle", "it without `pickle_protocol`")
 DEFINITION = Kind("a class or a function", "", "its name")
 _ESTIMATOR = Kind("an estimator", "sklearn", "its parameters as tensors")
 

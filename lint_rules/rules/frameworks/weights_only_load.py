@@ -5,7 +5,8 @@
 A `torch.load` without `weights_only=False`, whose file holds more than tensors and plain data: a
 whole model, an instance of one of the project's classes, a NumPy scalar or array, an
 `argparse.Namespace`, a path and the like. The value is followed back from `torch.save` through
-fields, lists that methods fill, and callers in other files.
+fields, lists that methods fill, and callers in other files. A `pickle_protocol` of 4 or above is
+refused whatever the file holds.
 
 A load and a save are paired if they are given the same file; if their functions are named alike,
 as `save` and `load` of one class are; or if the load reads keys that the save writes.
@@ -82,12 +83,12 @@ from typing import NamedTuple
 
 from lint_rules.dataflow import excuses
 from lint_rules.dataflow.files.checkpoints import Save, argument, calls_of, pair, saves_in
-from lint_rules.dataflow.files.flow import Flow
+from lint_rules.dataflow.files.flow import Flow, Way
 from lint_rules.dataflow.files.objects import Held, Objects
 from lint_rules.dataflow.places import Place, tests_before
 from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
-from lint_rules.models.checkpoints import WEIGHTS_ONLY_SINCE
+from lint_rules.models.checkpoints import NEW_PROTOCOLS, PROTOCOL, WEIGHTS_ONLY_SINCE
 from lint_rules.rules._at_calls import NO_TEST
 from lint_rules.rules.rule import LOADS_CHECKPOINT, Problem, Proof, SourceClass, Step, rule
 from lint_rules.rules.survival import within_project
@@ -179,8 +180,18 @@ class _Saves:
         if save not in self._refused:
             self._flow.restart()
             held = Objects(self._flow).within(save.value)
-            self._refused[save] = next((one for one in held if not leniency.allows(one)), None)
+            refused = (one for one in held if not leniency.allows(one))
+            self._refused[save] = _new_protocol(save) or next(refused, None)
         return self._refused[save]
+
+
+def _new_protocol(save: Save) -> Held | None:
+    """The unpickler for weights does not know its opcodes, whatever the file holds."""
+    if given := argument(save.site, 3, "pickle_protocol"):
+        source = Tracer().sole(given)
+        if (ast.unparse(source.node) if source.node else name_of(source.symbol)) in NEW_PROTOCOLS:
+            return Held(PROTOCOL, given, Way(), None)
+    return None
 
 
 @memoised
