@@ -39,6 +39,12 @@ ARGUMENTS = {
     " logging.handlers.TimedRotatingFileHandler contextvars.ContextVar re.compile.match"
     " re.compile.search re.compile.fullmatch pathlib.Path",
     "'w'": "pathlib.Path.open",
+    "'*'": "os.walk glob.iglob pathlib.Path.glob pathlib.Path.rglob",
+    "[sys.executable, '-c', '']": "subprocess.Popen",
+    "os.environ.get": "weakref.WeakMethod",
+    "[], 1": "sympy.lambdify",
+    "0": "tqdm.trange tqdm.auto.trange",
+    "api_key='a'": "openai.OpenAI openai.AsyncOpenAI",
     "'a', 'a'": "re.match re.search re.fullmatch",
     "'md5'": "hashlib.new",
     "b'', digestmod='md5'": "hmac.new",
@@ -73,9 +79,10 @@ ARGUMENTS = {
 }
 GIVEN = {maker: given for given, makers in ARGUMENTS.items() for maker in makers.split()}
 MADE_BY_CALL = {*GIVEN, "boto3.Session", "boto3.session.Session"}
-# These need a peer, a port or a running loop. Their rows have other makers.
+# These need a peer, a port, a loop, a folder or a `from`. Their rows have other makers.
 NOT_MADE = {"socket.create_connection", "socket.create_server", "asyncio.get_running_loop"}
 NOT_MADE |= {"asyncio.get_event_loop", "wsgiref.simple_server.make_server"}
+NOT_MADE |= {"pathlib.Path.iterdir", "sympy.utilities.lambdify.lambdify"}
 OTHERS = [
     *("(lambda: 1)", "gen()", "{}.keys()", "collections.OrderedDict().items()", "os", "sys.stdout"),
     *("os.environ", "weakref.proxy(top)", "functools.lru_cache()(top)", "open('file', 'wb')"),
@@ -101,7 +108,8 @@ def expression_for(maker):
 def imports_for(expression):
     """Each dotted name's first part, and the submodules among them."""
     names = re.findall(
-        r"(?<![\w.)'])[a-z_]\w*(?:\.(?:futures|handlers|pool|server)\b)?(?=\.|$)", expression
+        r"(?<![\w.)'])[a-z_]\w*(?:\.(?:futures|handlers|pool|server|auto|console|progress|utils\.tensorboard)\b)?(?=\.|$)",
+        expression,
     )
     return "".join(f"import {name}\n" for name in dict.fromkeys(names) if name != "top")
 

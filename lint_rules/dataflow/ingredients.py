@@ -18,6 +18,7 @@ from lint_rules.syntax.trees import last_name
 _MAX_VARIABLES = 12
 _PASS_ON = {"partial", "dict", "list", "tuple", "zip", "enumerate", "repeat", "product", "tqdm"}
 _PASS_ON |= {"iter", "reversed", "cast", "delayed", "defaultdict", "deque", "map", "filter", "cls"}
+_PASS_ON |= {"vectorize"}
 
 
 def of(place: Place, nodes: Iterable[ast.expr]) -> Iterator[tuple[Place, ast.expr, Bind | None]]:
@@ -41,6 +42,8 @@ def _parts(node: ast.expr) -> list[ast.expr]:
     match node:
         case ast.Call(ast.Call() as called):  # delayed(task)(item)
             return [called, *arguments_of(node)]
+        case ast.Call(ast.Lambda(body=body)):  # a field's `default_factory`
+            return [body]
         case ast.Call(called):
             is_kept = last_name(called) in _PASS_ON or is_capitalized(last_name(called))
             return arguments_of(node) if is_kept else []

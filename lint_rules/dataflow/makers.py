@@ -9,9 +9,10 @@ from lint_rules.dataflow.sources import Elsewhere, Expression
 from lint_rules.dataflow.uses import arguments_of, uses_of
 from lint_rules.models import value_models
 from lint_rules.semantic import fields, names, usage
+from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Definition, Module, Scope
-from lint_rules.semantic.symbols import name_of
+from lint_rules.semantic.symbols import Symbol, name_of
 from lint_rules.syntax import search
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.entry import Entry
@@ -23,7 +24,10 @@ from lint_rules.syntax.trees import dotted_name, last_name, walk
 _SHORT = 25  # statements and clauses
 _LOCAL_CODE = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _VIEWS = ("keys", "values", "items")
-_NEEDLESS_MAKERS = {"import_module", "__import__", "lru_cache", "cache"}
+_NEEDLESS_MAKERS = {
+    maker.removesuffix(".__call__").rpartition(".")[2]
+    for maker in (*value_models.NEEDLESS_MAKERS, *value_models.CACHERS, "collections.namedtuple")
+}
 _BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS, "builtins.exec"}
 
 
@@ -54,6 +58,8 @@ def makes_unpicklable(function: Function, only_needless: bool = False) -> bool:
     blocks = [block for block, _ in scope.blocks]
     parts = (part for block in blocks if _shows(block, signs, module) for part in block.parts)
     defaults = walk(function.signature) if "lambda" in signs else ()
+    if has_module_default(function):
+        return True
     keys: set[ast.expr] = set()  # of `sorted` and the like, which nothing keeps
     for node in *defaults, *(node for part in parts for node in walk(part)):
         match node:
@@ -75,13 +81,29 @@ def keeps_unpicklable(method: Function, only_needless: bool) -> bool:
     receiver, is_initial = method.block.first_parameter, method.name in fields.CONSTRUCTORS
     if not (receiver and (is_initial or method.block.mentions(receiver, FILLED))):
         return False
-    if not (makes_unpicklable(method, only_needless) and method.is_handed_instance):
+    is_making = makes_unpicklable(method, only_needless) or (is_initial and _may_delegate(method))
+    if not (is_making and method.is_handed_instance):
         return False
     given = put_into(receiver, method.body, through_calls=is_initial)
     is_found = any(
         is_in_sight(value) for value in given if is_initial or not _unpacks(value.place.part)
     )
     return is_found or (is_initial and usage.calls(method, "exec"))
+
+
+def declares_lambda(cls: SourceClass) -> bool:
+    """In the default of a record's field."""
+    if not (cls.block.mentions("lambda") and cls.block.decorator_names and cls.is_record):
+        return False
+    return any(ast.Lambda in map(type, walk(field)) for field in cls.declarations.values())
+
+
+def _may_delegate(method: Function) -> bool:
+    """Whether it may call another method that makes a closure."""
+    others = filter(may_make_closure, method.scope.definitions("def"))
+    return any(
+        method.block.mentions(other.name, search.CALLED) for other in others if other is not method
+    )
 
 
 def put_into(name: str, scope: Scope, through_calls: bool = True) -> Iterator[Expression]:
@@ -110,37 +132,67 @@ def is_in_sight(value: Expression) -> bool:
             or _is_refused(node, scope, _signs(scope.module))
         ):
             return True
-        if isinstance(node, ast.Call) and last_name(node.func) in _signs(scope.module):
-            if _is_maker(node.func, scope):
+        if isinstance(node, ast.Call):
+            is_signed = last_name(node.func) in _signs(scope.module)
+            if (is_signed and _is_maker(node.func, scope)) or _is_own_factory(node.func, scope):
                 return True
         elif bind is reaching.ON_ENTRY and isinstance(function := scope.owner, Function):
             given = value.calls[0].arguments.given.get(last_name(node)) if value.calls else None
             is_given = given and is_in_sight(value.calls[0].site.at(given))
-            if is_given or isinstance(
-                defaults_of(function.signature).get(last_name(node)), ast.Lambda
-            ):
+            default = defaults_of(function.signature).get(last_name(node))
+            if is_given or isinstance(default, ast.Lambda) or _is_module(default, function.scope):
                 return True
     return False
 
 
 def _is_refused(value: ast.expr | None, scope: Scope, signs: set[str]) -> bool:
     match value:
+        case ast.IfExp(_, body, orelse):
+            return any(_is_named(branch, scope, signs) for branch in (body, orelse))
+        case ast.BoolOp(ast.Or(), branches):
+            return any(_is_named(branch, scope, signs) for branch in branches)
         case ast.Call(ast.Attribute(attr=method)):
             return method in _VIEWS
-        case ast.Name() | ast.Attribute() if last_name(value) in signs:
-            symbol = scope.resolve(value)
-            return name_of(symbol) in value_models.NAMED_VALUES or names.is_module(
-                scope.module, symbol
-            )
-    return isinstance(value, ast.GeneratorExp) and "for" in signs
+        case ast.GeneratorExp():
+            return "for" in signs
+    return _is_named(value, scope, signs)
+
+
+def _is_named(value: ast.expr | None, scope: Scope, signs: set[str]) -> bool:
+    """A module, or what a library has under a name."""
+    if not isinstance(value, ast.Name | ast.Attribute) or last_name(value) not in signs:
+        return False
+    symbol = scope.resolve(value)
+    return name_of(symbol) in value_models.NAMED_VALUES or names.is_module(scope.module, symbol)
+
+
+def _is_module(value: ast.expr | None, scope: Scope) -> bool:
+    return _is_named(value, scope, _imported(scope.module))
+
+
+def has_module_default(function: Function) -> bool:
+    words = _imported(function.module) if function.name == "__init__" else ()
+    is_likely = any(function.block.mentions(word, search.KEPT_WHOLE) for word in words)
+    defaults = defaults_of(function.signature).values() if is_likely else ()
+    return any(_is_module(default, function.scope) for default in defaults)
+
+
+def _is_own_factory(called: ast.expr, scope: Scope) -> bool:
+    """As in `self.step = self.make_step()`."""
+    cls = scope.enclosing_class
+    if not (isinstance(called, ast.Attribute) and isinstance(cls, SourceClass)):
+        return False
+    method = cls.own_method(called.attr) if usage.is_receiver(called.value, scope) else None
+    return method is not None and makes_closure(method)
 
 
 def _is_maker(called: ast.expr, scope: Scope) -> bool:
     symbol = scope.resolve(called)
+    code = symbol.own_method("__init__") if isinstance(symbol, SourceClass) else symbol
     if (
-        isinstance(symbol, Function)
-        and symbol.name in _factories(scope.module)
-        and _is_factory(symbol)
+        isinstance(code, Function)
+        and last_name(called) in _factories(scope.module)
+        and _is_factory(code)
     ):
         return True
     if symbol is None and isinstance(called, ast.Attribute):  # Path(name).open()
@@ -165,7 +217,7 @@ def makes_closure(function: Function) -> bool:
 @memoised
 def _is_factory(function: Function) -> bool:
     """Whether its code bears out what `_factories` takes from its text."""
-    words = _makers(function.module) - {"open"}
+    words = _makers(function.module) - {"open", *value_models.MODULE_WORDS}
     names = (node for node in walk(function.node) if isinstance(node, ast.Name | ast.Attribute))
     return makes_closure(function) or not words.isdisjoint(map(last_name, names))
 
@@ -176,7 +228,7 @@ def _shows(block: Block, signs: set[str], module: Module) -> bool:
             if block.mentions(word, WORD_START) and block.mentions("=", search.BEFORE_BRACKET):
                 return True
         elif word in _imported(module):
-            if block.mentions(word, search.LAST_IN_STATEMENT):
+            if block.mentions(word, search.KEPT_WHOLE):
                 return True
         elif block.mentions(word, search.CALLED_LAST if word in _VIEWS else WORD_START):
             return True
@@ -194,16 +246,20 @@ def may_make_needless(source: Source) -> bool:
     """False if no method in the file does. It need not be outlined."""
     return (
         source.entry.may_make_closure_in_method
-        or _may_call(source, {"exec", *_NEEDLESS_MAKERS})
+        or _may_call(source, {"exec", *_needless_makers(source.entry)})
         or any(source.may_hold(word, search.CALLED_LAST) for word in _VIEWS)
-        or any(source.may_hold(word, search.LAST_OUTSIDE_IMPORT) for word in _modules(source.entry))
+        or any(source.may_hold(word, search.KEPT_WHOLE) for word in _modules(source.entry))
     )
+
+
+def _needless_makers(entry: Entry) -> Set[str]:
+    return value_models.maker_words(entry) & _NEEDLESS_MAKERS
 
 
 def may_make_handle(source: Source) -> bool:
     """The same for what a library makes, or has under a name."""
     words = value_models.maker_words(source.entry).intersection(search.words_in(source.text))
-    is_named = any(source.may_hold(word, search.LAST_OUTSIDE_IMPORT) for word in words)
+    is_named = any(source.may_hold(word, search.KEPT_WHOLE) for word in words)
     return is_named or _may_call(source, words)
 
 
@@ -215,7 +271,13 @@ def _may_call(source: Source, words: Set[str]) -> bool:
 @memoised
 def _needless_signs(module: Module) -> set[str]:
     """The same for what plain code or data can stand for, and is made on the spot."""
-    return {"lambda", "exec", *_VIEWS, *_imported(module), *_aliased(module, _NEEDLESS_MAKERS)}
+    return {
+        "lambda",
+        "exec",
+        *_VIEWS,
+        *_imported(module),
+        *_aliased(module, _needless_makers(module.source.entry)),
+    }
 
 
 @memoised
@@ -232,22 +294,46 @@ def _aliased(module: Module, makers: Set[str]) -> set[str]:
 @memoised
 def _imported(module: Module) -> set[str]:
     """The names that it may bind to modules."""
-    return _modules(module.source.entry) - value_models.maker_words(module.source.entry)
+    called = value_models.maker_words(module.source.entry) - value_models.MODULE_WORDS
+    return _modules(module.source.entry) - called
 
 
 def _modules(entry: Entry) -> set[str]:
-    bindings = entry.bindings
-    return {bound for bound in bindings if any(not found.name for found in bindings[bound])}
+    """Those that it imports whole, and the well-known ones within packages."""
+    words = set(value_models.maker_words(entry) & value_models.MODULE_WORDS)
+    for bound, imports in entry.bindings.items():
+        if any(not found.name or found.name in value_models.MODULE_WORDS for found in imports):
+            words.add(bound)
+    return words
 
 
 @memoised
 def _factories(module: Module) -> set[str]:
-    """Its functions that may give a closure, or what a maker gives."""
-    words = {"lambda", *_makers(module)} - {"open"}
-    blocks = (block for block, _ in module.scope.blocks if block.keyword == "def")
-    return {
-        block.name for block in blocks if block.may_nest_definitions or block.words_among(words)
-    }
+    """The functions and classes, its own or imported, that may give a closure or a handle."""
+    source, origins = module.source, module.origins
+    words = {block.name for block, _ in module.scope.blocks if _may_give(module, block)}
+    origins.key(digest := origins.digest(source), source.path)
+    for home, imported in {} if module.is_library else origins.homes(digest, source).items():
+        for bound, name in imported:
+            for called in [name] if name else source.entry.called_within(bound):
+                if _may_export(origins.load(home.path, source.path), called):
+                    words.update([called, bound] if name else [called])
+    return words
+
+
+def _may_export(home: Symbol, name: str) -> bool:
+    if not isinstance(home, Module) or home.is_library:
+        return False
+    return any(_may_give(home, block) for block, _ in home.scope.index[name] if block.name == name)
+
+
+@memoised
+def _may_give(module: Module, block: Block) -> bool:
+    """A class answers by its constructor."""
+    if block.keyword == "class":
+        return any(_may_give(module, inner) for inner in block.body if inner.name == "__init__")
+    words = {"lambda", *_makers(module)} - {"open", *value_models.MODULE_WORDS}
+    return block.keyword == "def" and bool(block.may_nest_definitions or block.words_among(words))
 
 
 def is_short(function: Function) -> bool:

@@ -4,6 +4,7 @@ import ast
 from typing import Literal, NamedTuple
 
 from lint_rules.dataflow.containers import REMOVERS
+from lint_rules.models.value_models import HOOK_TABLES
 from lint_rules.semantic import table
 from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
@@ -59,6 +60,13 @@ def _use(
 ) -> tuple[Use | None, list[ast.expr]]:
     """With the mentions of the variable that it accounts for."""
     match node:
+        case ast.Call(ast.Attribute(holder, method), [hook, *_]) if (
+            method in HOOK_TABLES and isinstance(part, ast.Expr) and part.value is node
+        ):  # without the handle, it is never removed
+            if holder in mentions:
+                return Use("add", node, HOOK_TABLES[method], hook), [holder]
+            if isinstance(holder, ast.Attribute) and holder.value in mentions:
+                return Use("add", node, holder.attr, hook), [holder.value]
         case ast.Call(ast.Attribute(ast.Attribute(owner, field), method), given) if (
             owner in mentions
         ):

@@ -30,7 +30,7 @@ class ValueModel(NamedTuple):
     mode: tuple[Any, ...] = ()  # of a file: that argument's position and default
     unless_named: tuple[str, ...] = ()  # words with which the code around may avert it
     unless_given: str = ""  # a keyword with which its makers give something else
-    is_needless: bool = False  # plain code or data can stand for it, with no pickle hook
+    is_needless: bool = False  # a class that keeps it is no resource for that
     methods: tuple[str, ...] = ()  # that are sent as tasks, and take it along
 
     def is_refused_by(self, transport: Transport, target: tuple[int, ...] = ()) -> bool:
@@ -80,6 +80,7 @@ class Holder(NamedTuple):
 
     positional: int | None = None
     takes_items: bool = False  # it keeps the items of its first argument instead
+    why_pickled: str = ""  # if such an object is, as a rule
 
 
 def read_rows(file_name: str) -> dict[str, dict[str, Any]]:
@@ -117,6 +118,11 @@ LOCAL_INSTANCE, GENERATOR = KINDS["local instance"], KINDS["generator"]
 VIEW, MODULE, WEAK_DICTIONARY = KINDS["dict view"], KINDS["module"], KINDS["weak dictionary"]
 UNNAMED_CLASS, UNNAMED_INSTANCE = KINDS["unnamed class"], KINDS["unnamed instance"]
 
+NEEDLESS_MAKERS = [maker for maker, model in VALUE_MODELS.items() if model.is_needless]
+MODULE_WORDS = {name.rpartition(".")[2] for name in NAMED_VALUES if NAMED_VALUES[name] is MODULE}
+HOOK_TABLES: dict[str, str] = _ROWS["state"]["hook_tables"]
+"""The methods by which a torch module takes a hook, each with the field in which it keeps that."""
+
 CLASS_FACTORIES = {"collections.namedtuple", "typing.NamedTuple", "builtins.type"}
 CLASS_FACTORIES |= {f"enum.{name}" for name in ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag")}
 """They are given the name of the class that they make."""
@@ -145,6 +151,15 @@ def holder(maker: str) -> Holder | None:
     packages = (".".join([*parts[:end], "*"]) for end in range(1, len(parts)))
     keys = maker, *(packages if parts[-1][:1].isupper() else ())
     return next((Holder(**rows[key]) for key in keys if key in rows), None)
+
+
+_SENT_HOLDERS = [name.split(".") for name, row in _ROWS["holders"].items() if "why_pickled" in row]
+
+
+def sent_holders(entry: Entry) -> set[str]:
+    """The last names of the holders that are pickled as a rule, as far as a file may call them."""
+    imported = (last for package, *_, last in _SENT_HOLDERS if package in entry.imported_words)
+    return set(filter(entry.may_name, imported))
 
 
 @memoised

@@ -50,7 +50,8 @@ def _keeps(cls: SourceClass, *, only_needless: bool) -> bool:
 
     if cls.is_local or cls.module.is_library or makers.may_make(cls, only_needless) is None:
         return False
-    return any(makers.keeps_unpicklable(method, only_needless) for method in cls.methods)
+    keepers = (makers.keeps_unpicklable(method, only_needless) for method in cls.methods)
+    return makers.declares_lambda(cls) or any(keepers)
 
 
 def may_hold_expected(origins: Origins, source: Source) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lint_rules.finding import Step
 from lint_rules.models.sink_models import SENT_BASES, SentBase
+from lint_rules.models.value_models import sent_holders
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.hooks import PICKLE_HOOKS
@@ -63,7 +64,7 @@ def likely_survivors(origins: Origins, source: Source) -> set[str]:
     }
     bases = {base.partition(".")[0] for base in bases_in(digest)}
     is_near = is_declared or _may_define_survivor(digest) or not bases.isdisjoint(imported)
-    return imported.union(digest.classes if is_near else ())
+    return imported.union(digest.classes if is_near else (), sent_holders(source.entry))
 
 
 @memoised

@@ -16,10 +16,12 @@ _OF_VALUE = {
     "__deepcopy__": "is made to be copied",
     "__len__": "is a container",
     "__getitem__": "is a container",
+    "__iter__": "is a container",
+    "get_params": "has parameters as an estimator has",
 }
 _OF_ARRAY = ("shape", "ndim", "reshape")
-_OF_RESOURCE = {"__del__", "__aenter__", "__get__", "__next__"}
-_OF_RESOURCE |= {"fileno", "start", "stop", "shutdown", "connect"}
+_OF_RESOURCE = {"__del__", "__aenter__", "__await__", "__get__", "__next__"}
+_OF_RESOURCE |= {"fileno", "start", "stop", "shutdown", "connect", "rollback"}
 
 
 def why_value(cls: SourceClass) -> str:

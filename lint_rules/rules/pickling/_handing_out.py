@@ -5,18 +5,24 @@ from collections.abc import Callable, Iterator
 
 from lint_rules.dataflow import excuses, ingredients, makers, reaching
 from lint_rules.dataflow.history import History
-from lint_rules.dataflow.places import imports, places_with
+from lint_rules.dataflow.places import imports, places_with, spellings
 from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, Variable
 from lint_rules.dataflow.suspects import Question
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.finding import Span
 from lint_rules.models.sink_models import SENT_BASES
-from lint_rules.models.value_models import UNNAMED_CLASS
-from lint_rules.rules import _at_calls
+from lint_rules.models.value_models import (
+    LOCAL_INSTANCE,
+    UNNAMED_CLASS,
+    Holder,
+    holder,
+    sent_holders,
+)
+from lint_rules.rules import _at_calls, survival
 from lint_rules.rules.pickling._holding import Test, holds
 from lint_rules.rules.rule import Problem, Proof, Step
 from lint_rules.semantic import usage
-from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.table import Assignment
@@ -34,18 +40,51 @@ def handed_out_problems(
 ) -> Iterator[Problem]:
     """What the functions with one of the words put into an instance, and then return."""
     for function, near in _closure_makers(module.scope, words):
-        for place in places_with(function.body, "return", nested=False):
-            if not isinstance(place.part, ast.Return) or not place.part.value:
-                continue
-            returned = Expression(place.part.value, place)
+        for returned in _returned_by(function):
             value = _as_annotated(returned, function, near) or returned
-            payload = Payload(Question("spawn", answers_for_itself=bool))
-            failure = payload.failure(value) if _may_hand_out(value, near, why_pickled) else None
+            failure = _failure(value) if _may_hand_out(value, near, why_pickled) else None
             cls = failure.path[0][0] if failure and failure.path else None
             if failure and cls and (why := why_pickled(cls)):
                 if not excuses.is_taught([module, cls.module], [cls]):
                     yield _handed_out(function, returned, f"`{cls.name}`", why, failure)
                 break
+
+
+def whole_problems(module: Module) -> Iterator[Problem]:
+    """An instance of a local class that a framework sends, or a library's object with a closure."""
+    local = {cls.name for cls in classes_in(module) if cls.is_local and survival.sent_base(cls)}
+    words = {*local, *spellings(module, *sent_holders(module.source.entry))}
+    for function, near in _closure_makers(module.scope, words):
+        for value in (value for value in _returned_by(function) if _calls_among(value, near)):
+            tracer = Tracer()
+            source = tracer.sole(value)
+            cls, maker = tracer.class_of(source), tracer.maker_of(source)
+            sent = survival.sent_base(cls) if cls and cls.is_local else None
+            why = sent.why if sent and sent.pickles else (holder(maker) or Holder()).why_pickled
+            failure = _failure(value) if why else None
+            if failure and (not cls or failure.model is LOCAL_INSTANCE):
+                if not excuses.is_taught([module], [cls] if cls else []):
+                    held = f"{'is' if cls else 'holds'} {failure.model.noun}"
+                    name = f"`{maker.rpartition('.')[2]}`"
+                    yield _handed_out(function, value, name, Step(why), failure, held)
+                break
+
+
+def _returned_by(function: Function) -> Iterator[Expression]:
+    for place in places_with(function.body, "return", nested=False):
+        if isinstance(place.part, ast.Return) and place.part.value:
+            yield Expression(place.part.value, place)
+
+
+def _failure(value: Expression) -> PicklingFailure | None:
+    return Payload(Question("spawn", answers_for_itself=bool)).failure(value)
+
+
+def _calls_among(value: Expression, words: set[str]) -> list[Expression]:
+    """Those with one of the words that go into the value."""
+    parts = ingredients.of(value.place, [value.node])
+    calls = (Expression(node, place) for place, node, _ in parts if isinstance(node, ast.Call))
+    return [call for call in calls if last_name(call.called.node) in words]
 
 
 def patched_problems(module: Module) -> Iterator[Problem]:
@@ -155,9 +194,7 @@ def _as_annotated(value: Expression, function: Function, words: set[str]) -> Exp
 
 def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> bool:
     """Whether the function itself puts a refused thing into an instance."""
-    parts = ingredients.of(value.place, [value.node])
-    makes = (Expression(node, place) for place, node, _ in parts if isinstance(node, ast.Call))
-    made = [call for call in makes if last_name(call.called.node) in words]
+    made = _calls_among(value, words)
     if not made and not isinstance(value.node, Elsewhere):
         return False
     tracer = Tracer()

@@ -19,7 +19,7 @@ from lint_rules.symbolic.payload import Payload, PicklingFailure
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import CALLED, CHANGED
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 
 def stored(
@@ -137,8 +137,9 @@ def _run_in_child(cls: SourceClass) -> set[str]:
 def is_cleared(cls: SourceClass, field: str, aside: Set[Function | None]) -> bool:
     """Whether another method clears the field, or takes something out of it, as `close` would."""
     for method in set(fields.readers(cls, field)) - aside:
-        for kind, _, spelled, value in _uses(method, method.node):
+        for kind, node, spelled, value in _uses(method, method.node):
             is_emptied = kind == "store" and isinstance(value, ast.Constant | None)
-            if is_emptied and method.scope.mangle(spelled) == field:
+            is_updated = isinstance(node, ast.Call) and last_name(node.func) == "update"
+            if is_emptied and not is_updated and method.scope.mangle(spelled) == field:
                 return True
     return False

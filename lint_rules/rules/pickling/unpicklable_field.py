@@ -3,8 +3,8 @@
 ## What it finds
 
 A saved state that holds a lambda, a lock, an open file or [the like](../values.md#values): also
-inside a container or another object, or on one branch. A constructor, a default argument or any
-later method may put it there.
+inside a container or another object, on one branch, or as a torch module's hook. A constructor, a
+default argument, a factory or any later method may put it there.
 
 The class must survive: it or a base has a pickle hook; or it is a torch `Dataset`, `Sampler` or
 `Module`, a `Process` or a scikit-learn estimator; or the `picklable` setting names it; or a call in
@@ -16,12 +16,11 @@ It is a warning where the code only suggests that the class is copied or pickled
 - A class with a pickle hook, in its folder or its base's, has the same base, or takes it as an
   annotated argument and saves it.
 - It is public, and is a dataclass, a container, compared by value or callable, or computes with
-  arrays. Then only what is needless counts, and made in the class itself: a lambda, a local
-  function or class, a module, a view of a dict.
+  arrays. Then only what it makes itself and could do without counts, such as a lambda or a module.
 
-What a function puts into one instance and then hands out is a warning in that function, and so is
-`model.forward = wrapper`. That goes for a public dataclass, container or value too, unless it is
-callable. Where that instance gets to a call, the finding is LW414 or LW601.
+What a function puts into one instance and then hands out is a warning in that function: also into a
+public value type, a `Compose`, a `Sequential` or a `LambdaLR`. So are `model.forward = wrapper`,
+and a dataset or a module of a local class. At a call, the finding is LW414 or LW601.
 
 ## Why it fails
 
@@ -158,4 +157,5 @@ def check_module(module: Module) -> Iterator[Problem]:
     if not conventions.is_sidelined(survival.within_project(module)):
         names = survival.likely_survivors(module.origins, module.source)
         yield from _handing_out.handed_out_problems(module, names, _expecting.why_handed_on)
+        yield from _handing_out.whole_problems(module)
         yield from _handing_out.patched_problems(module)
