@@ -12,7 +12,7 @@ from lint_rules.semantic import fields, names, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Definition, Module, Scope
-from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax import search
 from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.entry import Entry
@@ -311,23 +311,30 @@ def _modules(entry: Entry) -> set[str]:
 def _factories(module: Module) -> set[str]:
     """The functions and classes, its own or imported, that may give a closure or a handle."""
     source, origins = module.source, module.origins
-    words = {block.name for block, _ in module.scope.blocks if _may_give(module, block)}
+    words = set(_givers(module, ""))
     origins.key(digest := origins.digest(source), source.path)
     for home, imported in {} if module.is_library else origins.homes(digest, source).items():
         for bound, name in imported:
-            for called in [name] if name else source.entry.called_within(bound):
-                if _may_export(origins.load(home.path, source.path), called):
-                    words.update([called, bound] if name else [called])
+            is_used = not name or source.entry.may_call(bound) or bound != name
+            other = origins.load(home.path, source.path) if is_used else None
+            if (
+                isinstance(other, Module)
+                and not other.is_library
+                and (found := _givers(other, name))
+            ):
+                words.update(found, [bound] if name else ())
     return words
 
 
-def _may_export(home: Symbol, name: str) -> bool:
-    if not isinstance(home, Module) or home.is_library:
-        return False
-    return any(_may_give(home, block) for block, _ in home.scope.index[name] if block.name == name)
-
-
 @memoised
+def _givers(module: Module, name: str) -> list[str]:
+    """Those at its top: all, or that with the name."""
+    blocks = module.scope.index[name] if name else module.scope.blocks
+    return [
+        block.name for block, _ in blocks if name in ("", block.name) and _may_give(module, block)
+    ]
+
+
 def _may_give(module: Module, block: Block) -> bool:
     """A class answers by its constructor."""
     if block.keyword == "class":

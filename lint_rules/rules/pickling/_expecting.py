@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 
 from lint_rules.dataflow import sent
+from lint_rules.dataflow.places import imports
 from lint_rules.models.value_models import GENERATOR, VALUE_MODELS, Transport
 from lint_rules.rules import _calls, expected, survival
 from lint_rules.rules.pickling import _holding, _storing
@@ -19,6 +20,8 @@ from lint_rules.symbolic import saving
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 from lint_rules.syntax.memo import memoised
 
+_LENIENT = ("cloudpickle", "dill")  # which take a closure, so that it may be there on purpose
+
 
 def holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
     """What its own code stores, with the reason why that matters."""
@@ -28,7 +31,7 @@ def holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
     if conventions.is_sidelined(survival.within_project(cls.module)):
         return
     strong = chain(_sent_by_itself(cls), _like_neighbours(cls)) if expected.keeps_any(cls) else ()
-    for why, holding in chain(strong, _needless(cls) if expected.keeps_needless(cls) else ()):
+    for why, holding in chain(strong, _needless(cls)):
         if not _fails_in_sight(cls, holding.field):
             yield why, holding
 
@@ -117,16 +120,30 @@ def _hooked(module: Module) -> list[tuple[SourceClass, str]]:
 
 
 def _needless(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
-    """It is passed around as a value, and holds what plain code or data could stand for."""
-    why = why_passed_around(
-        cls, kinds.why_value(cls) or kinds.why_function(cls) or kinds.why_numerical(cls)
-    )
-    if why and all(holding.failure.model.is_needless for holding in _built(cls, "spawn")):
-        yield from ((why, one) for one in _made_within(cls) if one.failure.model.is_needless)
+    """Of the siblings in a file that fill one field in this way, the first stands for all."""
+    if found := _first_needless(cls):
+        earlier = takewhile(lambda other: other is not cls, classes_in(cls.module))
+        kin = (other for other in earlier if cls.lineage[1:] and other.bases[:1] == cls.bases[:1])
+        if all(told[1].field != found[1].field for told in filter(None, map(_first_needless, kin))):
+            yield found
+
+
+@memoised
+def _first_needless(cls: SourceClass) -> tuple[Step, Holding] | None:
+    """It is passed around as a value, and holds what it could do without."""
+    if not expected.keeps_needless(cls) or survival.why_pickled(cls):
+        return None
+    reason = kinds.why_value(cls) or kinds.why_function(cls) or kinds.why_numerical(cls)
+    why = why_passed_around(cls, reason)
+    if why is None or not all(one.failure.model.is_needless for one in _built(cls, "spawn")):
+        return None
+    return next(((why, one) for one in _made_within(cls) if one.failure.model.is_needless), None)
 
 
 def why_passed_around(cls: SourceClass, reason: str) -> Step | None:
     if not reason or cls.module.is_library or kinds.is_resource(cls) or not is_public(cls):
+        return None
+    if any(imports(base.module, pickler) for base in cls.lineage for pickler in _LENIENT):
         return None
     return Step(f"`{cls.name}` is public and {reason}, so its users are apt to pickle it")
 

@@ -36,16 +36,25 @@ _CLASS_NAMES = ("cls", "klass", "clazz")
 
 
 def handed_out_problems(
-    module: Module, words: set[str], why_pickled: Callable[[SourceClass], Step | None]
+    module: Module,
+    words: set[str],
+    why_pickled: Callable[[SourceClass], Step | None],
+    tells_each: Test = bool,
 ) -> Iterator[Problem]:
-    """What the functions with one of the words put into an instance, and then return."""
+    """What the functions with one of the words put into an instance, and then return.
+
+    Unless it `tells_each` of a class, the first that fills a field stands for the others.
+    """
+    told = set()
     for function, near in _closure_makers(module.scope, words):
         for returned in _returned_by(function):
             value = _as_annotated(returned, function, near) or returned
             failure = _failure(value) if _may_hand_out(value, near, why_pickled) else None
             cls = failure.path[0][0] if failure and failure.path else None
             if failure and cls and (why := why_pickled(cls)):
-                if not excuses.is_taught([module, cls.module], [cls]):
+                is_told = failure.path[-1] in told and not tells_each(cls)
+                told.add(failure.path[-1])
+                if not (is_told or excuses.is_taught([module, cls.module], [cls])):
                     yield _handed_out(function, returned, f"`{cls.name}`", why, failure)
                 break
 

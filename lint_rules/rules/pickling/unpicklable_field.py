@@ -156,6 +156,8 @@ def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
     if not conventions.is_sidelined(survival.within_project(module)):
         names = survival.likely_survivors(module.origins, module.source)
-        yield from _handing_out.handed_out_problems(module, names, _expecting.why_handed_on)
+        yield from _handing_out.handed_out_problems(
+            module, names, _expecting.why_handed_on, survival.why_pickled
+        )
         yield from _handing_out.whole_problems(module)
         yield from _handing_out.patched_problems(module)
