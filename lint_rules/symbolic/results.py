@@ -218,6 +218,10 @@ class Given(NamedTuple):
     term: int
 
 
+class Forked(NamedTuple):
+    """A hook has branched, so a path that was not run may make another copy."""
+
+
 class Matches(NamedTuple):
     """No difference is seen in the copy, as to the subject of a `Swapped` or a `Reset`."""
 

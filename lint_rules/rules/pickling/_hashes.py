@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from lint_rules.rules.pickling._routes import NO_TEST, PICKLERS, is_pickled_as_it_is
+from lint_rules.rules.pickling._routes import NO_TEST, PICKLERS, instance_of, is_pickled_as_it_is
 from lint_rules.rules.rule import Problem, SourceClass, Step, spelling
 from lint_rules.semantic import conventions, fields
 from lint_rules.semantic.functions import Function
@@ -26,8 +26,8 @@ def problems(cls: SourceClass) -> Iterator[Problem]:
             method, call = salted
             name = spelling(cls, field)
             yield Problem(
-                f"a `{cls.name}` that is unpickled in another process keeps its old hash in "
-                f"`{name}`, so dicts and sets do not find it",
+                f"{instance_of(cls)} that is unpickled in another process keeps its old hash "
+                f"in `{name}`, so dicts and sets do not find it",
                 cls.place_of("__hash__"),
                 [
                     Step(

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.models.rebuilders import DROPS_SUBCLASS
-from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, PICKLERS, Route, header
+from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, PICKLERS, Route, header, instance_of
 from lint_rules.rules.rule import Problem, SourceClass, Step, listing
 from lint_rules.semantic import patches
 from lint_rules.semantic.classes import classes_in
@@ -100,7 +100,7 @@ def dropped_by_library(cls: SourceClass) -> Iterator[Problem]:
                 f"{done} `{cls.name}` is a plain `{name}`, without what the subclass adds",
                 cls.span,
                 [Step(f"`{name}` rebuilds an instance of any subclass as one of its own")],
-                f"add {listing(f'a `{hook}`' for hook in wanted)} that makes a `{cls.name}`",
+                f"add {listing(f'a `{hook}`' for hook in wanted)} that makes {instance_of(cls)}",
                 subject=name,
                 cause=base.qualified_name,
                 proof=NO_TEST,

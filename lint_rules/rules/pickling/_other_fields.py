@@ -17,7 +17,7 @@ from lint_rules.symbolic.scenarios import (
     CLOSURES,
     CONSTRUCT,
     MARKED,
-    Action,
+    Forked,
     Matches,
     Remade,
     Reset,
@@ -25,14 +25,12 @@ from lint_rules.symbolic.scenarios import (
     Tied,
     compare,
     simulate,
-    thoroughly,
 )
 from lint_rules.symbolic.traces import CallTrace
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 Difference = TypeVar("Difference", Reset, Swapped)
-_BRANCHES = ast.If, ast.IfExp, ast.BoolOp, ast.comprehension, ast.Match, ast.Try, ast.While
 
 
 def misplaced(route: Route) -> Problem | None:
@@ -41,14 +39,42 @@ def misplaced(route: Route) -> Problem | None:
 
 def _may_mix_fields(route: Route) -> bool:
     """Most classes cannot, which shows without running a constructor."""
-    cls, owners = route.cls, [hook.owner for hook in route.hooks]
-    if cls in owners and _is_suspect(route):
-        return True
-    if cls in owners or cls.own("__init__"):
+    cls, owners = route.cls, {hook.owner for hook in route.hooks}
+    if any(_takes_all(hook.function) for hook in route.hooks if hook.function):
+        return False
+    if cls in owners:
+        return _is_at_work(cls, route.copier) and (
+            _is_suspect(route) or _calls_class(cls, route.copier)
+        )
+    if cls.own("__init__") and _records(route):
         return any(_calls_class(owner, route.copier) for owner in owners)
-    # A hook that works its arguments out, as from `fields(self)`, keeps up with such a class.
-    is_built_anew = len(cls.bases) > 1 or cls.generates_init
-    return is_built_anew and any(_lists_arguments(owner, route.copier) for owner in owners)
+    # A hook that works its arguments out, as from `fields(self)`, keeps up with any subclass.
+    is_built_anew = len(cls.bases) > 1 or cls.generates_init or cls.own("__init__")
+    return bool(is_built_anew) and any(_lists_arguments(owner, route.copier) for owner in owners)
+
+
+@memoised
+def _takes_all(hook: Function) -> bool:
+    """Whether a hook that makes the copy goes through all the fields, and so misses none."""
+    owner = hook.scope.owner
+    if hook.name not in (*COPIERS, *patches.REDUCERS) or not isinstance(owner, SourceClass):
+        return False
+    functions = filter(None, (hook, *map(owner.own_method, hook.own_attributes)))
+    names = (last_name(node) for function in functions for node in function.nodes)
+    return not {"__dict__", "vars"}.isdisjoint(names)
+
+
+def _is_at_work(cls: SourceClass, copier: str) -> bool:
+    """Whether a copy hook makes the new object itself, or a method beside it does."""
+    if (hook := cls.own_method(copier) if copier else None) is None:
+        return True
+    makers = {"__new__", *(base.name for base in cls.lineage)}
+    return any(
+        last_name(node.func) in makers or usage.is_own_class(node.func, function.body)
+        for function in filter(None, (hook, *map(cls.own_method, hook.own_attributes)))
+        for node in function.nodes
+        if isinstance(node, ast.Call)
+    )
 
 
 def _is_suspect(route: Route) -> bool:
@@ -79,7 +105,9 @@ def _calls_class(owner: Class, copier: str) -> bool:
 
 @memoised
 def _lists_arguments(owner: Class, copier: str) -> bool:
-    if not isinstance(owner, SourceClass) or not _calls_class(owner, copier):
+    if not isinstance(owner, SourceClass) or not _is_at_work(owner, copier):
+        return False
+    if not _calls_class(owner, copier):
         return False
     stops = simulate(owner, BUILT, compare(copier)).stops
     return not stops and not any(made.is_open for made in _remade(owner, copier))
@@ -92,13 +120,9 @@ def _remade(cls: SourceClass, copier: str) -> list[Remade]:
 
 def _sure(route: Route, kind: type[Difference]) -> list[Difference]:
     """The differences that every path shows, if it sets the field at all."""
-    scenario: tuple[Action, ...] = MARKED, *compare(route.copier)
-    result = simulate(route.cls, *scenario)
-    nodes = (node for function in route.functions for node in function.nodes)
-    if result.is_cut and result.events(kind) and any(isinstance(n, _BRANCHES) for n in nodes):
-        result = thoroughly(route.cls, *scenario)
-        if result.is_cut:
-            return []
+    result = simulate(route.cls, MARKED, compare(route.copier))
+    if result.stops and any(path.events_of(Forked) for path in result.paths):
+        return []
     matching = {match.subject for path in result.paths for match in path.events_of(Matches)}
     found = result.events(kind, lambda difference: difference.subject not in matching)
     return list({difference.subject: difference for difference in found}.values())
@@ -202,7 +226,12 @@ def tied(route: Route) -> Problem | None:
     cls = route.cls
     if not route.copier or route.hooks[0].owner is not cls:
         return None
-    for start in (MARKED, BUILT) if _keeps_function(cls) else (BUILT,):
+    hook = route.hooks[0].function
+    starts = [MARKED] if _is_at_work(cls, route.copier) and _keeps_function(cls) else []
+    starts += (
+        [BUILT] if hook and any(_hands_on(cls, hook, part) for part in hook.statements) else []
+    )
+    for start in starts:
         result = simulate(cls, start, compare(route.copier))
         for tie in result.events(Tied)[:1]:
             return _tie_problem(route, tie, f"`{route.copier}` gives it to the copy as it is")
@@ -242,14 +271,17 @@ def _tie_problem(route: Route, tie: Tied, why: str) -> Problem:
 
 def _keeps_function(cls: SourceClass) -> bool:
     """Whether a constructor may store a method of the instance, or a closure."""
-    for init in filter(None, (base.own_method("__init__") for base in cls.lineage)):
-        local = {node.name for node in init.nodes if isinstance(node, ast.FunctionDef)}
-        for value in filter(None, (store.value for store in fields.stored_by(init))):
-            called = {node.func for node in walk(value) if isinstance(node, ast.Call)}
-            kept = (node for node in walk(value) if node not in called)
-            if any(_is_function(cls, init, node) or dotted_name(node) in local for node in kept):
-                return True
-    return False
+    inits = filter(None, (base.own_method("__init__") for base in cls.lineage))
+    stores = (store for init in inits for store in fields.stored_by(init))
+    return any(_hands_on(cls, store.method, store.value) for store in stores if store.value)
+
+
+def _hands_on(cls: SourceClass, method: Function, code: ast.AST) -> bool:
+    """Whether a part of the method uses a method or a closure without calling it."""
+    local = {node.name for node in method.nodes if isinstance(node, ast.FunctionDef)}
+    called = {node.func for node in walk(code) if isinstance(node, ast.Call)}
+    kept = (node for node in walk(code) if node not in called)
+    return any(_is_function(cls, method, node) or dotted_name(node) in local for node in kept)
 
 
 def _is_function(cls: SourceClass, init: Function, node: ast.AST) -> bool:

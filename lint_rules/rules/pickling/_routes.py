@@ -46,7 +46,7 @@ class Route(NamedTuple):
     def copy(self) -> str:
         """What it gives, as a message begins."""
         if self.copier:
-            return f"`copy.{COPIERS[self.copier]}` of a `{self.cls.name}`"
+            return f"`copy.{COPIERS[self.copier]}` of {instance_of(self.cls)}"
         copied = "copied or " if len(self.transports) > len(PICKLERS) else ""
         return f"a{'' if copied else 'n'} {copied}unpickled `{self.cls.name}`"
 
@@ -68,6 +68,10 @@ def is_pickled_as_it_is(cls: SourceClass, field: str) -> bool:
     return "pickle" in rebuilding_routes(cls) and always(
         cls, lambda path: Kept(field) in path.events_of(Kept), BUILT, mark(field), compare()
     )
+
+
+def instance_of(cls: SourceClass) -> str:
+    return f"{'an' if cls.name.lstrip('_').startswith(tuple('AEIO')) else 'a'} `{cls.name}`"
 
 
 def header(function: Function | None) -> Span | None:

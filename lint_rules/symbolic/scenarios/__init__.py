@@ -17,6 +17,7 @@ from lint_rules.symbolic.results import (
     Exposed,
     Failure,
     Filled,
+    Forked,
     Garbled,
     Held,
     Invented,

@@ -7,7 +7,7 @@ from lint_rules.semantic.classes import UnknownClass
 from lint_rules.semantic.fields import CONSTRUCTORS, constructed_fields
 from lint_rules.semantic.patches import REDUCERS
 from lint_rules.symbolic.execution import ExecutionState
-from lint_rules.symbolic.interpreter.objects import attributes, instances
+from lint_rules.symbolic.interpreter.objects import attributes
 from lint_rules.symbolic.interpreter.objects.run import Blurred, Rebuilt, Returned
 from lint_rules.symbolic.interpreter.objects.values import (
     FALSE,
@@ -29,6 +29,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
 from lint_rules.symbolic.results import (
     Action,
     Event,
+    Forked,
     Given,
     Kept,
     Matches,
@@ -54,7 +55,6 @@ def compare(hook: str = "") -> tuple[Action, ...]:
 
 def _by_hook(execution: ExecutionState, hook: str) -> None:
     original = execution.instance
-    execution.rebuilds = not instances.is_told(original)
     memo = [Map()] if hook == "__deepcopy__" else []
     copy = attributes.special(execution, original, hook, *memo) or Unknown()
     execution.tell(
@@ -64,7 +64,6 @@ def _by_hook(execution: ExecutionState, hook: str) -> None:
 
 def _rebuild(execution: ExecutionState) -> None:
     original = execution.instance
-    execution.rebuilds = not instances.is_told(original)
     maker, arguments, (state, *items) = copying.recipe(execution)
     copy = execution.call(maker, arguments)
     if isinstance(copy, Instance) and copy.cls is execution.cls and copy is not original:
@@ -116,6 +115,8 @@ class _Comparison:
 
     def differences(self) -> Iterator[Event]:
         copy, last = self._copy, self._execution.entries(Returned)[-1:]
+        if self._execution.has_hook_forked:
+            yield Forked()
         if copy is NONE and not any(returned.value is NONE for returned in last):
             yield NoCopy()
         if not isinstance(copy, Instance) or copy is self._execution.instance:

@@ -90,6 +90,7 @@ def _construct(execution: ExecutionState, parameters: list[_Parameter]) -> None:
         if not one.is_positional
     )
     building.construct(execution, Arguments(positional, keywords))
+    execution.rebuilds = True
     for store in execution.instance.fields, execution.instance.slots:
         for field, value in store.entries.items():
             if (
@@ -97,17 +98,26 @@ def _construct(execution: ExecutionState, parameters: list[_Parameter]) -> None:
                 and isinstance(value, Const)
                 and _has_setter(execution.cls, field)
             ):
-                store.entries[field] = _mark(execution, _Parameter(field.lstrip("_")))
+                store.entries[field] = _mark(
+                    execution, _Parameter(field.rpartition("__")[2].lstrip("_"))
+                )
 
 
 def _has_setter(cls: Class, field: str) -> bool:
-    """Whether callers configure it, through a method that stores its argument there."""
-    return any(
-        conventions.is_setter(store.method.name, store.method.decorator_names)
-        and store.value is not None
-        and dotted_name(store.value) in store.method.parameters[1:]
-        for store in fields.stores(cls, field)
+    """Whether it is a setting: it starts as a literal, and only a plain setter changes it."""
+    stores = fields.stores(cls, field)
+    setters = [store for store in stores if _is_plain_setter(store)]
+    others = (store for store in stores if store not in setters)
+    return bool(setters) and all(
+        store.is_in_constructor and isinstance(store.value, ast.Constant) for store in others
     )
+
+
+def _is_plain_setter(store: fields.Store) -> bool:
+    method = store.method
+    is_given = store.value is not None and dotted_name(store.value) in method.parameters[1:]
+    is_setter = is_given and conventions.is_setter(method.name, method.decorator_names)
+    return is_setter and len(fields.stored_by(method)) == 1
 
 
 def _mark(execution: ExecutionState, parameter: _Parameter) -> Unknown:

@@ -175,6 +175,7 @@ class Run:
     tests = Tests()
     step_number = 0
     rebuilds = False  # the constructor is run wherever a hook calls the scenario's class
+    has_hook_forked = False  # while it rebuilds, and outside any constructor
     has_examined = False  # a library or a built-in was shown what the scenario has handed in
 
     def __init__(self, cls: Class, scope: Scope, replay: tuple[bool, ...]) -> None:
@@ -262,6 +263,7 @@ class Run:
         decision = (place, visit), self._replay[index] if index < len(self._replay) else True
         self.path_condition.append(decision)
         frame.has_forked = True
+        self.has_hook_forked |= self.rebuilds and not self.is_constructing
         # What `__getattribute__` makes of a field that the class reads is no matter of chance.
         is_own_read = frame.hook == "__getattribute__" and any(
             v.role == NAME for v in frame.arguments
