@@ -54,7 +54,8 @@ class Selector(BaseEstimator):
 A change that gives its own result back unchanged, such as `tuple(columns)`, `float(alpha)` or
 `[] if columns is None else columns`; the result of a function that cannot be read; `**kwargs`,
 which a clone loses without an error; a class with its own `get_params` or `__sklearn_clone__`, or
-with a decorated `__init__`; a base class that leaves a parameter to its subclasses; a private
+with a decorated `__init__`; parameters that a class decorator or a function such as `store_attr`
+may store; a base class that leaves a parameter to its subclasses; a private
 class without subclasses; and test code.
 
 ## Fix
@@ -122,7 +123,7 @@ def _problems(cls: SourceClass) -> list[Problem]:
     by_default = [reading.lacking for reading in readings if reading.by_default]
     lacking = frozenset.intersection(*by_default or [frozenset()])
     names = [name for name in parameters_of(signature) if name in lacking]
-    is_sure = names and not result.is_cut and not any(patches.may_gain(cls, name) for name in names)
+    is_sure = names and not result.is_cut and not _may_be_stored_unseen(cls, names)
     shown = {event.parameter for path in result.paths for event in path.events_of(Changed)}
     sure = (result.events(Changed, partial(_is_of, name)) for name in sorted(shown))
     changes = [found[0] for found in sure if found and not _may_be_reset(cls, found[0])]
@@ -147,6 +148,26 @@ def _may_have_own_way(cls: SourceClass) -> bool:
         if isinstance(base, SourceClass) and any(patches.may_gain(base, n) for n in _OWN_WAYS):
             return True
     return True
+
+
+def _may_be_stored_unseen(cls: SourceClass, names: list[str]) -> bool:
+    """By a class decorator, or by a function that is handed `locals()` or looks into the frame."""
+    if any(patches.may_gain(cls, name) for name in names):
+        return True
+    if any(base.block.decorator_names and not base.is_record for base in cls.lineage):
+        return True
+    inits = filter(None, (base.own_method("__init__") for base in cls.lineage))
+    return any(map(_may_take_locals, (node for init in inits for node in init.nodes)))
+
+
+def _may_take_locals(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("locals" | "vars"), []):
+            return True
+        case ast.Expr(ast.Call(called, given)):  # store_attr(), store_attr("alpha")
+            is_bare = isinstance(called, ast.Name) and not conventions.only_logs(called.id)
+            return is_bare and all(isinstance(one, ast.Constant) for one in given)
+    return False
 
 
 def _may_be_reset(cls: SourceClass, change: Changed) -> bool:

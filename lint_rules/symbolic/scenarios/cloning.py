@@ -120,6 +120,8 @@ def _differs(kept: Value, given: Value) -> bool:
         operation, *operands = kept.formula
         if operation in _ARITHMETIC and given.term in operands:
             return not {"0", "1" if operation not in ("Add", "Sub") else "0"} & {*operands}
+    if isinstance(kept, Seq) and isinstance(given, Seq) and kept.items and given.items:
+        return _is_new(kept) or not same(kept.items[0], given.items[0])
     return _is_new(given if isinstance(kept, Const) else kept)
 
 
