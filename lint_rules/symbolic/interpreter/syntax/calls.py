@@ -168,7 +168,9 @@ def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: 
         is_within_bystander |= bool(frame.function) and not _involves_scenario(run, frame.arguments)
     symbol = function.symbol
     if not is_within_bystander or _involves_scenario(run, arguments.values):
-        return symbol is None or not symbol.is_left_to_subclasses or _takes_back(symbol)
+        if symbol is None or (symbol.name == "__init__" and symbol.is_abstract):
+            return True  # an abstract constructor is there to be called through `super()`
+        return not symbol.is_left_to_subclasses or _takes_back(symbol)
     return symbol is not None and usage.calls(symbol, *instances.SOURCE_GETTERS)
 
 
