@@ -52,7 +52,7 @@ from lint_rules.rules.rule import (
     START,
     UNREADABLE_BASE,
 )
-from lint_rules.rules.survival import declaration_of
+from lint_rules.rules.survival import declaration_of, why_pickled
 from lint_rules.semantic import hooks, patches, table
 from lint_rules.semantic.classes import Class, SourceClass, UnknownClass
 from lint_rules.semantic.scope import Module, Scope
@@ -83,6 +83,8 @@ def triggers(cls: SourceClass) -> frozenset[str]:
         found.add(SEVERAL_BASES)
     if traits := _traits(cls):
         found |= _of_bases(cls, traits)
+    if not (PICKLED in found and why_pickled(cls)) and may_be_expected(cls):
+        found.add(EXPECTED)
     return frozenset(found)
 
 
@@ -119,8 +121,6 @@ def _of_own_body(cls: SourceClass) -> set[str]:
         found.add(METACLASS_HOOK)
     if declaration_of(cls) or _is_pickled_in_own_file(cls):
         found.add(PICKLED)
-    if may_be_expected(cls):
-        found.add(EXPECTED)
     return found
 
 

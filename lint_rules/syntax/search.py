@@ -5,6 +5,7 @@ anything, always matches.
 """
 
 import re
+from functools import lru_cache
 
 from lint_rules.syntax.lazy import lazy
 
@@ -24,6 +25,23 @@ class Context:
 
     def match(self, text: str, start: int) -> object:
         return self._compiled.match(text, start)
+
+    def find(self, word: str, text: str, start: int, end: int) -> int:
+        """The next place at which it may match."""
+        return text.find(word, start, end)
+
+
+class _Undotted(Context):
+    """For a module's name, which nearly always has a dot after it."""
+
+    def find(self, word: str, text: str, start: int, end: int) -> int:
+        found = _undotted(word).search(text, start, end)
+        return found.start() if found else -1
+
+
+@lru_cache(maxsize=512)
+def _undotted(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(word)}(?![\w.])")
 
 
 _WORD = r"(?:(?<!\w)|(?=__))\w+"  # `_A__x` holds `__x`
@@ -64,11 +82,10 @@ FILLED = Context(  # as CHANGED, less a field among several targets
 )
 RETURNED = Context(r"\w++[\s)]*+:")  # as the annotation at the end of a header
 CALLED_LAST = Context(r"\w+[\s\\]*\([\s\\]*\)[\s)]*?(?:[\n;#\\]|\Z)")  # with no arguments
-LAST_IN_STATEMENT = Context(r"(?<!\w)\w+[ \t)]*+(?:[\n;#\\]|\Z)")
-LAST_OUTSIDE_IMPORT = Context(r"(?<!\w)(?<!import )(?<!as )\w+[ \t)]*+(?:[\n;#\\]|\Z)")
-KEPT_WHOLE = Context(  # as a value or a default, or as a branch of one
+KEPT_WHOLE = _Undotted(  # as a value or a default, or as a branch of one
     r"(?<!\w)(?<!import )(?<!as )\w++[ \t)]*+(?:[\n;#\\,:]|->|if\b|or\b|\Z)"
 )
+PASSED = Context(r"(?<![\w.])\w++\s*+[,)#\\]")  # as an argument
 STORED = _Stored("")
 STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
 GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
@@ -81,7 +98,7 @@ def occurs(word: str, context: Context | None, text: str, start: int, end: int) 
     """Whether the word stands between two offsets, and not as the start of a longer one."""
     if context is None:
         return text.find(word, start, end) >= 0
-    while (start := text.find(word, start, end)) >= 0:
+    while (start := context.find(word, text, start, end)) >= 0:
         after = start + len(word)
         is_cut = f"_{word[-1:]}{text[after : after + 1] or ' '}".isidentifier()
         if not is_cut and context.match(text, start):
