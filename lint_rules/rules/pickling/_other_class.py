@@ -18,7 +18,7 @@ from lint_rules.symbolic.scenarios import (
     simulate,
 )
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.trees import dotted_name, last_name
+from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 
 def base_class(route: Route) -> Problem | None:
@@ -74,7 +74,22 @@ def _names_own_class(hook: Function) -> bool:
         return False
     names = {base.name for base in owner.lineage}
     functions = [hook, *_referred_to(hook)]
-    return any(last_name(node) in names for function in functions for node in function.nodes)
+    return any(last_name(node) in names for function in functions for node in _makers(function))
+
+
+def _makers(function: Function) -> Iterator[ast.AST]:
+    """Where a class would stand if an instance is to be made of it."""
+    for node in function.nodes:
+        match node:
+            case ast.Call(ast.Name("isinstance" | "issubclass" | "super" | "cast")):
+                pass
+            case ast.Call(callee, given):
+                yield from (callee, *given)
+                is_on_self = function.parameters[:1] == [*map(dotted_name, given[:1])]
+                if isinstance(callee, ast.Attribute) and not is_on_self:  # `Base.load(text)`
+                    yield callee.value
+            case ast.Return(ast.expr() as value) | ast.Assign(_, ast.Name() | ast.Tuple() as value):
+                yield from () if isinstance(value, ast.Call) else walk(value)
 
 
 def _referred_to(hook: Function) -> Iterator[Function]:

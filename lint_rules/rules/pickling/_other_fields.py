@@ -109,6 +109,8 @@ def _lists_arguments(owner: Class, copier: str) -> bool:
         return False
     if not _calls_class(owner, copier):
         return False
+    if not copier and not any(map(owner.own, patches.REDUCERS)):
+        return True  # its `__setstate__` spells them out
     stops = simulate(owner, BUILT, compare(copier)).stops
     return not stops and not any(made.is_open for made in _remade(owner, copier))
 
