@@ -13,6 +13,7 @@ from lint_rules.dataflow.processes.state import ANY_FIELD, State
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.rules._at_calls import NO_TEST, named_methods, steps_through, why_no_fork
+from lint_rules.rules.processes import _only_spawn
 from lint_rules.rules.rule import Problem, Proof, Step, listing
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.syntax.memo import memoised
@@ -29,6 +30,11 @@ class _Lack(NamedTuple):
     use: Reached
     advice: str
     is_slight: bool = False
+
+
+def all_problems_in(module: Module) -> Iterator[Problem]:
+    yield from (problem for _, problem in problems_in(module))
+    yield from _only_spawn.problems_in(module)
 
 
 @memoised

@@ -15,11 +15,13 @@ from lint_rules.rules.rule import Problem, Proof, Step
 from lint_rules.semantic import table
 from lint_rules.semantic.scope import Module
 
-ASKING = "get_start_method"
+_ASKING = "get_start_method"
 
 
 def problems_in(module: Module) -> Iterator[Problem]:
-    scopes = {place.scope: None for _, place in calls_with(module.scope, spellings(module, ASKING))}
+    scopes = {
+        place.scope: None for _, place in calls_with(module.scope, spellings(module, _ASKING))
+    }
     if not scopes or _may_never_use_forkserver(module):
         return
     for scope in (scope for scope in scopes if scope.owner):
@@ -53,7 +55,7 @@ def _for_spawn(test: Test) -> Iterator[ast.expr]:
         ) if type(kind) is (ast.Eq if test.outcome else ast.NotEq):
             tracer = Tracer()
             method = tracer.sole(Expression(asked, test.place))
-            if tracer.maker_of(method) == f"multiprocessing.{ASKING}":
+            if tracer.maker_of(method) == f"multiprocessing.{_ASKING}":
                 yield test.node
 
 

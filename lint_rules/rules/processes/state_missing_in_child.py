@@ -92,12 +92,11 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rules.processes import _missing_state, _only_spawn
+from lint_rules.rules.processes._missing_state import all_problems_in
 from lint_rules.rules.rule import START, Problem, rule
 from lint_rules.semantic.scope import Module
 
 
-@rule("LW602", "state-missing-in-child", words=[START, _only_spawn.ASKING])
+@rule("LW602", "state-missing-in-child", words=[START, "get_start_method"])
 def check_module(module: Module) -> Iterator[Problem]:
-    yield from (problem for _, problem in _missing_state.problems_in(module))
-    yield from _only_spawn.problems_in(module)
+    return all_problems_in(module)
