@@ -96,3 +96,24 @@ def test_a_library_class_drops_its_subclass_as_listed(name, monkeypatch):
         original = subclass()
     dropping = {by for by, duplicate in COPIERS.items() if type(duplicate(original)) is base}
     assert dropping == set(DROPS_SUBCLASS[name])
+
+
+def test_a_hook_with_more_branches_than_are_run_gives_no_finding(write, lintwrap):
+    names = [f"option_{number}" for number in range(60)]
+    parameters = ", ".join(f"{name}=0" for name in names)
+    stores = "".join(f"        self.{name} = {name}\n" for name in names)
+    text = f"""\
+def changed(style):
+    return {{name: getattr(style, name) for name in {names} if getattr(style, name) == 1}} | {{
+        name: getattr(style, name) for name in {names} if getattr(style, name) not in (0, 1)
+    }}
+
+
+class Style:
+    def __init__(self, {parameters}):
+{stores}
+    def __copy__(self):
+        return Style(**changed(self))
+"""
+    write({"style.py": text})
+    assert lintwrap("check", "--select=LW415").returncode == 0

@@ -184,6 +184,8 @@ def _is_meant(route: Route, reset: Reset) -> bool:
         return not _matters(route, reset)
     if reset.field.startswith("_") and not any(fields.readers(cls, reset.field)):
         return True
+    if any(map(_fills_on_demand, fields.stores(cls, reset.field))):
+        return True
     functions = route.functions
     if reset.is_stored:
         if not any(_falls_back(store) for store in fields.stores(cls, reset.field)):
@@ -210,6 +212,16 @@ def _matters(route: Route, reset: Reset) -> bool:
     )
     is_named = any(usage.uses(function, reset.parameter) for function in route.functions)
     return not reset.is_stored and not is_named and reset.parameter in options
+
+
+def _fills_on_demand(store: fields.Store) -> bool:
+    """As in `if self._size is None: self._size = ...`, so that the argument only spares work."""
+    tests = (node.test for node in store.method.nodes if isinstance(node, ast.If))
+    tested = (store.method.scope.mangle(last_name(node)) for test in tests for node in walk(test))
+    is_computed = not store.is_in_constructor and not isinstance(
+        store.value, ast.Constant | ast.Name
+    )
+    return is_computed and store.name in tested
 
 
 def _falls_back(store: fields.Store) -> bool:

@@ -53,10 +53,11 @@ class Retry:
 
 ## What it leaves alone
 
-A field that the hook names or resets, a private argument, and one that is named as a cache, a
-handle, an owner or a callback is. A hook that returns `self`, `None` or another class on purpose,
-and an exception that falls back on its base class. A hash in which no string is seen, and a
-sentinel in a private class that nothing pickles. LW407, LW408 and LW409 report what raises.
+A field that the hook names or resets, or that a method fills on demand. A private argument, and one
+that is named as a cache, a handle, an owner or a callback is. A hook that returns `self`, `None` or
+another class on purpose, and an exception that falls back on its base class. A hash in which no
+string is seen, and a sentinel in a private class that nothing pickles. Methods such as `copy()`,
+which may leave things out on purpose. LW407, LW408 and LW409 report what raises.
 
 ## Fix
 
