@@ -86,7 +86,9 @@ def keeps_unpicklable(method: Function, only_needless: bool) -> bool:
         return False
     given = put_into(receiver, method.body, through_calls=is_initial)
     is_found = any(
-        is_in_sight(value) for value in given if is_initial or not _unpacks(value.place.part)
+        is_in_sight(value, only_needless)
+        for value in given
+        if is_initial or not _unpacks(value.place.part)
     )
     return is_found or (is_initial and usage.calls(method, "exec"))
 
@@ -122,18 +124,22 @@ def _unpacks(part: ast.AST) -> bool:
     return isinstance(part, ast.withitem) or ast.Tuple in map(type, targets)
 
 
-def is_in_sight(value: Expression) -> bool:
+def is_in_sight(value: Expression, only_needless: bool = False) -> bool:
     """Whether such a thing goes into the value within its own function, or in a call of that."""
+    wholes: set[ast.expr] = set()  # of which only an attribute is taken, as `np` in `np.pi`
     for place, node, bind in ingredients.of(value.place, [value.node]):
         scope = place.scope
-        if (
-            isinstance(node, ast.Lambda | Elsewhere)
-            or (bind and bind.symbol)
-            or _is_refused(node, scope, _signs(scope.module))
-        ):
+        if isinstance(node, ast.Attribute):
+            wholes.add(node.value)
+        if isinstance(node, ast.Constant) or (node in wholes and isinstance(node, ast.Name)):
+            continue
+        if isinstance(node, ast.Lambda | Elsewhere) or (bind and bind.symbol):
+            return True
+        signs = (_needless_signs if only_needless else _signs)(scope.module)
+        if _is_refused(node, scope, signs):
             return True
         if isinstance(node, ast.Call):
-            is_signed = last_name(node.func) in _signs(scope.module)
+            is_signed = last_name(node.func) in signs
             if (is_signed and _is_maker(node.func, scope)) or _is_own_factory(node.func, scope):
                 return True
         elif bind is reaching.ON_ENTRY and isinstance(function := scope.owner, Function):
@@ -304,7 +310,7 @@ def _modules(entry: Entry) -> set[str]:
     for bound, imports in entry.bindings.items():
         if any(not found.name or found.name in value_models.MODULE_WORDS for found in imports):
             words.add(bound)
-    return words
+    return set(filter(str.isidentifier, words))  # prose that looks like an import binds anything
 
 
 @memoised

@@ -4,14 +4,14 @@
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from lint_rules.models.value_models import ARRAY_PACKAGES
 from lint_rules.rules.survival import bases_in, place_in_project
 from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import SourceClass
-from lint_rules.semantic.origins import Digest, Origins
+from lint_rules.semantic.origins import Digest, Homes, Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
@@ -21,7 +21,7 @@ class Signs(NamedTuple):
     """What the text of a file, and of its bases and neighbours, says of its classes."""
 
     is_passed_around: bool = False  # one may be a value, a function or a part of numerical code
-    is_sent: bool = False  # one may send itself, or have a neighbour with a hook
+    sent: Set[str] = frozenset()  # these may send themselves, or have a neighbour with a hook
 
 
 def may_be_expected(cls: SourceClass) -> bool:
@@ -41,7 +41,9 @@ def keeps_needless(cls: SourceClass) -> bool:
 @memoised
 def keeps_any(cls: SourceClass) -> bool:
     module = cls.module
-    is_likely = not module.takes_shortcuts or signs_in(module.origins, module.source).is_sent
+    is_likely = (
+        not module.takes_shortcuts or cls.name in signs_in(module.origins, module.source).sent
+    )
     return is_likely and _keeps(cls, only_needless=False)
 
 
@@ -71,34 +73,51 @@ def signs_in(origins: Origins, source: Source) -> Signs:
 
 
 def _signs(origins: Origins, source: Source, digest: Digest, key: str) -> Signs:
-    bases = {base.partition(".")[0] for base in bases_in(digest)}
-    is_untold = any(None in headers for headers in digest.classes.values())
-    homes = {
-        home: named
-        for home, names in (origins.homes(digest, source) if bases or is_untold else {}).items()
-        if (named := [name for bound, name in names if is_untold or bound in bases])
-    }
     from lint_rules.dataflow import makers
 
     is_needless = makers.may_make_needless(source)
+    homes = _homes_of_bases(origins, source, digest)
     is_numerical = not ARRAY_PACKAGES.isdisjoint(source.entry.imported_words)
     is_value = any(home.may_define_value for home in (digest, *homes))
-    is_sent = any(_may_send_itself(origins, home, key) for home in (digest, *homes))
-    if not is_sent and (is_needless or makers.may_make_handle(source)):
+    sent = _senders(origins, digest, key)
+    for home, names in homes.items():
+        senders = _senders(origins, home, key)
+        sent.update(bound for bound, name in names if name in senders or (senders and not name))
+    if is_needless or makers.may_make_handle(source):
         # Only now, as the file then rests on all that its folder holds.
-        words = {*digest.classes, *(name for names in homes.values() for name in names)} - {""}
-        near = neighbours(origins, [source.path, *(home.path for home in homes)], key)
-        is_sent = any(other.entry.may_name(word) for other in near for word in words)
-    return Signs(is_needless and (is_numerical or is_value), is_sent)
+        named = {(name, name) for name in digest.classes}.union(*homes.values())
+        for other in neighbours(origins, [source.path, *(home.path for home in homes)], key):
+            sent.update(bound for bound, name in named if not name or other.entry.may_name(name))
+    return Signs(is_needless and (is_numerical or is_value), _with_subclasses(source, sent))
 
 
-def _may_send_itself(origins: Origins, digest: Digest, asker: str) -> bool:
+def _homes_of_bases(origins: Origins, source: Source, digest: Digest) -> Homes:
+    bases = {base.partition(".")[0] for base in bases_in(digest)}
+    is_untold = any(None in headers for headers in digest.classes.values())
+    return {
+        home: named
+        for home, names in (origins.homes(digest, source) if bases or is_untold else {}).items()
+        if (named := [(bound, name) for bound, name in names if is_untold or bound in bases])
+    }
+
+
+def _with_subclasses(source: Source, names: set[str]) -> set[str]:
+    """The file's classes that have one of the names, or may derive from what has."""
+    for _, name, bases in source.entry.headers if names else ():
+        if bases is None or any(base.partition(".")[0] in names for base in bases):
+            names.add(name)
+    return names & source.entry.classes.keys()
+
+
+def _senders(origins: Origins, digest: Digest, asker: str) -> set[str]:
+    """The classes of a file that have a method which sends `self`."""
     if not digest.classes or digest.sink_words <= {"copy"}:
-        return False
+        return set()
     from lint_rules.dataflow import sent
 
     module = origins.load(digest.path, asker)
-    return isinstance(module, Module) and bool(sent.calls_on_self(module))
+    calls = sent.calls_on_self(module) if isinstance(module, Module) else ()
+    return {owner.name for method, _ in calls if (owner := method.scope.owner)}
 
 
 def neighbours(origins: Origins, paths: list[str], asker: str) -> Iterator[Source]:
