@@ -28,6 +28,7 @@ _NEEDLESS_MAKERS = {
     maker.removesuffix(".__call__").rpartition(".")[2]
     for maker in (*value_models.NEEDLESS_MAKERS, *value_models.CACHERS, "collections.namedtuple")
 }
+_NAMED = {name.rpartition(".")[2] for name in value_models.NAMED_VALUES}
 _BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS, "builtins.exec"}
 
 
@@ -265,7 +266,7 @@ def _needless_makers(entry: Entry) -> Set[str]:
 def may_make_handle(source: Source) -> bool:
     """The same for what a library makes, or has under a name."""
     words = value_models.maker_words(source.entry).intersection(search.words_in(source.text))
-    is_named = any(source.may_hold(word, search.KEPT_WHOLE) for word in words)
+    is_named = any(source.may_hold(word, search.KEPT_WHOLE) for word in words & _NAMED)
     return is_named or _may_call(source, words)
 
 

@@ -58,6 +58,9 @@ def once_built(
     payload = Payload(Question(by, answers_for_itself=answers_for_itself))
     held = payload.held_by(cls, CONSTRUCT)
     method = "__init__"
+    init = cls.own_method(method)
+    if not held and init and CONSTRUCT.by_default and makers.has_module_default(init):
+        held = payload.held_by(cls, CONSTRUCT.by_default)
     if not held and (fit := late_builder(cls)):
         held, method = payload.held_by(cls, CONSTRUCT, use(fit, "")), fit.name
     for saved, failure in held:
