@@ -35,7 +35,7 @@ class _Undotted(Context):
     """For a module's name, which nearly always has a dot after it."""
 
     def find(self, word: str, text: str, start: int, end: int) -> int:
-        found = _undotted(word).search(text, start, end)
+        found = _undotted(word).search(text, start, end) if start <= end else None
         return found.start() if found else -1
 
 
