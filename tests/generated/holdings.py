@@ -81,7 +81,9 @@ def write(dice):
     )
     helper = define("scale(factor, item=1)", "return factor * item") if "scale" in value else ""
     method = caller = ""
-    if not hook and " for " not in value and dice.one_in(3):  # only a sibling says so
+    # Where only a sibling speaks for it, a generator does not count, nor a view on one branch.
+    is_plain = " for " not in value and not ("keys" in value and " else " in holds)
+    if not hook and is_plain and dice.one_in(3):
         sibling = define("__getstate__(self)", "return dict(self.__dict__)")
         return program(
             helper,
