@@ -190,7 +190,7 @@ def _shows_trigger(entry: Entry) -> bool:
         or any(map(entry.may_hold, PROPERTY_WORDS))
         or bool(entry.named(MODULE_WORDS))
         or (entry.may_hold("frozen") and entry.has_decorated_class)
-        or ("__hash__" in entry.dunders and entry.may_call("hash"))
+        or ("__hash__" in entry.dunders and (entry.may_call("hash") or entry.may_call("super")))
         or may_have_sentinel(entry)
         or entry.has_conflict
     )
