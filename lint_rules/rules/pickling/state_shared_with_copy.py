@@ -46,8 +46,8 @@ class Style:
 ## What it leaves alone
 
 A class with `__copy__`, or with a `__getstate__` or `__reduce__` that copies; one whose
-instances share a dict on purpose; and one in which, as in the rest of its file, nothing is assigned
-after the constructor.
+instances share a dict on purpose; and one that is frozen or has only private fields, if nothing in its
+file assigns one after the constructor.
 
 ## Fix
 
@@ -103,10 +103,9 @@ def _may_replace_dict(cls: SourceClass) -> bool:
 def _never_changes(cls: SourceClass) -> bool:
     """Whether nothing in sight assigns a field after the constructor."""
     built = fields.constructed_fields(cls, helpers=True)
-    is_private = all(field.startswith("_") for field in built)
-    is_open = not is_private and (cls.is_template or not cls.is_plain)  # to code out of sight
-    if (not built or is_open) and not _refuses_assignment(cls):
-        return False
+    is_private = bool(built) and all(field.startswith("_") for field in built)
+    if not (is_private or cls.is_frozen or _refuses_assignment(cls)):
+        return False  # any other file may assign one
     methods = [method for kin in (*cls.lineage, *cls.subclasses) for method in kin.methods]
     if any(_assigns(method) and not _only_builds(method, methods) for method in methods):
         return False
