@@ -219,3 +219,12 @@ def _can_deep_copy(cls: SourceClass) -> bool:
 def changes_class(cls: SourceClass) -> bool:
     """Whether an instance in use may become one of another class."""
     return any(store.method.name != "__setstate__" for store in fields.stores(cls, "__class__"))
+
+
+def is_never_copied(cls: SourceClass) -> bool:
+    """Whether it always holds what `deepcopy` refuses, and its file makes no shallow copy."""
+    if cls.find("__deepcopy__") or "deepcopy" in rebuilding_routes(cls):
+        return False
+    from lint_rules.dataflow import sent  # which few files need
+
+    return all(call.sink.by != "copy" for call in sent.calls_sending(cls))

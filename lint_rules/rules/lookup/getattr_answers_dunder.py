@@ -74,10 +74,8 @@ from lint_rules.symbolic.scenarios import (
     ask,
     has_state,
     probe,
-    rebuilding_routes,
     simulate,
 )
-from lint_rules.syntax.trees import is_dunder
 
 _WRAPPED = "__wrapped__"
 _WHY = {
@@ -102,11 +100,11 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         for invented in simulate(cls, BUILT, scenario).events(Invented):
             needs_state = invented.gives_lookalike or invented.name == "__setstate__"
             if invented.name not in deliberate and (not needs_state or has_state(cls)):
-                if _is_never_copied(cls):
+                if _guards.is_never_copied(cls):
                     return
                 yield _problem(cls, invented)
                 return
-    if _is_shielded_by_base(cls) and not any(map(is_dunder, deliberate)):
+    if _is_shielded_by_base(cls) and not any(name.startswith("__") for name in deliberate):
         inventions = simulate(cls, BUILT, ask(_WRAPPED)).events(Invented)
         yield from (_on_inspection(cls, invented) for invented in inventions[:1])
 
@@ -137,15 +135,6 @@ def _on_inspection(cls: SourceClass, invented: Invented) -> Problem:
         ),
         shows_on="inspection",
     )
-
-
-def _is_never_copied(cls: SourceClass) -> bool:
-    """Whether it always holds what `deepcopy` refuses, and its file makes no shallow copy."""
-    if cls.find("__deepcopy__") or "deepcopy" in rebuilding_routes(cls):
-        return False
-    from lint_rules.dataflow import sent  # which few files need
-
-    return all(call.sink.by != "copy" for call in sent.calls_sending(cls))
 
 
 def _problem(cls: SourceClass, invented: Invented) -> Problem:
