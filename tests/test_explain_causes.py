@@ -108,12 +108,15 @@ def test_programs_beside_their_decoys(tmp_path, explained, program, python):
     assert tracebacks.marks(files) and tracebacks.judged(files, run) == [wanted]
 
 
+WORK_UNDER_SPAWN = {"bad_set_up_only_under_spawn"}  # and fail only under forkserver
+
+
 @pytest.mark.parametrize(
     "program",
     [
         pytest.param(path, marks=[pytest.mark.long] if needs_torch(path) else [])
         for path in sorted(FIXTURES.glob("LW60[23]/bad_*"))
-        if path.suffix in ("", ".py")
+        if path.suffix in ("", ".py") and path.stem not in WORK_UNDER_SPAWN
     ],
     ids=lambda path: path.stem,
 )

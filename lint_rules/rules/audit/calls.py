@@ -18,7 +18,8 @@ from lint_rules.rules._at_calls import path_of
 from lint_rules.rules._calls import FailingCall
 from lint_rules.rules.audit import classes, pools
 from lint_rules.rules.audit.verdicts import FAILS, NEEDS_FORK, OK, UNKNOWN, AuditedCall, Verdict
-from lint_rules.rules.processes import _main_module, _missing_state
+from lint_rules.rules.pickling import _wrong_files
+from lint_rules.rules.processes import _main_module, _missing_state, _only_spawn
 from lint_rules.semantic.scope import Module
 from lint_rules.symbolic.results import Failure
 
@@ -28,7 +29,7 @@ _MAX_NAME = 40
 def audited_calls(module: Module) -> list[AuditedCall]:
     direct = {call.site.node: call for call in sinks.direct_calls(module)}
     told: dict[ast.expr, tuple[SinkCall, Verdict]] = {}
-    for findings in _failures, _lacks:
+    for findings in _failures, _with_wrong_files, _lacks:
         with suppress(RecursionError):  # `check` gives up too, and a proof does not rest on it
             for found, verdict in findings(module):
                 call = _listed_for(found)
@@ -87,10 +88,22 @@ def _failures(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
             yield failing.call, Verdict(UNKNOWN, f"{_what(failing)}, but {excuse}")
 
 
+def _with_wrong_files(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
+    messages = {problem.span: problem.message for problem in _wrong_files.problems_in(module)}
+    for call in sinks.direct_calls(module) if messages else ():
+        if message := messages.get(call.site.span):
+            yield call, Verdict(FAILS, message, "LW414")
+
+
 def _lacks(module: Module) -> Iterator[tuple[SinkCall, Verdict]]:
     for code, rule in ("LW603", _main_module), ("LW602", _missing_state):
         for call, problem in rule.problems_in(module):
             yield call, _failure(call, problem.message, code)._replace(name=NEEDS_FORK)
+    for problem in _only_spawn.problems_in(module):
+        for call in sinks.direct_calls(module):
+            run = child.sure.functions if (child := child_of(call)) else ()
+            if any(one.module is module and one.symbol == problem.symbol for one in run):
+                yield call, Verdict(NEEDS_FORK, problem.message, "LW602")
 
 
 def _failure(call: SinkCall, reason: str, code: str) -> Verdict:
