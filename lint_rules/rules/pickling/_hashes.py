@@ -61,7 +61,11 @@ def _is_cached(getter: Function) -> bool:
 def _values_of(cls: SourceClass, name: str) -> Iterator[Located]:
     """What is stored in the field, or returned by the method."""
     yield from ((store.method, store.value) for store in fields.stores(cls, name) if store.value)
-    if method := getattr(cls.find(name), "function", None):
+    yield from _returned_by(getattr(cls.find(name), "function", None))
+
+
+def _returned_by(method: Function | None) -> Iterator[Located]:
+    if method:
         returns = (node for node in method.nodes if isinstance(node, ast.Return))
         yield from ((method, node.value) for node in returns if node.value)
 
@@ -87,6 +91,11 @@ def _hash_calls(
     match value:
         case ast.Call(callee, [_]) if method.body.resolve(callee) == method.body.lookup("hash"):
             yield method, value
+        case ast.Call(ast.Attribute(ast.Call(ast.Name("super")), "__hash__")) if hops:
+            owner = method.scope.owner
+            inherited = cls.find("__hash__", owner) if isinstance(owner, SourceClass) else None
+            for located in _returned_by(inherited.function if inherited else None):
+                yield from _hash_calls(cls, *located, hops - 1)
         case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
             yield from _hash_calls(cls, method, left, hops)
             yield from _hash_calls(cls, method, right, hops)
@@ -121,6 +130,9 @@ def _is_text(cls: SourceClass, method: Function, node: ast.AST) -> bool:
     match node:
         case ast.JoinedStr() | ast.Constant(str() | bytes()):
             return True
+        case ast.Tuple(items):  # a class is hashed by its address
+            named = (item for item in items if conventions.is_capitalized(dotted_name(item)))
+            return any(isinstance(method.body.resolve(item), SourceClass) for item in named)
         case ast.Name(name) if name in method.parameters:
             return _is_text_parameter(method, name)
         case ast.Attribute(_, name) if _is_declared_text(cls, name):

@@ -123,11 +123,16 @@ def _remade(cls: SourceClass, copier: str) -> list[Remade]:
 def _sure(route: Route, kind: type[Difference]) -> list[Difference]:
     """The differences that every path shows, if it sets the field at all."""
     result = simulate(route.cls, MARKED, compare(route.copier))
-    if result.stops and any(path.events_of(Forked) for path in result.paths):
-        return []
+    is_partial = result.stops and any(path.events_of(Forked) for path in result.paths)
     matching = {match.subject for path in result.paths for match in path.events_of(Matches)}
     found = result.events(kind, lambda difference: difference.subject not in matching)
+    if is_partial:  # no path restores a field that `__setstate__` has no name for
+        found = [absent for absent in found if not absent.trace and _restores_by_name(route)]
     return list({difference.subject: difference for difference in found}.values())
+
+
+def _restores_by_name(route: Route) -> bool:
+    return _only_saves(route) and not any(map(fields.sets_computed_fields, route.functions))
 
 
 def _swapped(route: Route) -> Problem | None:
@@ -193,7 +198,15 @@ def _is_meant(route: Route, reset: Reset) -> bool:
         functions = [function for function in functions if function.name != "__setstate__"]
     elif not reset.trace and any(map(_sifts_fields, functions)):
         return True
+    elif _only_saves(route):
+        functions = [function for function in functions if function.name == "__setstate__"]
     return any(usage.uses(function, name) for function in functions for name in names)
+
+
+def _only_saves(route: Route) -> bool:
+    """Whether `__getstate__` names fields to save them, so that `__setstate__` alone drops any."""
+    is_pair = {hook.name for hook in route.hooks} == {"__getstate__", "__setstate__"}
+    return is_pair and not any(map(_sifts_fields, route.functions))
 
 
 def _matters(route: Route, reset: Reset) -> bool:

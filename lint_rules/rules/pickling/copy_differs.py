@@ -66,16 +66,8 @@ None.
 
 from collections.abc import Iterator
 
-from lint_rules.rules.pickling import _hashes, _other_class, _other_fields, _sentinels
-from lint_rules.rules.pickling._routes import NO_TEST, routes
+from lint_rules.rules.pickling._differences import differences
 from lint_rules.rules.rule import COPIED, HASHED, IDENTITY, PICKLED, Problem, SourceClass, rule
-
-_DIFFERENCES = (
-    _other_class.base_class,
-    _other_class.no_copy,
-    _other_fields.tied,
-    _other_fields.misplaced,
-)
 
 
 @rule(
@@ -85,11 +77,4 @@ _DIFFERENCES = (
     yields_to=["LW407", "LW408", "LW409"],
 )
 def check(cls: SourceClass) -> Iterator[Problem]:
-    for route in routes(cls):
-        found = (difference(route) for difference in _DIFFERENCES)
-        if first := next(filter(None, found), None):
-            yield first._replace(proof=NO_TEST, shows_on="copy", shows_under=route.transports)
-    yield from _other_class.dropped_by_library(cls)
-    yield from _other_fields.closures(cls)
-    yield from _hashes.problems(cls)
-    yield from _sentinels.problems(cls)
+    yield from differences(cls)
