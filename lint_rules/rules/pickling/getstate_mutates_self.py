@@ -78,6 +78,7 @@ value, as a helper that walks through the state or a `close()` does.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from lint_rules.rules.pickling._copies import copy_before_editing, is_asked_for_state
@@ -96,6 +97,8 @@ from lint_rules.symbolic.scenarios import (
     use,
 )
 
+_LAST_STEP = re.compile(r'(\["[^"]*"\]|\[\.\.\.\]|\.\w+|\.{4})$')  # of a label
+
 
 @rule("LW401", "getstate-mutates-self", when=["__getstate__"])
 def check(cls: SourceClass) -> Iterator[Problem]:
@@ -111,8 +114,9 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     )
     advice = "edit a copy of the state: `state = self.__dict__.copy()`"
     if first.is_nested:
-        why = f"a shallow copy still shares `self.{first.field}` with the object"
-        advice = f"put a copy of `self.{first.field}` into the state, and edit that"
+        holder = _LAST_STEP.sub("", first.label)
+        why = f"a shallow copy still shares `{holder}` with the object"
+        advice = f"put a copy of `{holder}` into the state, and edit that"
     yield Problem(
         f"copying or pickling `{cls.name}` {effect} {labels} on the original object",
         first.trace.place(cls),

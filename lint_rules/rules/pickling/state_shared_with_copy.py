@@ -46,8 +46,8 @@ class Style:
 ## What it leaves alone
 
 A class with `__copy__`, or with a `__getstate__` or `__reduce__` that copies; one whose
-instances share a dict on purpose; and one that is frozen or has only private fields, if nothing in its
-file assigns one after the constructor.
+instances share a dict on purpose; and one that is frozen or has only private fields, if nothing in
+its file assigns one after the constructor.
 
 ## Fix
 
