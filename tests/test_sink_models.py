@@ -384,7 +384,7 @@ ACME = {
         "    def __init__(self): self.lock = threading.Lock()\n"
     ),
     "acme/transforms.py": (
-        "import random\nclass Jitter:\n    def __call__(self): self.source = random\n"
+        "import random\nclass Jitter:\n    def apply(self): self.source = random\n"
     ),
     "acme/other.py": (
         "import threading\nclass Other:\n    def __init__(self): self.lock = threading.Lock()\n"

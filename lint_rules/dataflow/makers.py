@@ -140,6 +140,8 @@ def is_in_sight(value: Expression, only_needless: bool = False) -> bool:
         if _is_refused(node, scope, signs):
             return True
         if isinstance(node, ast.Call):
+            if scope.owner and _is_local_class(dotted_name(node.func), scope):
+                return True
             is_signed = last_name(node.func) in signs
             if (is_signed and _is_maker(node.func, scope)) or _is_own_factory(node.func, scope):
                 return True
@@ -182,6 +184,10 @@ def has_module_default(function: Function) -> bool:
     is_likely = any(function.block.mentions(word, search.KEPT_WHOLE) for word in words)
     defaults = defaults_of(function.signature).values() if is_likely else ()
     return any(_is_module(default, function.scope) for default in defaults)
+
+
+def _is_local_class(name: str, scope: Scope) -> bool:
+    return any(block.keyword == "class" and block.name == name for block, _ in scope.blocks)
 
 
 def _is_own_factory(called: ast.expr, scope: Scope) -> bool:

@@ -13,7 +13,7 @@ from lint_rules.semantic import names, patches, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Definition, Module, Scope
-from lint_rules.semantic.symbols import name_of
+from lint_rules.semantic.symbols import External, name_of
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
 _VIEWS = ("keys", "values", "items")
@@ -145,11 +145,21 @@ def _of_class(tracer: Tracer, made: Expression, call: ast.Call) -> ValueModel | 
 def _of_cached(tracer: Tracer, made: Expression, call: ast.Call) -> ValueModel | None:
     """`lru_cache()(self.method)`. At the top of a module, or in a decorator, it keeps its name."""
     function, around = tracer.sole(made.at(call.args[0])), made.place.scope.owner
-    if isinstance(function.symbol, Function) and not function.owner:
+    if isinstance(function.symbol, Definition | External) and not function.owner:
         is_refused = around is not None and dotted_name(call.args[0]) not in around.parameters
     else:
         is_refused = function.is_bound_method or isinstance(function.node, ast.Lambda)
+    is_refused = is_refused or _is_own_method(call.args[0], made.place.scope)
     return KINDS["cached function"] if is_refused else None
+
+
+def _is_own_method(node: ast.expr, scope: Scope) -> bool:
+    """The tracer takes it for the field in `self.load = lru_cache()(self.load)`."""
+    cls = scope.enclosing_class
+    if not (isinstance(node, ast.Attribute) and isinstance(cls, SourceClass)):
+        return False
+    member = cls.find_source(node.attr) if usage.is_receiver(node.value, scope) else None
+    return bool(member and member.function and not member.function.is_getter)
 
 
 def _of_proxy(tracer: Tracer, made: Expression, call: ast.Call) -> ValueModel | None:

@@ -52,7 +52,8 @@ def _is_of_arrays(dotted: str) -> bool:
 
 def is_resource(cls: SourceClass) -> bool:
     """Whether it is tied to a process, or to the class on which it stands."""
-    return any(map(cls.find_source, _OF_RESOURCE)) or cls.any_base(_is_asynchronous)
+    is_tied = any(map(cls.find_source, _OF_RESOURCE))
+    return is_tied or (not cls.is_frozen and cls.any_base(_is_asynchronous))
 
 
 def _is_asynchronous(cls: SourceClass) -> bool:
