@@ -8,7 +8,8 @@ calls it: `OrderedDict`, `Random` and `tzinfo` with nothing, `defaultdict` with 
 and `Counter` with the items, `date`, `datetime`, `time` and `bytearray` with bytes, `partial` with
 the function, `deque` with nothing or with its items and `maxlen`. The `__copy__` of `defaultdict`
 and `deque` passes the items too. A `__getnewargs__`, `__getinitargs__` or `__reduce__` whose
-arguments do not bind. And a base that records its `*args` and `**kwargs` to rebuild from, as
+arguments do not bind. A `__new__` that parses its argument, and is given the number instead.
+And a base that records its `*args` and `**kwargs` to rebuild from, as
 Gymnasium's `EzPickle` does, where a subclass keeps a required argument to itself.
 
 ## Why it fails

@@ -1,10 +1,7 @@
 """Copying and pickling, after `copyreg`, `copy` and `pickle`: reduce, remake, refill, restore."""
 
-import ast
-
 from lint_rules.dataflow import field_types
 from lint_rules.models import value_models
-from lint_rules.models.libraries import PACKED
 from lint_rules.semantic import fields, patches, records
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.hooks import inherits_hooks
@@ -36,7 +33,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     opaque,
 )
 from lint_rules.symbolic.results import Action, Garbled, Reduced, Refilled, Shared
-from lint_rules.symbolic.scenarios import building, contents, lookup
+from lint_rules.symbolic.scenarios import building, contents, lookup, saved_values
 from lint_rules.symbolic.traces import CallTrace
 
 
@@ -106,21 +103,8 @@ def _fit(execution: ExecutionState) -> None:
     for hook in hooks if cls and not cls.unknown_bases and instances.is_ordinary(cls) else ():
         if cls and (signature := records.constructor_signature(cls, hook)):
             signatures.bind(execution, hook, signature, arguments.after(Unknown()), {})
-    if cls and cls.derives_from(*PACKED) and _takes_bytes_for_number(cls):
-        execution.fail("TypeError", "`__new__` passes the saved bytes on as a number")
-
-
-def _takes_bytes_for_number(cls: Class) -> bool:
-    """Whether its `__new__` always hands its first argument to the base, with two more."""
-    member = cls.find_source("__new__")
-    if not (member and (new := member.function)) or any(map(cls.find_source, patches.REDUCERS)):
-        return False
-    match new.statements[:1], new.positional:
-        case [ast.Return(call) | ast.Assign(_, call)], [_, first, *_]:
-            match call:
-                case ast.Call(ast.Attribute(attr="__new__"), [_, ast.Name(passed), _, last, *_]):
-                    return passed == first and not isinstance(last, ast.Starred)
-    return False
+    if cls and instances.is_ordinary(cls) and (misuse := saved_values.misuse(cls)):
+        execution.fail(*misuse)
 
 
 def _fit_copy(execution: ExecutionState) -> None:
