@@ -15,10 +15,12 @@ from lint_rules.dataflow.shallow.originals import (
     is_shallow,
     owners_of,
 )
-from lint_rules.dataflow.shallow.routes import Key, routes_to, step_of
+from lint_rules.dataflow.shallow.routes import Key, class_of, routes_to, step_of
 from lint_rules.dataflow.sources import Expression
-from lint_rules.semantic import conventions, hooks
+from lint_rules.semantic import conventions, hooks, usage
+from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.scope import Module, Scope
+from lint_rules.semantic.search import Modules
 from lint_rules.syntax.copies import rows_to_check
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
@@ -43,6 +45,22 @@ class Leak(NamedTuple):
             for name, is_field, _ in self.edit.route.keys
         )
         return (whole if is_path else f"({whole})") + "".join(steps)
+
+    @property
+    def unknown_field(self) -> str:
+        """The field that `copy.copy` is taken to share, of an object whose class is not known."""
+        copy, key = self.edit.route.copy, self.edit.route.keys[0]
+        is_assumed = copy.kind == "copy" and key.is_field and not class_of(copy.original)
+        return str(key.name) if is_assumed else ""
+
+
+def may_be_copied_too(leak: Leak, modules: Modules) -> bool:
+    """Whether some `__copy__` handles the field, or the private one behind it."""
+    if not (field := leak.unknown_field):
+        return False
+    classes = (cls for module in modules.holding("__copy__") for cls in classes_in(module))
+    copiers = filter(None, (cls.own_method("__copy__") for cls in classes))
+    return any(usage.uses(copier, name) for copier in copiers for name in (field, f"_{field}"))
 
 
 def leaks_in(module: Module) -> Iterator[Leak]:

@@ -51,7 +51,9 @@ A part that may have been replaced first. `x.copy()` and `x[:]`, unless a value,
 use or a name such as `options` shows that `x` is a dict or a list: arrays and data frames copy
 their contents. A snapshot that is only looped over, a copy that takes the original's place, and an
 edit that `finally` undoes. What is there to be shared: a cache, or a parent or a session that the
-copy joins. In a test, all but constants named in capitals. LW401 has the edits in `__getstate__`.
+copy joins. A field of an object of unknown class, if a `__copy__` in the project handles a field of
+that name. In a test, all but constants named in capitals.
+LW401 has the edits in `__getstate__`.
 
 ## Fix
 
@@ -60,11 +62,12 @@ None, as only the author knows whether the part or the whole is to be copied.
 
 import ast
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from lint_rules.dataflow.shallow.leaks import Leak, leaks_in
+from lint_rules.dataflow.shallow.leaks import Leak, leaks_in, may_be_copied_too
 from lint_rules.rules.rule import SHALLOW_COPY, Problem, Proof, Step, listing, rule
 from lint_rules.semantic.scope import Module
+from lint_rules.semantic.search import Modules
 
 _PROOF = Proof("", skips="only the code around the edit would show it, and no test runs that")
 _OWNERS = {
@@ -77,10 +80,20 @@ _OWNERS = {
 
 @rule("LW417", "shallow-copy-edited", words=[SHALLOW_COPY])
 def check_module(module: Module) -> Iterator[Problem]:
+    return _problems(leaks_in(module))
+
+
+def check_among(module: Module, modules: Modules) -> Iterator[Problem]:
+    return _problems(leak for leak in leaks_in(module) if not may_be_copied_too(leak, modules))
+
+
+def _problems(leaks: Iterable[Leak]) -> Iterator[Problem]:
+    """One for each copy, and for each edit."""
     by_copy: dict[ast.expr, list[Leak]] = {}
-    for leak in leaks_in(module):
+    for leak in leaks:
         by_copy.setdefault(leak.edit.route.copy.site.node, []).append(leak)
-    return map(_problem, by_copy.values())
+    by_edit = {group[0].edit.sites[0].node: group for group in reversed(by_copy.values())}
+    return map(_problem, reversed(by_edit.values()))
 
 
 def _problem(leaks: list[Leak]) -> Problem:
@@ -104,4 +117,5 @@ def _problem(leaks: list[Leak]) -> Problem:
         symbol=function.symbol if function else "",
         proof=_PROOF,
         shows_on="caller" if owner.kind == "argument" else "use",
+        is_provisional=any(leak.unknown_field for leak in leaks),
     )
