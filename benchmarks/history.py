@@ -149,7 +149,9 @@ def main() -> int:
         codes = ",".join(sorted({finding["code"] for finding in found})) or "-"
         told = itemgetter("kind", "use", "decidable", "repo", "fix")(row)
         print(result, codes, *told, sep="\t", flush=True)
+    recorded = [(row, row["first_run"]) for row in rows if "first_run" in row]
     print("", *shares(results, "kind"), *shares(results, "round"), sep="\n")
+    print(*(f"first run of {share}" for share in shares(recorded, "round")), sep="\n")
     for is_decidable, title in (True, "decidable bugs"), (False, "others"):
         tally = Counter(result for row, result in results if row["decidable"] == is_decidable)
         hits = tally.total() - tally["missed"]

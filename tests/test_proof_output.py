@@ -38,7 +38,8 @@ def outcomes(root, *arguments):
 def test_the_proofs_of_the_fixtures_fail_and_pass_once_cured(tmp_path, lintwrap):
     stage(tmp_path)
     before = outcomes(tmp_path, "--isolated")
-    without_tests = "test_lw415", "test_lw416", "test_lw417", "test_lw502"
+    always_skipped = 108, 109, 415, 416, 417, 501, 502  # as docs/proof.md says
+    without_tests = tuple(f"test_lw{number}" for number in always_skipped)
     excuses = "No module named", NO_TEST  # as a finding at a call has
     tried = (run for run in before if not any(excuse in run.message for excuse in excuses))
     counts = Counter(run.outcome for run in tried if not run.test.startswith(without_tests))
