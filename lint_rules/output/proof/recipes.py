@@ -14,6 +14,7 @@ from lint_rules.symbolic.scenarios import (
     Action,
     Failure,
     assign,
+    empty,
     probe,
     read,
     rebuilding_routes,
@@ -44,6 +45,10 @@ def _from_recipe(failure: Failure, cls: SourceClass) -> Proof:
         return proof._replace(claim="can_be_made", act="$new")
     if failure.phase == "finalize":
         return proof._replace(skips="only its finalizer would show it, and no test runs one")
+    if method := next(filter(None, map(_emptying_method, acts)), ""):
+        return proof._replace(
+            skips=f"only a call of `{method}` would show it, and no test runs that"
+        )
 
     lines, subject = _copying(failure, cls), "original"
     claim, prepare = "can_be_copied", "give_an_item(original)" if failure.phase == "refill" else ""
@@ -59,6 +64,13 @@ def _from_recipe(failure: Failure, cls: SourceClass) -> Proof:
         elif failure.recursing and len(acts) == 1:  # its constructor may be the first to trip
             lines.insert(0, "original = $any")
     return proof._replace(claim=claim, prepare=prepare, act="\n".join(lines))
+
+
+def _emptying_method(act: Action) -> str:
+    match act.arguments:
+        case str(field), Function() as method if act == empty(field, method):
+            return method.name
+    return ""
 
 
 def _copying(failure: Failure, cls: SourceClass) -> list[str]:
