@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 
-from lint_rules.rules.survival import within_project
-from lint_rules.semantic import conventions
+from lint_rules.rules.survival import is_sidelined
 from lint_rules.semantic.index import ProjectIndex
 from lint_rules.semantic.project import Project
 from lint_rules.semantic.scope import Module
@@ -23,5 +22,5 @@ def _may_choose_fork(module: Module) -> bool:
     """What a test chooses says nothing of the program."""
     from lint_rules.dataflow.start_methods import FORKING, set_in
 
-    is_test = conventions.is_sidelined(within_project(module))
+    is_test = is_sidelined(module)
     return not is_test and not set_in(module).isdisjoint(FORKING)

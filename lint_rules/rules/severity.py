@@ -5,7 +5,7 @@ from lint_rules.rules import survival
 from lint_rules.rules.catalogue import Rule
 from lint_rules.rules.rule import Problem, Proof
 from lint_rules.rules.triggers import may_call_sink
-from lint_rules.semantic import conventions, hooks
+from lint_rules.semantic import hooks
 from lint_rules.semantic.classes import SourceClass
 
 _SOMEONE_ELSE = "it fails only if someone else copies it"
@@ -38,7 +38,7 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
         return _because("warning", "it is dropped on purpose, and no copy is seen to use it")
     if entry := survival.declaration_of(cls):
         return _because("error", f"the `picklable` setting names `{entry}`")
-    if conventions.is_sidelined(survival.within_project(cls.module)):
+    if survival.is_sidelined(cls.module):
         return _because(
             "warning", "it fails only if it is copied, and this is test or vendored code"
         )

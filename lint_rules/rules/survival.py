@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lint_rules.finding import Step
 from lint_rules.models.sink_models import SENT_BASES, SentBase
 from lint_rules.models.value_models import sent_holders
+from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.hooks import PICKLE_HOOKS
@@ -83,8 +84,10 @@ def bases_in(digest: Digest) -> Iterator[str]:
     )
 
 
-def within_project(module: Module) -> str:
-    return place_in_project(module.source.path, module.qualified_name, module.environment)
+def is_sidelined(module: Module) -> bool:
+    """Whether it is test or vendored code."""
+    place = place_in_project(module.source.path, module.qualified_name, module.environment)
+    return conventions.is_sidelined(place)
 
 
 def place_in_project(path: str, name: str, environment: Environment) -> str:

@@ -87,10 +87,6 @@ def metaclass(cls: SourceClass) -> Class | None:
     return class_named(named, cls.scope, cls.block.row) if named else None
 
 
-def inherited_metaclass(cls: Class) -> Class | None:
-    return next(filter(None, map(metaclass, cls.lineage)), None)
-
-
 def _named_metaclass(cls: SourceClass) -> ast.expr | None:
     for position, decorator in enumerate(cls.decorator_names):
         if decorator.endswith("add_metaclass"):

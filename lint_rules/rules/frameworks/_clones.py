@@ -7,7 +7,7 @@ from functools import partial
 from lint_rules.models.estimators import ESTIMATORS
 from lint_rules.rules.frameworks._plain_constructors import stores_plainly
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, listing
-from lint_rules.rules.survival import within_project
+from lint_rules.rules.survival import is_sidelined
 from lint_rules.semantic import conventions, fields, patches, records
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import CLONE, Changed, ReadBack, parameters_of, thoroughly
@@ -19,7 +19,7 @@ _NO_TEST = "`sklearn.clone` on an instance shows it"
 
 
 def problems_in(cls: SourceClass) -> Iterator[Problem]:
-    if conventions.is_sidelined(within_project(cls.module)) or not (found := _problems(cls)):
+    if is_sidelined(cls.module) or not (found := _problems(cls)):
         return
     is_private = cls.name.startswith("_")  # its module may well never clone it
     is_base = is_private or (cls.is_template and not cls.is_called)

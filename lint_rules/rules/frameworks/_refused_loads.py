@@ -16,8 +16,8 @@ from lint_rules.dataflow.tracer import Tracer
 from lint_rules.models.checkpoints import NEW_PROTOCOLS, PROTOCOL, WEIGHTS_ONLY_SINCE
 from lint_rules.rules._at_calls import NO_TEST
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step
-from lint_rules.rules.survival import within_project
-from lint_rules.semantic import conventions, table, usage
+from lint_rules.rules.survival import is_sidelined
+from lint_rules.semantic import table, usage
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.semantic.search import Modules
 from lint_rules.semantic.symbols import Symbol, name_of
@@ -41,13 +41,13 @@ def problems_in(module: Module) -> Iterator[Problem]:
     for load in _loads(module):
         if problem := found.get(load.site.span):
             yield problem
-        elif not _is_test(module):
+        elif not is_sidelined(module):
             yield _blank(load)
 
 
 def check_among(module: Module, modules: Modules) -> Iterator[Problem]:
     """A test is paired only with itself."""
-    savers = Modules(module) if _is_test(module) else modules
+    savers = Modules(module) if is_sidelined(module) else modules
     for load in _loads(module):
         if problem := _saves_among(savers).problem_at(load, _leniency_among(modules)):
             yield problem
@@ -77,16 +77,12 @@ def _may_be_for_old_torch(place: Place) -> bool:
     return is_fallback and any(table.references(place.scope, "keyword", "weights_only"))
 
 
-def _is_test(module: Module) -> bool:
-    return conventions.is_sidelined(within_project(module))
-
-
 class _Saves:
     def __init__(self, modules: Modules) -> None:
         self._flow = Flow(modules)
         self._refused: dict[Save, Held | None] = {}
         savers = modules.holding("torch", calling="save")
-        own = (module for module in savers if not (modules.index and _is_test(module)))
+        own = (module for module in savers if not (modules.index and is_sidelined(module)))
         self.calls = [save for module in own for save in saves_in(module, self._flow)]
 
     def problem_at(self, load: _Load, leniency: "_Leniency") -> Problem | None:

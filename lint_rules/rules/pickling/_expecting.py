@@ -11,7 +11,7 @@ from lint_rules.rules import _calls, expected, survival
 from lint_rules.rules.pickling import _holding, _storing
 from lint_rules.rules.pickling._holding import Holding
 from lint_rules.rules.rule import Step
-from lint_rules.semantic import conventions, fields, kinds, usage
+from lint_rules.semantic import fields, kinds, usage
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.publicity import is_public
@@ -28,7 +28,7 @@ def holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
     is_apart = cls.derives_from(*VALUE_MODELS, "builtins.type", "builtins.BaseException")
     if is_apart or cls.unknown_bases or survival.why_pickled(cls):
         return
-    if conventions.is_sidelined(survival.within_project(cls.module)):
+    if survival.is_sidelined(cls.module):
         return
     strong = chain(_sent_by_itself(cls), _like_neighbours(cls)) if expected.keeps_any(cls) else ()
     for why, holding in chain(strong, _needless(cls)):

@@ -10,8 +10,8 @@ from lint_rules.dataflow.sources import Expression
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.rules._at_calls import NO_TEST
 from lint_rules.rules.rule import Problem, Proof, SourceClass, Step
-from lint_rules.rules.survival import within_project
-from lint_rules.semantic import conventions, patches
+from lint_rules.rules.survival import is_sidelined
+from lint_rules.semantic import patches
 from lint_rules.semantic.scope import Module, Scope
 from lint_rules.semantic.search import Modules
 from lint_rules.syntax.trees import last_name, walk
@@ -27,7 +27,7 @@ def problems_in(module: Module) -> Iterator[Problem]:
 
 def check_among(module: Module, modules: Modules) -> Iterator[Problem]:
     may_be_script = module.may_hold("__main__") or _is_always_main(module, modules)
-    if not (may_be_script and module.source.entry.headers) or _is_sidelined(module):
+    if not (may_be_script and module.source.entry.headers) or is_sidelined(module):
         return
     calls = [call for call in direct_calls(module) if _writes_file(call)]
     if not calls or _loads(module):
@@ -46,10 +46,6 @@ def check_among(module: Module, modules: Modules) -> Iterator[Problem]:
                 told.add(cls)
                 yield _problem(call.site, cls)
                 break
-
-
-def _is_sidelined(module: Module) -> bool:
-    return conventions.is_sidelined(within_project(module))
 
 
 def _is_always_main(module: Module, modules: Modules) -> bool:

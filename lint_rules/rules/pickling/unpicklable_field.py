@@ -84,7 +84,6 @@ from lint_rules.rules.pickling import _expecting, _handing_out, _holding, _stori
 from lint_rules.rules.pickling._holding import Holding
 from lint_rules.rules.rule import EXPECTED, HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
 from lint_rules.rules.triggers import triggers
-from lint_rules.semantic import conventions
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.scope import Module
 
@@ -154,7 +153,7 @@ def _when_used(cls: SourceClass, calls: list[SinkCall]) -> Iterator[tuple[Step, 
 
 def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
-    if not conventions.is_sidelined(survival.within_project(module)):
+    if not survival.is_sidelined(module):
         names = survival.likely_survivors(module.origins, module.source)
         yield from _handing_out.handed_out_problems(
             module, names, _expecting.why_handed_on, survival.why_pickled

@@ -78,7 +78,7 @@ from lint_rules.syntax.memo import memoised
 
 @rule("LW904", "unpicklable-public-class", words=[EVERY_FILE])
 def check_module(module: Module) -> Iterator[Problem]:
-    if conventions.is_sidelined(survival.within_project(module)):
+    if survival.is_sidelined(module):
         return
     for cls in classes_in(module):
         inherited = {problem.cause for base in cls.lineage[1:] for problem in _of_class(base)}

@@ -14,8 +14,7 @@ from lint_rules.dataflow.tracer import Tracer
 from lint_rules.rules._at_calls import NO_TEST, named_methods, steps_through, why_no_fork
 from lint_rules.rules.processes._missing_state import is_in_doubt
 from lint_rules.rules.rule import ORIGINAL, Edit, Fix, Problem, Proof, Step
-from lint_rules.rules.survival import within_project
-from lint_rules.semantic import conventions
+from lint_rules.rules.survival import is_sidelined
 from lint_rules.semantic.scope import Definition, Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import parse_source, walk
@@ -61,7 +60,7 @@ def _is_run_again(child: Child) -> bool:
             return False
         if excuses.is_handled(link.place, "RuntimeError"):
             return False
-    if conventions.is_sidelined(within_project(module)):  # the test runner is the main module
+    if is_sidelined(module):  # the test runner is the main module
         return is_launched(call) and module in (code.module for code in child.sure.functions)
     return is_launched(call)
 
