@@ -47,8 +47,7 @@ def renames(scope: Scope) -> bool:
     """Whether it may give a function a name under which pickle finds it."""
     module = scope.module
     words = [word for word in module.spellings(*_RENAMERS) if module.may_hold(word)]
-    blocks = (block for block, _ in scope.blocks if words and not block.name)
-    near = (block for block in blocks if any(block.mentions(word, WORD_START) for word in words))
+    near = (block for block, _ in scope.blocks_with(*words, context=WORD_START) if not block.name)
     for node in (node for block in near for part in block.parts for node in walk(part)):
         match node:
             case ast.Call(ast.Name("setattr"), [_, ast.Constant(str(name)), _]) if name in words:

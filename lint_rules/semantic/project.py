@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import sys
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -27,6 +28,26 @@ _WEIGHED_EVERY = 400_000  # characters checked
 _BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 5
 _KEPT_REPARSED = 4
+_RECENT_CHARACTERS = 12_000_000
+
+
+class _RecentSources:
+    """A file is often read for its importers shortly before or after it is checked."""
+
+    def __init__(self) -> None:
+        self._sources: OrderedDict[str, Source] = OrderedDict()
+        self._characters = 0
+
+    def share(self, source: Source) -> Source:
+        """The one that has the same path and text, or else this one from now on."""
+        if known := self._sources.pop(source.path, None):
+            self._characters -= len(known.text)
+            source = known if known.text == source.text else source
+        self._sources[source.path] = source
+        self._characters += len(source.text)
+        while self._characters > _RECENT_CHARACTERS:
+            self._characters -= len(self._sources.popitem(last=False)[1].text)
+        return source
 
 
 class Project:
@@ -55,6 +76,7 @@ class Project:
         self._world = World(self._layout, plain, self._load, self.origins)
         self._inheritance: dict[Sought, Inheritance] = {}
         self._sources: dict[str, Source | Unreadable] = {}  # the files that others import
+        self._lately_read = _RecentSources()
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
         self._package = ""  # that of the files in hand
@@ -115,9 +137,12 @@ class Project:
         self._forget_reparsed()
 
     def kept(self, source: Source) -> Source:
-        """The same text as it was imported, if it was, so that its entry is made once."""
+        """The same text as it was imported or lately read, so that its entry is made once."""
         known = self._sources.get(source.path)
-        return known if isinstance(known, Source) and known.text == source.text else source
+        if isinstance(known, Source) and known.text == source.text:
+            return known
+        is_notebook = source.path.endswith(".ipynb")  # whose text is not all that it holds
+        return source if is_notebook else self._lately_read.share(source)
 
     def inheritance(self, sought: Sought) -> Inheritance:
         if sought not in self._inheritance:
@@ -133,7 +158,8 @@ class Project:
         known = self._modules.get(source.path)
         if isinstance(known, LoadedModule) and known.source.text == source.text:
             return known
-        was_imported_otherwise = self._sources.get(source.path, source) is not self.kept(source)
+        imported = self._sources.get(source.path, source)
+        was_imported_otherwise = isinstance(imported, Unreadable) or imported.text != source.text
         if known is not None or was_imported_otherwise:
             self.forget()
         module = self._modules[source.path] = self._read(source)
@@ -181,7 +207,7 @@ class Project:
         return self._sources[path]
 
     def _glance(self, path: str) -> Source | Unreadable:
-        """A text that is not kept."""
+        """A text that is kept only awhile."""
         try:
             return self._sources.get(path) or self._text_of(path)
         except Unreadable as error:
@@ -192,7 +218,8 @@ class Project:
         if isinstance(module := self._modules.get(path), LoadedModule):
             return module.source
         is_namespace = path.endswith(f"{os.sep}__init__.py") and not os.path.lexists(path)
-        return self._unsaved(path) or (Source(path, "") if is_namespace else read_source(path))
+        source = self._unsaved(path) or (Source(path, "") if is_namespace else read_source(path))
+        return self._lately_read.share(source)
 
     def _load(self, path: str, importer: str) -> Symbol:
         source = self._imported(path, importer)

@@ -16,10 +16,10 @@ from lint_rules.semantic.cycles import Solver
 from lint_rules.semantic.environment import Environment, Version
 from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import External, Symbol, attribute_of
-from lint_rules.syntax.blocks import Block
+from lint_rules.syntax.blocks import Block, Sieve
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.search import BEFORE_STAR, WORD_START, Context
-from lint_rules.syntax.text import Source
+from lint_rules.syntax.text import MAX_SEARCHES, Source
 from lint_rules.syntax.trees import dotted_name, mangle, walk
 
 MAX_LAZY_STAR_IMPORTS = 8  # searched among those that are only there for type checkers
@@ -203,6 +203,7 @@ class Scope:
         self.blocks = list(bindings.flatten(blocks, self))
         self.defined: dict[Block, Definition] = {}
         self.memo: dict[Any, Any] = {}  # what has been worked out about it
+        self._searched: dict[tuple[str, Context | None], list[int]] = {}
         self._bound: dict[Any, Binding | None] = {}
         self._final: dict[Any, Symbol] = {}  # what names mean once the whole scope has run
 
@@ -227,15 +228,37 @@ class Scope:
         return self.blocks[place - 1][1] if place else None
 
     def blocks_near(self, word: str) -> list[bindings.Placed]:
-        """Blocks among which are all that hold the word. A long scope is searched as text."""
-        is_long = len(self.blocks) > _MANY_BLOCKS and self.module.takes_shortcuts
-        if not (is_long and word and word.isascii()):
-            return self.blocks
+        return self.blocks_with(word)
+
+    def blocks_with(self, *words: str, context: Context | None = None) -> list[bindings.Placed]:
+        """Those that may mention one of the words, in source order."""
+        if len(words) == 1:
+            return [self.blocks[index] for index in self._indexes_with(words[0], context)]
+        indexes = {index for word in words for index in self._indexes_with(word, context)}
+        return [self.blocks[index] for index in sorted(indexes)]
+
+    def _indexes_with(self, word: str, context: Context | None) -> list[int]:
+        if (found := self._searched.get((word, context))) is None:
+            is_long = len(self.blocks) > _MANY_BLOCKS and self.module.takes_shortcuts
+            if is_long and len(self._searched) > MAX_SEARCHES and word.isascii() and word:
+                near = self._indexes_near(self.module.source.rows_with(word))
+                found = [index for index in near if self.blocks[index][0].mentions(word, context)]
+            else:
+                found = self._sieve(word, context) if self.blocks else []
+            self._searched[word, context] = found
+        return found
+
+    @lazy
+    def _sieve(self) -> Sieve:
+        blocks = [block for block, _ in self.blocks]
+        return blocks[0].sieve(blocks)
+
+    def _indexes_near(self, rows: Iterable[int]) -> list[int]:
         near: set[int] = set()
-        for row in self.module.source.rows_with(word):
+        for row in rows:
             first, last = bisect.bisect_left(self._rows, row), bisect.bisect_right(self._rows, row)
             near.update(range(max(first - 1, 0), last))  # past its end, that is only the last
-        return [self.blocks[index] for index in sorted(near)]
+        return sorted(near)
 
     @lazy
     def _rows(self) -> list[int]:

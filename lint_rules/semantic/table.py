@@ -40,12 +40,12 @@ def parts_with(
     scope: Scope, word: str, context: Context | None = None
 ) -> Iterator[tuple[Scope, ast.AST]]:
     """The simple statements and the clauses' headers, at any depth, that may hold the word."""
-    for block, _ in scope.blocks_near(word):
-        if block.mentions(word, context):
-            if block.name:
-                yield from parts_with(scope.define(block).body, word, context)
-            else:
-                yield from ((scope, part) for part in block.parts)
+    for block, _ in scope.blocks_with(word, context=context):
+        if block.name:
+            yield from parts_with(scope.define(block).body, word, context)
+        else:
+            for part in block.parts:
+                yield scope, part
 
 
 def references(within: Scope, kind: Kind, name: str) -> Iterator[tuple[Scope, ast.AST]]:

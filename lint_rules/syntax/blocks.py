@@ -1,13 +1,16 @@
 """Blocks: a file's statements as the model sees them, and how to get them from a syntax tree."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lint_rules.syntax.headers import Bases
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.search import Context
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name, parse_source, walk
+
+Sieve = Callable[[str, Context | None], list[int]]
+"""Gives the indexes of the blocks that may mention a word."""
 
 
 class OutlineError(Exception):
@@ -30,6 +33,12 @@ class Block:
         True tells nothing, as a comment may hold the word. A clause answers for its header.
         """
         return True
+
+    def sieve(self, blocks: list["Block"]) -> Sieve:
+        """For the blocks of a scope, in source order, of which this is the first."""
+        return lambda word, context: [
+            index for index, block in enumerate(blocks) if block.mentions(word, context)
+        ]
 
     def release(self) -> None:
         """Drops what can be parsed again."""

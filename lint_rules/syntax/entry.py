@@ -36,6 +36,7 @@ class Entry:
     def __init__(self, text: str) -> None:
         self._text = text
         self._lists: Iterator[ImportList] = import_lists(text)
+        self._searched: dict[tuple[str, Context | None], bool] = {}
         self.memo: dict[Any, Any] = {}
 
     # Classes
@@ -142,35 +143,38 @@ class Entry:
     @memoised
     def may_define(self, names: frozenset[str]) -> bool:
         """Whether a class in it may bind one of these special names."""
-        return any(self._has(name, NO_ATTRIBUTE) for name in names & self.dunders)
+        return any(self.has(name, NO_ATTRIBUTE) for name in names & self.dunders)
 
     def may_assign(self, name: str) -> bool:
-        return self._has(name, REBOUND)
+        return self.has(name, REBOUND)
 
     def may_name(self, word: str) -> bool:
-        return self._has(word, WORD_START)
+        return self.has(word, WORD_START)
 
     def may_call(self, word: str) -> bool:
         """Or use it as a decorator."""
-        return self._has(word, CALLED) or (f"{word}\n" in self._text and "@" in self._text)
+        return self.has(word, CALLED) or (f"{word}\n" in self._text and "@" in self._text)
 
     def may_store(self, attribute: str) -> bool:
         """On an object other than `self`."""
-        return self._has(attribute, STORED_ON_OTHERS)
+        return self.has(attribute, STORED_ON_OTHERS)
 
     def may_hold(self, part: str) -> bool:
         """Also within a longer word."""
-        return part in self._text
+        return self.has(part, None)
 
     @memoised
     def named(self, words: frozenset[str]) -> set[str]:
         """Those of the words that it holds whole."""
         tails = {tail for find in _finders(words) for tail in find(self._text)}
         likely = (word for word in words if _tail(word) in tails) if tails else ()
-        return {word for word in likely if self._has(word, WORD_START)}
+        return {word for word in likely if self.has(word, WORD_START)}
 
-    def _has(self, word: str, context: Context) -> bool:
-        return occurs(word, context, self._text, 0, len(self._text))
+    def has(self, word: str, context: Context | None) -> bool:
+        if (found := self._searched.get((word, context))) is None:
+            found = occurs(word, context, self._text, 0, len(self._text))
+            self._searched[word, context] = found
+        return found
 
 
 @cache

@@ -5,15 +5,16 @@ Whatever does not add up raises `OutlineError`, and the caller then starts over 
 
 import ast
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import cache, lru_cache
+from typing import cast
 
-from lint_rules.syntax.blocks import Block, OutlineError
+from lint_rules.syntax.blocks import Block, OutlineError, Sieve
 from lint_rules.syntax.headers import Bases, bases_in
 from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.lexing import SHORT_STRING
 from lint_rules.syntax.masking import mask_long_strings, open_brackets
-from lint_rules.syntax.search import Context, occurs, words_in
+from lint_rules.syntax.search import Context, first_place, occurs, words_in
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import MAX_PARSED_CHARACTERS, parse
 
@@ -180,6 +181,22 @@ class OutlinedBlock(Block):
         if start < 0:
             return not word.isascii()
         return context is None or occurs(word, context, text, start, end - 1) or not word.isascii()
+
+    def sieve(self, blocks: list[Block]) -> Sieve:
+        """It makes one pass over their text, and asks no block."""
+        text, outlined = self.outline.text, cast("list[OutlinedBlock]", blocks)
+        bounds = [block.start - 1 for block in outlined] + [outlined[-1].end - 1]
+
+        def indexes(word: str, context: Context | None) -> list[int]:
+            if not (word and word.isascii()):
+                return Block.sieve(self, blocks)(word, context)
+            found, after = [], 0
+            while (place := first_place(word, context, text, bounds[after], bounds[-1])) >= 0:
+                after = bisect_right(bounds, place)
+                found.append(after - 1)
+            return found
+
+        return indexes
 
     def release(self) -> None:
         self._body = self._statements = self._head = None

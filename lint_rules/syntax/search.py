@@ -96,15 +96,21 @@ BEFORE_STAR = Context(r"import[\s\\]*\*")
 
 def occurs(word: str, context: Context | None, text: str, start: int, end: int) -> bool:
     """Whether the word stands between two offsets, and not as the start of a longer one."""
+    return first_place(word, context, text, start, end) >= 0
+
+
+def first_place(word: str, context: Context | None, text: str, start: int, end: int) -> int:
+    """The offset at which it first occurs, or -1."""
     if context is None:
-        return text.find(word, start, end) >= 0
+        return text.find(word, start, end)
+    may_go_on = f"_{word[-1:]}".isidentifier()
     while (start := context.find(word, text, start, end)) >= 0:
         after = start + len(word)
-        is_cut = f"_{word[-1:]}{text[after : after + 1] or ' '}".isidentifier()
+        is_cut = may_go_on and f"_{text[after : after + 1] or ' '}".isidentifier()
         if not is_cut and context.match(text, start):
-            return True
+            break
         start += 1
-    return False
+    return start
 
 
 def words_in(text: str) -> list[str]:

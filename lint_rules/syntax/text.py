@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from lint_rules.finding import Span
 from lint_rules.syntax.entry import Entry
 from lint_rules.syntax.lazy import lazy
-from lint_rules.syntax.search import Context, occurs
+from lint_rules.syntax.search import Context
 
 MAX_BYTES = 10_000_000
 MAX_SEARCHES = 300
@@ -54,7 +54,7 @@ class Source:
     def may_hold(self, word: str, context: Context | None = None) -> bool:
         if word.startswith("__") and word.endswith("__"):
             return word in self.entry.dunders
-        return self.is_indexed or occurs(word, context, self.text, 0, len(self.text))
+        return self.is_indexed or self.entry.has(word, context)
 
     def rows_with(self, word: str) -> Iterable[int]:
         """Rows among which are all that hold the word whole, or mangled if it is private."""

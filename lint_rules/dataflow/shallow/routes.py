@@ -283,8 +283,8 @@ def _may_return_copy(module: Module, name: str) -> bool:
 
 
 def _functions(scope: Scope, name: str) -> Iterator[Function]:
-    for block, _ in scope.blocks_near(name):
-        if block.name and block.mentions(name, DEFINED):
+    for block, _ in scope.blocks_with(name, context=DEFINED):
+        if block.name:
             if isinstance(code := scope.define(block), Function) and code.name == name:
                 yield code
             else:
