@@ -184,8 +184,8 @@ def test_a_missing_baseline_says_how_to_make_one(tmp_path):
 
 def test_an_update_keeps_what_another_has_recorded_meanwhile(record, a, b):
     first, second = record(), record()
-    first.record([finding(a)], {a: CODES})
-    second.record([finding(b)], {b: CODES})
+    first.rewrite(lambda now: now.updated([finding(a)], {a: CODES}))
+    second.rewrite(lambda now: now.updated([finding(b)], {b: CODES}))
     assert listed(Baseline.load(first.path)) == [("a.py", "LW101"), ("b.py", "LW101")]
 
 
@@ -194,5 +194,5 @@ def test_a_lock_that_stays_is_named_and_not_broken(record, a, tmp_path, monkeypa
     lock.touch()
     monkeypatch.setattr(locking, "PATIENCE", 0)
     with pytest.raises(UsageError, match=r"delete .*baseline\.json\.lock"):
-        baseline.record([finding(a)], {})
+        baseline.rewrite(lambda now: now.updated([finding(a)], {}))
     assert lock.exists() and not Baseline.load(baseline.path).counts

@@ -275,7 +275,7 @@ def test_summary():
         "3 findings (2 fixed, 1 remaining).",
         "1 error, 0 warnings.",
         "The baseline hides 1 known finding.",
-        "The baseline lists 4 stale findings: `--update-baseline` drops what is gone.",
+        "The baseline lists 4 stale findings: `--prune-baseline` drops what is gone.",
         "`--strict` would add 5 findings.",
     ]
 

@@ -583,3 +583,14 @@ async def test_a_check_does_not_import_pygls(write, lintwrap):
     imports = lintwrap("check", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "lint_rules.workspace.check" in imports
     assert not any(name in imports for name in ("pygls", "lsprotocol", "lint_rules.frontends.lsp"))
+
+
+async def test_the_severity_setting_holds(editor, write):
+    settings = 'severity = { LW101 = "error", LW401 = "warning" }\nmin-severity = "error"'
+    path = write({"a.py": WRAPPER + STATE, "lintwrap.toml": settings}) / "a.py"
+    assert await editor.open(path) == ["LW101"]
+    [diagnostic] = editor.diagnostics[uri(path)]
+    assert diagnostic.severity == types.DiagnosticSeverity.Error
+    assert diagnostic.related_information[-1].message.startswith("error: the `severity` setting")
+    [action] = await editor.actions(path, only=[FIX_ALL])
+    assert "raise AttributeError" in editor.result_of(action)

@@ -26,16 +26,22 @@ def check_paths(
     target_version: str | None = None,
     min_severity: str | None = None,
     start_method: str | None = None,
+    no_baseline: bool = False,
 ) -> list[Finding]:
     """What `lintwrap check` reports for these files and folders, with the flags of these names.
 
     It writes nothing. Raises UsageError for a missing path, an unknown code or bad settings, and
     RuntimeError for an internal error.
     """
-    selection = Selection.parse(select, extend_select, ignore, strict)
-    check = _prepare(
-        selection, config, isolated, python, exclude, target_version, min_severity, start_method
+    options = Options(
+        Selection.parse(select, extend_select, ignore, strict),
+        isolated=isolated,
+        no_baseline=no_baseline,
+        target_version=target_version,
+        min_severity=min_severity,
+        start_method=start_method,
     )
+    check = _prepare(options, config, python, exclude)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     check.add_paths(os.fspath(path) for path in given)
     if check.refused:
@@ -58,12 +64,18 @@ def check_source(
     target_version: str | None = None,
     min_severity: str | None = None,
     start_method: str | None = None,
+    no_baseline: bool = False,
 ) -> list[Finding]:
     """Like `check_paths`, for a text with the settings and the imports of a file at `path`."""
-    selection = Selection.parse(select, extend_select, ignore, strict)
-    check = _prepare(
-        selection, config, isolated, python, exclude, target_version, min_severity, start_method
+    options = Options(
+        Selection.parse(select, extend_select, ignore, strict),
+        isolated=isolated,
+        no_baseline=no_baseline,
+        target_version=target_version,
+        min_severity=min_severity,
+        start_method=start_method,
     )
+    check = _prepare(options, config, python, exclude)
     path = os.path.abspath(path)
     if is_skipped(path, check.finder):
         return []
@@ -72,25 +84,16 @@ def check_source(
 
 
 def _prepare(
-    selection: Selection,
+    options: Options,
     config: str | os.PathLike[str] | None,
-    isolated: bool,
     python: str | os.PathLike[str] | None,
     exclude: str | Iterable[str] | None,
-    target: str | None,
-    min_severity: str | None,
-    start_method: str | None,
 ) -> Check:
     patterns = [exclude] if isinstance(exclude, str) else exclude
-    options = Options(
-        selection,
+    options = options._replace(
         config=None if config is None else os.fspath(config),
-        isolated=isolated,
         python=None if python is None else os.fspath(python),
         exclude=None if patterns is None else tuple(patterns),
-        target_version=target,
-        min_severity=min_severity,
-        start_method=start_method,
     )
     return Check(options)
 

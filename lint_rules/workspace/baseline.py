@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
@@ -56,6 +56,10 @@ class Baseline:
 
     def new_among(self, findings: Sequence[Finding]) -> list[Finding]:
         """It takes no longer for a larger baseline, as flake8 asks once for each file."""
+        return self._match(findings)[1]
+
+    def _match(self, findings: Sequence[Finding]) -> tuple[Counter[Entry], list[Finding]]:
+        """The entries that hide a finding, and the findings that none hides."""
         used: Counter[Entry] = Counter()
         new = []
         for index, finding in sorted(enumerate(findings), key=lambda pair: pair[1].severity):
@@ -65,7 +69,7 @@ class Baseline:
                 used[hider] += 1
             elif not self._knows_cause(finding):
                 new.append(index)
-        return [findings[index] for index in sorted(new)]
+        return used, [findings[index] for index in sorted(new)]
 
     def unmatched(self, findings: Sequence[Finding], checked: Checked) -> Counter[Entry]:
         """The recorded findings that this run has looked for and not met, with any severity."""
@@ -74,15 +78,13 @@ class Baseline:
             recorded[entry.unrated] += self.counts[entry]
         return recorded - Counter(self._entry(finding).unrated for finding in findings)
 
-    def record(
-        self, findings: Sequence[Finding], checked: Checked, kept: Set[Entry] = frozenset()
-    ) -> Self:
-        """Updates the file as it is by now: other runs may have, since this one read it."""
+    def rewrite(self, change: Callable[[Self], Self]) -> Self:
+        """Changes the file as it is by now: other runs may have, since this one read it."""
         try:
             os.makedirs(self._folder, exist_ok=True)
             with locked(self.path):
                 latest = self.load(self.path) if os.path.lexists(self.path) else self
-                latest = latest.updated(findings, checked, kept)
+                latest = change(latest)
                 latest.save()
         except FileExistsError as error:
             advice = f"if no other update is running, delete {error.filename}"
@@ -99,6 +101,17 @@ class Baseline:
         old = Counter({entry: count for entry, count in self.counts.items() if entry not in judged})
         new = type(self)(self.path, old).new_among(findings)
         return type(self)(self.path, old + Counter(map(self._entry, new)))
+
+    def pruned(
+        self, findings: Sequence[Finding], checked: Checked, kept: Set[Entry] = frozenset()
+    ) -> Self:
+        """Without what is `unmatched`, unless it is to be `kept`. No severity changes."""
+        stale, counts = self.unmatched(findings, checked), self.counts.copy()
+        for entry, unused in sorted((counts - self._match(findings)[0]).items()):
+            dropped = 0 if entry.unrated in kept else min(unused, stale[entry.unrated])
+            counts[entry] -= dropped
+            stale[entry.unrated] -= dropped
+        return type(self)(self.path, +counts)
 
     def save(self) -> None:
         """One entry a line, sorted, so that diffs stay small."""
@@ -134,9 +147,8 @@ class Baseline:
         if not (path := finding.unreadable_import):
             return False
         entry = Entry(self.name_of(path), UNREADABLE, "", "")
-        return any(
-            self.counts[entry._replace(severity=severity)] for severity in _HIDDEN_BY["error"]
-        )
+        severities = _HIDDEN_BY[finding.severity]
+        return any(self.counts[entry._replace(severity=severity)] for severity in severities)
 
     def name_of(self, path: str) -> str:
         if path.startswith(self._folder):

@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 class Result:
     def __init__(self) -> None:
         self.findings: list[Finding] = []  # in the order of files and places
+        self.patched: list[Finding] = []  # those that a patch was made for
         self.errors: list[str] = []  # each names a file that could not be checked or fixed
         self.gave_up: dict[str, list[str]] = {}  # for a file, a line for each path
         self.warnings: list[str] = []
-        self.strict_extra = self.baselined = self.stale = self.fixed = self.hidden = (
-            self.silenced
-        ) = 0
+        self.strict_extra = self.hidden = self.tolerated = self.fixed = self.silenced = 0
+        self.baselined = self.stale = self.pruned = 0
 
 
 class Check:
@@ -65,16 +65,23 @@ class Check:
     def _add(self, path: str, settings: Settings) -> None:
         """Reads its baseline now, so that a damaged one is refused before any work."""
         self.files[path] = settings
-        baseline, updating = settings.baseline, self.options.update_baseline
-        if updating and not baseline:
-            file = settings.file
+        baseline, updating = self._baseline_of(path), self.options.update_baseline
+        if (updating or self.options.prune_baseline) and not baseline:
+            flag, file = "--update-baseline" if updating else "--prune-baseline", settings.file
             where = f"{shown(file)} has no `baseline`" if file else "no settings name one"
-            raise UsageError(f"--update-baseline needs a file, and {where}: add --baseline FILE")
+            raise UsageError(f"{flag} needs a file, and {where}: add --baseline FILE")
         if baseline and baseline not in self._baselines:
             from lint_rules.workspace.baseline import Baseline
 
             is_new = updating and not os.path.lexists(baseline)
             self._baselines[baseline] = Baseline(baseline) if is_new else Baseline.load(baseline)
+
+    def _baseline_of(self, path: str) -> str | None:
+        return None if self.options.no_baseline else self.files[path].baseline
+
+    def fails(self, finding: Finding) -> bool:
+        """Whether it makes the command exit 1."""
+        return finding.severity == "error" or self.files[finding.span.path].fail_on == "warning"
 
     def run(self) -> Result:
         """Checks the files as they are on disk now."""
@@ -105,10 +112,10 @@ class Check:
         answered = self._answered(outcomes)
         for path, (findings, gave_up), _, error in outcomes:
             revised = (answered.get(finding, finding) for finding in findings)
-            findings = [finding for finding in revised if finding.message]
+            findings = [self.files[path].rated(finding) for finding in revised if finding.message]
             if gave_up:
                 result.gave_up[path] = gave_up
-            baseline = self.files[path].baseline
+            baseline = self._baseline_of(path)
             if error:
                 result.errors.append(f"{shown(path)}: {error}")
             elif findings or baseline:
@@ -116,6 +123,7 @@ class Check:
         for baseline, found in by_baseline.items():
             self._gather(found, baseline, result)
         result.findings.sort(key=_place)
+        result.tolerated = sum(not self.fails(finding) for finding in result.findings)
         return result
 
     def _answered(self, outcomes: list[Outcome]) -> dict[Finding, Finding]:
@@ -144,7 +152,8 @@ class Check:
         )
         result.strict_extra += sum(map(self._is_shown, extra))
         findings = _one_for_each_unreadable_file(findings)
-        if file and (self.options.count_stale or self.options.update_baseline):
+        options = self.options
+        if file and (options.count_stale or options.update_baseline or options.prune_baseline):
             self._review_baseline(file, findings, checked, result)
         if file:
             new = self._baselines[file].new_among(findings)
@@ -159,14 +168,22 @@ class Check:
     def _review_baseline(
         self, file: str, findings: list[Finding], checked: "Checked", result: Result
     ) -> None:
-        """Counts the entries whose findings are surely gone, or on an update drops them."""
+        """Counts the entries whose findings are surely gone, or drops them."""
         baseline = self._baselines[file]
         unmatched = baseline.unmatched(findings, checked)
         kept = set(self._maybe_unfixed(baseline, unmatched, result)) if unmatched else set()
+        stale = sum(count for entry, count in unmatched.items() if entry not in kept)
         if self.options.update_baseline:
-            self._baselines[file] = baseline.record(findings, checked, kept)
+            self._baselines[file] = baseline.rewrite(
+                lambda now: now.updated(findings, checked, kept)
+            )
+        elif self.options.prune_baseline and stale:
+            self._baselines[file] = baseline.rewrite(
+                lambda now: now.pruned(findings, checked, kept)
+            )
+            result.pruned += stale
         else:
-            result.stale += sum(count for entry, count in unmatched.items() if entry not in kept)
+            result.stale += stale
 
     def _maybe_unfixed(
         self, baseline: "Baseline", entries: Iterable["Entry"], result: Result

@@ -62,6 +62,9 @@ class Repair:
             if (real := os.path.realpath(path)) not in patches:  # a link and its target are one
                 patches[real] = diff(path, before, fixed.content)
                 self._fixed += fixed.fixed
+                own = (finding for finding in result.findings if finding.span.path == path)
+                fixable = filter(self._has_fix, own)
+                result.patched += (finding for finding in fixable if finding not in fixed.refused)
         return b"".join(patches.values()), self._account(result)
 
     def _attempts(
@@ -105,7 +108,10 @@ class Repair:
         return fix_file(path, content, recheck, unsafe=self._unsafe, audit=audit)
 
     def _is_fixable(self, finding: Finding) -> bool:
-        return self._vetted(finding).is_fixable(self._unsafe) and _key(finding) not in self._refused
+        return self._has_fix(finding) and _key(finding) not in self._refused
+
+    def _has_fix(self, finding: Finding) -> bool:
+        return self._vetted(finding).is_fixable(self._unsafe)
 
     def _vetted(self, finding: Finding) -> Finding:
         """With an unsafe fix, if other code stands in the way of its safe one."""

@@ -18,6 +18,11 @@ from lint_rules.workspace.settings.options import SEVERITIES, Options, Selection
 _COLORS = "auto", "always", "never"
 _VERDICTS = "fails", "needs-fork", "ok", "unknown"
 _USAGE = "%(prog)s [OPTION...] [PATH...]"
+_CONFLICTS = {
+    "add-noqa": ("fix", "diff"),
+    "update-baseline": ("fix", "diff", "add-noqa", "no-baseline"),
+    "prune-baseline": ("fix", "diff", "add-noqa", "no-baseline", "update-baseline"),
+}
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -55,11 +60,10 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
 
 def options_from(arguments: argparse.Namespace) -> Options:
-    if arguments.update_baseline and (arguments.fix or arguments.diff):
-        advice = "fix first, then record the rest"
-        raise UsageError(f"--update-baseline cannot be combined with --fix or --diff: {advice}")
-    if arguments.add_noqa and (arguments.fix or arguments.diff or arguments.update_baseline):
-        raise UsageError("--add-noqa cannot be combined with --fix, --diff or --update-baseline")
+    for flag, others in _CONFLICTS.items():
+        for other in others:
+            if all(getattr(arguments, name.replace("-", "_")) for name in (flag, other)):
+                raise UsageError(f"--{flag} cannot be combined with --{other}: run one at a time")
     lists = arguments.select, arguments.extend_select or (), arguments.ignore or ()
     selection = Selection.parse(*lists, arguments.strict)
     if selection.select == ():
@@ -67,10 +71,13 @@ def options_from(arguments: argparse.Namespace) -> Options:
     return shared_options(arguments)._replace(
         selection=selection,
         baseline=arguments.baseline,
+        no_baseline=arguments.no_baseline,
         update_baseline=arguments.update_baseline,
+        prune_baseline=arguments.prune_baseline,
         count_strict=True,
         count_stale=not (arguments.quiet or arguments.diff),
         min_severity=arguments.min_severity,
+        fail_on=arguments.fail_on,
     )
 
 
@@ -145,6 +152,9 @@ def _add_check_arguments(parser: argparse.ArgumentParser) -> list[str]:
     add("--ignore CODES", "leave these rules out", action="append")
     add("--strict", "add the LW9xx rules, for code that is one edit from failing")
     add("--min-severity LEVEL", "`error` leaves the warnings out", choices=SEVERITIES)
+    add(
+        "--fail-on LEVEL", "`error` shows warnings, and exits 1 for errors only", choices=SEVERITIES
+    )
 
     add = flags.group("fixes")
     add("--fix", "apply the safe fixes")
@@ -155,6 +165,8 @@ def _add_check_arguments(parser: argparse.ArgumentParser) -> list[str]:
     add = flags.group("baseline")
     add("--baseline FILE", "leave out the findings that this file records")
     add("--update-baseline", "record the present findings in the baseline")
+    add("--prune-baseline", "drop the baseline's stale entries, and add none")
+    add("--no-baseline", "show the findings that the baseline hides, too")
 
     add = flags.group("output")
     formats = *FORMATS, "pytest"

@@ -6,7 +6,7 @@ import os
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lint_rules.output.formats import render
 from lint_rules.output.formats.summary import counted, summarize
@@ -14,7 +14,9 @@ from lint_rules.output.formats.terminal import abandon, printable, wants_color, 
 from lint_rules.rules.catalogue import Rule
 from lint_rules.workspace.check import Check, Result
 from lint_rules.workspace.settings.errors import UsageError
+from lint_rules.workspace.settings.finder import Settings
 from lint_rules.workspace.settings.folders import shown
+from lint_rules.workspace.settings.selection import matching
 
 
 def prepare_streams() -> None:
@@ -75,16 +77,31 @@ def details(check: Check, result: Result) -> Iterator[str]:
         for layer in reversed(settings.layers[:-1]):
             yield f"  extends: {layer.file}"
         yield f"  rules: {', '.join(sorted(settings.codes))}"
+        for selector, severity in dict.fromkeys(settings.overrides.values()):
+            yield f"  severity: {selector} = {severity}"
+        yield f"  fail on: {settings.fail_on}"
         yield f"  target: Python {'.'.join(map(str, settings.environment.target))}"
         yield f"  start method: {settings.environment.start_method}"
         yield f"  src: {', '.join(settings.environment.src)}"
         yield f"  environment: {', '.join(settings.environment.site_packages)}"
+    yield from unused_overrides(set(check.files.values()))
     if any(settings.environment.has_declarations for settings in set(check.files.values())):
         from lint_rules.workspace.declarations import unused_declarations
 
         yield from unused_declarations(check.files)
     for path, lines in result.gave_up.items():
         yield from (f"{shown(path)}: gave up: {line}" for line in lines)
+
+
+def unused_overrides(in_use: Iterable[Settings]) -> Iterator[str]:
+    written: set[str] = set()
+    running: set[str] = set()
+    for settings in in_use:
+        written.update(*(layer.table.get("severity", ()) for layer in settings.layers))
+        running |= settings.codes
+    for selector in sorted(written):
+        if running.isdisjoint(matching([selector])):
+            yield f"severity: no selected rule matches `{selector}`"
 
 
 def summary(check: Check, result: Result, arguments: Namespace) -> list[str]:
@@ -100,7 +117,10 @@ def summary(check: Check, result: Result, arguments: Namespace) -> list[str]:
     if arguments.update_baseline:
         files = sorted({shown(settings.baseline or "") for settings in check.files.values()})
         return [f"Recorded {counted(result.baselined)} in {', '.join(files)}."]
-    return list(summarize(result, arguments.unsafe_fixes))
+    lines = list(summarize(result, arguments.unsafe_fixes))
+    if arguments.prune_baseline:
+        lines.append(f"Dropped {counted(result.pruned, 'stale finding')} from the baseline.")
+    return lines
 
 
 def deliver(content: bytes, file: str | None) -> None:

@@ -95,8 +95,8 @@ def _check(arguments: Namespace) -> int:
 
     if result.errors:
         return ERROR
-    has_news = product if arguments.diff else result.findings
-    return FINDINGS if has_news and not arguments.exit_zero else CLEAN
+    news = result.patched if arguments.diff else result.findings
+    return FINDINGS if any(map(check.fails, news)) and not arguments.exit_zero else CLEAN
 
 
 def _run(check: Check, arguments: Namespace) -> tuple[bytes | None, Result]:

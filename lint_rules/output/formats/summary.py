@@ -23,14 +23,19 @@ def summarize(result: Result, unsafe_fixes: bool) -> Iterator[str]:
     if left:
         errors = sum(finding.severity == "error" for finding in result.findings)
         both = f"{counted(errors, 'error')}, {counted(left - errors, 'warning')}"
-        yield f"{both}." if errors == left else f"{both} (`--min-severity error` hides warnings)."
+        if errors == left:
+            yield f"{both}."
+        elif result.tolerated:
+            yield f"{both} (`fail-on` lets {counted(result.tolerated, 'warning')} pass)."
+        else:
+            yield f"{both} (`--min-severity error` hides warnings)."
     if result.hidden:
         yield f"`min-severity` hides {counted(result.hidden, 'warning')}."
     if result.baselined:
         yield f"The baseline hides {counted(result.baselined, 'known finding')}."
     if result.stale:
         stale = counted(result.stale, "stale finding")
-        yield f"The baseline lists {stale}: `--update-baseline` drops what is gone."
+        yield f"The baseline lists {stale}: `--prune-baseline` drops what is gone."
     if result.strict_extra:
         yield f"`--strict` would add {counted(result.strict_extra)}."
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
+from lint_rules.finding import Finding
 from lint_rules.models.libraries import DeclaredBase
 from lint_rules.models.sink_models import DeclaredSink
 from lint_rules.rules.catalogue import EAGER
@@ -19,6 +20,7 @@ from lint_rules.workspace.settings.layers import Layer, read_layers
 from lint_rules.workspace.settings.neighbours import Neighbours
 from lint_rules.workspace.settings.options import (
     SEVERITIES,
+    SEVERITY,
     START_METHOD,
     VERSION,
     Options,
@@ -26,6 +28,7 @@ from lint_rules.workspace.settings.options import (
     is_version,
 )
 from lint_rules.workspace.settings.selection import matching, require_known, selected_codes
+from lint_rules.workspace.settings.severities import overrides_in
 from lint_rules.workspace.settings.site_packages import (
     default_site_packages,
     has_environment,
@@ -79,6 +82,8 @@ class Settings:
         self._excludes = [globs for globs in excludes if not globs.is_empty]
         self.force_exclude: bool = table.get("force-exclude", False)
         self.hides_warnings = (options.min_severity or table.get("min-severity")) == "error"
+        self.fail_on: str = options.fail_on or table.get("fail-on", "warning")
+        self.overrides = overrides_in(layer.table.get("severity", {}) for layer in layers)
 
         self.baseline = self._path("baseline") if "baseline" in table else None
         if options.baseline:
@@ -107,6 +112,11 @@ class Settings:
         if not ignored:  # shared sets are sent to a worker only once
             return self.codes, self._counted
         return self.codes.difference(*ignored), self._counted.difference(*ignored)
+
+    def rated(self, finding: Finding) -> Finding:
+        """With the severity that the settings give it. The cache holds it without."""
+        override = self.overrides.get(finding.code)
+        return override.apply(finding) if override else finding
 
     @functools.cached_property
     def environment(self) -> Environment:
@@ -244,7 +254,7 @@ class SettingsFinder:
         if (version := options.target_version) is not None and not is_version(version):
             raise UsageError(f"--target-version must be {VERSION}, not {version!r:.80}")
         if (least := options.min_severity) not in (None, *SEVERITIES):
-            raise UsageError(f'--min-severity must be "warning" or "error", not {least!r:.80}')
+            raise UsageError(f"--min-severity must be {SEVERITY}, not {least!r:.80}")
         if (method := options.start_method) not in (None, *START_METHODS):
             raise UsageError(f"--start-method must be {START_METHOD}, not {method!r:.80}")
         if options.config and options.isolated:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 VERSION = 'a version such as "py39" or "py312"'
 SEVERITIES = ("warning", "error")
+SEVERITY = '"warning" or "error"'
 START_METHOD = '"any", "fork", "forkserver" or "spawn"'
 
 
@@ -36,7 +37,9 @@ class Options(NamedTuple):
     force_exclude: bool | None = None  # None: as the settings say
     python: str | None = None
     baseline: str | None = None
+    no_baseline: bool = False
     update_baseline: bool = False
+    prune_baseline: bool = False
     comments: bool = True  # whether comments silence findings
     count_strict: bool = False  # run the strict rules that are off, to count their findings
     count_stale: bool = False  # make sure of the baseline's findings that seem gone, to count them
@@ -44,6 +47,7 @@ class Options(NamedTuple):
     jobs: int | None = 1  # None: one for each core
     target_version: str | None = None
     min_severity: str | None = None
+    fail_on: str | None = None
     start_method: str | None = None
 
 

@@ -30,7 +30,7 @@ def _apply(selection: Selection, inherited: set[str]) -> frozenset[str]:
         added.append("LW9")
     changes = [(selector, False) for selector in added]
     changes += [(selector, True) for selector in selection.ignore]
-    for selector, ignored in sorted(changes, key=lambda change: len(_prefix(change[0]))):
+    for selector, ignored in sorted(changes, key=lambda change: specificity(change[0])):
         codes = codes - matching([selector]) if ignored else codes | _enabled_by(selector)
     return frozenset(codes)
 
@@ -38,6 +38,10 @@ def _apply(selection: Selection, inherited: set[str]) -> frozenset[str]:
 def matching(chosen: Iterable[str]) -> frozenset[str]:
     prefixes = tuple(map(_prefix, chosen))
     return frozenset(code for code in RULES if code.startswith(prefixes))
+
+
+def specificity(selector: str) -> int:
+    return len(_prefix(selector))
 
 
 def _enabled_by(selector: str) -> set[str]:

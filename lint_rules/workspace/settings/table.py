@@ -10,7 +10,13 @@ from lint_rules.semantic.environment import START_METHODS
 from lint_rules.syntax.text import Unreadable, read_bytes
 from lint_rules.workspace.settings.errors import UsageError, suggestion
 from lint_rules.workspace.settings.folders import shown
-from lint_rules.workspace.settings.options import SEVERITIES, START_METHOD, VERSION, is_version
+from lint_rules.workspace.settings.options import (
+    SEVERITIES,
+    SEVERITY,
+    START_METHOD,
+    VERSION,
+    is_version,
+)
 from lint_rules.workspace.settings.selection import require_known
 
 Table = dict[str, Any]
@@ -99,7 +105,18 @@ def _version(value: Any, key: str) -> None:
 
 
 def _severity(value: Any, key: str) -> None:
-    _expect(value in SEVERITIES, value, key, '"warning" or "error"')
+    _expect(value in SEVERITIES, value, key, SEVERITY)
+
+
+def _severities(value: Any, key: str) -> None:
+    expected = 'a table from codes or prefixes to severities, such as { LW403 = "error" }'
+    _expect(isinstance(value, dict), value, key, expected)
+    require_known(value, f"`{key}`")
+    for selector, severity in value.items():
+        if severity in ("off", "ignore", "none", False):
+            advice = "to leave rules out, list them under `ignore`"
+            raise UsageError(f"`{key}.{selector}` must be {SEVERITY}; {advice}")
+        _severity(severity, f"{key}.{selector}")
 
 
 def _start_method(value: Any, key: str) -> None:
@@ -212,6 +229,8 @@ _KEYS = {
     "sinks": _sinks,
     "picklable": _dotted_names,
     "target-version": _version,
+    "severity": _severities,
     "min-severity": _severity,
+    "fail-on": _severity,
     "start-method": _start_method,
 }
