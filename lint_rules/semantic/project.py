@@ -110,6 +110,7 @@ class Project:
             if isinstance(module, LoadedModule):
                 module.dispose()
         self._modules, self._sources, self._recent, self._kept_characters = {}, {}, [], 0
+        self._lately_read = _RecentSources()
         self._inheritance.clear()
         self.origins.forget()
 
