@@ -63,12 +63,10 @@ def places_with(
 ) -> Iterator[Place]:
     """Those that can run and may hold one of the words. With no word, all that can run."""
     words = words if len(words) <= _MAX_WORDS else ()
-    for block, branch in scope.blocks_near(words[0]) if len(words) == 1 else scope.blocks:
-        if block.name and not nested:
-            continue
-        held = [word for word in words if block.mentions(word, context)]
-        if (held or not words) and (branch is None or branch.runs is not False):
+    for block, branch in scope.blocks_with(*words, context=context) if words else scope.blocks:
+        if (nested or not block.name) and (branch is None or branch.runs is not False):
             if block.name:
+                held = (word for word in words if len(words) == 1 or block.mentions(word, context))
                 yield from places_with(scope.define(block).body, *held, context=context)
             else:
                 yield from (Place(scope, part, block, branch) for part in block.parts)
@@ -104,9 +102,8 @@ def _imports(
     scope: Scope, keyword: str, words: Iterable[str]
 ) -> Iterator[ast.Import | ast.ImportFrom]:
     """Those, at any depth, that may hold the keyword and one of the words."""
-    for block, _ in scope.blocks:
-        may_import = block.mentions("import", WORD_START) and block.mentions(keyword, WORD_START)
-        if may_import and any(block.mentions(word, WORD_START) for word in words):
+    for block, _ in scope.blocks_with(*words, context=WORD_START):
+        if block.mentions("import", WORD_START) and block.mentions(keyword, WORD_START):
             if block.name:
                 yield from _imports(scope.define(block).body, keyword, words)
             elif block.keyword in ("", "import"):
