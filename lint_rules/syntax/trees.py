@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from lint_rules.syntax.text import Source, Unreadable
 
@@ -10,6 +11,19 @@ MAX_PARSED_CHARACTERS = 1_000_000
 _TREE_BYTES = 400  # at most, for each character of its text
 
 _GLUED_NUMBER = re.compile(r"[0-9][.a-fjJ]*(?:and|else|for|i[fns]|not|or)")
+_NO_CHILDREN = {"ctx", "op", "ops", "id", "attr", "arg", "kind", "type_comment"}
+
+
+class _ChildFields(dict[type, tuple[str, ...] | None]):
+    """Those that may hold a node, the last first. None for what is no node itself."""
+
+    def __missing__(self, kind: type) -> tuple[str, ...] | None:
+        fields = reversed(getattr(kind, "_fields", ()))
+        held = tuple(field for field in fields if field not in _NO_CHILDREN)
+        return self.setdefault(kind, held if issubclass(kind, ast.AST) else None)
+
+
+_CHILD_FIELDS = _ChildFields({ast.Constant: ()})
 
 
 def parse(text: str, row: int = 1) -> ast.Module:
@@ -37,10 +51,10 @@ def _parse(text: str, row: int) -> ast.Module:
 
 def _tree(text: str, row: int) -> ast.Module:
     """Blank lines are the cheapest way to move a tree down, until there are very many of them."""
-    if 0 < row < 10 * len(text):
+    if 0 < row < 6 * len(text):
         return ast.parse("\n" * (row - 1) + text)
     tree = ast.parse(text)
-    for node in walk(tree):  # twice as fast as `ast.increment_lineno`
+    for node in walk(tree):  # far faster than `ast.increment_lineno`
         if node._attributes:
             node.lineno += row - 1  # type: ignore[attr-defined]
             node.end_lineno += row - 1  # type: ignore[attr-defined]
@@ -67,18 +81,17 @@ def parse_source(source: Source) -> ast.Module:
 
 
 def walk(root: ast.AST) -> Iterator[ast.AST]:
-    """Every node under `root`, in source order, at about twice the speed of `ast.walk`."""
-    pending = [root]
+    """Every node under `root`, in source order, at several times the speed of `ast.walk`."""
+    pending: list[Any] = [root]
     while pending:
         node = pending.pop()
-        yield node
-        for field in reversed(node._fields):
-            child = getattr(node, field, None)
-            if type(child) is list:
-                if child:
-                    pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
-            elif isinstance(child, ast.AST) and child._fields:
-                pending.append(child)
+        if (fields := _CHILD_FIELDS[type(node)]) is not None:
+            yield node
+            for field in fields:
+                if type(child := getattr(node, field, None)) is list:
+                    pending += reversed(child)
+                else:
+                    pending.append(child)
 
 
 def last_name(node: ast.AST) -> str:
