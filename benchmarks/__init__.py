@@ -1,15 +1,18 @@
-"""Measurements on real code.
+"""Measurements on real code. Run each as `python -m benchmarks.NAME`, and see its `--help`.
 
-Run each from the checkout as `python -m benchmarks.NAME`, and see its `--help`.
+The figures in the docs:
 
-speed        time and memory beside ruff, flake8 and pylint
-server       how soon the language server answers, and whether its memory grows
-equivalence  no shortcut and no number of workers changes a finding
+precision    how many findings are true on a first run
 history      how many of the bugs that maintainers fixed are found
-bugs         how many bugs that shipped in real releases are found
-findings     findings gained and lost on current releases, and how many of them are true
-audits       the verdicts of `audit` on applications, and its time beside `check`
+audits       how many calls `audit` leaves unknown
 tracebacks   how often `explain` names the cause
-fixes        fixing every release breaks no file, and fixing twice changes nothing;
-             with --use, whatever could be imported, copied or pickled still can
+speed        time and memory beside other linters
+server       how soon the language server answers, and whether its memory grows
+
+The checks of a change:
+
+findings     findings gained and lost on current releases
+bugs         the bugs that shipped in real releases are still found
+equivalence  no shortcut and no number of workers changes a finding
+fixes        no fix breaks a file, or what could be imported, copied or pickled
 """

@@ -1,8 +1,4 @@
-"""Audits 15 applications that use processes: how many calls stay unknown, and why.
-
-The releases are read as text, and never run. With --time, it compares CPU time with that of `check`
-on those and on the corpus, and exits 1 if `audit` takes more than 1.5 times as long.
-"""
+"""Audits the releases of the last round in precision.txt: how many calls stay unknown, and why."""
 
 import json
 import re
@@ -12,20 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.commands import installed, parser_for
-from benchmarks.releases import CORPUS, add_release_option, release
-from benchmarks.timing import Command, interleave, typical
+from benchmarks.precision import rounds
+from benchmarks.releases import add_release_option, release
 
-APPLICATIONS = Path(__file__).with_name("applications.txt").read_text().split()
-MAX_RATIO = 1.5
-
-
-def command(name: str, *arguments: str) -> list[str]:
-    return [installed("lintwrap"), name, "--isolated", "--no-cache", "--quiet", *arguments]
+OPTIONS = "--isolated", "--no-cache", "--quiet", "--output-format=json"
 
 
 def audit(root: Path) -> list[dict[str, Any]]:
-    arguments = command("audit", "--output-format=json")
-    run = subprocess.run(arguments, cwd=root, capture_output=True, text=True)
+    command = [installed("lintwrap"), "audit", *OPTIONS]
+    run = subprocess.run(command, cwd=root, capture_output=True, text=True)
     if run.returncode:
         raise SystemExit(f"lintwrap exited {run.returncode} in {root.name}:\n{run.stderr[-2000:]}")
     calls: list[dict[str, Any]] = json.loads(run.stdout)
@@ -45,33 +36,14 @@ def report(pins: list[str], shown: str | None) -> None:
         print(f"{count:5}  {kind}")
 
 
-def is_quick(title: str, pins: list[str], rounds: int) -> bool:
-    """Each release is a project of its own."""
-    totals: Counter[str] = Counter()
-    for pin in pins:
-        commands = [Command(name, release(pin), command(name)) for name in ("check", "audit")]
-        for timed, costs in zip(commands, interleave(commands, rounds), strict=True):
-            totals[timed.label] += typical(costs).cpu
-    ratio = totals["audit"] / totals["check"]
-    print(
-        f"{title}: check {totals['check']:.1f} s, audit {totals['audit']:.1f} s, {ratio:.2f} times"
-    )
-    return ratio <= MAX_RATIO
-
-
-def main() -> int:
+def main() -> None:
     parser = parser_for(__doc__)
-    add_release_option(parser, APPLICATIONS)
+    *_, pins = rounds().values()
+    add_release_option(parser, pins)
     parser.add_argument("--show", metavar="VERDICT", help="also list the calls with that verdict")
-    parser.add_argument("--time", type=int, metavar="ROUNDS", help="measure CPU time instead")
     options = parser.parse_args()
-    if not options.time:
-        report(options.pins, options.show)
-        return 0
-    groups = {"applications": options.pins, "corpus": CORPUS}
-    met = [is_quick(title, pins, options.time) for title, pins in groups.items()]
-    return 0 if all(met) else 1
+    report(options.pins, options.show)
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

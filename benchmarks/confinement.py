@@ -1,19 +1,12 @@
 """Keeps a process that builds objects from guessed arguments from doing harm by accident."""
 
 import _posixsubprocess
-import contextlib
 import os
-import signal
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lint_rules.output.proof.guard import is_harmful
-
-
-class TooSlow(BaseException):
-    """No Exception, so that the code under test does not swallow it."""
 
 
 def refuse(*_: object) -> NoReturn:
@@ -30,19 +23,3 @@ def confine(folder: Path) -> None:
 
     _posixsubprocess.fork_exec = refuse  # multiprocessing calls it without an audit event
     sys.addaudithook(audit)
-
-
-@contextlib.contextmanager
-def time_limit(seconds: int) -> Iterator[None]:
-    """Leaves the block when the time is up."""
-
-    def interrupt(*_: object) -> NoReturn:
-        raise TooSlow
-
-    signal.signal(signal.SIGALRM, interrupt)
-    signal.alarm(seconds)
-    try:
-        with contextlib.suppress(TooSlow):
-            yield
-    finally:
-        signal.alarm(0)

@@ -1,7 +1,7 @@
 """Compares the findings in the corpus and this Python's standard library with findings.jsonl.
 
-Prints what was gained, lost and moved, and the precision by rule. Exits 1 if the record is out of
-date. A row's model-labelled `verdict` is "reproduced", "true by reading", "false" or "not sampled".
+Prints what was gained, lost and moved, and exits 1 if the record is out of date. A row's
+model-labelled `verdict` is "reproduced", "true by reading", "false" or "not sampled".
 """
 
 import contextlib
@@ -12,15 +12,40 @@ import sysconfig
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import lint_rules
-from benchmarks import verdicts
 from benchmarks.commands import parser_for
 from benchmarks.releases import CORPUS, add_release_option, release
-from benchmarks.verdicts import Key, Label
 
 RECORD = Path(__file__).with_name("findings.jsonl")
 STANDARD_LIBRARY = f"stdlib=={platform.python_version()}"
+
+
+class Key(NamedTuple):
+    """What a finding is known by. Several findings that share one are one row."""
+
+    release: str
+    file: str
+    code: str
+    symbol: str
+    subject: str
+
+
+class Label(NamedTuple):
+    verdict: str = "not sampled"
+    reason: str = ""
+    line: int = 0
+
+
+def load() -> dict[Key, Label]:
+    rows = map(json.loads, RECORD.read_text(encoding="utf-8").splitlines())
+    return {Key(*map(row.get, Key._fields)): Label(*map(row.get, Label._fields)) for row in rows}
+
+
+def save(labels: dict[Key, Label]) -> None:
+    rows = (key._asdict() | label._asdict() for key, label in sorted(labels.items()))
+    RECORD.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
 def findings_in(pin: str) -> dict[Key, lint_rules.Finding]:
@@ -43,11 +68,6 @@ def main() -> int:
     parser.add_argument(
         "--update", action="store_true", help="rewrite the record, keeping the known verdicts"
     )
-    parser.add_argument(
-        "--sample",
-        action="store_true",
-        help="print the rows to judge, with their place and message",
-    )
     options = parser.parse_args()
 
     with ProcessPoolExecutor() as pool:
@@ -56,19 +76,13 @@ def main() -> int:
             for part in pool.map(findings_in, options.pins)
             for key, finding in part.items()
         }
-    recorded = verdicts.load(RECORD)
+    recorded = load()
     current = {key: recorded.get(key, Label())._replace(line=found[key].span.row) for key in found}
     unchecked = {
         key: label for key, label in recorded.items() if was_left_out(key.release, options.pins)
     }
     if options.update:
-        verdicts.save(RECORD, unchecked | current)
-    if options.sample:
-        for key in filter(found.__contains__, verdicts.sample(unchecked | current)):
-            print(
-                json.dumps(key._asdict() | current[key]._asdict() | {"message": found[key].message})
-            )
-        return 0
+        save(unchecked | current)
 
     gained, lost = (
         sorted(current.keys() - recorded),
@@ -84,11 +98,7 @@ def main() -> int:
     moved = sorted(key for key in current.keys() & recorded if current[key] != recorded[key])
     for key in moved:
         print("moved ", *key, f"from line {recorded[key].line} to {current[key].line}")
-    print(
-        f"{len(gained)} gained, {len(lost)} lost, {len(moved)} moved\n",
-        *verdicts.precision_table(current),
-        sep="\n",
-    )
+    print(f"{len(gained)} gained, {len(lost)} lost, {len(moved)} moved")
     return int(bool(gained or lost or moved) and not options.update)
 
 

@@ -21,7 +21,7 @@ ATTEMPTS = [
     [],
 ]
 CORPUS = Path(__file__).with_name("corpus.txt").read_text().split()
-OTHERS = Path(__file__).with_name("first_run.txt").read_text().split()
+OTHERS = Path(__file__).with_name("corpus2.txt").read_text().split()
 
 
 def add_release_option(parser: argparse.ArgumentParser, pins: list[str]) -> None:

@@ -7,10 +7,6 @@ a step. With no mark, any line of the program will do.
 
 Two copies of each program lie beside it as decoys, which nothing imports: one under the same file
 names in another folder, and one under other names. Paths are changed to those of another machine.
-
-With `--time`, it compares CPU seconds with those of `check` instead. A release is never run, so its
-tracebacks are made up: a lock is refused at one of five calls of `deepcopy`. As no lock is there,
-`explain` searches as far as it ever does.
 """
 
 import json
@@ -18,15 +14,11 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-from benchmarks import timing
 from benchmarks.commands import installed, parser_for
-from benchmarks.releases import release
 
 PROGRAMS = Path(__file__).parent.parent / "tests" / "tracebacks"
 _MARK = re.compile(r" *# cause$", re.MULTILINE)
@@ -110,7 +102,7 @@ def marks(files: dict[Path, str]) -> set[Line]:
 
 def measure(programs: list[Path], python: str, kept: Path) -> None:
     outcomes: Counter[str] = Counter()
-    seconds, unmarked = [], 0
+    total = unmarked = 0
     for program in programs:
         files, saved = files_of(program), kept / f"{program.stem}.txt"
         with tempfile.TemporaryDirectory() as scratch:
@@ -119,36 +111,13 @@ def measure(programs: list[Path], python: str, kept: Path) -> None:
                 saved.write_text(traceback_of(home, python))
             if not _CONCERNED.search(traceback := saved.read_text()):
                 continue
-            start = time.perf_counter()
             outcomes.update(told := outcome(files, home, traceback))
-            seconds.append(time.perf_counter() - start)
+        total += 1
         unmarked += not marks(files)
         if told != ["cause"]:
             print(f"  {', '.join(told)}: {program.stem}")
-    print(f"{kept.name}: the cause of {outcomes.pop('cause', 0)} of {len(seconds)}", end="")
-    print(f" ({unmarked} with no mark); else {dict(outcomes)}; {median(seconds or [0]):.2f} s each")
-
-
-def made_up(root: Path, count: int = 5) -> list[str]:
-    frames = [
-        f'  File "/srv/app/{file.relative_to(root)}", line {row}, in call\n    {line.strip()}\n'
-        for file in sorted(root.rglob("*.py"))
-        for row, line in enumerate(file.read_text(errors="replace").split("\n"), 1)
-        if re.search(r"^[^#>`]*\bcopy\.deepcopy\(", line)
-    ]
-    spread = frames[:: max(len(frames) // count, 1)][:count]
-    return [f"{frame}TypeError: cannot pickle '_thread.lock' object\n" for frame in spread]
-
-
-def compare_times(pin: str, scratch: Path) -> None:
-    root, lintwrap = release(pin), installed("lintwrap")
-    commands = [timing.Command("check", root, [lintwrap, "check", "--isolated", "--no-cache"])]
-    for number, traceback in enumerate(made_up(root)):
-        (file := scratch / f"{number}.txt").write_text(traceback)
-        words = [lintwrap, "explain", "--isolated", str(file)]
-        commands.append(timing.Command(f"explain {number}", root, words))
-    check, *explain = (timing.typical(costs).cpu for costs in timing.interleave(commands, 3))
-    print(f"{pin}: check {check:.2f}; explain", *(f"{cpu:.2f}" for cpu in sorted(explain)))
+    print(f"{kept.name}: the cause of {outcomes.pop('cause', 0)} of {total}", end="")
+    print(f" ({unmarked} with no mark); else {dict(outcomes)}")
 
 
 def main() -> int:
@@ -157,13 +126,10 @@ def main() -> int:
     add("programs", nargs="?", type=Path, default=PROGRAMS)
     add("--python", action="append", help="what runs the programs; may be given again")
     add("--keep", type=Path, metavar="FOLDER", help="keep the tracebacks there, and use them again")
-    add("--time", nargs="+", default=(), metavar="PIN", help="as in django==5.2.20")
     arguments = parser.parse_args()
     programs = [path for path in arguments.programs.glob("bad_*") if path.suffix in ("", ".py")]
     with tempfile.TemporaryDirectory() as scratch:
-        for pin in arguments.time:
-            compare_times(pin, Path(scratch))
-        for python in () if arguments.time else arguments.python or [sys.executable]:
+        for python in arguments.python or [sys.executable]:
             version = subprocess.check_output([python, "--version"], text=True).strip()
             (kept := (arguments.keep or Path(scratch)) / version).mkdir(parents=True, exist_ok=True)
             measure(sorted(programs), python, kept)

@@ -42,16 +42,13 @@ def with_subclasses(cls: type) -> set[type]:
     return {cls}.union(*map(with_subclasses, type.__subclasses__(cls)))
 
 
-def make(cls: type, argument: object, maker: str = "__init__", optional: int = 0) -> Any:
-    """An instance that was given the same value for each parameter that needs one.
-
-    So are the first `optional` positional parameters that need none.
-    """
-    parameters = list(inspect.signature(getattr(cls, maker)).parameters.values())[1:]
-    needed = [each for each in parameters if each.default is each.empty]
-    count = optional + sum(each.kind < each.VAR_POSITIONAL for each in needed)
-    named = {each.name: argument for each in needed if each.kind is each.KEYWORD_ONLY}
-    return cls(*(copy.copy(argument) for _ in range(count)), **named)
+def make(cls: type, argument: object) -> Any:
+    """An instance that was given the same value for each parameter that needs one."""
+    parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
+    needed = [parameter for parameter in parameters if parameter.default is parameter.empty]
+    count = sum(parameter.kind < parameter.VAR_POSITIONAL for parameter in needed)
+    names = [parameter.name for parameter in needed if parameter.kind is parameter.KEYWORD_ONLY]
+    return cls(*(copy.copy(argument) for _ in range(count)), **dict.fromkeys(names, argument))
 
 
 def uses(cls: type, argument: object) -> Iterator[str]:

@@ -1,12 +1,6 @@
-"""The benchmarks that build other people's classes let them do no harm."""
-
-import sys
-from pathlib import Path
-
-import pytest
+"""The benchmark that builds other people's classes lets them do no harm."""
 
 from benchmarks.fixes import what_works
-from benchmarks.truth import round_trips
 
 ERRORS = """
 import multiprocessing, pathlib, socket, subprocess
@@ -34,19 +28,8 @@ class Writes(Exception):
 CLASSES = ["Harmless", "Connects", "Runs", "Forks", "Writes"]
 
 
-def built_for_round_trips(root):
-    outcomes = round_trips(Path(sys.executable), root)
-    assert outcomes.keys() == {f"errors:{name}" for name in CLASSES}
-    return [name for name in CLASSES if outcomes[f"errors:{name}"] is not None]
-
-
-def built_for_uses(root):
-    worked = what_works(root, [(str(root / "errors.py"), name) for name in CLASSES])
-    return [name for name in CLASSES if f"errors.{name}(None): make" in worked]
-
-
-@pytest.mark.parametrize("built", [built_for_round_trips, built_for_uses])
-def test_no_class_opens_a_socket_starts_a_process_or_writes_outside(built, write):
+def test_no_class_opens_a_socket_starts_a_process_or_writes_outside(write):
     root = write({"errors.py": ERRORS})
-    assert built(root) == ["Harmless"]
+    worked = what_works(root, [(str(root / "errors.py"), name) for name in CLASSES])
+    assert [name for name in CLASSES if f"errors.{name}(None): make" in worked] == ["Harmless"]
     assert not (root / "litter").exists()

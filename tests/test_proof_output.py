@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 from cases import stage
 from driving import STATE
+from proofs import run_tests, write_tests
 from samples import WRAPPER, notebook
 
-from benchmarks.proofs import run_tests, write_tests
 from lint_rules.rules._at_calls import NO_TEST
 
 LOUD_ERROR = """\

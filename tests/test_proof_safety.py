@@ -5,9 +5,8 @@ import textwrap
 
 import pytest
 from driving import STATE
+from proofs import NO_PLUGINS, runs_in, write_tests
 from samples import WRAPPER
-
-from benchmarks.proofs import NO_PLUGINS, runs_in, write_tests
 
 IMPORTS = "import atexit, multiprocessing, os, shutil, socket, sqlite3, subprocess, sys\n"
 IMPORTS += "import threading, weakref\nfrom pathlib import Path\n\n"

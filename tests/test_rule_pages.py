@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 from driving import codes, places
+from proofs import run_tests, write_tests
 from samples import notebook
 
-from benchmarks.proofs import run_tests, write_tests
 from lint_rules.rules.catalogue import RULES
 
 CHECKOUT = Path(__file__).parent.parent
