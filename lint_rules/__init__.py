@@ -1,6 +1,6 @@
 """A linter for object-protocol bugs. `__all__` is its API; every submodule is private."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Finding", "Span", "Step", "UsageError", "__version__", "check_paths", "check_source"]
 
 # Not even `typing` is imported: under `python -m`, checked code is still first on `sys.path`.
