@@ -2,6 +2,7 @@
 
 from lint_rules.rules.lookup import _empty_fields
 from lint_rules.rules.rule import SourceClass, Step
+from lint_rules.semantic import fields
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.hooks import is_made_alike
 from lint_rules.symbolic.scenarios import (
@@ -11,10 +12,16 @@ from lint_rules.symbolic.scenarios import (
     FINALIZE,
     PICKLE,
     UNKNOWN_NAME,
+    Consulted,
+    Dropped,
     Failure,
+    Filled,
     SimulationResult,
+    always,
     ask,
+    assign,
     has_state,
+    lose,
     probe,
     simulate,
 )
@@ -33,9 +40,25 @@ def escapes(cls: SourceClass, hook: str) -> list[Failure]:
         for failure in result.failures
         if is_wrong_error(failure) and _is_unexpected(failure, hook) and failure not in deliberate
     ]
+    if wrong and (flags := _frozen_flags(cls, result)):
+        left = simulate(cls, BUILT, lose(*map(Dropped, flags)), probe(hook)).failures
+        wrong = [failure for failure in wrong if failure.summary in (one.summary for one in left)]
     if wrong or is_made_alike(cls, hook):
         return wrong
     return _on_blank(cls, hook) or _empty_fields.failures(cls, hook)
+
+
+def _frozen_flags(cls: SourceClass, result: SimulationResult) -> list[str]:
+    """The class attributes that it has looked at, and that `__setattr__` keeps off the instance."""
+    if not cls.find_source("__setattr__") or fields.stores(cls, "__dict__"):
+        return []
+    consulted = {event.name for path in result.paths for event in path.events_of(Consulted)}
+    return [
+        name
+        for name in sorted(filter(cls.find, consulted))
+        if {store.is_direct for store in fields.stores(cls, name)} == {True}
+        if always(cls, lambda path: not path.events_of(Filled), BUILT, assign(name))
+    ]
 
 
 def _on_blank(cls: SourceClass, hook: str) -> list[Failure]:

@@ -38,11 +38,15 @@ def is_supplied(cls: SourceClass, mixin: Class, field: str) -> bool:
         is_stored = any(map(_creates, fields.own_stores(other, field)))
         if other.declares(field) or is_stored or other.own(field):
             return True
-    if cls.is_record and any(base.is_record and base.declares(field) for base in mixin.lineage):
+    reached = chains.follow(cls, "__init__").reached
+    running = (
+        base for base in cls.lineage if base is cls or (base in reached and base.generates_init)
+    )
+    if any(base.is_record and field in records.stored_fields(base) for base in running):
         return True
     stores = list(filter(_creates, fields.stores(mixin, field)))
     constructors = {store.method.scope.owner for store in stores if store.is_in_constructor}
-    if not constructors.isdisjoint(chains.follow(cls, "__init__").reached):
+    if not constructors.isdisjoint(reached):
         return True  # by one of its bases, which is called past it
     setters = {store.method.name for store in stores} - {"__init__"}
     return any(_is_run_elsewhere(cls, mixin, name) for name in setters)

@@ -171,7 +171,8 @@ def _sentinel(scope: Scope, node: ast.expr | None) -> tuple[Assigned, Class] | N
         symbol = scope.resolve(node)
     if not isinstance(symbol, Assigned) or not isinstance(symbol.value, ast.Call):
         return None
-    is_global = symbol.scope.owner is None or symbol.scope.is_class
+    home = symbol.scope.owner
+    is_global = home is None or (isinstance(home, Class) and not home.derives_from("enum.Enum"))
     kind = class_named(symbol.value.func, symbol.scope, symbol.row) if is_global else None
     return (symbol, kind) if kind and _is_pickled_by_value(kind) else None
 

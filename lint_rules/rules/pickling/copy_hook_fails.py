@@ -267,7 +267,13 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
     is_on_copy = failure.recipe.count(DUMP) > 1
     lack = f", as there is no `{name}`" if name and not failure.recursing else ""
     why, advice = "copy and pickle call the hook on the original", "make it handle its input"
-    if failure.recursing:
+    message = f"{what} `{cls.name}` raises {failure.error} in `{hook}`{lack}"
+    if failure.error == "UnpicklingError" and not trace:
+        hook = next(filter(cls.find_source, STATE_HOOKS), hook)
+        message = f"unpickling a `{cls.name}` fails, as `{hook}` gives a state that is no dict"
+        why = "only a `__setstate__` takes any other state"
+        advice = "give a dict or None, or add a `__setstate__`"
+    elif failure.recursing:
         why, advice = "copying `self` calls this hook again", "copy the fields, not `self`"
     elif failure.is_bad_call and not trace:
         advice = "give it the parameters that Python calls it with"
@@ -279,7 +285,7 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
     elif name:
         advice = f"handle an object that does not have `{name}`"
     return Problem(
-        f"{what} `{cls.name}` raises {failure.error} in `{hook}`{lack}",
+        message,
         trace.place(cls, hook),
         [Step(why), *failure.steps],
         advice,

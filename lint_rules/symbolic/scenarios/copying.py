@@ -2,8 +2,9 @@
 
 from lint_rules.dataflow import field_types
 from lint_rules.models import value_models
+from lint_rules.models.libraries import NO_MODEL
 from lint_rules.semantic import fields, patches, records
-from lint_rules.semantic.classes import Class
+from lint_rules.semantic.classes import Class, ModelledClass, builtin
 from lint_rules.semantic.hooks import inherits_hooks
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import (
@@ -15,7 +16,7 @@ from lint_rules.symbolic.interpreter.objects import (
     signatures,
     strings,
 )
-from lint_rules.symbolic.interpreter.objects.run import GaveUp
+from lint_rules.symbolic.interpreter.objects.run import GaveUp, Raised
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Arguments,
@@ -193,7 +194,8 @@ def _set_state(execution: ExecutionState, copy: Instance, state: Value) -> None:
         state.items if isinstance(state, Seq) and len(state.items) == 2 else (state, NONE)
     )
     if kind_of(state) not in ("", "dict", "NoneType"):
-        execution.fail("TypeError", "without a `__setstate__`, the state has to be a dict")
+        kind = ModelledClass("pickle.UnpicklingError", NO_MODEL, [builtin("Exception")])
+        raise Raised(kind, execution.trace, "state is not a dictionary")
     if not is_none(state):
         mappings.merge(execution, copy.fields, operators.as_mapping(execution, state))
     for name, value in mappings.pairs(execution, slots) if isinstance(slots, Map) else ():

@@ -8,7 +8,7 @@ from lint_rules.semantic.classes import Class, SourceClass
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.execution import ExecutionState
 from lint_rules.symbolic.interpreter.objects import attributes
-from lint_rules.symbolic.interpreter.objects.run import Compared, Question, Returned, Run
+from lint_rules.symbolic.interpreter.objects.run import Compared, Question, Raised, Returned, Run
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Arguments,
@@ -111,6 +111,11 @@ def _probe(execution: ExecutionState, hook: str, is_blank: bool, name: str) -> N
     arguments = (asked, Unknown()) if hook == "__setattr__" else (asked,)
     try:
         answer = attributes.call_hook(execution, instance, hook, *arguments)
+    except Raised as error:
+        is_answered = any(entry.frame.asked == name for entry in execution.entries(Returned))
+        if is_answered and error.is_explicit and execution.path_condition:
+            execution.guess()  # a wrapper refuses the answer, and not the name
+        raise
     finally:
         execution.tell(*(SingledOut(entry.name) for entry in execution.entries(Compared)))
         seen = *instance.fields.entries, *instance.slots.entries

@@ -93,6 +93,8 @@ def assign(name: str) -> Action:
 
 def _assign(execution: ExecutionState, name: str) -> None:
     assignment.assign(execution, execution.instance, name_of(name), Unknown())
+    if attributes.storage(execution.instance, name).entries.get(name):
+        execution.tell(Filled(name, frozenset()))
 
 
 def call(name: str, count: int) -> Action:
