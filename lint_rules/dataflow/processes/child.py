@@ -44,13 +44,19 @@ class Child:
     @lazy
     def before(self) -> Reach:
         """What the parent has surely been able to run, and an import does not."""
-        return reach((found for at in self._anchors for found in _before(at)), only_sure=True)
+        earlier = (found for at in self._anchors for found in (*self._patches(at), *_before(at)))
+        return reach(earlier, only_sure=True)
 
     @lazy
     def patched(self) -> set[str]:
         """The names that a test on the way replaces."""
-        writes = (write for at in self._anchors for write in mocks.in_force(at.place))
+        writes = (write for at in self._anchors for write in self._patches(at))
         return {write.state.name for write in writes if write.state}
+
+    def _patches(self, anchor: Expression) -> list[Effect]:
+        """A test takes one path, so they count only if that is seen to get to the start."""
+        patches = mocks.in_force(anchor.place)
+        return patches if patches and helpers.is_made(self.call) else []
 
     @property
     def _anchors(self) -> list[Expression]:
@@ -177,7 +183,6 @@ def _before(anchor: Expression) -> Iterator[Effect]:
         built_by = cls.attribute("__init__")
         if isinstance(built_by, Function) and built_by is not method:
             yield from () if built_by.module.is_library else effects.of_function(built_by)
-    yield from mocks.in_force(place)
     for earlier, found in _setting_up(scope):
         if not earlier.precedes(place):
             break

@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator
 
 from lint_rules.dataflow import containers, excuses, reaching
-from lint_rules.dataflow.places import places_with, spellings
+from lint_rules.dataflow.places import guards, places_with, spellings
 from lint_rules.dataflow.processes import main_guard
 from lint_rules.dataflow.processes.child import Child
 from lint_rules.dataflow.processes.reach import Reached
@@ -27,9 +27,23 @@ def unset_in(child: Child) -> Iterator[tuple[Reached, Reached]]:
     for write in _lasting(child.before.of("write", "reset")) if reads else ():
         near = reads.get((write.state.home, write.state.path[0]), ())
         missing = next((read for read in near if write.state.changes(read.state)), None)
-        is_harmful = missing and _matters(write) and not _expects_no_name(missing)
-        if missing and is_harmful and not _is_made_up_for(write, child):
+        if missing is None or not _matters(write) or _expects_no_name(missing):
+            continue
+        if not (_may_be_spared(write, missing, child) or _is_made_up_for(write, child)):
             yield write, missing
+
+
+def _may_be_spared(write: Reached, read: Reached, child: Child) -> bool:
+    """Whether one test chooses the write and the task's arguments, and the read has a test too."""
+    choosing = {
+        test.node
+        for link in (child.call.links if guards(read.effect.at.place) else ())
+        for node in walk(link.node)
+        if isinstance(node, ast.Name)
+        for tests in reaching.reaching(node.id, link.place).values()
+        for test in tests
+    }
+    return any(test.node in choosing for test in guards(write.effect.at.place))
 
 
 def _expects_no_name(read: Reached) -> bool:

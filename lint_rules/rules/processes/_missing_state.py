@@ -103,10 +103,11 @@ def _in_parent(reached: Reached, does: str) -> list[Step]:
 def _unset(child: Child) -> Iterator[_Lack]:
     for write, read in unset.unset_in(child):
         state = write.state
-        name = _spelled(read.state if state.path[-1] == ANY_FIELD else state, child)
+        missed = read.state if state.path[-1] == ANY_FIELD else state
+        name = _spelled(missed, child)
         is_undefined = unset.is_undefined(state) and not child.on_import.writes_to(state)
         yield _Lack(
-            (state.home, name),
+            (state.home, missed.name),
             name,
             "reads {}, which only the parent has set",
             "it finds no such name" if is_undefined else "it gets the value from import time",

@@ -81,7 +81,9 @@ def with_tax(prices):
 State that an initializer, the task, another task of the pool or an import may set up; a name
 whose NameError the task catches; a value that comes through the environment; a write that
 is taken back, or that sets the value it had; caches; a fallback for an argument that is left out;
-items of a database's client or a manager; a pool or an initializer of unknown origin; and
+a read behind a test, where the branch that sets the global also chooses the task's arguments; a
+test's `patch` around a call that may not get to the start; items of a database's client or a
+manager; a pool or an initializer of unknown origin; and
 [fork that is chosen](../values.md#what-is-left-alone). It does not know the state inside other
 libraries, but for `logging`. If only debug messages are lost, it is a warning.
 
