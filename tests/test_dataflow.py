@@ -449,24 +449,6 @@ def test_neither_a_comment_nor_the_size_of_a_file_makes_a_closure(tmp_path, code
     assert reported("  # lambda", padding) == reported("", PADDING * 10) != []
 
 
-@pytest.mark.parametrize(
-    ("name", "function", "codes"),
-    [
-        ("test_jobs.py", "test_send", ["LW601"]),
-        ("test_jobs.py", "send", ["LW414", "LW601"]),
-        ("test.py", "test_send", ["LW414", "LW601"]),
-    ],
-)
-def test_among_tests_only_what_goes_to_a_child_is_reported(tmp_path, name, function, codes):
-    text = f"""\
-import multiprocessing, pickle
-def {function}():
-    pickle.dumps(lambda: 1)
-    multiprocessing.Process(target=lambda: 2).start()
-"""
-    assert [found.code for found in check_source(text, str(tmp_path / name))] == codes
-
-
 def test_state_that_a_function_sets_for_its_child_is_not_told_again_at_callers(tmp_path):
     (tmp_path / "jobs.py").write_text(
         "import multiprocessing\n"

@@ -2,7 +2,6 @@
 
 Two other files may be on the way. In the first, a method counts only if it pickles: those that copy
 are everywhere, and little fails in them. In the second, only a function that pickles counts.
-For a file of tests, only what starts a process does.
 """
 
 from collections.abc import Iterator
@@ -11,12 +10,10 @@ from itertools import chain
 from lint_rules.dataflow import helpers, ingredients, sinks
 from lint_rules.dataflow.handed import handed_calls
 from lint_rules.dataflow.helpers import MAX_HELPERS, Filter, Helpers
-from lint_rules.dataflow.places import holds_tests, is_to_check, sinks_in_reach
-from lint_rules.dataflow.processes.starts import starting_words, starts_in
+from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.models.sink_models import POOL_METHODS
-from lint_rules.semantic import conventions
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.origins import Digest, Names, Origins
 from lint_rules.semantic.scope import Module
@@ -41,11 +38,6 @@ def sink_calls(module: Module) -> list[SinkCall]:
     return helpers.own_calls(module)
 
 
-def calls_to_check(module: Module) -> list[SinkCall]:
-    calls = () if holds_tests(module) and not starts_in(module) else sink_calls(module)
-    return [call for call in calls if is_to_check(module, call.sink)]
-
-
 def _calls(
     module: Module, words: set[str], is_wanted: Filter, is_checked: bool
 ) -> Iterator[SinkCall]:
@@ -65,8 +57,6 @@ def _calls(
 
 def imported_words(origins: Origins, source: Source) -> set[str]:
     """Those in a file by which it may call a helper of another. It need not be outlined."""
-    if conventions.is_test_file(source.path):
-        return starting_words(origins, source)
     origins.key(digest := origins.digest(source), source.path)
     if imported_words not in digest.memo:
         offered: set[str] = set()

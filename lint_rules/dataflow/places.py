@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
 from lint_rules.models.sink_models import SinkModel
-from lint_rules.semantic import conventions, usage
+from lint_rules.semantic import usage
 from lint_rules.semantic.bindings import Branch
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.scope import Module, Scope
@@ -131,23 +131,6 @@ def sinks_in_reach(module: Module) -> list[SinkModel]:
         return []
     held = (sink for sink in table.rows if words is None or sink.word in words)
     return [sink for sink in held if _is_in_reach(module, sink)]
-
-
-def is_to_check(module: Module, sink: SinkModel) -> bool:
-    """Among tests, only if it goes to a child process.
-
-    Any other call fails on every platform alike, so that running the tests shows it.
-    """
-    return sink.has_child or not holds_tests(module)
-
-
-@memoised
-def holds_tests(module: Module) -> bool:
-    """Whether it is named as a file of tests is, and has one."""
-    if not conventions.is_test_file(module.source.path):
-        return False
-    scopes = chain([module.scope], (cls.body for cls in module.scope.definitions("class")))
-    return any(conventions.is_test(block.name) for scope in scopes for block, _ in scope.blocks)
 
 
 def _is_in_reach(module: Module, sink: SinkModel) -> bool:

@@ -52,7 +52,7 @@ def failing_calls(module: Module) -> list[FailingCall]:
 @memoised
 def refused_calls(module: Module) -> list[FailingCall]:
     """Also those that are never made, or have an excuse."""
-    calls = imported.calls_to_check(module)
+    calls = imported.sink_calls(module)
     found = (_failing(call) for call in calls if call.start_method not in start_methods.FORKING)
     return list(filter(None, found))
 

@@ -1,6 +1,5 @@
 """What names suggest. Only whole words count: a `BaseballClient` is no base."""
 
-import os
 import re
 from functools import lru_cache
 from itertools import pairwise
@@ -44,12 +43,6 @@ def is_base(name: str) -> bool:
 
 def is_test(function: str) -> bool:
     return function.startswith("test") and _words(function)[0] == "test"
-
-
-def is_test_file(path: str) -> bool:
-    """As pytest and Django find one. A mere `test.py` is mostly a script that tries something."""
-    name = os.path.basename(path)
-    return name.startswith("test_") or name.endswith("_test.py") or name == "tests.py"
 
 
 def is_sidelined(path: str) -> bool:

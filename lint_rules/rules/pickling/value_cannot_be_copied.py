@@ -72,8 +72,7 @@ What that pickler takes: a lambda under `deepcopy` or cloudpickle, and any field
 A field that is cleared first; a failure that a handler around the call catches, or a test expects;
 and a program that [teaches pickle](../values.md#what-is-left-alone) with `copyreg`. If the class
 has a finding for that cause in the same file, that one names the call. What goes to another process
-is LW601's. In a file of tests, such as `test_jobs.py`, running them shows the failure, and this
-rule is quiet.
+is LW601's.
 
 ## Fix
 

@@ -16,8 +16,7 @@ What a task returns or raises comes back by pickle, and counts too.
 
 The value may be [some steps away](../values.md#ways): in a variable, a container, a factory's
 result, a field of a field, or an argument of a helper in another file. The finding stands where it
-meets the call, or the helper that leads to it. In a file of tests, it takes a process or a pool of
-`multiprocessing`, whose failures depend on the platform.
+meets the call, or the helper that leads to it, also inside tests.
 
 ## Why it fails
 
