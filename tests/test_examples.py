@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,16 @@ def test_only_the_broken_form_is_reported(code, broken, error, fixed, lintwrap):
     assert [
         (Path(finding["filename"]).name, finding["code"]) for finding in json.loads(run.stdout)
     ] == [(broken, code)]
+
+
+def test_the_example_in_two_files_fails():
+    outcome = witnesses.outcome(EXAMPLES / "two_files" / "jobs.py", "main")
+    assert outcome.startswith("raises TypeError: cannot pickle '_thread.lock' object")
+
+
+def test_the_readme_shows_what_its_first_command_prints(lintwrap, tmp_path):
+    readme = (EXAMPLES.parent / "README.md").read_text(encoding="utf-8")
+    shown, command, *_ = re.findall(r"^```\w*\n(.*?)^```$", readme, re.MULTILINE | re.DOTALL)
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    run = lintwrap(*command.partition("&& lintwrap ")[2].split())
+    assert run.stdout.strip() == shown.strip()
