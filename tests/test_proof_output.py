@@ -110,6 +110,11 @@ def test_text_from_checked_files_stays_text(write, tmp_path):
     assert "__import__" not in {getattr(node, "id", "") for node in ast.walk(ast.parse(printed))}
 
 
+def test_the_module_gets_no_finding_of_its_own(write, lintwrap):
+    write_tests(write({"a.py": WRAPPER}), "test_found.py")
+    assert lintwrap("check", "test_found.py").returncode == 0
+
+
 def test_without_findings_the_module_is_empty(write, lintwrap):
     write({"a.py": "x = 1\n"})
     run = lintwrap("check", "--output-format=pytest")

@@ -27,6 +27,8 @@ These tests import the checked code and run its hooks, under a guard against acc
 the folder in which lintwrap ran.
 """
 
+# lintwrap: ignore-file[LW] these calls are meant to fail
+
 from __future__ import annotations
 '''
 _MODULES = ("copy", "importlib", "pickle", "re", "sys", "types", "typing")  # that proofs may name

@@ -30,7 +30,7 @@ class Proxy:
         raise AttributeError(name)
 ```
 
-For syntax newer than the Python that runs lintwrap, run lintwrap under a newer Python.
+For syntax newer than Python 3.14's, run lintwrap under that newer Python.
 
 ## What it leaves alone
 
