@@ -13,17 +13,18 @@ from driving import places
 CHECKOUT = Path(__file__).parent.parent
 
 
-def pip(*arguments):
+def run_module(*arguments):
     run = subprocess.run(
-        [sys.executable, "-m", "pip", *arguments], capture_output=True, text=True, timeout=600
+        [sys.executable, "-m", *arguments], capture_output=True, text=True, timeout=600
     )
     assert run.returncode == 0, run.stdout + run.stderr
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
+    """It is built from the source distribution, so that has to be whole too."""
     folder = tmp_path_factory.mktemp("wheel")
-    pip("wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+    run_module("build", "--outdir", folder, CHECKOUT)
     [built] = folder.glob("lintwrap-*.whl")
     return built
 
@@ -41,16 +42,19 @@ def test_the_wheel_holds_the_package_with_its_facts_and_nothing_else(wheel):
     assert "lint_rules/models/classes/flax.json" in shipped
 
 
-def test_the_installed_command_finds_a_flax_bug_without_flax(wheel, tmp_path):
+def test_the_installed_command_has_its_models_of_flax_and_of_pools(wheel, tmp_path):
     environment = tmp_path / "environment"
     venv.create(environment, symlinks=True)
     # A plain check needs none of the dependencies, so they are not waited for.
-    pip("--python", environment / "bin" / "python", "install", "--no-deps", "--no-index", wheel)
+    python = environment / "bin" / "python"
+    run_module("pip", "--python", python, "install", "--no-deps", "--no-index", wheel)
     for name in "flax_setup_mixin.py", "flax_setup_mixin_fixed.py":
         shutil.copy(CHECKOUT / "examples" / name, tmp_path)
+    shutil.copytree(CHECKOUT / "examples" / "two_files", tmp_path, dirs_exist_ok=True)
     command = [environment / "bin" / "lintwrap", "check"]
     run = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True, timeout=300)
     assert run.returncode == 1, run.stderr
     assert [(file, code) for file, _, _, code in places(run.stdout)] == [
-        ("flax_setup_mixin.py", "LW301")
+        ("flax_setup_mixin.py", "LW301"),
+        ("jobs.py", "LW601"),
     ]
