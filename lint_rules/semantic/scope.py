@@ -227,9 +227,6 @@ class Scope:
         place = bisect.bisect_right(self._rows, row)
         return self.blocks[place - 1][1] if place else None
 
-    def blocks_near(self, word: str) -> list[bindings.Placed]:
-        return self.blocks_with(word)
-
     def blocks_with(self, *words: str, context: Context | None = None) -> list[bindings.Placed]:
         """Those that may mention one of the words, in source order."""
         if len(words) == 1:
