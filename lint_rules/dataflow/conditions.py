@@ -57,10 +57,15 @@ def settled(trace: Trace, source: ValueSource) -> ValueSource | None:
     return source._replace(tests=left, has_alternatives=source.has_alternatives or is_sifted)
 
 
-def undecided(trace: Trace, at: Expression, also: Place | None = None) -> list[Test] | None:
+def undecided(
+    trace: Trace,
+    at: Expression,
+    also: Place | None = None,
+    may_settle: Callable[[Test], bool] = lambda test: False,
+) -> list[Test] | None:
     """The tests on which it hangs whether a place is reached. None if it surely is not.
 
-    With `also`, a later place is taken to be reached.
+    With `also`, a later place is taken to be reached. What `may_settle` is taken to come out well.
     """
     around = guards(also) if also else []
     own = guards(at.place)
@@ -70,15 +75,27 @@ def undecided(trace: Trace, at: Expression, also: Place | None = None) -> list[T
     answers = _answers(trace, at, [test for test in own if test.node not in given])
     if False in answers.values():
         return None
-    found = [test for test in answers if answers[test] is None]
+    found = [test for test in answers if answers[test] is None and not may_settle(test)]
     given.update(test.node for test in own)
     for tests in () if also else _exits(at.place):
         answers = _answers(trace, at, [test for test in tests if test.node not in given])
         if all(answers.values()):
             return None
-        if False not in answers.values():
+        if False not in answers.values() and not any(map(may_settle, answers)):
             found += (test._replace(outcome=None) for test in answers if answers[test] is None)
     return found
+
+
+def is_up_to_caller(trace: Trace, test: Test) -> bool:
+    """Whether to decide it takes a parameter's value. `hasattr(job, "run")` is never decided."""
+    met: list[ValueSource] = []
+
+    def noting(expression: Expression) -> list[ValueSource]:
+        met.extend(sources := trace(expression))
+        return sources
+
+    holds(noting, test)
+    return any(source.root or source.owner for source in met)
 
 
 def _leading_to(place: Place) -> Iterator[Test]:

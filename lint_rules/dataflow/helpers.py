@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from lint_rules.dataflow import conditions, ingredients, reaching, sinks
 from lint_rules.dataflow.places import Test, guards_within
@@ -91,7 +92,9 @@ def helpers_among(calls: list[SinkCall]) -> Helpers:
     for call in calls:
         values = [value.node for value in (*call.sent, call.task) if value and not call.inner]
         nodes = [*(values or given_to(call.site)), *_spread_in(call.site)]
-        for function in ingredients.takers(call.site.place, nodes, with_self=call.sink.pickles):
+        takers = ingredients.takers(call.site.place, nodes, with_self=call.sink.pickles)
+        takers -= {link.place.scope.owner for link in call.links[1:]}  # which call themselves
+        for function in takers if takers and _may_be_made(call) else ():
             helpers.setdefault(function, []).append(call)
     return helpers
 
@@ -109,17 +112,27 @@ def _spread_in(site: Expression) -> list[ast.expr]:
 
 def is_made(call: SinkCall) -> bool:
     """Whether its helpers get as far as the sink, with these arguments."""
+    return all(_is_reached(call, link, lambda test: False) for link in call.links[1:])
+
+
+def _may_be_made(call: SinkCall) -> bool:
+    """The same, for some call of the function that it is in. Most sinks hang on other tests.
+
+    One that hands a child something is kept, as a traceback may point past it.
+    """
+    may_settle = partial(conditions.is_up_to_caller, Tracer().trace)
+    return call.sink.has_child or all(_is_reached(call, link, may_settle) for link in call.links)
+
+
+def _is_reached(call: SinkCall, link: Expression, may_settle: Callable[[Test], bool]) -> bool:
     trace = Tracer().trace
-    for link in call.links[1:]:
-        tests = conditions.undecided(trace, link)
-        inner = [test._replace(calls=link.calls) for test in guards_within(link.place, link.node)]
-        answers = [conditions.holds(trace, test) for test in inner]
-        if tests is None or False in answers:
-            return False
-        tests += (test for test, answer in zip(inner, answers, strict=True) if answer is None)
-        if tests and not (call.sink.to_process and all(map(_is_left_to_the_user, tests))):
-            return False
-    return True
+    tests = conditions.undecided(trace, link, may_settle=may_settle)
+    inner = (test._replace(calls=link.calls) for test in guards_within(link.place, link.node))
+    answers = {test: conditions.holds(trace, test) for test in inner}
+    if tests is None or False in answers.values():
+        return False
+    tests += (test for test in answers if answers[test] is None and not may_settle(test))
+    return not tests or (call.sink.to_process and all(map(_is_left_to_the_user, tests)))
 
 
 def _is_left_to_the_user(test: Test) -> bool:
