@@ -20,8 +20,12 @@ from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
 
 MAX_NESTING = 5  # of instances
+MAX_DEPTH = 16  # of things within things
 MAX_STEPS = 1_000  # of all the tracers for one argument, or for one constructor
-LIMIT = f"instances are nested more than {MAX_NESTING} deep, or hold over {MAX_STEPS} expressions"
+LIMIT = (
+    f"what is sent is nested more than {MAX_DEPTH} deep, has instances more than {MAX_NESTING} "
+    f"deep, or holds over {MAX_STEPS:,} expressions"
+)
 _PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
 
 Test = Callable[[SourceClass], object]
@@ -43,26 +47,30 @@ class Suspects:
         """`ends` has the calls by which scopes hand the value on to the sink."""
         self.limits: dict[str, None] = {}  # those that were reached
         self._question, self._ends = question, ends
-        self._steps = 0
+        self._tracer = Tracer()
+        self._steps = self._depth = 0
 
     def within(self, expression: Expression) -> bool:
         if isinstance(expression.node, _PLAIN):
             return False
-        if self._steps > MAX_STEPS:
+        self._steps += self._tracer.renew()
+        if self._steps > MAX_STEPS or self._depth > MAX_DEPTH:
             self.limits[LIMIT] = None
             return False
-        tracer = Tracer()
-        sources = tracer.trace(expression)
-        self._steps += tracer.steps
-        return any(self._is_one(source, expression) for source in sources)
+        self._depth += 1
+        is_found = any(self._is_one(one, expression) for one in self._tracer.trace(expression))
+        self._depth -= 1
+        return is_found
 
     def _is_one(self, source: ValueSource, at: Expression) -> bool:
-        tracer, by, scope = Tracer(), self._question.by, at.place.scope
+        tracer, by, scope = self._tracer, self._question.by, at.place.scope
         if source.unknown:
             self.limits.update({source.unknown: None} if source.unknown in LIMITS else {})
             return False
+        if isinstance(source.node, _PLAIN) and not source.model:
+            return False
+        self._steps += tracer.renew()
         model = values.model_of(tracer, source, scope.module)
-        self._steps += tracer.steps
         if model and model.is_refused_by(by, scope.target):
             return True
         if cls := tracer.class_of(source):

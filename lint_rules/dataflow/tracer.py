@@ -67,6 +67,12 @@ class Tracer:
         self._open: set[ast.expr] = set()
         self._filling = 0  # calls whose arguments are being filled in, one within another
         self._called: tuple[Expression | None, ValueSource] = None, _ALWAYS
+        self._traced: dict[tuple[ast.AST, ast.AST], list[ValueSource]] = {}
+
+    def renew(self) -> int:
+        """Gives it a new budget, and returns the steps that it has taken."""
+        steps, self.steps = self.steps, 0
+        return steps
 
     def trace(self, expression: Expression) -> list[ValueSource]:
         node, place, calls = expression
@@ -75,13 +81,13 @@ class Tracer:
             return [TOO_FAR]
         if node in self._open:
             return [unknown("it is made from itself")]
-        self._open.add(node)
-        try:
-            sources = self._trace(Expression(node, place))
+        if (found := self._traced.get((node, place.part))) is None:
+            self._open.add(node)
+            sources = self._trace(Expression(node, place) if calls else expression)
             found = list(islice(sources, MAX_STEPS)) if type(node) is ast.Starred else _few(sources)
-        finally:
             self._open.remove(node)
-        for call in calls if any(not source.is_closed for source in found) else ():
+            self._traced[node, place.part] = found
+        for call in calls if calls and not all(source.is_closed for source in found) else ():
             self._filling += 1
             found = self._fill_in(found, call)
             self._filling -= 1
@@ -90,6 +96,8 @@ class Tracer:
     def sole(self, expression: Expression) -> ValueSource:
         """Its one source, if any other is None."""
         found = self.trace(expression)
+        if len(found) == 1:
+            return found[0]
         first, *others = [source for source in found if not source.is_none] or found or [TOO_MANY]
         is_agreed = all(other.unconditional == first.unconditional for other in others)
         return first if is_agreed else unknown("it has several sources")
@@ -98,10 +106,11 @@ class Tracer:
 
     def callee(self, source: ValueSource) -> ValueSource:
         """What was called to make it."""
-        if not (source.expression and isinstance(source.node, ast.Call)):
+        made = source.expression
+        if not (made and isinstance(made.node, ast.Call)):
             return _ALWAYS
-        if self._called[0] is not source.expression:  # which is mostly asked several times over
-            self._called = source.expression, self.sole(source.expression.called)
+        if self._called[0] is not made:  # which is mostly asked several times over
+            self._called = made, self.sole(made.called)
         return self._called[1]
 
     def class_of(self, source: ValueSource) -> SourceClass | None:

@@ -16,7 +16,7 @@ from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import Test, tests_before, variables_in
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression, ValueSource
-from lint_rules.dataflow.suspects import Question, Suspects
+from lint_rules.dataflow.suspects import MAX_DEPTH, Question, Suspects
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.finding import Step
 from lint_rules.models.value_models import ValueModel
@@ -27,7 +27,6 @@ from lint_rules.semantic.symbols import External
 from lint_rules.symbolic import saving
 from lint_rules.symbolic.results import ANY_ARGUMENTS, Action, Argument, Saved
 
-MAX_DEPTH = 16  # of things within things
 MAX_INSTANCES = 40  # in one walk
 MAX_VALUES = 3_000
 TOO_DEEP = (
