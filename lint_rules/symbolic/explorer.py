@@ -6,6 +6,7 @@ fork of the execution state as the steps before it left it.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
+from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from lint_rules.syntax.memo import memoised
 
 MAX_PATHS = 40
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
+MAX_GUESSES = 3  # on a path whose failure more effort may make sure
 
 Actions = tuple[Action, ...]
 Replay = tuple[bool, ...]  # the start of a path condition
@@ -67,7 +69,8 @@ def simulate(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:
 def _is_undecided(result: SimulationResult) -> bool:
     """Whether every path ends in a slip, and one that was not run could make that sure."""
     are_slips = all(path.failure and not path.failure.is_explicit for path in result.paths)
-    return bool(result.paths) and are_slips and not result.failures
+    is_near = any(len(path.guesses) <= MAX_GUESSES for path in result.paths)
+    return are_slips and is_near and not result.failures
 
 
 def always(cls: SourceClass, test: Callable[[Path], object], *steps: Action | Actions) -> bool:
@@ -82,6 +85,11 @@ def thoroughly(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:
     """As `simulate`, for a finding that rests on what no path shows."""
     result = simulate(cls, *steps)
     return _simulate(cls, steps, THOROUGH) if result.is_cut else result
+
+
+def once(action: Action) -> Action:
+    """The step along one path that succeeds, for a first look at what comes after it."""
+    return action._replace(by_default=None, needs_one_path=True)
 
 
 def simulate_in(scope: Scope, *actions: Action) -> SimulationResult:
@@ -179,8 +187,19 @@ def _follow(
         progress.stops.append(f"{execution.phase}: {stop.reason}")
         return None
     path = execution.outcome(raised, actions)
+    execution.journal.clear()  # which holds every frame that has returned
     progress.going.append((path, execution))
     return path
+
+
+class _Branch(NamedTuple):
+    """The way that a path has not gone, at the last of so many decisions."""
+
+    depth: int
+    number: int  # in the order in which they were met
+    decision: Decision
+    start: ExecutionState | None
+    ways: Replay  # of the whole path
 
 
 class _Search:
@@ -188,26 +207,36 @@ class _Search:
 
     def __init__(self, starts: Sequence[ExecutionState | None]) -> None:
         self._taken: set[Decision] = set()
-        self._waiting: list[tuple[Decision, ExecutionState | None, Replay]] = [
-            ((start, True), start, ()) for start in starts
+        self._numbers = count()
+        self._waiting = [
+            _Branch(0, next(self._numbers), (start, True), start, ()) for start in starts
         ]
 
     def __iter__(self) -> Iterator[tuple[ExecutionState | None, Replay]]:
+        tried: list[_Branch] = []  # by another path
         for number in count():
-            untried = (entry for entry in self._waiting if entry[0] not in self._taken)
-            earliest = min(untried, key=lambda entry: len(entry[2]), default=None)
-            entry = earliest or next(iter(self._waiting if number < EVERY_PATH_UP_TO else ()), None)
-            if entry is None:
+            while self._waiting and self._waiting[0].decision in self._taken:
+                tried.append(heappop(self._waiting))
+            if self._waiting:
+                self._branch = branch = heappop(self._waiting)
+            elif tried and number < EVERY_PATH_UP_TO:
+                self._branch = branch = min(tried, key=lambda branch: branch.number)
+                tried.remove(branch)
+            else:
                 return
-            self._waiting.remove(entry)
-            decision, self._start, self._replay = entry
-            self._taken.add(decision)
-            yield self._start, self._replay
+            self._taken.add(branch.decision)
+            depth, _, (_, way), start, ways = branch
+            yield start, (*ways[: depth - 1], way) if depth else ()
 
     def note(self, execution: ExecutionState) -> None:
         """Take in the branches that the last path met."""
-        self._taken.update(execution.path_condition)
-        ways = tuple(way for _, way in execution.path_condition)
-        for index in range(len(self._replay), min(len(ways), MAX_PATHS * 4)):
-            place, way = execution.path_condition[index]
-            self._waiting.append(((place, not way), self._start, (*ways[:index], not way)))
+        decisions, replayed, start = (
+            execution.path_condition,
+            self._branch.depth,
+            self._branch.start,
+        )
+        self._taken.update(decisions)
+        ways = tuple(way for _, way in decisions)
+        for depth, (place, way) in enumerate(decisions[replayed : MAX_PATHS * 4], replayed + 1):
+            branch = _Branch(depth, next(self._numbers), (place, not way), start, ways)
+            heappush(self._waiting, branch)

@@ -89,6 +89,7 @@ from lint_rules.symbolic.scenarios import (
     always,
     hold,
     inherits_hooks,
+    once,
     simulate,
     thoroughly,
     use,
@@ -105,9 +106,7 @@ def check(cls: SourceClass) -> Iterator[Problem]:
         return  # a new field is nothing to a hook that picks others by name
     reported: set[Hashable] = set()
     for what, scenario in _scenarios(cls):
-        is_new = not inherits_hooks(cls) or _completes_mixin(cls)
-        is_suspect = is_new or _hook_errors(cls, BUILT, *scenario)  # which needs no constructor
-        failures = _hook_errors(cls, CONSTRUCT, *scenario) if is_suspect else ()
+        failures = _hook_errors(cls, CONSTRUCT, *scenario) if _is_suspect(cls, scenario) else ()
         if failure := next((error for error in failures if _is_sure(cls, error, scenario)), None):
             problem = _problem(cls, what, _at_the_end(cls, failure, scenario))
             if _is_left_to_subclasses(cls, failure):
@@ -117,6 +116,16 @@ def check(cls: SourceClass) -> Iterator[Problem]:
             reported.update(keys)
     if not reported:
         yield from islice(chain(_after_clearing(cls), _past_handler(cls)), 1)
+
+
+def _is_suspect(cls: SourceClass, scenario: Scenario) -> bool:
+    """Most hooks work, which shows without running every path of a constructor."""
+    if _hook_errors(cls, BUILT, *scenario):
+        return True
+    if inherits_hooks(cls) and not _completes_mixin(cls):
+        return False
+    paths = simulate(cls, once(CONSTRUCT), *scenario).paths
+    return any(path.failure and _is_of_hook(path.failure) for path in paths)
 
 
 def _past_handler(cls: SourceClass) -> Iterator[Problem]:
@@ -217,16 +226,18 @@ def _scenarios(cls: SourceClass) -> Iterator[tuple[str, Scenario]]:
 
 
 def _hook_errors(cls: SourceClass, *scenario: Action) -> list[Failure]:
-    """Errors of the hooks themselves, that are not raised on purpose."""
-    return [
-        failure
-        for failure in simulate(cls, *scenario).failures
-        if failure.phase in ("save", "restore")
+    return list(filter(_is_of_hook, simulate(cls, *scenario).failures))
+
+
+def _is_of_hook(failure: Failure) -> bool:
+    """Whether it is an error of the hooks themselves, that is not raised on purpose."""
+    return (
+        failure.phase in ("save", "restore")
         and not failure.is_explicit
         and not failure.trace.hooks
         # That is a field which is filled in later, or a hook which is switched off.
         and not (failure.phase == "save" and "None" in failure.reason)
-    ]
+    )
 
 
 def _is_sure(cls: SourceClass, failure: Failure, scenario: Scenario) -> bool:

@@ -6,7 +6,7 @@ result = simulate(cls, CONSTRUCT, PICKLE, ask("name"))
 # mypy: implicit-reexport
 # ruff: noqa: F401
 from lint_rules.semantic.hooks import inherits_hooks, is_rebuilt_alike
-from lint_rules.symbolic.explorer import always, simulate, simulate_in, thoroughly
+from lint_rules.symbolic.explorer import always, once, simulate, simulate_in, thoroughly
 from lint_rules.symbolic.interpreter.objects.run import Missed
 from lint_rules.symbolic.results import (
     KNOWN_NAME,
