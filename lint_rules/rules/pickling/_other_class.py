@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lint_rules.models.rebuilders import DROPS_SUBCLASS
 from lint_rules.rules.pickling._routes import COPIERS, NO_TEST, PICKLERS, Route, header, instance_of
 from lint_rules.rules.rule import Problem, SourceClass, Step, listing
-from lint_rules.semantic import patches
+from lint_rules.semantic import conventions, patches
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import (
@@ -74,7 +74,23 @@ def _names_own_class(hook: Function) -> bool:
         return False
     names = {base.name for base in owner.lineage}
     functions = [hook, *_referred_to(hook)]
-    return any(last_name(node) in names for function in functions for node in _makers(function))
+    statics = {node: method for function in functions for node, method in _static_uses(function)}
+    makers = (node for function in (*functions, *statics.values()) for node in _makers(function))
+    return any(last_name(node) in names and node not in statics for node in makers)
+
+
+def _static_uses(function: Function) -> Iterator[tuple[ast.AST, Function]]:
+    """As in `Base.rebuild`, where the method is not handed the class that is named."""
+    for node in function.nodes:
+        match node:
+            case ast.Attribute(ast.Name(name) as owner) if name not in function.parameters:
+                method = function.body.resolve(node) if conventions.is_capitalized(name) else None
+                if (
+                    isinstance(method, Function)
+                    and "staticmethod" in method.decorator_names
+                    and not method.is_handed_class
+                ):
+                    yield owner, method
 
 
 def _makers(function: Function) -> Iterator[ast.AST]:
@@ -100,11 +116,11 @@ def _referred_to(hook: Function) -> Iterator[Function]:
 
 
 def dropped_by_library(cls: SourceClass) -> Iterator[Problem]:
-    for base in cls.mro:
+    for base in (base for base in cls.mro if base.qualified_name in DROPS_SUBCLASS):
         hooks = {by: (hook,) for hook, by in COPIERS.items()}
         ways = [
             by
-            for by in DROPS_SUBCLASS.get(base.qualified_name, ())
+            for by in DROPS_SUBCLASS[base.qualified_name]
             if not any(map(cls.find_source, (*hooks.get(by, ()), *patches.REDUCERS)))
         ]
         if ways and not patches.is_reduced_elsewhere(cls) and _has_instances(cls):
