@@ -10,6 +10,7 @@ from lint_rules.semantic.fields import Store
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.semantic.scope import Assigned, Scope
 from lint_rules.semantic.symbols import Symbol, name_of
+from lint_rules.syntax import search
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
@@ -60,6 +61,7 @@ class _Maker(NamedTuple):
         return isinstance(cls, SourceClass) and any(map(cls.find_source, _ITEM_READERS))
 
 
+@memoised
 def field_type(cls: Class, name: str) -> FieldType:
     held = _field_type(cls, name)
     is_declared_so = cls.any_base(_declares_default_dict, name)
@@ -105,11 +107,13 @@ def _is_none(node: ast.expr | None) -> bool:
     return isinstance(node, ast.Constant) and node.value is None
 
 
+@memoised
 def _declared(cls: SourceClass, name: str) -> list[_Maker]:
     """What the field is annotated as, in the class's body or where a method assigns it."""
+    is_possible = cls.block.mentions(name, search.STORED)
     return [
         maker
-        for scope, part in (usage.parts_with(cls.body, name) if cls.mentions(name) else ())
+        for scope, part in (usage.parts_with(cls.body, name, search.STORED) if is_possible else ())
         if isinstance(part, ast.AnnAssign) and last_name(part.target) == name
         if scope is cls.body or isinstance(part.target, ast.Attribute)
         for maker in _annotated(part.annotation, cls.scope)

@@ -51,6 +51,7 @@ def _method_of(cls: SourceClass, scope: Scope) -> Function | None:
     return code if isinstance(code, Function) and code.exists else None
 
 
+@memoised
 def stored_by(method: Function) -> list[Store]:
     """The fields that a method assigns itself, in order."""
     return [store for store in _on_self(method, table.assignments(method.nodes)) if store.name]
@@ -66,6 +67,7 @@ def _on_self(method: Function, assignments: Iterable[table.Assignment]) -> Itera
         yield Store(method, method.scope.mangle(name) if is_direct else name, value, is_direct)
 
 
+@memoised
 def is_field(cls: Class, name: str) -> bool:
     """Whether the class's own code, or a model, gives instances this field."""
     if stores(cls, name) or any(name in base.model.fields for base in cls.mro):
@@ -167,8 +169,16 @@ def clashing_base(cls: Class) -> Class | None:
 def readers(cls: SourceClass, field: str) -> Iterator[Function]:
     """The methods that an instance really has and that use the field, its life cycle aside."""
     for owner in cls.lineage:
-        for method in owner.methods if owner.mentions(field) else ():
-            if method.name not in _LIFE_CYCLE and usage.uses(method, unmangle(field, owner.name)):
-                member = cls.find(method.scope.mangle(method.name))
-                if member and member.owner is owner:
-                    yield method
+        for method in _own_readers(owner, field) if owner.mentions(field) else ():
+            member = cls.find(method.scope.mangle(method.name))
+            if member and member.owner is owner:
+                yield method
+
+
+@memoised
+def _own_readers(cls: SourceClass, field: str) -> list[Function]:
+    name = unmangle(field, cls.name)
+    blocks = (block for block, _ in cls.body.blocks_with(name) if block.keyword == "def")
+    defined = (cls.body.define(block) for block in blocks if block.name not in _LIFE_CYCLE)
+    methods = (code for code in defined if isinstance(code, Function) and code.exists)
+    return [method for method in methods if usage.uses(method, name)]

@@ -6,7 +6,7 @@ from lint_rules.semantic import conventions
 from lint_rules.semantic.scope import Definition
 from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.lazy import lazy
-from lint_rules.syntax.trees import dotted_name, walk
+from lint_rules.syntax.trees import walk
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -60,11 +60,12 @@ class Function(Definition):
         """Of a method."""
         return not self.is_handed_class and "staticmethod" not in self.decorator_names
 
-    @property
+    @lazy
     def own_attributes(self) -> list[str]:
         """The attributes of `self` that it uses."""
-        used = (node for node in self.nodes if isinstance(node, ast.Attribute))
-        return [node.attr for node in used if [dotted_name(node.value)] == self.parameters[:1]]
+        used = (node for node in self.nodes if type(node) is ast.Attribute)
+        named = ((node.value.id, node.attr) for node in used if type(node.value) is ast.Name)
+        return [name for owner, name in named if [owner] == self.parameters[:1]]
 
     @property
     def is_getter(self) -> bool:

@@ -43,6 +43,7 @@ from lint_rules.symbolic.results import (
 from lint_rules.symbolic.scenarios import copying
 from lint_rules.symbolic.scenarios.marking import GIVEN
 from lint_rules.symbolic.traces import CallTrace
+from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.trees import dotted_name, walk
 
 _MAX_NESTING = 3
@@ -211,13 +212,19 @@ class _Comparison:
 
     def _is_passed(self, parameter: str | int | None) -> bool:
         """Whether a constructor of the copy may be given that argument, or something for it."""
+        given = (call.arguments for call in self._calls)
+        return parameter in self._passed or any(
+            one.more_positional or one.more_keywords for one in given
+        )
+
+    @lazy
+    def _passed(self) -> set[str]:
+        passed: set[str] = set()
         for signature, arguments, _ in self._calls:
             names = [listed.arg for listed in (*signature.posonlyargs, *signature.args)]
-            passed = {*names[: len(arguments.positional)], *dict(arguments.keywords)}
+            passed.update(names[: len(arguments.positional)], dict(arguments.keywords))
             passed.update(*map(self._parameters_in, arguments.values[1:]))
-            if parameter in passed or arguments.more_positional or arguments.more_keywords:
-                return True
-        return False
+        return passed
 
     def _parameters_in(self, value: Value, depth: int = _MAX_NESTING) -> set[str]:
         terms = value.roots if isinstance(value, Unknown) else ()

@@ -217,7 +217,17 @@ class Run:
 
     @property
     def trace(self) -> CallTrace:
-        return CallTrace([frame.snapshot(frame.at) for frame in self.stack if frame.function])
+        return self._trace_to(len(self.stack) - 1)
+
+    def _trace_to(self, depth: int) -> CallTrace:
+        frame = self.stack[depth]
+        if frame.callers is None:
+            frame.callers = self._trace_to(depth - 1) if depth else CallTrace()
+        return (
+            CallTrace((*frame.callers, frame.snapshot(frame.at)))
+            if frame.function
+            else frame.callers
+        )
 
     @property
     def progress(self) -> tuple[int, int, int]:
@@ -250,7 +260,7 @@ class Run:
         if len(self.stack) > MAX_DEPTH:
             raise LimitReached(f"calls nested more than {MAX_DEPTH} deep")
         self.stack.append(frame)
-        self.frame = frame
+        self.frame, frame.callers = frame, None
 
     def pop(self) -> None:
         self.stack.pop()

@@ -309,6 +309,7 @@ class Frame(Mutable):
     at: ast.expr | ast.stmt | None = None  # the operation in progress
     hook = ""  # the attribute hook that this call serves
     asked = ""  # the name that the hook was handed
+    callers: CallTrace | None = None  # which stand still for as long as it is on the stack
     has_forked = False
     is_decorating = False  # it hands a class to its decorators
     handling: Exception | None = None
