@@ -84,6 +84,12 @@ def bases_in(digest: Digest) -> Iterator[str]:
     )
 
 
+def lies_aside(origins: Origins, source: Source) -> bool:
+    """Whether it is test or vendored code. It need not be outlined."""
+    place = place_in_project(source.path, origins.name_of(source), origins.environment)
+    return conventions.is_sidelined(place)
+
+
 def is_sidelined(module: Module) -> bool:
     """Whether it is test or vendored code."""
     place = place_in_project(module.source.path, module.qualified_name, module.environment)
