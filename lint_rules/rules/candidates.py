@@ -13,7 +13,7 @@ from lint_rules.models.sink_models import SENT_BASES, sent_whole, sink_table
 from lint_rules.models.value_models import REBUILT_WITH
 from lint_rules.rules.catalogue import EAGER, HOOKS, RULES
 from lint_rules.rules.expected import may_be_expected, may_hold_expected
-from lint_rules.rules.survival import likely_survivors
+from lint_rules.rules.survival import lies_aside
 from lint_rules.semantic import conventions
 from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.symbols import Sought
@@ -126,12 +126,10 @@ def may_be_given_hook(origins: Origins, source: Source) -> bool:
 
 
 def may_hand_out(origins: Origins, source: Source) -> bool:
-    """An instance of an imported class that must survive, or a patched one of a framework's."""
+    """An instance with a closure in it, or a patched one of a framework's."""
     entry = source.entry
-    if any(map(entry.may_store, _PATCHED)):
-        return True
-
-    return entry.may_make_closure and bool(likely_survivors(origins, source))
+    is_likely = entry.may_make_closure or any(map(entry.may_store, _PATCHED))
+    return is_likely and not lies_aside(origins, source)
 
 
 def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:

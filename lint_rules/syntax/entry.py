@@ -27,6 +27,7 @@ from lint_rules.syntax.search import (
 _CALLED = re.compile(r"(\w++(?:\.\w++)*+)(?:[\s)]*+[(#\\]|\s++(?:def|async|@))")
 _DEFINED = re.compile(r"def[\s\\]++(\w++)")
 _DUNDER = re.compile(r"__\w+__")
+_TOP_FUNCTION = re.compile(r"\n(?:def|async)\b")
 _INDENTED = re.compile(r"\n([ \t]++)(?:def|class|async)\b")
 # Any decorator but a simple one that stands before a function or another decorator.
 _CLASS_DECORATOR = r"@(?<!\S@)(?<!\S @)(?![\w.]++(?:\([\w., =]*+\))?\n\s*+(?:def |async |@))"
@@ -123,8 +124,12 @@ class Entry:
 
     @lazy
     def may_make_closure(self) -> bool:
-        """A lambda, or a function that is indented as only a method or a local one is."""
-        return "lambda" in self._text or " def " in self._text or "\tdef " in self._text
+        """A lambda, definitions at two depths, or an indented one after a function at the top."""
+        text = self._text
+        if "lambda" in text or len(indents := set(_INDENTED.findall(text))) > 1:
+            return True
+        function = _TOP_FUNCTION.search(f"\n{text}") if indents else None
+        return bool(function and _INDENTED.search(text, function.start()))
 
     @lazy
     def may_make_closure_in_method(self) -> bool:

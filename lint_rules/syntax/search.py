@@ -31,6 +31,14 @@ class Context:
         return text.find(word, start, end)
 
 
+class _Sought(Context):
+    """For a word that is too common to be looked at in each place."""
+
+    def find(self, word: str, text: str, start: int, end: int) -> int:
+        found = self._compiled.search(text, start, end)
+        return found.start() if found else -1
+
+
 class _Undotted(Context):
     """For a module's name, which nearly always has a dot after it."""
 
@@ -74,6 +82,7 @@ REBOUND = Context(  # `name = ...` or `name: kind = ...`
     r"""(?<![\w.])\w++(?:[\s)]++|#.*){,9}+(?:=(?!=)|[\s)#\\]|:[^\n=#\\(\[{"']{,200}+[^\n#])"""
 )
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
+DOTTED = Context(r"(?<![\w.])\w++[\s)]*+[.#\\]")  # as a module is
 CALLED_OR_GIVEN = Context(r"(?<!\w)(?<!def )\w++[\s)]*+[(#\\=]")  # as a keyword
 CHANGED = Context(r"\w++(?:[\s)]*+[#\\]|[\s)]*+\.[\s\w]++(?:[#\\:,\[]|\)+\s*=|=(?!=)|\.\s*[ais]))")
 FILLED = Context(  # as CHANGED, less a field among several targets
@@ -90,6 +99,10 @@ STORED = _Stored("")
 STORED_ON_OTHERS = _Stored(r"(?<![ \t]self\.)")
 GROWN = Context(rf"{_WORD}[\s)]*+(?:[#\\\[+|]|\.[\s#\\aeisu])")
 DECLARING = Context(r"(?<![\w.])\w+[\s\\]+\w+\s*[,;#\\\n]")  # of `global` and `nonlocal`
+_NO_LOOP = r"""[^()#"'f]++|f(?!or\b)|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'"""
+BEFORE_GENERATOR = _Sought(  # of `=`: a bracket that is not seen to close without a `for`
+    rf"=[\s\\]*+\((?!(?:{_NO_LOOP}|\((?:{_NO_LOOP}|\((?:{_NO_LOOP})*+\))*+\))*+\))"
+)
 BEFORE_BRACKET = Context(r"=[\s\\]*\(")
 BEFORE_STAR = Context(r"import[\s\\]*\*")
 
