@@ -15,14 +15,13 @@ from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Expression
 from lint_rules.models.sink_models import POOL_METHODS
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.origins import Digest, Names, Origins
+from lint_rules.semantic.origins import SHALLOW, Digest, Names, Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import words_in
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import last_name
 
-_SHALLOW = {"copy"}  # few things mind a shallow copy, so that is left to its own file
 _ITSELF = "\0"  # stands for the name under which a definition is imported
 
 Further = frozenset[str] | None
@@ -57,13 +56,13 @@ def _calls(
 
 def imported_words(origins: Origins, source: Source) -> set[str]:
     """Those in a file by which it may call a helper of another. It need not be outlined."""
-    origins.key(digest := origins.digest(source), source.path)
+    digest = origins.digest(source)
     if imported_words not in digest.memo:
         offered: set[str] = set()
-        for home, names in origins.homes(digest, source).items():
+        for home, names in origins.homes_near_sinks(source).items():
             further = frozenset(_further_words(origins, home, source.path))
-            if not (further or _may_pickle(origins, home)):
-                names = [] if home.sink_words <= _SHALLOW else _without_classes(home, names)
+            if not (further or home.may_pickle):
+                names = [] if home.sink_words <= SHALLOW else _without_classes(home, names)
             offered |= _offered(origins, home, names, further, source.path)
         digest.memo[imported_words] = {word for word in offered if source.entry.may_call(word)}
     words: set[str] = digest.memo[imported_words]
@@ -75,8 +74,8 @@ def _further_words(origins: Origins, digest: Digest, asker: str) -> set[str]:
     key = origins.key(digest, asker)
     if _further_words not in digest.memo:
         offered: set[str] = set()
-        for home, names in origins.homes(digest).items():
-            if _may_pickle(origins, home):
+        for home, names in origins.sending_homes(digest).items():
+            if home.may_pickle:
                 offered |= _offered(origins, home, _without_classes(home, names), None, key)
         source = origins.read(digest.path) if offered else None
         called = (
@@ -85,10 +84,6 @@ def _further_words(origins: Origins, digest: Digest, asker: str) -> set[str]:
         digest.memo[_further_words] = set(called)
     words: set[str] = digest.memo[_further_words]
     return words
-
-
-def _may_pickle(origins: Origins, digest: Digest) -> bool:
-    return not origins.sinks.pickling_words.isdisjoint(digest.sink_words)
 
 
 def _without_classes(home: Digest, names: Names) -> Names:
@@ -132,7 +127,7 @@ def _offer(module: Module, name: str, further: Further) -> set[str]:
 def _leading_words(module: Module, further: Further) -> set[str]:
     """Among these are its names that lead to a sink. The outline tells."""
     digest = module.origins.digest(module.source)
-    held = digest.sink_words - _SHALLOW
+    held = digest.sink_words - SHALLOW
     words = {*(held & module.origins.sinks.pickling_words if further is None else held | further)}
     imports = (found for listed in digest.bindings.values() for found in listed)
     words.update([found.alias for found in imports if found.alias and found.name in words])
@@ -149,7 +144,7 @@ def _leading_words(module: Module, further: Further) -> set[str]:
 def _exported(module: Module, is_first: bool) -> Helpers:
     """The helpers that other files may call. A call that takes no parameter is not even traced."""
     pickling = sinks.call_words(module, pickling=True)
-    copying = sinks.call_words(module, pickling=False) - pickling - _SHALLOW if is_first else set()
+    copying = sinks.call_words(module, pickling=False) - pickling - SHALLOW if is_first else set()
 
     def is_wanted(site: Expression) -> object:
         return ingredients.takers(site.place, helpers.given_to(site), with_self=True)

@@ -18,6 +18,7 @@ from lint_rules.syntax.headers import Import
 from lint_rules.syntax.text import Source, Unreadable
 
 MAX_STAR_IMPORTS = 8  # in a file through which a name is followed
+SHALLOW = {"copy"}  # few things mind a shallow copy, so that is left to its own file
 _MAX_HOPS = 6
 _INIT = f"{os.sep}__init__.py"
 _SCRATCH = "\0scratch\0"
@@ -34,11 +35,13 @@ class Digest:
     def __init__(self, source: Source, sinks: SinkTable) -> None:
         entry = source.entry
         self.path = source.path
+        self.folder = source.path.rpartition(os.sep)[0]
         self.checksum = hash(source.text)
         self.bindings = entry.bindings
         self.classes = entry.classes
-        self.redefined = entry.redefined
         self.sink_words = sinks.words_in(entry)
+        self.may_pickle = not sinks.pickling_words.isdisjoint(self.sink_words)
+        self.may_start = not sinks.starting_words.isdisjoint(self.sink_words)
         self.may_install_hook = any(map(entry.may_store, INSTALLED_HOOKS))
         self.may_have_getattr = bool(entry.classes) and entry.may_hold("__getattr__")
         self.may_have_hook = _may_have_hook(source)
@@ -59,6 +62,16 @@ Homes = dict[Digest, Names]
 """The files that define what a file imports, or a base class of it. Each comes with the names that
 the importer binds, and those under which it has them itself: empty for the module as a whole."""
 _Found = tuple[tuple[Digest, str], ...]
+_Sieve = Callable[[Digest, str, set[str]], object]
+"""Whether a name in a home is wanted. It adds what it consults to the keys."""
+
+
+def _may_send(home: Digest, name: str, keys: set[str]) -> bool:
+    return home.may_pickle or home.may_start
+
+
+def _is_package(home: Digest, name: str) -> bool:
+    return not name and home.path.endswith(_INIT)
 
 
 class Origins:
@@ -98,27 +111,41 @@ class Origins:
             self._digests.setdefault(source.path, digest)
         return digest
 
+    def homes(self, digest: Digest, source: Source) -> Homes:
+        """All of them, on which the file rests from now on. `package.name` is followed too."""
+        return self._homes(digest, source, None)
+
+    def homes_near_sinks(self, source: Source) -> Homes:
+        """Among these are all that have a sink, or have `sending_homes` of their own."""
+        return self._homes(self.digest(source), source, self._is_near_sink)
+
+    def sending_homes(self, digest: Digest) -> Homes:
+        """Those of its functions that may pickle or start a process. Ask for their `key` too."""
+        return self._homes(digest, None, _may_send)
+
     def key(self, digest: Digest, asker: str) -> str:
-        """The key that stands for a file's `homes`, on which the asker rests from now on."""
+        """That for a file's `sending_homes` and what is made of them, on which the asker rests."""
         self._layout.note(asker, key := origins_key(digest.path))
         return key
 
-    def homes(self, digest: Digest, source: Source | None = None) -> Homes:
-        """Ask for their `key` as well.
+    def _is_near_sink(self, home: Digest, name: str, keys: set[str]) -> object:
+        self.key(home, _SCRATCH)
+        keys |= self._layout.dependencies.pop(_SCRATCH)
+        return self.sending_homes(home) or home.sink_words - SHALLOW or _is_package(home, name)
 
-        With the text, `package.name` is followed too. Without, only what may be a function is.
-        """
-        if (question := (Origins.homes, source is None)) in digest.memo:
-            known: Homes = digest.memo[question]
-            return known
-        keys = self._layout.dependencies.setdefault(origins_key(digest.path), set())
-        homes: Homes = {}
+    def _homes(self, digest: Digest, source: Source | None, sieve: _Sieve | None) -> Homes:
+        homes: Homes | None = digest.memo.get(question := (Origins.homes, sieve))
+        if homes is not None:
+            return homes
+        asker = digest.path if source else origins_key(digest.path)
+        keys = self._layout.dependencies.setdefault(asker, set())
+        homes = {}
         for bound, imports in digest.bindings.items():
             for imported in imports if source or not bound[:1].isupper() else ():
-                found = self._of_import(digest, imported, "", keys, _MAX_HOPS)
-                if source and found and not found[0][1] and found[0][0].path.endswith(_INIT):
+                found = self._of_import(digest, imported, "", keys, _MAX_HOPS, sieve)
+                if source and found and _is_package(*found[0]):
                     for within in source.entry.called_within(bound):
-                        found += self._of_import(digest, imported, within, keys, _MAX_HOPS)
+                        found += self._of_import(digest, imported, within, keys, _MAX_HOPS, sieve)
                 for home, name in found:
                     homes.setdefault(home, []).append((bound, name))
         homes.pop(digest, None)
@@ -142,40 +169,56 @@ class Origins:
         return self._hooked[folder]
 
     def _of_import(
-        self, importer: Digest, imported: Import, within: str, keys: set[str], hops: int
+        self,
+        importer: Digest,
+        imported: Import,
+        within: str,
+        keys: set[str],
+        hops: int,
+        sieve: _Sieve | None = None,
     ) -> _Found:
         module, name, alias = imported
         if module in sys.stdlib_module_names:
             return ()
         is_dotted_down = within and not (name or alias)  # `import a.b` binds `a`
-        path = self._path(importer, imported.bound if is_dotted_down else module, keys)
+        path = self._path(importer.folder, imported.bound if is_dotted_down else module, keys)
         if path is None:
             return ()
-        question = path, name, within, hops
-        if question not in self._answers:
-            dotted, consulted = f"{name.strip('*')}.{within}".strip("."), set[str]()
-            found = tuple(dict.fromkeys(self._follow(path, dotted, consulted, hops)))
-            self._answers[question] = found, consulted
-        found, consulted = self._answers[question]
-        keys |= consulted
-        return found
+        if (known := self._answers.get(question := (path, name, within, hops, sieve))) is None:
+            consulted: set[str] = set()
+            if sieve:
+                every = self._of_import(importer, imported, within, consulted, hops)
+                found = tuple(one for one in every if sieve(*one, consulted))
+            else:
+                dotted = f"{name.strip('*')}.{within}".strip(".")
+                found = tuple(dict.fromkeys(self._follow(path, dotted, consulted, hops)))
+            known = self._answers[question] = found, consulted
+        keys |= known[1]
+        return known[0]
 
-    def _path(self, importer: Digest, module: str, keys: set[str]) -> str | None:
-        """Neighbours import the same modules."""
-        question = importer.path.rpartition(os.sep)[0], module
-        if question not in self._paths:
-            dotted, top = module.lstrip("."), module.partition(".")[0]
-            is_foreign = top in sys.stdlib_module_names or (
-                top not in ("", module) and not self._path(importer, top, keys)
-            )
-            finder = Finder(self._layout, importer.path, _SCRATCH)
-            path = None if is_foreign else finder.module(dotted, len(module) - len(dotted))
-            consulted = self._layout.dependencies.pop(_SCRATCH, set())
-            if is_foreign and (question[0], top) in self._paths:
-                consulted = self._paths[question[0], top][1]
-            self._paths[question] = path, consulted
-        path, consulted = self._paths[question]
-        keys |= consulted
+    def _path(self, folder: str, module: str, keys: set[str]) -> str | None:
+        """That of a module which a file in the folder imports."""
+        if (known := self._paths.get((folder, module))) is None:
+            consulted: set[str] = set()
+            known = self._paths[folder, module] = self._find(folder, module, consulted), consulted
+        keys |= known[1]
+        return known[0]
+
+    def _find(self, folder: str, module: str, keys: set[str]) -> str | None:
+        """It is asked of the package that holds the module, so that all importers share that."""
+        dotted, (top, _, rest) = module.lstrip("."), module.partition(".")
+        if (level := len(module) - len(dotted)) > 1:
+            return self._path(folder.rsplit(os.sep, level - 1)[0], f".{dotted}", keys)
+        if top in sys.stdlib_module_names:
+            return None
+        if top and rest:
+            if (path := self._path(folder, top, keys)) is None:
+                return None
+            above, name = os.path.split(package := path.removesuffix(_INIT))
+            if self._layout.disk.probe(above, name) == "package":
+                return self._path(package, f".{rest}", keys)
+        path = Finder(self._layout, f"{folder}{_INIT}", _SCRATCH).module(dotted, level)
+        keys |= self._layout.dependencies.pop(_SCRATCH, set())
         return path
 
     def _follow(
@@ -189,11 +232,11 @@ class Origins:
             found for found in digest.bindings.get(first, ()) if found != Import(".", first, "")
         ]
         if first and not imports:
-            is_module = path.endswith(_INIT) and self._path(digest, f".{first}", keys)
+            is_module = path.endswith(_INIT) and self._path(digest.folder, f".{first}", keys)
             imports = (
                 [Import(f".{first}", "", first)] if is_module else digest.bindings.get(first, [])
             )
-        if not imports or first in digest.redefined:
+        if not imports or (first in digest.bindings and first in self._redefined(digest)):
             yield digest, first
         if not imports:
             stars = digest.bindings.get("*", []) if first and first not in digest.classes else []
@@ -204,6 +247,15 @@ class Origins:
             yield from self._of_import(digest, imported, rest, keys, hops - 1)
         for base in (base for bases in digest.classes.get(first, ()) for base in bases or ()):
             yield from self._follow(path, base, keys, hops - 1)
+
+    def _redefined(self, digest: Digest) -> set[str]:
+        """Few files hand on what they import, so the digest goes without this."""
+        if Origins._redefined not in digest.memo:
+            source = self.read(digest.path)
+            names = source.entry.redefined if isinstance(source, Source) else set()
+            digest.memo[Origins._redefined] = names
+        redefined: set[str] = digest.memo[Origins._redefined]
+        return redefined
 
     def _digest_at(self, path: str) -> Digest | None:
         if path not in self._digests:

@@ -14,7 +14,7 @@ from lint_rules.dataflow.processes import state
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.dataflow.sources import Call, Expression
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.origins import Digest, Origins
+from lint_rules.semantic.origins import Digest, Homes, Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
@@ -58,19 +58,19 @@ def starting_words(origins: Origins, source: Source, files: int = MAX_FILES) -> 
     """Those by which a file may call a function of another that starts a process."""
     if not files:
         return set()
-    key = origins.key(digest := origins.digest(source), source.path)
+    digest, is_checked = origins.digest(source), files == MAX_FILES
+    asker = source.path if is_checked else origins.key(digest, source.path)
     if (starting_words, files) not in digest.memo:
-        offered = _offered(origins, digest, source, files, key)
-        digest.memo[starting_words, files] = set(filter(source.entry.may_call, set(offered)))
+        homes = origins.homes_near_sinks(source) if is_checked else origins.sending_homes(digest)
+        offered = set(_offered(origins, homes, files, asker))
+        digest.memo[starting_words, files] = set(filter(source.entry.may_call, offered))
     words: set[str] = digest.memo[starting_words, files]
     return words
 
 
-def _offered(
-    origins: Origins, digest: Digest, source: Source, files: int, asker: str
-) -> Iterator[str]:
-    for home, names in origins.homes(digest, source if files == MAX_FILES else None).items():
-        is_near = _may_start(origins, home) or (files > 1 and _goes_on(origins, home, asker))
+def _offered(origins: Origins, homes: Homes, files: int, asker: str) -> Iterator[str]:
+    for home, names in homes.items():
+        is_near = home.may_start or (files > 1 and _goes_on(origins, home, asker))
         module = origins.load(home.path, asker) if is_near else None
         if isinstance(module, Module) and not module.is_library:
             for starter in _starters(module, files - 1):
@@ -80,15 +80,11 @@ def _offered(
                         yield bound if name == word and bound != "*" else word
 
 
-def _may_start(origins: Origins, digest: Digest) -> bool:
-    return not origins.sinks.starting_words.isdisjoint(digest.sink_words)
-
-
 def _goes_on(origins: Origins, digest: Digest, asker: str) -> bool:
     """Whether a file may call a function of a third that starts a process. It is not outlined."""
     origins.key(digest, asker)
     if _goes_on not in digest.memo:
-        is_near = any(_may_start(origins, home) for home in origins.homes(digest))
+        is_near = any(home.may_start for home in origins.sending_homes(digest))
         source = origins.read(digest.path) if is_near else None
         digest.memo[_goes_on] = isinstance(source, Source) and starting_words(origins, source, 1)
     return bool(digest.memo[_goes_on])
