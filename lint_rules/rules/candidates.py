@@ -89,8 +89,7 @@ def may_load_pickle(entry: Entry) -> bool:
 
 def may_call_helper(origins: Origins, source: Source) -> bool:
     """One of another file, which leads to a sink."""
-    origins.key(digest := origins.digest(source), source.path)
-    if not origins.homes(digest, source):
+    if not origins.homes_near_sinks(source):
         return False
     from lint_rules.dataflow.imported import imported_words
 
@@ -102,8 +101,7 @@ def may_call_helper(origins: Origins, source: Source) -> bool:
 
 def may_start_through_helper(origins: Origins, source: Source) -> bool:
     """One of another file, which leads to the start of a process."""
-    origins.key(digest := origins.digest(source), source.path)
-    if not origins.homes(digest, source):
+    if not origins.homes_near_sinks(source):
         return False
     from lint_rules.dataflow.processes.starts import starting_words
 
@@ -118,8 +116,7 @@ def may_be_given_hook(origins: Origins, source: Source) -> bool:
     entry = source.entry
     if not entry.headers or not (entry.may_hold("metaclass") or entry.has_decorated_class):
         return False
-    origins.key(digest := origins.digest(source), source.path)
-    homes = digest, *origins.homes(digest, source)
+    homes = (digest := origins.digest(source)), *origins.homes(digest, source)
     if entry.may_hold("metaclass") and any(home.may_have_getattr for home in homes):
         return True
     return any(home.may_install_hook for home in homes)
@@ -145,7 +142,7 @@ def is_candidate_class(project: "Project", cls: "SourceClass") -> bool:
         or may_copy_closure(cls)
         or _may_inherit(project, source, block.plain_bases)
         or bool(cls.module.environment.picklable)
-        or _may_pickle(project.origins, source)
+        or project.origins.digest(source).may_pickle
         or may_be_expected(cls)
     )
 
@@ -171,10 +168,6 @@ def may_copy_closure(cls: "SourceClass") -> bool:
     """Whether its file may deep-copy an instance that holds a lambda."""
     words = cls.module.origins.digest(cls.module.source).sink_words
     return "deepcopy" in words and cls.block.mentions("lambda")
-
-
-def _may_pickle(origins: Origins, source: Source) -> bool:
-    return not origins.sinks.pickling_words.isdisjoint(origins.digest(source).sink_words)
 
 
 def _shows_trigger(entry: Entry) -> bool:
