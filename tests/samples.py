@@ -54,3 +54,79 @@ def valid_sarif(text):
     jsonschema.validate(log, json.loads(schema))
     [run] = log["runs"]
     return run
+
+
+JOB = """\
+import threading
+
+
+class Job:
+    def __init__(self):
+        self.name = "nightly"
+"""
+LOCKED_JOB = JOB + "        self.lock = threading.Lock()\n"
+
+# With an import and a value, which gets LW601 if it holds a lock.
+SENDS = """\
+from multiprocessing import Pool
+{}
+
+
+def run():
+    job = {}
+    with Pool() as pool:
+        pool.map(print, [job])
+"""
+_IMPORTS_JOB = "from .model import Job\n\n\n"
+_MAKES_JOB = _IMPORTS_JOB + "def make():\n    return Job()\n"
+_SUBMITS = """\
+from multiprocessing import Pool
+
+
+def submit(job):
+    with Pool() as pool:
+        pool.map(print, [job])
+"""
+
+# By which app/run.py sends the `Job` of app/model.py.
+WAYS_TO_A_JOB = {
+    "import": {"app/run.py": SENDS.format("from app.model import Job", "Job()")},
+    "module": {"app/run.py": SENDS.format("import app.model", "app.model.Job()")},
+    "re-export": {
+        "app/__init__.py": "from .model import Job as Task\n",
+        "app/run.py": SENDS.format("from app import Task", "Task()"),
+    },
+    "renamed module": {
+        "app/between.py": "from . import model as backend\n",
+        "app/run.py": SENDS.format("from . import between as b", "b.backend.Job()"),
+    },
+    "star": {
+        "app/between.py": "from app.model import *\n",
+        "app/run.py": SENDS.format("from app.between import *", "Job()"),
+    },
+    "subclass": {
+        "app/between.py": _IMPORTS_JOB + "class Export(Job):\n    pass\n",
+        "app/run.py": SENDS.format("from app.between import Export", "Export()"),
+    },
+    "factory": {
+        "app/between.py": _MAKES_JOB,
+        "app/run.py": SENDS.format("from app.between import make", "make()"),
+    },
+    "holder": {
+        "app/between.py": _MAKES_JOB,
+        "app/batch.py": "from .between import make\n\n\n"
+        "class Batch:\n    def __init__(self):\n        self.job = make()\n",
+        "app/run.py": SENDS.format("from app.batch import Batch", "Batch()"),
+    },
+    "method": {
+        "app/between.py": _IMPORTS_JOB
+        + "class Maker:\n    def make(self):\n        return Job()\n",
+        "app/run.py": SENDS.format("from app.between import Maker", "Maker().make()"),
+    },
+    "helper": {
+        "app/between.py": _MAKES_JOB,
+        "app/pools.py": _SUBMITS,
+        "app/run.py": "from app import between, pools\n\n\n"
+        "def run():\n    pools.submit(between.make())\n",
+    },
+}

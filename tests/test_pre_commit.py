@@ -3,10 +3,11 @@
 import os
 import shutil
 from pathlib import Path
+from subprocess import CalledProcessError
 
 import pytest
 from driving import USES_MIXIN, git, places
-from samples import MIXIN, WRAPPER, notebook
+from samples import JOB, LOCKED_JOB, MIXIN, SENDS, WAYS_TO_A_JOB, WRAPPER, notebook
 
 CHECKOUT = Path(__file__).parent.parent
 FLAX_MIXIN = """\
@@ -80,6 +81,40 @@ def test_mixin_bugs_are_found_in_a_commit_that_touches_only_the_subclass(commit,
     run = commit({"tests/block.py": FLAX_MODULE, "src/app/views.py": DJANGO_VIEW})
     assert found(run) == [("src/app/views.py", "LW301"), ("tests/block.py", "LW301")]
     assert ".lintwrap_cache" not in git(tmp_path, "status", "--short")
+
+
+def test_git_refuses_a_commit_that_adds_a_lock_to_a_class_which_other_files_send(
+    commit, tool, write, tmp_path, hook, monkeypatch
+):
+    senders = {}
+    for name in "re-export", "subclass", "helper":
+        package = name.replace("-", "_")
+        for path, text in {"app/__init__.py": "", **WAYS_TO_A_JOB[name]}.items():
+            text = text.replace("from .model", "from model").replace("from app", f"from {package}")
+            senders[path.replace("app", package)] = text
+    direct = SENDS.format("from model import Job", "Job()")
+    others = {"vendor/run.py": direct, "broken.py": direct, "known.py": direct + WRAPPER}
+    settings = 'extend-exclude = ["vendor"]\nbaseline = "known.json"'
+    write(others | {"lintwrap.toml": settings, "model.py": LOCKED_JOB})
+    tool("lintwrap", "check", "--update-baseline", "known.py")
+    assert commit(senders | {"model.py": JOB}).returncode == 0
+    write({"broken.py": direct.replace("def run():", "def run(:"), "more.py": direct + WRAPPER})
+    git(tmp_path, "add", ".")
+    git(tmp_path, "commit", "-m", "Send jobs")
+
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(hook[2]))
+    assert tool("pre-commit", "install").returncode == 0
+    write({"model.py": LOCKED_JOB})
+    for is_cold in False, True:
+        if is_cold:
+            shutil.rmtree(tmp_path / ".lintwrap_cache")
+        with pytest.raises(CalledProcessError) as refusal:
+            git(tmp_path, "commit", "-am", "Add a lock")
+        blamed = {(file, code) for file, _, _, code in places(refusal.value.stderr)}
+        names = "more.py", "re_export/run.py", "subclass/run.py", "helper/run.py"
+        assert blamed == {(name, "LW601") for name in names}
+    assert len(found(commit({}, args=["--no-cache", "--fix"]))) == 4
+    assert (tmp_path / "more.py").read_text() == direct + WRAPPER
 
 
 def test_the_projects_environment_is_read_and_not_the_hooks(commit):

@@ -27,6 +27,7 @@ def check_paths(
     min_severity: str | None = None,
     start_method: str | None = None,
     no_baseline: bool = False,
+    with_dependents: bool = False,
 ) -> list[Finding]:
     """What `lintwrap check` reports for these files and folders, with the flags of these names.
 
@@ -36,6 +37,7 @@ def check_paths(
     options = Options(
         Selection.parse(select, extend_select, ignore, strict),
         isolated=isolated,
+        with_dependents=with_dependents,
         no_baseline=no_baseline,
         target_version=target_version,
         min_severity=min_severity,
@@ -65,11 +67,13 @@ def check_source(
     min_severity: str | None = None,
     start_method: str | None = None,
     no_baseline: bool = False,
+    with_dependents: bool = False,
 ) -> list[Finding]:
     """Like `check_paths`, for a text with the settings and the imports of a file at `path`."""
     options = Options(
         Selection.parse(select, extend_select, ignore, strict),
         isolated=isolated,
+        with_dependents=with_dependents,
         no_baseline=no_baseline,
         target_version=target_version,
         min_severity=min_severity,

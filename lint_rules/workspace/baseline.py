@@ -129,7 +129,8 @@ class Baseline:
         """The entries that this run would have met if they held, and those of deleted files."""
         codes = {self.name_of(path): checked[path] for path in checked}
         for finding in findings:
-            if finding.code == UNREADABLE:  # the file's other findings may well be there still
+            # The file's other findings may well be there still.
+            if finding.code == UNREADABLE and finding.span.path in checked:
                 codes[self.name_of(finding.span.path)] = frozenset([UNREADABLE])
         unchecked = {entry.file for entry in self.counts} - codes.keys()
         gone = {file for file in unchecked if _is_gone(os.path.join(self._folder, file))}

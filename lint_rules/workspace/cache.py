@@ -21,7 +21,7 @@ _FINE_TICK = _SECOND // 50  # file times advance at least this often ...
 _COARSE_TICK = 2 * _SECOND  # ... unless they are whole seconds
 _SLACK = 1000  # lines that may pile up in a small cache before it is swept
 _decode = json.JSONDecoder().raw_decode
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class _Node(NamedTuple):
@@ -85,7 +85,7 @@ class Cache:
             self._sweep()
             live = len(self._lines) + len(keys)
         self._append(keys)
-        self._file.write([*self._lines, _encode([self._index, live]).encode()])
+        self._file.write([*self._lines, encode([self._index, live]).encode()])
 
     def _holds(self, start: int) -> bool:
         """Whether every stamp that a line leads to is current. No line is looked at twice."""
@@ -113,7 +113,7 @@ class Cache:
         numbers = {line: number for number, line in enumerate(kept)}
         nodes = (self._nodes[line] for line in numbers)
         renumbered = (node._replace(edges=[numbers[to] for to in node.edges]) for node in nodes)
-        self._lines = [_encode(node).encode() for node in renumbered]
+        self._lines = [encode(node).encode() for node in renumbered]
         self._index = {path: numbers[line] for path, line in index.items()}
 
     def _append(self, keys: set[str]) -> None:
@@ -122,13 +122,13 @@ class Cache:
         for key in numbers:
             seen = self._stamps.get(key)
             edges = [numbers[other] for other in self._dependencies.get(key, ())]
-            trusted = seen if seen is None or _is_settled(seen, self._started, now) else None
+            trusted = seen if seen is None or is_settled(seen, self._started, now) else None
             node = _Node(key, trusted, edges, self._results.get(key))
-            self._lines.append(_encode(node).encode())
+            self._lines.append(encode(node).encode())
         self._index |= {path: numbers[path] for path in self._results}
 
 
-def _is_settled(seen: str, started: int, now: int) -> bool:
+def is_settled(seen: str, started: int, now: int) -> bool:
     """False for a file so new that another edit, in the same tick, could keep its stamp."""
     *times, _size = seen.split(" ")
     for written in map(int, filter(str.isdecimal, times)):

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from lint_rules.finding import UNREADABLE, Finding
 from lint_rules.workspace.checker import Examine
-from lint_rules.workspace.files.discovery import discover
+from lint_rules.workspace.files.discovery import discover, is_excluded
 from lint_rules.workspace.scheduling import Progress, check_files, task_for
 from lint_rules.workspace.settings.errors import UsageError
 from lint_rules.workspace.settings.finder import Settings, SettingsFinder
@@ -41,6 +43,7 @@ class Check:
         self.options = options
         self.finder = SettingsFinder(options)
         self.files: dict[str, Settings] = {}
+        self.dependents: dict[str, Settings] = {}  # of those files
         self.refused: list[str] = []  # the errors in settings that kept files out
         self._progress = progress
         self.workspace = workspace or Workspace()
@@ -70,37 +73,66 @@ class Check:
             flag, file = "--update-baseline" if updating else "--prune-baseline", settings.file
             where = f"{shown(file)} has no `baseline`" if file else "no settings name one"
             raise UsageError(f"{flag} needs a file, and {where}: add --baseline FILE")
+
+    def _baseline_of(self, path: str) -> str | None:
+        """Its file, which has then been read."""
+        baseline = None if self.options.no_baseline else self.settings_of(path).baseline
         if baseline and baseline not in self._baselines:
             from lint_rules.workspace.baseline import Baseline
 
-            is_new = updating and not os.path.lexists(baseline)
+            is_new = self.options.update_baseline and not os.path.lexists(baseline)
             self._baselines[baseline] = Baseline(baseline) if is_new else Baseline.load(baseline)
+        return baseline
 
-    def _baseline_of(self, path: str) -> str | None:
-        return None if self.options.no_baseline else self.files[path].baseline
+    def settings_of(self, path: str) -> Settings:
+        return self.files.get(path) or self.dependents[path]
 
     def fails(self, finding: Finding) -> bool:
         """Whether it makes the command exit 1."""
-        return finding.severity == "error" or self.files[finding.span.path].fail_on == "warning"
+        return self.settings_of(finding.span.path).fail_on in ("warning", finding.severity)
 
     def run(self) -> Result:
         """Checks the files as they are on disk now."""
         return self.conclude(self.outcomes())
 
     def outcomes(self) -> list[Outcome]:
-        return check_files(self.files, self.options, self._progress, self.examine)
+        files = self.files | self._find_dependents()
+        return check_files(files, self.options, self._progress, self.examine)
+
+    def _find_dependents(self) -> dict[str, Settings]:
+        if not self.options.with_dependents:
+            return {}
+        from lint_rules.workspace.dependents.index import dependents_of
+
+        self.dependents = {}
+        for path in dependents_of(self.files, self.options, self.contents):
+            try:
+                if not is_excluded(path, self.finder):
+                    (settings := self.finder.for_file(path)).environment  # noqa: B018
+                    self.dependents[path] = settings
+            except UsageError as error:
+                self.refused.append(str(error))
+        return self.dependents
 
     def run_on(self, path: str, content: bytes | str) -> Result:
         """Checks one of the files as if it held `content`."""
         self.contents[path] = content
-        return self.conclude([self.outcome(path, content)])
+        return self.conclude(self._outcomes_on(path, content, self._find_dependents()))
 
     def outcome(self, path: str, content: bytes | str | None) -> Outcome:
+        return self._outcomes_on(path, content, ())[0]
+
+    def _outcomes_on(
+        self, path: str, content: bytes | str | None, others: Iterable[str]
+    ) -> list[Outcome]:
         """No later check sees `content`, which may never be saved."""
-        task = task_for(path, self.finder.for_file(path), self.options, self.examine)
+        tasks = [
+            task_for(file, self.finder.for_file(file), self.options, self.examine)
+            for file in (path, *others)
+        ]
         self.workspace.set_text(path, content)
         try:
-            return self.workspace.check(task)
+            return list(map(self.workspace.check, tasks))
         finally:
             self.workspace.set_text(path, None)
 
@@ -108,28 +140,53 @@ class Check:
         result = Result()
         result.errors += sorted(set(self.refused))
         by_baseline: dict[str | None, dict[str, list[Finding]]] = {}
-        outcomes = sorted(outcomes, key=attrgetter("path"))
-        answered = self._answered(outcomes)
-        for path, (findings, gave_up), _, error in outcomes:
-            revised = (answered.get(finding, finding) for finding in findings)
-            findings = [self.files[path].rated(finding) for finding in revised if finding.message]
+        found: dict[str, list[Finding]] = {}
+        for path, (findings, gave_up), _, error in sorted(outcomes, key=attrgetter("path")):
             if gave_up:
                 result.gave_up[path] = gave_up
-            baseline = self._baseline_of(path)
             if error:
                 result.errors.append(f"{shown(path)}: {error}")
-            elif findings or baseline:
+            else:
+                found[path] = findings if path in self.files else self._of_interest(findings)
+        answered = self._answered(found)
+        for path, findings in found.items():
+            if findings:
+                revised = (answered.get(finding, finding) for finding in findings)
+                rated = self.settings_of(path).rated
+                findings = [rated(finding) for finding in revised if finding.message]
+            if path not in self.files and not (findings := self._of_interest(findings)):
+                continue
+            if (baseline := self._baseline_of(path)) or findings:
                 by_baseline.setdefault(baseline, {})[path] = findings
-        for baseline, found in by_baseline.items():
-            self._gather(found, baseline, result)
+        for baseline, sharing in by_baseline.items():
+            self._gather(sharing, baseline, result)
         result.findings.sort(key=_place)
         result.tolerated = sum(not self.fails(finding) for finding in result.findings)
         return result
 
-    def _answered(self, outcomes: list[Outcome]) -> dict[Finding, Finding]:
+    def _is_asked_for(self, finding: Finding) -> bool:
+        """Whether it is in a named file, or has a step in one."""
+        paths = (step.span.path for step in finding.steps if step.span)
+        is_named = finding.span.path in self.files
+        return is_named or not self._real_paths.isdisjoint(map(os.path.realpath, paths))
+
+    @cached_property
+    def _real_paths(self) -> set[str]:
+        return set(map(os.path.realpath, self.files))
+
+    def _of_interest(self, findings: list[Finding]) -> list[Finding]:
+        """Of a dependent's: those that are asked for, or are yet to be worded, without their fixes.
+
+        Before them stand any others that a baseline cannot tell from them, to use up its entries.
+        """
+        wanted = {f.identity for f in findings if not f.message or self._is_asked_for(f)}
+        alike = (finding for finding in findings if finding.identity in wanted)
+        return sorted(map(_without_fix, alike), key=self._is_asked_for)
+
+    def _answered(self, found: dict[str, list[Finding]]) -> dict[Finding, Finding]:
         """What other files make of the tentative findings. One without a message is withdrawn."""
         tentative: dict[str, list[Finding]] = {}
-        for finding in (finding for outcome in outcomes for finding in outcome.result.findings):
+        for finding in chain(*found.values()):
             is_importable = finding.span.cell is None  # nothing imports a notebook
             if is_importable and (finding.is_tentative or finding.unless_forked):
                 tentative.setdefault(finding.span.path, []).append(finding)
@@ -137,33 +194,30 @@ class Check:
             return {}
         from lint_rules.workspace.withdrawal import answered
 
-        return answered(tentative, self.files, self.options, self.workspace.texts | self.contents)
+        files, texts = self.files | self.dependents, self.workspace.texts | self.contents
+        return answered(tentative, files, self.options, texts)
 
     def _gather(self, found: dict[str, list[Finding]], file: str | None, result: Result) -> None:
-        checked = {path: self.files[path].codes_for(path)[0] for path in found}
-        findings = [
-            finding for path in found for finding in found[path] if finding.code in checked[path]
-        ]
-        extra = (
-            finding
-            for path in found
-            for finding in found[path]
-            if finding.code not in checked[path]
-        )
-        result.strict_extra += sum(map(self._is_shown, extra))
+        codes = {path: self.settings_of(path).codes_for(path)[0] for path in found}
+        findings = []
+        for finding in chain(*found.values()):
+            if finding.code in codes[finding.span.path]:
+                findings.append(finding)
+            else:
+                result.strict_extra += self._is_shown(finding) and self._is_asked_for(finding)
         findings = _one_for_each_unreadable_file(findings)
         options = self.options
         if file and (options.count_stale or options.update_baseline or options.prune_baseline):
+            checked = {path: codes[path] for path in found if path in self.files}
             self._review_baseline(file, findings, checked, result)
-        if file:
-            new = self._baselines[file].new_among(findings)
-            result.baselined += len(findings) - len(new)
-            findings = new
-        result.findings += filter(self._is_shown, findings)
-        result.hidden += sum(not self._is_shown(finding) for finding in findings)
+        new = self._baselines[file].new_among(findings) if file else findings
+        new = list(filter(self._is_asked_for, new))
+        result.baselined += sum(map(self._is_asked_for, findings)) - len(new)
+        result.findings += filter(self._is_shown, new)
+        result.hidden += sum(not self._is_shown(finding) for finding in new)
 
     def _is_shown(self, finding: Finding) -> bool:
-        return finding.severity == "error" or not self.files[finding.span.path].hides_warnings
+        return finding.severity == "error" or not self.settings_of(finding.span.path).hides_warnings
 
     def _review_baseline(
         self, file: str, findings: list[Finding], checked: "Checked", result: Result
@@ -202,6 +256,11 @@ class Check:
                 warnings[path] = f"{kept}: {obstacle}"
                 yield entry
         result.warnings += warnings.values()
+
+
+def _without_fix(finding: Finding) -> Finding:
+    advice = finding.advice or (finding.fix.message if finding.fix else "")
+    return finding._replace(fix=None, advice=advice)
 
 
 def _one_for_each_unreadable_file(findings: list[Finding]) -> list[Finding]:

@@ -22,7 +22,7 @@ def revisit(
     """Each finding with what `tell` makes of it, or with None if no rule gave it."""
     projects: dict[Environment, Project] = {}
     for path, group in groupby(findings, lambda finding: finding.span.path):
-        environment, wanted = check.files[path].environment, list(group)
+        environment, wanted = check.settings_of(path).environment, list(group)
         if environment not in projects:
             projects = {environment: Project(environment)}
         told: dict[object, T] = {}

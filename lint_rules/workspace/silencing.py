@@ -17,7 +17,7 @@ from lint_rules.workspace.settings.folders import shown
 def silence(check: Check, result: Result, content: bytes | None) -> tuple[bytes | None, Result]:
     """Writes the files, or returns the new content. The result has what is still reported."""
     errors, given = [], content
-    ignorable = filter(is_ignorable, result.findings)
+    ignorable = (f for f in result.findings if f.span.path in check.files and is_ignorable(f))
     for path, findings in groupby(ignorable, lambda finding: finding.span.path):
         try:
             before = read_bytes(path) if given is None else given

@@ -70,6 +70,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
         raise UsageError("--select needs at least one code")
     return shared_options(arguments)._replace(
         selection=selection,
+        with_dependents=arguments.with_dependents,
         baseline=arguments.baseline,
         no_baseline=arguments.no_baseline,
         update_baseline=arguments.update_baseline,
@@ -155,6 +156,9 @@ def _add_check_arguments(parser: argparse.ArgumentParser) -> list[str]:
     add(
         "--fail-on LEVEL", "`error` shows warnings, and exits 1 for errors only", choices=SEVERITIES
     )
+
+    add = flags.group("other files")
+    add("--with-dependents", "also report their findings that have a step in a named file")
 
     add = flags.group("fixes")
     add("--fix", "apply the safe fixes")

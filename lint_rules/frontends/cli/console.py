@@ -84,6 +84,8 @@ def details(check: Check, result: Result) -> Iterator[str]:
         yield f"  start method: {settings.environment.start_method}"
         yield f"  src: {', '.join(settings.environment.src)}"
         yield f"  environment: {', '.join(settings.environment.site_packages)}"
+    if check.options.with_dependents:
+        yield f"{counted(len(check.dependents), 'other file')} may depend on them"
     yield from unused_overrides(set(check.files.values()))
     if any(settings.environment.has_declarations for settings in set(check.files.values())):
         from lint_rules.workspace.declarations import unused_declarations

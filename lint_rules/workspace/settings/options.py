@@ -35,6 +35,7 @@ class Options(NamedTuple):
     exclude: tuple[str, ...] | None = None
     extend_exclude: tuple[str, ...] = ()
     force_exclude: bool | None = None  # None: as the settings say
+    with_dependents: bool = False
     python: str | None = None
     baseline: str | None = None
     no_baseline: bool = False

@@ -1,0 +1,1 @@
+"""The files that may have a finding with a step in a named one, for `--with-dependents`."""
