@@ -28,7 +28,7 @@ def of(place: Place, nodes: Iterable[ast.expr]) -> Iterator[tuple[Place, ast.exp
     for at, node in pending:  # which grows
         if not isinstance(node, ast.Name):
             yield at, node, None
-            pending += ((at, part) for part in _parts(node))
+            pending += ((at, part) for part in parts_of(node))
         elif (variables := variables + 1) <= _MAX_VARIABLES:
             for bind in reaching.reaching(node.id, at):
                 if bind.place and bind.value:
@@ -38,7 +38,7 @@ def of(place: Place, nodes: Iterable[ast.expr]) -> Iterator[tuple[Place, ast.exp
             pending += ((item.place, item.node) for item in containers.added_to(node.id, at))
 
 
-def _parts(node: ast.expr) -> list[ast.expr]:
+def parts_of(node: ast.expr) -> list[ast.expr]:
     match node:
         case ast.Call(ast.Call() as called):  # delayed(task)(item)
             return [called, *arguments_of(node)]

@@ -10,7 +10,7 @@ from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, walk
 
-_ADDERS = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "setdefault": 1}
+ADDERS = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "setdefault": 1}
 """With the position of what they add."""
 _ONLY_LOOK = {"print", "len", "repr", "str", "id", "type", "isinstance", "hasattr", "getattr"}
 
@@ -72,8 +72,8 @@ def _use(
         ):
             if method in REMOVERS:  # job.steps.pop()
                 return Use("store", node, field), [owner]
-            if len(given) > _ADDERS.get(method, len(given)):  # job.steps.append(step)
-                return Use("add", node, field, given[_ADDERS[method]]), [owner]
+            if len(given) > ADDERS.get(method, len(given)):  # job.steps.append(step)
+                return Use("add", node, field, given[ADDERS[method]]), [owner]
         case ast.Subscript(ast.Attribute(owner, field), _, ast.Store() | ast.Del()) if (
             owner in mentions
         ):

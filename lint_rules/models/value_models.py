@@ -118,8 +118,9 @@ LOCAL_INSTANCE, GENERATOR = KINDS["local instance"], KINDS["generator"]
 VIEW, MODULE, WEAK_DICTIONARY = KINDS["dict view"], KINDS["module"], KINDS["weak dictionary"]
 UNNAMED_CLASS, UNNAMED_INSTANCE = KINDS["unnamed class"], KINDS["unnamed instance"]
 
-NEEDLESS_MAKERS = [maker for maker, model in VALUE_MODELS.items() if model.is_needless]
-MODULE_WORDS = {name.rpartition(".")[2] for name in NAMED_VALUES if NAMED_VALUES[name] is MODULE}
+MODULE_WORDS = frozenset(
+    name.rpartition(".")[2] for name in NAMED_VALUES if NAMED_VALUES[name] is MODULE
+)
 HOOK_TABLES: dict[str, str] = _ROWS["state"]["hook_tables"]
 """The methods by which a torch module takes a hook, each with the field in which it keeps that."""
 

@@ -1,21 +1,16 @@
 """Which classes must survive a copy or a pickle, and what says so."""
 
 import os
-from collections.abc import Iterator
 
 from lint_rules.finding import Step
 from lint_rules.models.sink_models import SENT_BASES, SentBase
-from lint_rules.models.value_models import sent_holders
 from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import Class, SourceClass
-from lint_rules.semantic.environment import Environment
 from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.semantic.origins import Digest, Origins
+from lint_rules.semantic.origins import Origins
 from lint_rules.semantic.scope import Module
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
-
-_SIGNS = {"Dataset", "IterableDataset", "Sampler", "BaseEstimator"}
 
 
 def declaration_of(cls: SourceClass) -> str:
@@ -49,56 +44,25 @@ def why_pickled(cls: SourceClass) -> Step | None:
     return Step(f"its `{hook.name}` shows that it is meant to be pickled") if hook else None
 
 
-def likely_survivors(origins: Origins, source: Source) -> set[str]:
-    """Names in a file among which are the classes that must survive, told from text.
-
-    A torch module is left out: there are too many, and few are pickled.
-    """
-    origins.key(digest := origins.digest(source), source.path)
-    is_declared = bool(origins.environment.picklable)
-    imported = {
-        bound
-        for home, names in origins.homes(digest, source).items()
-        if is_declared or _may_define_survivor(home)
-        for bound, name in names
-        if name in home.classes
-    }
-    bases = {base.partition(".")[0] for base in bases_in(digest)}
-    is_near = is_declared or _may_define_survivor(digest) or not bases.isdisjoint(imported)
-    return imported.union(digest.classes if is_near else (), sent_holders(source.entry))
-
-
-@memoised
-def _may_define_survivor(digest: Digest) -> bool:
-    bases = set(bases_in(digest))
-    names = {base.rpartition(".")[2] for base in bases}
-    is_untold = any(None in headers for headers in digest.classes.values())
-    for bound in digest.bindings if is_untold else bases & digest.bindings.keys():
-        names.update(found.name for found in digest.bindings[bound])
-    return digest.may_have_hook or digest.may_define_value or not _SIGNS.isdisjoint(names)
-
-
-def bases_in(digest: Digest) -> Iterator[str]:
-    return (
-        base for headers in digest.classes.values() for bases in headers for base in bases or ()
-    )
+def is_singled_out(cls: SourceClass) -> bool:
+    """Whether there is more to its need to survive than a hook that it inherits."""
+    return bool(any(map(cls.own, PICKLE_HOOKS)) or declaration_of(cls) or sent_base(cls))
 
 
 def lies_aside(origins: Origins, source: Source) -> bool:
-    """Whether it is test or vendored code. It need not be outlined."""
-    place = place_in_project(source.path, origins.name_of(source), origins.environment)
-    return conventions.is_sidelined(place)
+    """Whether it is test or vendored code.
+
+    A folder without `__init__.py` is no part of a module's name, and tells as much.
+    """
+    path, folder = source.path, os.path.basename(os.path.dirname(source.path))
+    roots = (os.path.join(root, "") for root in origins.environment.src)
+    inner = [path.removeprefix(root) for root in roots if path.startswith(root)]
+    if inner:
+        return conventions.is_sidelined(min(inner, key=len))
+    name = origins.name_of(source)  # with its folder, all that tells for a file in no project
+    return conventions.is_sidelined(f"{folder}/{name}" if folder.isalpha() else name)
 
 
+@memoised
 def is_sidelined(module: Module) -> bool:
-    """Whether it is test or vendored code."""
-    place = place_in_project(module.source.path, module.qualified_name, module.environment)
-    return conventions.is_sidelined(place)
-
-
-def place_in_project(path: str, name: str, environment: Environment) -> str:
-    """A folder without `__init__.py` is no part of a module's name, and tells as much."""
-    folders = (os.path.join(root, "") for root in environment.src)
-    inner = (path.removeprefix(root) for root in folders if path.startswith(root))
-    folder = os.path.basename(os.path.dirname(path))  # all that tells, for a file in no project
-    return min(inner, key=len, default=f"{folder}/{name}" if folder.isalpha() else name)
+    return lies_aside(module.origins, module.source)

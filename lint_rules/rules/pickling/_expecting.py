@@ -1,6 +1,7 @@
 """Why a class is expected to survive, though nothing says that it must, and what spoils it."""
 
 import ast
+import os
 from collections.abc import Iterator
 from itertools import chain, takewhile
 
@@ -28,10 +29,7 @@ def holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
     is_apart = cls.derives_from(*VALUE_MODELS, "builtins.type", "builtins.BaseException")
     if is_apart or cls.unknown_bases or survival.why_pickled(cls):
         return
-    if survival.is_sidelined(cls.module):
-        return
-    strong = chain(_sent_by_itself(cls), _like_neighbours(cls)) if expected.keeps_any(cls) else ()
-    for why, holding in chain(strong, _needless(cls)):
+    for why, holding in chain(_sent_by_itself(cls), _like_neighbours(cls), _needless(cls)):
         if not _fails_in_sight(cls, holding.field):
             yield why, holding
 
@@ -92,8 +90,8 @@ def _like_neighbours(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
         if isinstance(base, SourceClass) and not (base.module.is_library or base.is_mixin_by_name)
     ]
     origins, asker = cls.module.origins, cls.module.source.path
-    paths = [kin.module.source.path for kin in (cls, *bases)]
-    for source in expected.neighbours(origins, paths, asker):
+    folders = dict.fromkeys(os.path.dirname(kin.module.source.path) for kin in (cls, *bases))
+    for source in (source for folder in folders for source in origins.with_hooks(folder, asker)):
         is_named = any(source.entry.may_name(kin.name) for kin in (cls, *bases))
         module = origins.load(source.path, asker) if is_named else None
         for other, hook in _hooked(module) if isinstance(module, Module) else ():
@@ -131,7 +129,7 @@ def _needless(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
 @memoised
 def _first_needless(cls: SourceClass) -> tuple[Step, Holding] | None:
     """It is passed around as a value, and holds what it could do without."""
-    if not expected.keeps_needless(cls) or survival.why_pickled(cls):
+    if not expected.may_be_expected(cls) or survival.why_pickled(cls):
         return None
     reason = kinds.why_value(cls) or kinds.why_function(cls) or kinds.why_numerical(cls)
     why = why_passed_around(cls, reason)

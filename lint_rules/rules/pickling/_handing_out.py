@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Callable, Iterator
 
-from lint_rules.dataflow import excuses, ingredients, makers, reaching
+from lint_rules.dataflow import carriers, excuses, ingredients, makers, reaching
+from lint_rules.dataflow.carriers import Factories
 from lint_rules.dataflow.history import History
 from lint_rules.dataflow.places import imports, places_with, spellings
 from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, Variable
@@ -21,7 +22,7 @@ from lint_rules.models.value_models import (
 from lint_rules.rules import _at_calls, survival
 from lint_rules.rules.pickling._holding import Test, holds
 from lint_rules.rules.rule import Problem, Proof, Step
-from lint_rules.semantic import usage
+from lint_rules.semantic import conventions, usage
 from lint_rules.semantic.classes import SourceClass, classes_in
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Module, Scope
@@ -37,15 +38,17 @@ _CLASS_NAMES = ("cls", "klass", "clazz")
 
 def handed_out_problems(
     module: Module,
-    words: set[str],
     why_pickled: Callable[[SourceClass], Step | None],
     tells_each: Test = bool,
 ) -> Iterator[Problem]:
-    """What the functions with one of the words put into an instance, and then return.
+    """What its functions put into an instance, and then return.
 
     Unless it `tells_each` of a class, the first that fills a field stands for the others.
     """
-    told = set()
+    told, entry = set(), module.source.entry
+    imports = (way for ways in entry.bindings.values() for way in ways)
+    imported = (way.bound for way in imports if conventions.is_capitalized(way.name))
+    words = {"cls", *entry.classes, *imported}
     for function, near in _closure_makers(module.scope, words):
         for returned in _returned_by(function):
             value = _as_annotated(returned, function, near) or returned
@@ -79,10 +82,11 @@ def whole_problems(module: Module) -> Iterator[Problem]:
                 break
 
 
-def _returned_by(function: Function) -> Iterator[Expression]:
-    for place in places_with(function.body, "return", nested=False):
-        if isinstance(place.part, ast.Return) and place.part.value:
-            yield Expression(place.part.value, place)
+def _returned_by(function: Function) -> list[Expression]:
+    """In source order, those values that may hold something that it makes and pickle refuses."""
+    found = carriers.carriers_in(function, Factories.NONE)
+    returned = sorted(found.returned, key=lambda value: value.span) if found else []
+    return returned if returned and makers.makes_closure(function) else []
 
 
 def _failure(value: Expression) -> PicklingFailure | None:
@@ -177,8 +181,7 @@ def _closure_makers(scope: Scope, words: set[str]) -> Iterator[tuple[Function, s
             code = scope.define(block)
             near = makers.may_make_closure(code) and _called_among(block, words)
             if near and isinstance(code, Function):
-                if makers.makes_closure(code):
-                    yield code, near
+                yield code, near
             elif near:
                 yield from _closure_makers(code.body, near)
 
@@ -213,5 +216,5 @@ def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> boo
             for held in source.trail:
                 history.follow(held, {})
             given = *made, *(change.value for change in history.changes)
-            return any(map(makers.is_in_sight, given))
+            return any(map(carriers.is_in_sight, given))
     return False

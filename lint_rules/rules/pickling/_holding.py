@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lint_rules.dataflow import makers
+from lint_rules.dataflow import carriers, makers
+from lint_rules.dataflow.carriers import Factories
 from lint_rules.dataflow.suspects import Question
 from lint_rules.finding import Span
 from lint_rules.models.sink_models import SENT_BASES
@@ -34,15 +35,17 @@ class Holding(NamedTuple):
 
 @memoised
 def builds_unpicklable(cls: SourceClass) -> bool:
-    """Whether its own constructor, or a method that this uses, makes what pickle refuses."""
-    builders = list(filter(None, map(cls.own_method, BUILDERS)))
-    names = {block.name for block, _ in cls.body.blocks}.difference(BUILDERS)
-    used = {name for builder in builders for name in builder.block.words_among(names)}
-    named = filter(None, map(cls.own_method, sorted(used)))
-    return any(map(makers.makes_unpicklable, builders)) or any(
-        method.name in builder.own_attributes
-        for method in filter(makers.makes_unpicklable, named)
-        for builder in builders
+    """Whether its own constructor, or what this calls, may keep what pickle refuses."""
+    builders = filter(None, map(cls.own_method, BUILDERS))
+    return any(carriers.keeps(builder, Factories.ALL) for builder in builders)
+
+
+@memoised
+def may_build_anew(cls: SourceClass, answers_for_itself: Test) -> bool:
+    """By its own constructor, or by that of a base for which no other base answers."""
+    bases = (base for base in cls.bases if isinstance(base, SourceClass))
+    return builds_unpicklable(cls) or any(
+        may_build_anew(base, answers_for_itself) for base in bases if not answers_for_itself(base)
     )
 
 

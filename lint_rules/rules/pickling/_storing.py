@@ -3,14 +3,16 @@
 import ast
 from collections.abc import Iterator, Set
 
-from lint_rules.dataflow import makers
+from lint_rules.dataflow import carriers, makers
+from lint_rules.dataflow.carriers import Factories
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import places_with
 from lint_rules.dataflow.suspects import Question, Suspects
 from lint_rules.dataflow.uses import Use, uses_of
 from lint_rules.models.sink_models import SENT_BASES
 from lint_rules.models.value_models import Transport
-from lint_rules.rules.pickling._holding import BUILDERS, Holding, Test
+from lint_rules.rules import survival
+from lint_rules.rules.pickling._holding import BUILDERS, Holding, Test, builds_unpicklable
 from lint_rules.semantic import fields, hooks
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
@@ -18,7 +20,7 @@ from lint_rules.symbolic import saving
 from lint_rules.symbolic.payload import Payload, PicklingFailure
 from lint_rules.symbolic.results import ANY_ARGUMENTS
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import CALLED, CHANGED
+from lint_rules.syntax.search import CALLED
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 
@@ -29,7 +31,7 @@ def stored(
     question = Question(by, answers_for_itself=answers_for_itself)
 
     def changes_in(history: History) -> Iterator[Change]:
-        return (one for one in history.changes if is_thorough or makers.is_in_sight(one.value))
+        return (one for one in history.changes if is_thorough or carriers.is_in_sight(one.value))
 
     for method in _storing_methods(cls, is_thorough):
         likely = changes_in(_history(cls, method, is_exact=False))
@@ -49,23 +51,33 @@ def stored(
 def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function | None]:
     """None stands for a generated constructor."""
     inherited = {name for base in cls.lineage[1:] for name in _closure_keepers(base)}
+    inherited = set(filter(cls.block.mentions, inherited))
     # Of a torch module, which is seldom pickled, only the closures are worth the search.
     is_seldom = cls.has_trait("keeps-children-apart")
-    is_near = makers.may_make_closure(cls) if is_seldom else makers.may_make(cls) is not None
-    if not (is_thorough or is_near or any(map(cls.block.mentions, inherited))):
+    is_near = makers.may_make_closure(cls) if is_seldom else makers.may_make(cls)
+    is_singled_out = not is_seldom and survival.is_singled_out(cls)
+    if not (is_thorough or is_near or is_singled_out or inherited or cls.block.decorator_names):
         return
-    yield from [None] * cls.is_record
+    if cls.is_record and (is_thorough or _may_fill_record(cls)):
+        yield None
     for method in cls.methods:
         is_asking = any(method.block.mentions(name, CALLED) for name in inherited - {method.name})
-        may_store = is_thorough or is_asking or _may_store(method, is_seldom)
+        may_store = is_thorough or is_asking or _may_store(method, is_seldom, is_singled_out)
         if may_store and _runs_at_home(cls, method):
             yield method
 
 
-def _may_store(method: Function, only_closures: bool) -> bool:
-    receiver = method.block.first_parameter
-    is_storing = not only_closures and method.block.mentions(receiver, CHANGED)
-    return (is_storing or makers.makes_closure(method)) and makers.makes_unpicklable(method)
+def _may_fill_record(cls: SourceClass) -> bool:
+    return carriers.declares_refused(cls) or builds_unpicklable(cls)
+
+
+def _may_store(method: Function, only_closures: bool, with_factories: bool) -> bool:
+    if only_closures and not makers.may_make_closure(method):
+        return False
+    is_kept = carriers.keeps(method, Factories.ALL if method.name in BUILDERS else Factories.NONE)
+    if only_closures:
+        return is_kept and makers.makes_closure(method)
+    return is_kept or (with_factories and carriers.stores(method, Factories.ALL))
 
 
 @memoised

@@ -128,8 +128,7 @@ def _when_built(cls: SourceClass, calls: list[SinkCall]) -> Iterator[tuple[Step,
         held = (holding for holding in held if holding.field in failing)
     else:
         is_singled_out = call or any(map(cls.own, PICKLE_HOOKS)) or survival.declaration_of(cls)
-        builders = (base for base in cls.lineage if base is cls or not survival.why_pickled(base))
-        is_likely = is_singled_out or any(map(_holding.builds_unpicklable, builders))
+        is_likely = is_singled_out or _holding.may_build_anew(cls, survival.why_pickled)
         held = _holding.once_built(cls, survival.why_pickled) if is_likely else ()
     why = Step(f"it is pickled by `{call.site.quoted}`", call.site.span) if call else why
     yield from ((why, holding) for holding in held if why)
@@ -154,9 +153,8 @@ def _when_used(cls: SourceClass, calls: list[SinkCall]) -> Iterator[tuple[Step, 
 def check_module(module: Module) -> Iterator[Problem]:
     """What a function puts into one instance, which it then hands out."""
     if not survival.is_sidelined(module):
-        names = survival.likely_survivors(module.origins, module.source)
         yield from _handing_out.handed_out_problems(
-            module, names, _expecting.why_handed_on, survival.why_pickled
+            module, _expecting.why_handed_on, survival.why_pickled
         )
         yield from _handing_out.whole_problems(module)
         yield from _handing_out.patched_problems(module)

@@ -50,9 +50,9 @@ class Journal:
 
 ## What it leaves alone
 
-Classes that LW411 reports; private and local classes; test and vendored code; threads and other
-handles by descent; and a hook that drops the field or refuses. A public class that another holds
-answers for itself.
+Classes that LW411 reports; private and local classes; test and vendored code; subclasses of
+`Thread` and of other handles; and a hook that drops the field or refuses. A public class that
+another holds answers for itself.
 
 ## Fix
 
@@ -69,7 +69,6 @@ from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.pickling import _expecting, _handing_out, _holding, _storing
 from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import EVERY_FILE, Problem, SourceClass, Step, rule
-from lint_rules.semantic import conventions
 from lint_rules.semantic.classes import classes_in
 from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Module
@@ -83,9 +82,7 @@ def check_module(module: Module) -> Iterator[Problem]:
     for cls in classes_in(module):
         inherited = {problem.cause for base in cls.lineage[1:] for problem in _of_class(base)}
         yield from (problem for problem in _of_class(cls) if problem.cause not in inherited)
-    imported = filter(conventions.is_capitalized, module.source.entry.bindings)
-    names = {"cls", *imported, *(cls.name for cls in classes_in(module))}
-    yield from _handing_out.handed_out_problems(module, names, _why_unless_told)
+    yield from _handing_out.handed_out_problems(module, _why_unless_told)
     yield from _handing_out.unnamed_problems(module)
 
 
@@ -96,9 +93,7 @@ def _of_class(cls: SourceClass) -> list[Problem]:
         return []
     if any(problems(RULES["LW411"], base) for base in cls.lineage if not base.module.is_library):
         return []
-    builders = (base for base in cls.lineage if base is cls or not _why(base))
-    is_likely = any(map(_holding.builds_unpicklable, builders))
-    built = _holding.once_built(cls, _why) if is_likely else ()
+    built = _holding.once_built(cls, _why) if _holding.may_build_anew(cls, _why) else ()
     holding = next(chain(built, _storing.stored(cls, _why, is_thorough=True)), None)
     if holding is None or excuses.is_taught([cls.module], [cls]):
         return []
