@@ -16,6 +16,7 @@ from lint_rules.symbolic.interpreter.objects.values import (
     name_of,
     text_of,
 )
+from lint_rules.symbolic.results import UNKNOWN_NAME
 
 _NOT_COMPUTED = {"center", "ljust", "rjust", "zfill", "expandtabs"}  # which may grow very long
 _NOT_COMPUTED |= {"encode", "format_map", "maketrans", "translate"}
@@ -40,11 +41,17 @@ def call_method(run: Run, receiver: Const, name: str, arguments: Arguments) -> V
     if name in ("startswith", "endswith") and receiver.role == ASKED and given:
         for affix in given[0] if isinstance(given[0], tuple) else given[:1]:
             if isinstance(affix, str):
-                run.journal.append(Compared(affix + text if name == "startswith" else text + affix))
+                run.journal.append(Compared(_with_affix(text, affix, name == "startswith")))
     try:
         return strings.from_python(getattr(text, name)(*given), receiver.role)
     except (TypeError, ValueError, OverflowError):
         return derived([receiver])
+
+
+def _with_affix(text: str, affix: str, is_prefix: bool) -> str:
+    """It replaces the one that an earlier test has suggested, or names would grow for ever."""
+    before, stem, after = text.partition(UNKNOWN_NAME) if UNKNOWN_NAME in text else ("", text, "")
+    return affix + stem + after if is_prefix else before + stem + affix
 
 
 def _parts(run: Run, template: str, arguments: Arguments) -> Iterator[Value]:
