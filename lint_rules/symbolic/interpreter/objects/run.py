@@ -1,7 +1,5 @@
 """One path through a scenario: its stack, its choices, and a journal of what happened."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Container, Hashable
 from typing import NamedTuple, NoReturn, TypeVar
