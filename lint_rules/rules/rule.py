@@ -155,6 +155,13 @@ def spelling(cls: SourceClass, field: str) -> str:
     return f"self.{min((unmangle(field, base.name) for base in cls.mro), key=len)}"
 
 
+def inherited_place(cls: SourceClass, hook: str) -> Span | None:
+    """Where a base in another of the project's files defines the hook, which may be the cause."""
+    bases = (base for base in cls.lineage if base.module is not cls.module)
+    ours = (base for base in bases if not base.module.is_library and base.own(hook))
+    return next((base.place_of(hook) for base in ours), None)
+
+
 def name_parameter(cls: SourceClass, hook: str) -> str:
     """What the class's own hook calls the name that it is handed, if it has one."""
     method = cls.own_method(hook)
