@@ -132,10 +132,6 @@ class Entry:
         return bool(function and _INDENTED.search(text, function.start()))
 
     @lazy
-    def may_make_closure_in_method(self) -> bool:
-        return "lambda" in self._text or len(set(_INDENTED.findall(self._text))) > 1
-
-    @lazy
     def dunders(self) -> set[str]:
         """The special names in it."""
         return set(_DUNDER.findall(self._text))

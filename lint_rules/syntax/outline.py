@@ -7,6 +7,7 @@ import ast
 import re
 from bisect import bisect_left, bisect_right
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import cast
 
 from lint_rules.syntax.blocks import Block, OutlineError, Sieve
@@ -203,7 +204,8 @@ class OutlinedBlock(Block):
 
     def words_among(self, words: set[str]) -> set[str]:
         text = self.outline.slice(self.start, self.end)
-        return words.intersection(words_in(text)) if text.isascii() else super().words_among(words)
+        held = words.intersection(words_in(text))
+        return held if text.isascii() else held.union(filterfalse(str.isascii, words))
 
     @property
     def targets(self) -> str:

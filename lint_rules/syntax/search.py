@@ -10,7 +10,7 @@ from functools import lru_cache
 from lint_rules.syntax.lazy import lazy
 
 _AS_WITHIN = 300  # characters between the `as` of a `with` and a name among its targets
-_SPACED = bytes(code if f"_{code:c}".isidentifier() else ord(" ") for code in range(256))
+_SPACED = bytes(code if code > 127 or f"_{code:c}".isidentifier() else ord(" ") for code in range(256))
 
 
 class Context:
@@ -103,7 +103,6 @@ _NO_LOOP = r"""[^()#"'f]++|f(?!or\b)|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'"""
 BEFORE_GENERATOR = _Sought(  # of `=`: a bracket that is not seen to close without a `for`
     rf"=[\s\\]*+\((?!(?:{_NO_LOOP}|\((?:{_NO_LOOP}|\((?:{_NO_LOOP})*+\))*+\))*+\))"
 )
-BEFORE_BRACKET = Context(r"=[\s\\]*\(")
 BEFORE_STAR = Context(r"import[\s\\]*\*")
 
 
@@ -127,6 +126,5 @@ def first_place(word: str, context: Context | None, text: str, start: int, end: 
 
 
 def words_in(text: str) -> list[str]:
-    if not text.isascii():
-        return re.findall(r"\w+", text)
-    return text.encode().translate(_SPACED).decode().split()  # four times as fast
+    """In code, all that lies beyond ASCII is part of a name. Four times as fast as a pattern."""
+    return text.encode(errors="replace").translate(_SPACED).decode().split()
