@@ -1,6 +1,7 @@
 """The flake8 plugin. flake8 applies its own `select`, `ignore` and `# noqa` to what it yields."""
 
 import ast
+import gc
 import os
 import re
 from argparse import Namespace
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar
 
-from lint_rules.finding import UNREADABLE, Finding
+from lint_rules.finding import UNREADABLE, Finding, Span
 from lint_rules.syntax.text import Source, Unreadable, read_source
 from lint_rules.workspace.settings.errors import UsageError, describe_failure
 
@@ -39,12 +40,17 @@ class Plugin:
             options.extend_select = [*(options.extend_select or ()), UNREADABLE]
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
+        was_collecting = gc.isenabled()
+        gc.disable()  # a check keeps nearly all that it makes, so collecting meanwhile is waste
         try:
             findings = self._check(Source(os.path.abspath(self._filename), "".join(self._lines)))
         except Exception as error:  # it would end flake8's whole run
             cause = error if isinstance(error, UsageError | _Failed) else describe_failure(error)
-            yield self._line(1, 1, f"LW001 lintwrap could not check this file: {cause}")
-            return
+            message = f"lintwrap could not check this file: {cause}"
+            findings = [Finding(UNREADABLE, "", message, Span(self._filename, 1, 1, 1, 1))]
+        finally:
+            if was_collecting:
+                gc.enable()
         for finding in findings:
             yield self._line(
                 finding.span.row, finding.span.column, f"{finding.code} {finding.message}"
