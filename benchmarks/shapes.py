@@ -5,10 +5,11 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.fronts import FRONTS
 from benchmarks.timing import Command
 from benchmarks.workloads import PROXY, Comparison, flake8, lay_out, lintwrap, pins_of
 
-SHAPES: list[Callable[[Path], Comparison]] = []
+SHAPES: list[Callable[..., Comparison]] = []
 _MIXIN = "class Mixin{}:\n    def setUp(self):\n        super().setUp()\n        self.ready = 1\n"
 _USER = "from unittest import TestCase\nfrom {} import {}\nclass Test(TestCase, {}): ...\n"
 _HELPER = "def helper{0}(value):\n    return value + {0}\n"
@@ -23,6 +24,7 @@ class Wide:
         return getattr(self.f1, name)
     def __init__(self):
 {stores}"""
+_SENDER = "from multiprocessing import Pool\ndef send(task):\n    Pool().apply(task)\n"
 Fill = Callable[[Path, int], Command | None]
 
 
@@ -31,11 +33,11 @@ def shape(size: int) -> Callable[[Fill], Fill]:
 
     def declare(fill: Fill) -> Fill:
         @functools.wraps(fill)
-        def compare(folder: Path) -> Comparison:
+        def compare(folder: Path, front: str = "check") -> Comparison:
             commands = []
             for count in size, 10 * size:
                 (home := folder / str(count)).mkdir()
-                command = fill(home, count) or lintwrap("", home)
+                command = fill(home, count) or FRONTS[front](home)
                 commands.append(command._replace(label=f"{count:,}"))
             return Comparison(str(fill.__doc__), commands, 3, {commands[1].label: 12}, 200, "cpu")
 
@@ -108,6 +110,64 @@ def pools(home: Path, count: int) -> None:
     task = "rate{0} = 1\ndef taxed{0}(price):\n    return price * rate{0}\n"
     start = "def run{0}():\n    global rate{0}\n    rate{0} = 2\n    Pool().map(taxed{0}, [1])\n"
     (home / "a.py").write_text("from multiprocessing import Pool\n" + _each(task + start, count))
+
+
+def _link(number: int) -> str:
+    """A helper that calls the one before it, and a call of it that fails."""
+    inner = f"send{number - 1}" if number else "send"
+    return f"def send{number}(task):\n    {inner}(task)\n{_caller(number, f'send{number}')}"
+
+
+def _caller(number: int, helper: str = "send") -> str:
+    return f"def run{number}():\n    {helper}(lambda: {number})\n"
+
+
+@shape(200)
+def chain(home: Path, count: int) -> None:
+    """Helpers in one file, each of which calls the last. Those near the pool have findings."""
+    (home / "a.py").write_text(_SENDER + "".join(map(_link, range(count))))
+
+
+@shape(100)
+def relay(home: Path, count: int) -> None:
+    """The same, with a file for each helper."""
+    (home / "m.py").write_text(_SENDER)
+    for number in range(count):
+        last = number - 1 if number else ""
+        (home / f"m{number}.py").write_text(f"from m{last} import send{last}\n{_link(number)}")
+
+
+@shape(100)
+def callers(home: Path, count: int) -> None:
+    """Callers of one helper in its own file, each with a finding."""
+    (home / "a.py").write_text(_SENDER + "".join(map(_caller, range(count))))
+
+
+@shape(100)
+def importers(home: Path, count: int) -> None:
+    """The same, with a file for each caller."""
+    (home / "m.py").write_text(_SENDER)
+    for number in range(count):
+        (home / f"m{number}.py").write_text(f"from m import send\n{_caller(number)}")
+
+
+@shape(50)
+def nesting(home: Path, count: int) -> None:
+    """Classes that each hold the last, and are each sent. Those near the lock have findings."""
+    holder = "class Holder{0}:\n    def __init__(self):\n        self.part = {1}()\n"
+    parts = ["Lock", *(f"Holder{number}" for number in range(count - 1))]
+    holders = (holder.format(number, part) for number, part in enumerate(parts))
+    runs = _each("def run{0}():\n    send(Holder{0}())\n", count)
+    (home / "a.py").write_text(f"from threading import Lock\n{_SENDER}{''.join(holders)}{runs}")
+
+
+@shape(100)
+def wrapping(home: Path, count: int) -> None:
+    """Containers in one function that each hold the last twice, and are each sent."""
+    level = "    box{1} = [box{0}, {{'again': box{0}}}]\n    send(box{1})\n"
+    levels = "".join(level.format(number, number + 1) for number in range(count))
+    head = f"from threading import Lock\n{_SENDER}def run():\n    box0 = Lock()\n"
+    (home / "a.py").write_text(head + levels)
 
 
 @shape(15)
