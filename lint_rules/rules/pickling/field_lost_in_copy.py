@@ -93,6 +93,7 @@ from lint_rules.rules.rule import (
     Proof,
     SourceClass,
     Step,
+    inherited_place,
     listing,
     rule,
     spelling,
@@ -163,7 +164,7 @@ def _loss(cls: SourceClass, hook: str, lack: Lacks, outcome: str, steps: list[St
     return Problem(
         f"a {done} `{cls.name}` {has}, {outcome}",
         cls.place_of(hook),
-        [Step(f"`__init__` sets `{field}`, and {why}"), *steps],
+        [Step(f"`__init__` sets `{field}`, and {why}", inherited_place(cls, hook)), *steps],
         advice,
         subject=lack.field,
         cause=(saver, lack.field),

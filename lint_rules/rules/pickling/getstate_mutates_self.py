@@ -82,7 +82,7 @@ import re
 from collections.abc import Iterator
 
 from lint_rules.rules.pickling._copies import copy_before_editing, is_asked_for_state
-from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, listing, rule
+from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, inherited_place, listing, rule
 from lint_rules.semantic import conventions, fields
 from lint_rules.semantic.functions import Function
 from lint_rules.symbolic.scenarios import (
@@ -120,7 +120,10 @@ def check(cls: SourceClass) -> Iterator[Problem]:
     yield Problem(
         f"copying or pickling `{cls.name}` {effect} {labels} on the original object",
         first.trace.place(cls),
-        [Step(why), *first.trace.steps("the original is damaged")],
+        [
+            Step(why, inherited_place(cls, "__getstate__")),
+            *first.trace.steps("the original is damaged"),
+        ],
         advice,
         fix=copy_before_editing(cls),
         subject="__getstate__",

@@ -59,7 +59,14 @@ None.
 from collections.abc import Iterator
 
 from lint_rules.models.rebuilders import REPLAYING
-from lint_rules.rules.rule import CALLED_TO_REBUILD, Problem, SourceClass, Step, rule
+from lint_rules.rules.rule import (
+    CALLED_TO_REBUILD,
+    Problem,
+    SourceClass,
+    Step,
+    inherited_place,
+    rule,
+)
 from lint_rules.semantic import fields, patches, usage
 from lint_rules.semantic.classes import Member
 from lint_rules.symbolic.scenarios import (
@@ -207,7 +214,7 @@ def _problem(cls: SourceClass, failure: Failure) -> Problem:
         f"`{cls.name}` cannot be {'given to `copy.copy`' if is_copy else 'copied or unpickled'}, "
         f"as the saved arguments do not match `{constructor}`",
         cls.place_of(saver.name if saver.owner is cls else constructor),
-        [Step(why), Step(f"that fails with {failure.summary}")],
+        [Step(why, inherited_place(cls, saver.name)), Step(f"that fails with {failure.summary}")],
         advice,
         subject=constructor,
         cause=(saver, cls.find(constructor)),
