@@ -10,7 +10,8 @@ from functools import lru_cache
 from lint_rules.syntax.lazy import lazy
 
 _AS_WITHIN = 300  # characters between the `as` of a `with` and a name among its targets
-_SPACED = bytes(code if code > 127 or f"_{code:c}".isidentifier() else ord(" ") for code in range(256))
+_SPACED = bytes(code if f"_{code:c}".isidentifier() else ord(" ") for code in range(128))
+_SPACED += bytes(range(128, 256))
 
 
 class Context:
