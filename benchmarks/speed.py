@@ -12,7 +12,7 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
-from benchmarks import shapes, workloads
+from benchmarks import fronts, shapes, workloads
 from benchmarks.commands import installed, parser_for
 from benchmarks.timing import interleave, typical
 from benchmarks.workloads import Comparison
@@ -24,6 +24,8 @@ USUAL = (
     workloads.small,
     workloads.plugin,
     workloads.linters,
+    fronts.audit,
+    fronts.explain,
     *shapes.SHAPES,
 )
 ROWS = {workload.__name__: workload for workload in (*USUAL, workloads.slow)}
@@ -66,7 +68,7 @@ def describe_machine() -> str:
 def main() -> int:
     parser = parser_for(__doc__)
     parser.epilog = "rows:\n" + "\n".join(
-        f"  {name:9}{workload.__doc__}" for name, workload in ROWS.items()
+        f"  {name:10}{workload.__doc__}" for name, workload in ROWS.items()
     )
     parser.add_argument(
         "--rows", nargs="+", choices=ROWS, default=[row.__name__ for row in USUAL], metavar="ROW"
@@ -76,6 +78,9 @@ def main() -> int:
         type=int,
         help="how often to run each command, in place of each row's own number",
     )
+    parser.add_argument(
+        "--front", choices=fronts.FRONTS, default="check", help="how to run the rows of one shape"
+    )
     options = parser.parse_args()
     if "linters" in options.rows:
         installed("pylint")  # to fail now, not after the long rows
@@ -83,7 +88,8 @@ def main() -> int:
     met = []
     for name in options.rows:
         with tempfile.TemporaryDirectory() as scratch:
-            comparison = ROWS[name](Path(scratch).resolve())
+            front = [options.front] if ROWS[name] in shapes.SHAPES else []
+            comparison = ROWS[name](Path(scratch).resolve(), *front)
             met.append(report(comparison, options.rounds or comparison.rounds))
     return int(not all(met))
 
