@@ -21,7 +21,6 @@ from lint_rules.syntax.memo import memoised
 
 MAX_PATHS = 40
 EVERY_PATH_UP_TO = 5  # past this many paths, only branches that no path has taken are tried
-MAX_GUESSES = 3  # on a path whose failure more effort may make sure
 
 Actions = tuple[Action, ...]
 Replay = tuple[bool, ...]  # the start of a path condition
@@ -39,6 +38,7 @@ class Effort(NamedTuple):
 
 USUAL = Effort(1_000, 650, 160, paths=MAX_PATHS, carried=4)
 THOROUGH = Effort(50_000, 50_000, 50_000, paths=10 * MAX_PATHS, carried=MAX_PATHS)
+UNTIL_THROUGH = USUAL._replace(steps=10_000, paths=THOROUGH.paths)  # on until one succeeds
 
 
 class _Progress:
@@ -63,14 +63,15 @@ class _Progress:
 def simulate(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:
     """Run the steps one after another. A beginning that several scenarios share is run once."""
     result = _simulate(cls, steps, USUAL)
-    return _simulate(cls, steps, THOROUGH) if result.is_cut and _is_undecided(result) else result
+    return (
+        _simulate(cls, steps, UNTIL_THROUGH) if result.is_cut and _is_undecided(result) else result
+    )
 
 
 def _is_undecided(result: SimulationResult) -> bool:
     """Whether every path ends in a slip, and one that was not run could make that sure."""
     are_slips = all(path.failure and not path.failure.is_explicit for path in result.paths)
-    is_near = any(len(path.guesses) <= MAX_GUESSES for path in result.paths)
-    return are_slips and is_near and not result.failures
+    return bool(result.paths) and are_slips and not result.failures
 
 
 def always(cls: SourceClass, test: Callable[[Path], object], *steps: Action | Actions) -> bool:
