@@ -169,6 +169,16 @@ def does_something(member: Member) -> bool:
     return not is_idle and not (member.function and only_passes_on(member.function))
 
 
+def with_helpers(cls: Class, methods: list[Function]) -> list[Function]:
+    """The methods, and those that they reach through `self`."""
+    found = list(methods)
+    for method in found:
+        members = (cls.find(method.scope.mangle(name)) for name in method.own_attributes)
+        helpers = dict.fromkeys(member.function for member in members if member)
+        found += [helper for helper in helpers if helper and helper not in found]
+    return found
+
+
 def with_callees(method: Function, cls: Class) -> list[Function]:
     """The method, and the functions in source that it may call, by name or on its receiver."""
     found = [method]

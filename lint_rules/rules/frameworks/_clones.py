@@ -10,7 +10,14 @@ from lint_rules.rules.rule import Problem, Proof, SourceClass, Step, listing
 from lint_rules.rules.survival import is_sidelined
 from lint_rules.semantic import conventions, fields, patches, records
 from lint_rules.semantic.functions import Function
-from lint_rules.symbolic.scenarios import CLONE, Changed, ReadBack, parameters_of, thoroughly
+from lint_rules.symbolic.scenarios import (
+    CLONE,
+    Changed,
+    ReadBack,
+    parameters_of,
+    simulate,
+    thoroughly,
+)
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
@@ -52,7 +59,7 @@ def _problems(cls: SourceClass) -> list[Problem]:
         return []
     if signature.vararg:
         return [_takes_varargs(cls, signature.vararg.arg)]
-    if cls.module.takes_shortcuts and stores_plainly(cls, parameters_of(signature)):
+    if stores_plainly(cls, parameters_of(signature)) or not _is_suspect(cls):
         return []
     result = thoroughly(cls, CLONE)
     readings = [event for path in result.paths for event in path.events_of(ReadBack)]
@@ -67,6 +74,14 @@ def _problems(cls: SourceClass) -> list[Problem]:
     changes = [change for change in changes if change not in swaps[1:]]  # which have one cause
     problems = [_not_stored(cls, names)] if is_sure else []
     return problems + [_changed(cls, change) for change in changes]
+
+
+def _is_suspect(cls: SourceClass) -> bool:
+    """Whether the usual effort shows anything that more could make sure."""
+    paths = simulate(cls, CLONE).paths
+    readings = [event for path in paths for event in path.events_of(ReadBack) if event.by_default]
+    is_lacking = bool(readings) and all(reading.lacking for reading in readings)
+    return is_lacking or any(path.events_of(Changed) for path in paths)
 
 
 def _is_of(parameter: str, change: Changed) -> bool:

@@ -1,29 +1,33 @@
-"""Most estimators' constructors only store and pass on. To see that spares simulating them."""
+"""Most estimators' constructors store each parameter, and leave it. Those are not simulated."""
 
 import ast
+from collections.abc import Iterator
 
 from lint_rules.dataflow.arguments import bind
-from lint_rules.semantic import chains
+from lint_rules.semantic import chains, table
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
+from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.trees import dotted_name, walk
 
 Parameters = dict[str, str | None]  # for each variable or field, the class's parameter that it is
 
 
 def stores_plainly(cls: SourceClass, names: list[str]) -> bool:
-    """Whether each of these parameters surely ends up as it came, in the field of its name."""
+    """Whether each parameter goes as it came to the field of its name, and nothing replaces it."""
     member, stored = cls.find_source("__init__"), Parameters()
     if not member or not member.function:
         return False
     if not _follow(cls, member.function, {name: name for name in names}, stored):
+        return False
+    if "" in stored or "__dict__" in stored:
         return False
     hooks = ("__setattr__", "__getattribute__", *stored)
     return all(stored.get(name) == name for name in names) and not any(map(cls.find_source, hooks))
 
 
 def _follow(cls: SourceClass, init: Function, given: Parameters, stored: Parameters) -> bool:
-    """False if a statement does anything else with the object or to a parameter."""
+    """False if a statement may do anything else to a parameter or to its field."""
     receiver = "".join(init.parameters[:1])
     rest: list[ast.expr | ast.stmt]
     for statement in init.statements:
@@ -38,14 +42,35 @@ def _follow(cls: SourceClass, init: Function, given: Parameters, stored: Paramet
                 rest = [*call.args, *(keyword.value for keyword in call.keywords)]
             case _:
                 rest = [statement]
-        names = (node for part in rest for node in walk(part) if isinstance(node, ast.Name))
-        if any(node.id in (receiver, "super") or _rebinds(node, given) for node in names):
+        nodes = [node for part in rest for node in walk(part)]
+        names = (node for node in nodes if isinstance(node, ast.Name))
+        if any(node.id == "super" or _rebinds(node, given) for node in names):
             return False
+        stored.update(dict.fromkeys(_fields_set(cls, init, nodes)))
     return True
 
 
 def _rebinds(node: ast.Name, given: Parameters) -> bool:
-    return node.id in given and not isinstance(node.ctx, ast.Load)
+    return bool(given.get(node.id)) and not isinstance(node.ctx, ast.Load)
+
+
+def _fields_set(cls: SourceClass, init: Function, nodes: list[ast.AST]) -> Iterator[str]:
+    """By these nodes, or by the code that they hand the object. A computed name is empty."""
+    users = (_user(cls, init, node) for node in nodes)
+    methods = [user for user in users if isinstance(user, Function)]
+    for code in nodes, *(method.nodes for method in chains.with_helpers(cls, methods)):
+        yield from (assignment.name for assignment in table.assignments(code))
+
+
+def _user(cls: SourceClass, init: Function, node: ast.AST) -> Symbol:
+    match node:
+        case ast.Attribute(ast.Name(owner), name) if [owner] == init.parameters[:1]:
+            return cls.attribute(name)
+        case ast.Call(called, given) if any(
+            [dotted_name(one)] == init.parameters[:1] for one in given
+        ):
+            return init.body.resolve(called)
+    return None
 
 
 def _follow_base(

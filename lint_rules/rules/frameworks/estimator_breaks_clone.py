@@ -55,7 +55,8 @@ A change that gives its own result back unchanged, such as `tuple(columns)`, `fl
 `[] if columns is None else columns`; the result of a function that cannot be read; `**kwargs`,
 which a clone loses without an error; a class with its own `get_params` or `__sklearn_clone__`, or
 with a decorated `__init__`; parameters that a class decorator or a function such as `store_attr`
-may store; a base class that leaves a parameter to its subclasses; a private
+may store; a parameter that is stored as it came, and then replaced by an outside function
+two calls away; a base class that leaves a parameter to its subclasses; a private
 class without subclasses; and test code.
 
 ## Fix

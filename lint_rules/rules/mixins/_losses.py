@@ -9,16 +9,6 @@ from lint_rules.semantic.functions import Function
 from lint_rules.syntax.trees import dotted_name, last_name, unmangle
 
 
-def with_helpers(cls: Class, methods: list[Function]) -> list[Function]:
-    """The methods, and those that they reach through `self`."""
-    found = list(methods)
-    for method in found:
-        members = (cls.find(method.scope.mangle(name)) for name in method.own_attributes)
-        helpers = dict.fromkeys(member.function for member in members if member)
-        found += [helper for helper in helpers if helper and helper not in found]
-    return found
-
-
 def stored_fields(mixin: SourceClass) -> list[str]:
     if (init := mixin.own_method("__init__")) is None:
         return list(records.stored_fields(mixin))

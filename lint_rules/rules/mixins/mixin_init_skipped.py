@@ -197,7 +197,7 @@ def _constructs_computed_fields(cls: SourceClass, earlier: list[Class]) -> bool:
     others = [name for name in (*fields.CONSTRUCTORS, "setup") if name != INIT]
     methods = [base.own_method(name) for base in cls.lineage for name in others]
     methods += [base.own_method(INIT) for base in earlier]
-    reached = _losses.with_helpers(cls, list(filter(None, methods)))
+    reached = chains.with_helpers(cls, list(filter(None, methods)))
     return any(map(fields.sets_computed_fields, reached))
 
 
