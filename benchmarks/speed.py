@@ -22,6 +22,7 @@ USUAL = (
     workloads.corpus,
     workloads.others,
     workloads.small,
+    workloads.hook,
     workloads.plugin,
     workloads.linters,
     fronts.audit,
