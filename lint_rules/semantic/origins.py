@@ -23,10 +23,6 @@ _MAX_HOPS = 6
 _INIT = f"{os.sep}__init__.py"
 _SCRATCH = "\0scratch\0"
 _HOOK_SIGNS = ("__getstate__", "__setstate__", "__reduce")
-VALUE_METHODS = frozenset(
-    ("__eq__", "__getitem__", "__len__", "__iter__", "__call__", "__deepcopy__")
-)
-"""Those of an object that is passed around as data or as a function is."""
 
 
 class Digest:
@@ -44,12 +40,6 @@ class Digest:
         self.may_start = not sinks.starting_words.isdisjoint(self.sink_words)
         self.may_install_hook = any(map(entry.may_store, INSTALLED_HOOKS))
         self.may_have_getattr = bool(entry.classes) and entry.may_hold("__getattr__")
-        self.may_have_hook = _may_have_hook(source)
-        self.may_define_value = bool(entry.classes) and (
-            entry.may_define(VALUE_METHODS)
-            or entry.has_decorated_class
-            or entry.may_hold("get_params")
-        )
         self.memo: dict[Any, Any] = {}
 
 
