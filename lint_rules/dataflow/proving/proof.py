@@ -58,7 +58,7 @@ class _Proof:
     def doubt(self, is_forked: bool) -> str:
         """The child changes only its copies, so what is sent is judged before the task runs."""
         sink = self._sink
-        self._code.include(self._at)
+        self._code.queue(self._at)
         if doubt := self._settled(self._sent):
             return doubt
         is_remote = sink.only_with or (sink.to_process and sink.by in _BY_VALUE)

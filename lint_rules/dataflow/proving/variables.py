@@ -44,12 +44,17 @@ class Variables:
         raise NotImplementedError
 
     def include(self, at: At) -> None:
+        if self.queue(at):
+            self.run(at)
+
+    def queue(self, at: At) -> bool:
+        """For the next round, which an early doubt spares. False if it is there or has no say."""
         end = self._end
         is_late = end and at.frame is end.frame and frames.comes_after(at.place, end.place)
-        if at not in self.statements and not is_late:
+        if is_new := at not in self.statements and not is_late:
             self.statements[at] = None
             self.heap.growth += 1
-            self.run(at)
+        return is_new
 
     def frame(self, scope: Scope, within: Frame | None = None) -> Frame:
         """The one for every run of the scope, or for those within one run of a scope around it."""
@@ -93,7 +98,7 @@ class Variables:
             if frame.scope.owner is None:
                 self.heap.premises.add(Premise("imported", "__main__"))
             for place in frames.mentions(frame.scope, name):
-                self.include(At(self.frame(place.scope, frame), place))
+                self.queue(At(self.frame(place.scope, frame), place))
 
     def inner(self, frame: Frame, binder: ast.AST, name: str) -> Slot:
         """A comprehension's variable, which no other statement sees."""
