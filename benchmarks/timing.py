@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class Command(NamedTuple):
     folder: Path
     arguments: list[str]
     exits: tuple[int, ...] = (0, 1)  # any other is a failure, whose time would mean nothing
+    prepare: Callable[[], None] = lambda: None  # before each run, and not timed
 
 
 class Cost(NamedTuple):
@@ -34,6 +36,7 @@ class Cost(NamedTuple):
 
 
 def measure(command: Command) -> Cost:
+    command.prepare()
     environment = {
         name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
     }

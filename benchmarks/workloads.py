@@ -1,8 +1,11 @@
 """What the speed benchmark runs. Each function fills an empty folder and returns a comparison."""
 
+import random
 import subprocess
 import sys
+import time
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +30,22 @@ class Proxy{0}{1}:
     def __getattr__(self, name):
         return getattr(self.wrapped{0}, name)
 """
+_COMMITS = {  # within Django's package
+    "commands": [
+        f"core/management/commands/{name}.py"
+        for name in ("dumpdata", "flush", "loaddata", "shell", "showmigrations")
+    ],
+    "auth": [
+        f"contrib/auth/{name}.py" for name in ("admin", "backends", "forms", "tokens", "views")
+    ],
+    "widely used": [
+        "db/models/base.py",
+        "db/models/query.py",
+        "forms/fields.py",
+        "http/request.py",
+        "utils/functional.py",
+    ],
+}
 
 
 class Comparison(NamedTuple):
@@ -65,6 +84,34 @@ def small(folder: Path) -> Comparison:
     measure(check)  # writes lintwrap's bytecode, as an installation does
     python = Command("python -c pass", folder, [sys.executable, "-c", "pass"])
     return Comparison("one small file with a finding", [python, check], 40, {check.label: 4})
+
+
+def hook(folder: Path) -> Comparison:
+    """The pre-commit hook with a warm cache, on five files of Django that have just been edited."""
+    one_file = small(folder).commands[1]
+    root = copy_of(pins_of("django")[0], folder)
+    (root / "pyproject.toml").touch()
+    package = root / "django"
+    commits = {label: [package / name for name in names] for label, names in _COMMITS.items()}
+    # Most of the smaller ones are empty, or hold a locale's formats.
+    modules = [path for path in sorted(package.rglob("*.py")) if path.stat().st_size > 2_000]
+    commits |= {f"random {seed}": random.Random(seed).sample(modules, 5) for seed in (1, 2, 3, 4)}
+    words = [installed("lintwrap"), "check", "--force-exclude", "--with-dependents"]
+    hooks = [
+        Command(label, root, [*words, *map(str, paths)], prepare=partial(_edit, paths))
+        for label, paths in commits.items()
+    ]
+    measure(Command("the whole project", root, words))
+    measure(hooks[0])  # which makes the index
+    title = "one small file, and commits of five files of Django"
+    return Comparison(title, [one_file, *hooks], 5, dict.fromkeys(commits, 4))
+
+
+def _edit(paths: list[Path]) -> None:
+    for path in paths:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\n\ndef added_{time.time_ns()}(rows):\n    return sorted(rows)\n")
+    time.sleep(0.05)  # as before a commit: the cache does not trust a file that is any newer
 
 
 def plugin(folder: Path) -> Comparison:

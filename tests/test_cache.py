@@ -50,8 +50,8 @@ class Project:
     def run(self, names, **needs):
         self.check(self.open(), names, **needs).save()
 
-    def cached(self, fingerprint="settings"):
-        cache = self.open(fingerprint)
+    def cached(self, fingerprint="settings", count=0):
+        (cache := self.open(fingerprint)).expect(count)
         return "".join(name for name in "abcdef" if cache.get(self.path(name)))
 
 
@@ -189,7 +189,10 @@ def test_old_settings_are_dropped_and_other_files_are_not(project, write):
     assert (project.folder / "notes.txt").exists()
 
 
-def test_any_history_keeps_exactly_the_current_verdicts_in_bounded_space(project, monkeypatch):
+@pytest.mark.parametrize("counts", [[0], [6], [0, 6]], ids=["small runs", "whole runs", "both"])
+def test_any_history_keeps_exactly_the_current_verdicts_in_bounded_space(
+    project, monkeypatch, counts
+):
     monkeypatch.setattr(cache_module, "_SLACK", 0)
     chance = random.Random(1)
     rests_on = {}
@@ -198,8 +201,9 @@ def test_any_history_keeps_exactly_the_current_verdicts_in_bounded_space(project
         project.edit(edited)
         rests_on = {name: needed for name, needed in rests_on.items() if edited not in needed}
         name, base, further = chance.sample("abcdef", 3)
-        project.run(name, **{name: base, base: further, further: base})
+        (cache := project.open()).expect(chance.choice(counts))
+        project.check(cache, name, **{name: base, base: further, further: base}).save()
         rests_on[name] = {name, base, further}
-        assert project.cached() == "".join(sorted(rests_on))
+        assert project.cached(count=chance.choice(counts)) == "".join(sorted(rests_on))
     [file] = project.folder.glob("*.jsonl")
-    assert len(file.read_bytes().splitlines()) < 40
+    assert len(file.read_bytes().splitlines()) < 80

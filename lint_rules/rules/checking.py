@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import Finding, Span
-from lint_rules.rules.candidates import ALL_HOOKS, is_candidate
 from lint_rules.rules.catalogue import RULES
 from lint_rules.syntax.text import Source, Unreadable
 
@@ -17,6 +16,8 @@ class FileResult(NamedTuple):
 
 
 def check_source(project: "Project", source: Source, codes: frozenset[str]) -> FileResult:
+    from lint_rules.rules.candidates import ALL_HOOKS, is_candidate  # a cached run needs none
+
     source = project.kept(source)
     if not is_candidate(project, source, codes):
         return FileResult([], [])

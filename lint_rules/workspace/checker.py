@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from lint_rules.finding import UNREADABLE, UNUSED_SUPPRESSION, Finding, Span, severity_step
-from lint_rules.rules.candidates import may_be_candidate
 from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.checking import FileResult, check_source, unreadable
 from lint_rules.semantic.environment import Environment
@@ -44,6 +43,7 @@ def check_file(project: "Project", task: Task, content: bytes | str | None) -> F
 
 
 def _check_notebook(project: "Project", task: Task, content: bytes | str | None) -> FileResult:
+    from lint_rules.rules.candidates import may_be_candidate
     from lint_rules.syntax.notebook import parse_notebook
 
     notebook = parse_notebook(task.path, content)

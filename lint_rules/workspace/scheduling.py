@@ -1,6 +1,7 @@
 """Getting each result the cheapest way: from the cache, in this process, or from workers."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 
@@ -35,20 +36,17 @@ def check_files(
         from lint_rules.workspace.cache import Cache
 
         purpose = f" {examine.__name__}" if examine else ""
-        caches = {
-            settings: Cache(settings.project, settings.fingerprint() + purpose)
-            for settings in set(files.values())
-        }
+        for settings, count in Counter(files.values()).items():
+            caches[settings] = Cache(settings.project, settings.fingerprint() + purpose)
+            caches[settings].expect(count)
     known, tasks = [], []
     for path, settings in files.items():
         if caches and (result := caches[settings].get(path)):
             known.append(Outcome(path, result))
         else:
             tasks.append(task_for(path, settings, options, examine))
-    if not tasks:
-        return known
 
-    with progress(len(tasks)) if progress else nullcontext(lambda count: None) as advance:
+    with progress(len(tasks)) if progress and tasks else nullcontext(lambda count: None) as advance:
         outcomes, traces = _run(tasks, options, advance)
 
     for path, result, stamp, _ in outcomes:

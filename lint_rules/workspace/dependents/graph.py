@@ -41,6 +41,8 @@ class Graph:
         for path, file in files.items():
             for dotted in {*file.imports, *file.classes, *file.users}:
                 self._mentioning.setdefault(dotted, []).append(path)
+        imported = {dotted.rpartition(".")[0] for dotted in self._mentioning}
+        self._imported_as = cache(lambda path: imported.intersection(_spellings(path)))
         self._heirs = cache(self._find_heirs)
         self._aliases = cache(self._find_aliases)
         self._modules = {_spellings(path)[0] for path in files}
@@ -75,7 +77,7 @@ class Graph:
 
     def _having(self, definitions: Iterable[Definition], *tables: _Table) -> set[Definition]:
         spellings = (
-            f"{module}.{name}" for path, name in definitions for module in _spellings(path)
+            f"{module}.{name}" for path, name in definitions for module in self._imported_as(path)
         )
         return self._listed(spellings, *tables) if tables else set()
 
