@@ -59,10 +59,11 @@ Harm = Literal[
     "instance",
     "elsewhere",
     "caller",
+    "assumed",
     "inspection",
     "cosmetic",
 ]
-"""When a problem shows. All but "use" and the last three need a copy or a pickle:
+"""When a problem shows. All but "use" and the last four need a copy or a pickle:
 
 holding     when what a field holds is pickled
 hook        the class's own hook damages the original
@@ -71,6 +72,7 @@ handle      in a copy that is used, and lacks what a hook has dropped on purpose
 instance    for the one instance that a function hands out
 elsewhere   in another program, which loads what this one has saved
 caller      only if a caller goes on to use what it has passed
+assumed     if an object whose class is out of sight is an ordinary one
 inspection  when a tool looks at the object
 cosmetic    only in what is printed
 """
