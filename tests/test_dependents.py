@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from driving import STATE, USES_MIXIN, before_each_file, codes, files, git, parsed
+from hostile import READABLE, UNREADABLE
 from samples import JOB, LOCKED_JOB, MIXIN, SENDS, WAYS_TO_A_JOB, WRAPPER, notebook
 
 from lint_rules import check_paths, check_source
@@ -211,3 +212,11 @@ def test_it_gives_what_a_whole_check_gives_with_a_step_in_the_file(folder, monke
             found = check_paths(named, isolated=True, with_dependents=True)
             expected = {span for span, path in causes if named in (path, span.path)}
             assert {finding.span for finding in found} == expected
+
+
+@pytest.mark.parametrize("case", [*UNREADABLE, *READABLE])
+def test_no_other_file_of_the_project_keeps_the_index_from_being_made(
+    lintwrap, project, write, case
+):
+    write({f"other/{name}": text for name, text in (UNREADABLE | READABLE)[case].items()})
+    assert files(lintwrap(*FLAGS, "--no-cache", "app/model.py")) == ["app/run.py"]
