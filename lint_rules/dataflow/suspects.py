@@ -49,7 +49,7 @@ class Suspects:
         self._question, self._ends = question, ends
         self._tracer = Tracer()
         self._steps = self._depth = 0
-        self._opened: dict[Expression | None, int] = {}  # containers, with the least depth of each
+        self._opened: dict[Expression, int] = {}  # containers, with the least depth of each
 
     def within(self, expression: Expression) -> bool:
         if isinstance(expression.node, _PLAIN):
@@ -76,9 +76,10 @@ class Suspects:
             return True
         if cls := tracer.class_of(source):
             return self.in_instance(cls, source)
-        if source.expression and self._opened.get(source.expression, MAX_DEPTH + 1) <= self._depth:
-            return False
-        self._opened[source.expression] = self._depth
+        if made := source.expression:
+            if made in self._opened and self._opened[made] <= self._depth:
+                return False
+            self._opened[made] = self._depth
         return any(map(self.within, parts.taken_along(tracer, source, by)))
 
     def in_instance(self, cls: SourceClass, source: ValueSource) -> bool:
