@@ -8,7 +8,7 @@ from typing import Any
 from lint_rules.dataflow import reaching
 from lint_rules.dataflow.places import Place, Test, Tests, excludes, guards
 from lint_rules.dataflow.sources import Expression, ValueSource
-from lint_rules.semantic.conventions import is_capitalized
+from lint_rules.semantic.conventions import is_capitalized, names_workers
 from lint_rules.semantic.functions import Function
 from lint_rules.syntax.trees import dotted_name, last_name
 
@@ -153,7 +153,7 @@ def constant(trace: Trace, expression: Expression) -> object:
         return _UNKNOWN  # a field may have been set since
     sources = trace(expression)
     if len(sources) != 1 or sources[0].unknown:
-        return _UNKNOWN
+        return 1 if _stays_one_worker(trace, expression) else _UNKNOWN
     match sources[0]:
         case ValueSource(symbol=Function()) | ValueSource(expression=Expression(ast.Lambda())):
             return _Function()
@@ -169,3 +169,17 @@ def constant(trace: Trace, expression: Expression) -> object:
             except (ValueError, TypeError):
                 return _UNKNOWN
     return _UNKNOWN
+
+
+def _stays_one_worker(trace: Trace, count: Expression) -> bool:
+    """As after `jobs = min(jobs, cpu_count())`: what settles a number of workers leaves 1 alone."""
+    name = dotted_name(count.node)
+    if not names_workers(name):
+        return False
+    match list(reaching.reaching(name, count.place)):
+        case [reaching.Bind(Place() as place, ast.Call(called, given), _, "=")]:
+            earlier = (Expression(n, place, count.calls) for n in given if dotted_name(n) == name)
+            is_raised = last_name(called) == "max"
+            is_later = place.precedes(count.place)
+            return is_later and not is_raised and any(constant(trace, at) == 1 for at in earlier)
+    return False

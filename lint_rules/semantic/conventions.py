@@ -24,6 +24,7 @@ _SENTINELS = {"sentinel", "missing", "unset", "undefined", "unspecified", "notse
 _SENTINELS |= {"nodefault", "novalue", "notprovided"}
 _PLAIN_DATA = {"dict", "list", "kwargs", "options", "opts", "params", "defaults", "settings"}
 _PLAIN_DATA |= {"config", "payload", "messages", "rows", "records"}
+_WORKERS = {"workers", "jobs", "njobs", "processes", "procs", "nproc", "nprocs", "cpus", "cores"}
 _TIDYING = {"close", "del", "exit", "aexit", "shutdown", "dispose", "cleanup", "teardown", "repr"}
 
 
@@ -89,6 +90,10 @@ def sets_up_logging(function: str) -> bool:
 
 def names_cache(variable: str) -> bool:
     return not _CACHES.isdisjoint(_words(variable))
+
+
+def names_workers(variable: str) -> bool:
+    return not _WORKERS.isdisjoint(_words(variable)[-1:])
 
 
 def names_transient(field: str) -> bool:

@@ -8,11 +8,21 @@ from lint_rules.dataflow import containers, excuses, reaching
 from lint_rules.dataflow.places import guards, places_with, spellings
 from lint_rules.dataflow.processes import main_guard
 from lint_rules.dataflow.processes.child import Child
-from lint_rules.dataflow.processes.reach import Reached
-from lint_rules.dataflow.processes.state import ANY_FIELD, ANY_ITEM, State, call_of, symbol_of
+from lint_rules.dataflow.processes.effects import Effect
+from lint_rules.dataflow.processes.reach import Reached, reach
+from lint_rules.dataflow.processes.state import (
+    ANY_FIELD,
+    ANY_ITEM,
+    State,
+    call_of,
+    of_symbol,
+    symbol_of,
+)
 from lint_rules.dataflow.tracer import Tracer, is_set_outside
 from lint_rules.models.value_models import IN_MEMORY
 from lint_rules.semantic import conventions, usage
+from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.scope import Assigned, Module
 from lint_rules.syntax.trees import last_name, walk
 
@@ -164,8 +174,31 @@ def _is_made_up_for(write: Reached, child: Child) -> bool:
         return True
     if any(_sets_up(own, write) for own in child.possible.writes_to(write.state)):
         return True
+    if _may_be_loaded(write.state, child):
+        return True
     imported = child.on_import.writes_to(write.state)
     return any(own.effect.at.node is write.effect.at.node for own in imported)
+
+
+def _may_be_loaded(state: State, child: Child) -> bool:
+    """By a method that its holder inherits, or that the child calls on an object out of sight."""
+    holder = state._replace(path=state.path[:-1])
+    cls = symbol_of(holder)
+    if isinstance(cls, Assigned) and isinstance(cls.value, ast.Call):
+        cls = cls.scope.resolve(cls.value.func)
+    if not isinstance(cls, SourceClass):
+        return False
+    runs = (
+        Effect("run", call.effect.at, function=method, arguments=((receiver, holder),))
+        for call in child.possible.of("call")
+        if isinstance(method := cls.attribute(call.called), Function) and method.name != "__init__"
+        for receiver in method.parameters[:1]
+    )
+    reaches = child.possible, reach(runs, only_sure=False)
+    holders = holder, *filter(None, map(of_symbol, cls.lineage))  # `cls` stands for its definer
+    fields = [one.part(state.path[-1]) for one in holders]
+    writes = (own for found in reaches for field in fields for own in found.writes_to(field))
+    return any(len(own.state.path) == len(state.path) for own in writes)
 
 
 def _sets_up(own: Reached, write: Reached) -> bool:
