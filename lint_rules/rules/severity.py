@@ -13,6 +13,7 @@ _WARNINGS = {
     "cosmetic": "the program goes on, and only what it prints is wrong",
     "inspection": "it fails only if something inspects it",
     "caller": "it shows only if the caller goes on to use its argument",
+    "assumed": "its class is out of sight, and may copy more than usual",
     "instance": "it fails only if whoever gets this instance pickles it",
     "elsewhere": "it fails only if another program loads the file",
 }
@@ -44,7 +45,8 @@ def weigh(rule: Rule, problem: Problem, cls: SourceClass | None) -> tuple[Severi
         )
     if harm == "rare":
         return _because("warning", "the usual ways to save it do no harm")
-    if (base := survival.sent_base(cls)) and not base.is_rare:
+    base = survival.sent_base(cls)
+    if base and not base.is_rare and base.by in (problem.shows_under or [base.by]):
         return _because("error", base.why)
     if harm == "hook":
         return _because("error", "its own hook damages the original")

@@ -263,10 +263,10 @@ def _next_use(edit: Edit, variable: Expression) -> Expression | None:
     if variable.place.scope is not place.scope:
         return None
     binds = reaching.reaching(name, variable.place).keys()
-    is_whole = variable.node is edit.route.copy.original.node
+    key = _first_key(edit, variable)
     for later in _places_after(place):
         if not binds.isdisjoint(reaching.reaching(name, later)):
-            for node in _reads(later, name, edit.route.keys[0] if is_whole else None):
+            for node in _reads(later, name, key):
                 return Expression(node, later)
     loops = {clause for clause in variable.place.clauses if clause.keyword in _LOOPS}
     is_outside = all(bound.place and loops - {*bound.place.clauses} for bound in binds)
@@ -279,8 +279,19 @@ def _next_use(edit: Edit, variable: Expression) -> Expression | None:
     return variable if is_outside and not is_rebound and not is_harmless else None
 
 
+def _first_key(edit: Edit, variable: Expression) -> Key | None:
+    """Of the way from a variable to the part that is changed."""
+    original = edit.route.copy.original
+    if variable.node is original.node:
+        return edit.route.keys[0]
+    nodes = (node for node in walk(original.node) if isinstance(node, ast.expr))
+    steps = filter(None, (step_of(node, original.place.scope) for node in nodes))
+    return next((key for holder, key in steps if holder is variable.node), None)
+
+
 def _reads(place: Place, name: str, key: Key | None) -> Iterator[ast.expr]:
     nodes = list(walk(place.part))
+    methods = {node.func for node in nodes if isinstance(node, ast.Call)}
     blind: set[ast.AST] = set()
     for node in nodes:
         match node:
@@ -290,6 +301,8 @@ def _reads(place: Place, name: str, key: Key | None) -> Iterator[ast.expr]:
                 blind.add(whole)
             case ast.Subscript() | ast.Call() if key and (step := step_of(node, place.scope)):
                 blind.update(() if step[1].may_be(key) else step[:1])
+            case ast.Attribute(whole, field) if key and key.is_field and node not in methods:
+                blind.update(() if place.scope.mangle(field) == key.name else [whole])
     for node in nodes:
         if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load):
             yield from () if node in blind else [node]

@@ -21,7 +21,7 @@ from lint_rules.dataflow.tracer import Tracer
 from lint_rules.semantic import conventions, fields, hooks, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.semantic.scope import Assigned, Scope
+from lint_rules.semantic.scope import Assigned, Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.trees import dotted_name, is_dunder, last_name, walk
 
@@ -157,8 +157,10 @@ def holds_container(original: Expression, field: str) -> bool:
 def _shares_field(route: Route, name: str) -> bool:
     copy, cls = route.copy, class_of(route.copy.original)
     if cls is None:
-        is_named = any(key.is_field for key in route.keys[1:])
-        return not is_named and (copy.kind == "record" or name not in _INDEXERS)
+        if any(key.is_field for key in route.keys[1:]):
+            return False
+        may_be_deep = name in _INDEXERS or _uses_protobuf(copy.site.place.scope.module)
+        return copy.kind == "record" or not may_be_deep
     member = cls.find(name)
     is_stored = fields.is_field(cls, name) and not (member and member.function)
     is_hooked = any(map(cls.find_source, ("__copy__", *hooks.PICKLE_HOOKS))) or cls.unknown_bases
@@ -166,6 +168,21 @@ def _shares_field(route: Route, name: str) -> bool:
     if copy.kind == "copy":
         return is_stored and not is_hooked
     return is_stored and not (is_rebuilt and called_name(copy.site.called).endswith("replace"))
+
+
+def _uses_protobuf(module: Module) -> bool:
+    """`copy.copy` of a message is deep, and generated code does not show its classes."""
+    blocks = (block for block, _ in module.scope.blocks if block.keyword == "import")
+    imports = (ast.unparse(node) for block in blocks for node in block.binders)
+    return any("_pb2" in text or "google.protobuf" in text for text in imports)
+
+
+def is_assumed(route: Route) -> bool:
+    """Whether the original's class makes the copy, and nothing but a name tells which that is."""
+    copy = route.copy
+    if copy.kind not in ("method", "copy") or class_of(copy.original):
+        return False
+    return not (container_type(copy.original) or _is_used_as_dict(route))
 
 
 def container_type(value: Expression) -> str:

@@ -11,6 +11,9 @@ Shallow copies are `copy.copy(x)`, `x.copy()`, `dict(x)`, `{**x}`, `x | y`, `lis
 through variables, a field that only the constructor sets, the file's functions that return it or
 are given it, and any function of the project with `merge` or `update` in its name.
 
+It is a warning where the original is a caller's argument, or where its class is out of sight and
+may have a way of its own to copy.
+
 ## Why it fails
 
 A shallow copy is a new container that holds the very same items. To set a key of the copy is
@@ -52,8 +55,8 @@ use or a name such as `options` shows that `x` is a dict or a list: arrays and d
 their contents. A snapshot that is only looped over, a copy that takes the original's place, and an
 edit that `finally` undoes. What is there to be shared: a cache, or a parent or a session that the
 copy joins. A field of an object of unknown class, if a `__copy__` in the project handles a field of
-that name. In a test, all but constants named in capitals.
-LW401 has the edits in `__getstate__`.
+that name, or if the file imports protobuf messages, whose every copy is deep. In a test, all but
+constants named in capitals. LW401 has the edits in `__getstate__`.
 
 ## Fix
 
@@ -65,7 +68,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from lint_rules.dataflow.shallow.leaks import Leak, leaks_in, may_be_copied_too
-from lint_rules.rules.rule import SHALLOW_COPY, Problem, Proof, Step, listing, rule
+from lint_rules.dataflow.shallow.originals import is_assumed
+from lint_rules.rules.rule import SHALLOW_COPY, Harm, Problem, Proof, Step, listing, rule
 from lint_rules.semantic.scope import Module
 from lint_rules.semantic.search import Modules
 
@@ -104,6 +108,7 @@ def _problem(leaks: list[Leak]) -> Problem:
     levels = " at each level" if any(len(leak.edit.route.keys) > 1 for leak in leaks) else ""
     held = _OWNERS["local" if later else owner.kind].format(owner.value.quoted)
     maker = textwrap.shorten(ast.unparse(copy.site.node), 60, placeholder=" ...")
+    harm: Harm = "caller" if owner.kind == "argument" else "use"
     return Problem(
         f"this changes `{leaks[0].part}` too, as `{maker}` is a shallow copy",
         site.span,
@@ -116,6 +121,6 @@ def _problem(leaks: list[Leak]) -> Problem:
         subject=name if isinstance(name := edit.route.keys[0].name, str) else "",
         symbol=function.symbol if function else "",
         proof=_PROOF,
-        shows_on="caller" if owner.kind == "argument" else "use",
+        shows_on="assumed" if is_assumed(edit.route) else harm,
         is_provisional=any(leak.unknown_field for leak in leaks),
     )
