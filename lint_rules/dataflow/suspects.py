@@ -31,7 +31,7 @@ _PLAIN = ast.Constant | ast.Compare | ast.UnaryOp | ast.JoinedStr
 Test = Callable[[SourceClass], object]
 
 
-def _never(cls: SourceClass) -> bool:
+def _never(cls: SourceClass, by: Transport | None = None) -> bool:
     return False
 
 
@@ -39,6 +39,7 @@ class Question(NamedTuple):
     by: Transport
     is_broken: Test = _never  # whether the operation may fail on an instance, whatever it holds
     answers_for_itself: Test = _never  # whether only what an instance is given counts
+    has_own_way: Callable[[SourceClass, Transport], object] = _never  # so its fields do not count
     depth: int = MAX_NESTING
 
 
@@ -89,8 +90,10 @@ class Suspects:
         if not question.depth:
             self.limits[LIMIT] = None
             return False
-        if question.is_broken(cls) or question.by == "copy":
-            return bool(question.is_broken(cls))
+        if question.is_broken(cls):
+            return True
+        if question.by == "copy" or question.has_own_way(cls, question.by):
+            return False
         if not question.answers_for_itself(cls):
             is_found, limits = _builds_suspect(cls, question)
             self.limits |= limits

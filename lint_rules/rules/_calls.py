@@ -24,6 +24,7 @@ from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import Problem, SourceClass
 from lint_rules.semantic.scope import Module
+from lint_rules.symbolic import saving
 from lint_rules.symbolic.payload import TOO_DEEP, Payload, PicklingFailure
 from lint_rules.symbolic.results import Failure
 from lint_rules.syntax.memo import memoised
@@ -59,6 +60,8 @@ def refused_calls(module: Module) -> list[FailingCall]:
 
 def payload_of(call: SinkCall, way: str = "") -> Payload:
     question = suspects.Question(call.sink.by, _round_trips.is_broken)
+    if call.sink.by == "deepcopy" and not call.sink.takes_apart:
+        question = question._replace(has_own_way=saving.has_own_way)
     return Payload(question, call, partial(_round_trips.failure_of, call, way))
 
 
