@@ -77,7 +77,7 @@ None.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
@@ -271,12 +271,22 @@ def _failures(
     cls: SourceClass, lacks: list[Lacks], scenario: tuple[Action, ...]
 ) -> Iterator[tuple[Lacks, Failure]]:
     for lack in lacks:
-        users = _users(cls, lack.field)
-        for method in users if users and _is_lost(cls, lack, scenario) else ():
+        is_lost = _users(cls, lack.field) and _is_lost(cls, lack, scenario)
+        may_fail = partial(_may_fail, cls, lack, scenario)
+        for method in _users(cls, lack.field, through=may_fail) if is_lost else ():
             for failure in simulate(cls, CONSTRUCT, scenario, use(method, lack.field)).failures:
                 is_suspect = _is_caused_by(failure, lack) and _is_always_set(cls, lack.field)
                 if is_suspect and _works_on_original(cls, method, lack):
                     yield lack, failure
+
+
+def _may_fail(
+    cls: SourceClass, lack: Lacks, scenario: tuple[Action, ...], helper: Function
+) -> bool:
+    """One that makes the field anew spares trying each of its callers."""
+    paths = simulate(cls, CONSTRUCT, scenario, use(helper, lack.field)).paths
+    fails = any(path.failure and _is_caused_by(path.failure, lack) for path in paths)
+    return fails or helper.is_generator  # which only a caller sets going
 
 
 def _is_at_stake(cls: SourceClass, field: str) -> bool:
@@ -305,12 +315,18 @@ def _sets(field: str, path: Path) -> bool:
     return all(field in made.fields for made in path.events_of(Made))
 
 
-def _users(cls: SourceClass, field: str) -> list[Function]:
+def _users(
+    cls: SourceClass, field: str, through: Callable[[Function], bool] = bool
+) -> list[Function]:
     """The methods that callers may use, and that read the field, if only through a private one."""
     ignored = "__del__", "__getattr__"
     readers = [reader for reader in fields.readers(cls, field) if reader.name not in ignored]
-    helpers = filter(_is_private, readers)
-    callers = (caller for helper in helpers for caller in fields.readers(cls, helper.name))
+    callers = (
+        caller
+        for helper in filter(_is_private, readers)
+        for caller in fields.readers(cls, helper.name)
+        if not _is_private(caller) and through(helper)
+    )
     return [method for method in dict.fromkeys([*readers, *callers]) if not _is_private(method)]
 
 
@@ -325,7 +341,8 @@ def _is_caused_by(failure: Failure, lack: Lacks) -> bool:
 
 
 def _works_on_original(cls: SourceClass, method: Function, lack: Lacks) -> bool:
-    failures = thoroughly(cls, CONSTRUCT, use(method, lack.field)).failures
+    run = thoroughly if lack.is_none else simulate  # every path has been seen to set the field
+    failures = run(cls, CONSTRUCT, use(method, lack.field)).failures
     return not any(_is_caused_by(failure, lack) for failure in failures)
 
 
