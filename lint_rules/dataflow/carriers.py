@@ -39,7 +39,7 @@ class Carriers:
     """The variables of a function that may hold such a thing, at any time and at any depth."""
 
     def __init__(self, function: Function, factories: Factories) -> None:
-        self.scope, self._factories = function.body, factories
+        self.scope, self._function, self._factories = function.body, function, factories
         self.places: dict[Place, None] = {}  # those with such a thing or such a variable
         self._local = {block.name: block.keyword for block, _ in self.scope.blocks if block.name}
         self.names = {*self._local, *makers.refused_defaults(function)}
@@ -91,6 +91,16 @@ class Carriers:
                 return True
             pending += _kept_parts(node)
         return False
+
+    @property
+    def has_closure(self) -> bool:
+        """Whether a lambda or a local definition is among the things."""
+        nodes = (node for place in self.places for node in walk(place.part))
+        return (
+            bool(self._local)
+            or ast.Lambda in map(type, nodes)
+            or makers.has_lambda_default(self._function)
+        )
 
     @property
     def returned(self) -> Iterator[Expression]:
@@ -168,26 +178,25 @@ def _unpacks(part: ast.AST) -> bool:
 
 
 def declares_refused(cls: SourceClass) -> bool:
-    """In the default of a record's field, or as what its factory makes."""
-    block = cls.block
-    is_likely = block.mentions("lambda") or block.mentions("factory") or makers.may_make(cls)
-    if not (is_likely and block.decorator_names and cls.is_record):
-        return False
-    values = filter(None, (declaration.value for declaration in cls.declarations.values()))
-    return any(_is_declared(value, cls) for value in values)
+    """Whether a record's field has such a thing for a default, or a factory that makes one."""
+    is_likely = cls.block.decorator_names and any(map(cls.block.mentions, ("lambda", "factory")))
+    declarations = cls.declarations.values() if is_likely and cls.is_record else ()
+    return any(
+        declaration.value and _is_declared(declaration.value, cls) for declaration in declarations
+    )
 
 
 def _is_declared(value: ast.expr, cls: SourceClass) -> bool:
     options = cls.field_options(value) or {}
     match options.get("default_factory") or options.get("factory"):
+        case None:
+            return ast.Lambda in map(type, walk(options.get("default", value)))
         case ast.Lambda(body=made):
             pass
-        case ast.expr() as factory:
+        case factory:
             made = ast.Call(factory, [], [])
-        case _:
-            made = options.get("default", value)
     is_whole = makers.is_refused_whole(made, cls.body)
-    return is_whole or any(makers.is_made(node, cls.body) for node in walk(made))
+    return is_whole or any(_is_source(node, cls.body, Factories.ALL) for node in walk(made))
 
 
 def is_in_sight(value: Expression) -> bool:
@@ -221,7 +230,7 @@ def _is_local_class(name: str, scope: Scope) -> bool:
 # Factories
 
 
-def _is_source(node: ast.expr, scope: Scope, factories: Factories) -> bool:
+def _is_source(node: ast.AST, scope: Scope, factories: Factories) -> bool:
     if makers.is_made(node, scope):
         return True
     if not (factories and isinstance(node, ast.Call)):
@@ -235,23 +244,21 @@ def _is_source(node: ast.expr, scope: Scope, factories: Factories) -> bool:
         case ast.Name(name):
             called = scope.lookup(name)
         case ast.Attribute(ast.Name(first), name):
-            called = module.attribute(name) if (module := _as_module(scope.lookup(first))) else None
+            home = scope.lookup(first)
+            called = home.attribute(name) if isinstance(home, Module) else None
         case _:
             return False
     return (code := _likely_factory(called)) is not None and _lets_out(code)
-
-
-def _as_module(symbol: Symbol) -> Module | None:
-    return symbol if isinstance(symbol, Module) else None
 
 
 def _likely_factory(called: Symbol) -> Function | None:
     """A class answers by its constructor, unless it has a say in what it saves."""
     if not isinstance(called, Definition) or called.is_local:
         return None
-    if isinstance(called, SourceClass) and makers.may_make(called):
-        called = None if any(map(called.own, PICKLE_HOOKS)) else called.own_method("__init__")
-    return called if isinstance(called, Function) and makers.may_make(called) else None
+    code = called.own_method("__init__") if isinstance(called, SourceClass) else called
+    if not (isinstance(code, Function) and makers.may_make(code)):
+        return None
+    return None if isinstance(called, SourceClass) and any(map(called.own, PICKLE_HOOKS)) else code
 
 
 @memoised
@@ -273,28 +280,46 @@ def _places_calling(function: Function, factories: Factories) -> Iterator[Place]
 @memoised
 def _factory_words(function: Function, factories: Factories) -> set[str] | None:
     """The last names by which it may call a factory. None if text cannot tell."""
-    block, module, cls = function.block, function.module, function.scope.owner
     if not factories:
         return set()
+    module = function.module
     is_wide = factories is Factories.ALL and not module.is_library
     if not module.takes_shortcuts or (is_wide and module.scope.has_star_imports):
         return None
-    called: list[tuple[str, Symbol]] = []
-    if isinstance(cls, SourceClass) and makers.may_make(cls):
-        called += ((word, cls.own_method(word)) for word in block.words_among(_words(cls.body)))
-    scope = function.body if block.mentions("import") else module.scope
-    for word in block.words_among(_words(module.scope)) if is_wide else ():
-        if block.mentions(word, CALLED):
-            called.append((word, scope.lookup(word)))
-        if block.mentions(word, DOTTED) and (home := _as_module(scope.lookup(word))):
-            inner = (name for name in block.words_among(_words(home.scope)))
-            called += (
-                (name, home.attribute(name)) for name in inner if block.mentions(name, CALLED)
-            )
+    called = *_methods_called(function), *(_others_called(function) if is_wide else ())
     return {word for word, code in called if code is not function and _likely_factory(code)}
 
 
+def _methods_called(function: Function) -> Iterator[tuple[str, Symbol]]:
+    block, cls = function.block, function.scope.owner
+    if isinstance(cls, SourceClass):
+        names = block.words_among(_defined(cls.body)) - {function.name}
+        yield from ((name, cls.own_method(name)) for name in names if block.mentions(name, CALLED))
+
+
+def _others_called(function: Function) -> Iterator[tuple[str, Symbol]]:
+    block = function.block
+    scope = function.body if block.mentions("import") else function.module.scope
+    for word in makers.words_of(function):
+        symbol = (
+            scope.lookup(word)
+            if block.mentions(word, CALLED) or block.mentions(word, DOTTED)
+            else None
+        )
+        if isinstance(symbol, Module):
+            names = (
+                name
+                for name in block.words_among(_defined(symbol.scope))
+                if block.mentions(name, CALLED)
+            )
+            yield from ((name, symbol.attribute(name)) for name in names)
+        elif symbol:
+            yield word, symbol
+
+
 @memoised
-def _words(scope: Scope) -> set[str]:
-    """The names that it binds, and for a module those that any function in it imports."""
-    return {*scope.words, *(() if scope.owner else scope.module.source.entry.bindings)}
+def _defined(scope: Scope) -> set[str]:
+    """The names of a class's methods, or all that a module binds."""
+    return (
+        {block.name for block, _ in scope.blocks if block.name} if scope.owner else {*scope.words}
+    )

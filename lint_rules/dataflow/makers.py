@@ -7,7 +7,7 @@ from lint_rules.dataflow.places import Place, places_with
 from lint_rules.models import value_models
 from lint_rules.semantic import names
 from lint_rules.semantic.functions import Function, defaults_of
-from lint_rules.semantic.scope import Definition, Scope
+from lint_rules.semantic.scope import Definition, Module, Scope
 from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax import search
 from lint_rules.syntax.entry import Entry
@@ -17,7 +17,6 @@ from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _SHORT = 25  # statements and clauses
-_LOCAL_CODE = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _VIEWS = ("keys", "values", "items")
 _NAMED = {name.rpartition(".")[2] for name in value_models.NAMED_VALUES}
 _BY_ANY_NAME = {*value_models.CLASS_FACTORIES, *value_models.CACHERS} - {"builtins.type"}
@@ -33,24 +32,6 @@ def _signs_in(entry: Entry) -> dict[str, Context]:
         **dict.fromkeys(_named(entry), search.KEPT_WHOLE),
         **dict.fromkeys(_makers(entry), search.CALLED),
     }
-
-
-def has_sign(source: Source) -> bool:
-    """The file need not be outlined."""
-    signs = _signs_in(source.entry)
-    words = {"=", *signs.keys() & search.words_in(source.text)}
-    return any(source.entry.has(word, signs[word]) for word in words)
-
-
-@memoised
-def _signs(code: Definition) -> list[tuple[str, Context]]:
-    """Those in its text."""
-    if code.scope.owner:
-        likely = _signs(code.scope.owner)
-    else:
-        signs = _signs_in(code.module.source.entry)
-        likely = [(word, signs[word]) for word in sorted({"=", *code.block.words_among({*signs})})]
-    return [sign for sign in likely if code.block.mentions(*sign)]
 
 
 @memoised
@@ -73,10 +54,37 @@ def _aliased(entry: Entry, words: frozenset[str]) -> set[str]:
     return {*words, *(way.bound for ways in imports for way in ways if way.name in words)}
 
 
+def has_sign(source: Source) -> bool:
+    """The file need not be outlined."""
+    signs = _signs_in(source.entry)
+    words = {"=", *signs.keys() & search.words_in(source.text)}
+    return any(source.entry.has(word, signs[word]) for word in words)
+
+
 @memoised
-def may_make(code: Definition) -> bool:
-    """False if the text of a class or a function shows that it makes nothing."""
-    return bool(_signs(code)) or code.block.may_nest_definitions
+def _signs(function: Function) -> list[tuple[str, Context]]:
+    """Those in its text."""
+    block, signs = function.block, _signs_in(function.module.source.entry)
+    words = sorted({"=", *(word for word in words_of(function) if word in signs)})
+    return [(word, signs[word]) for word in words if block.mentions(word, signs[word])]
+
+
+@memoised
+def words_of(function: Function) -> set[str]:
+    """The signs, and the names of its module, that it may hold."""
+    return function.block.words_among(_known_words(function.module))
+
+
+@memoised
+def _known_words(module: Module) -> set[str]:
+    entry = module.source.entry
+    return {*_signs_in(entry), *entry.bindings, *module.scope.words}
+
+
+@memoised
+def may_make(function: Function) -> bool:
+    """False if its text shows that it makes nothing."""
+    return bool(_signs(function)) or function.block.may_nest_definitions
 
 
 def places_making(function: Function) -> Iterator[Place]:
@@ -145,7 +153,7 @@ def makes_unpicklable(function: Function) -> bool:
     """Whether its own body makes anything that pickle refuses, wherever that goes."""
     if not may_make(function):
         return False
-    if refused_defaults(function) or makes_closure(function):
+    if refused_defaults(function) or any(block.name for block, _ in function.body.blocks):
         return True
     return any(
         is_refused_whole(getattr(part, "value", None), scope)
@@ -157,12 +165,6 @@ def makes_unpicklable(function: Function) -> bool:
 def may_make_closure(code: Definition) -> bool:
     """False if its text shows that it has no lambda and no inner function."""
     return code.block.mentions("lambda") or code.block.may_nest_definitions
-
-
-@memoised
-def makes_closure(function: Function) -> bool:
-    nodes = walk(function.node) if may_make_closure(function) else ()
-    return any(isinstance(node, _LOCAL_CODE) and node is not function.node for node in nodes)
 
 
 def is_short(function: Function) -> bool:

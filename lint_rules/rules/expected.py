@@ -27,15 +27,13 @@ def may_be_expected(cls: SourceClass) -> bool:
     module = cls.module
     if module.is_library or cls.is_local or survival.is_sidelined(module):
         return False
-    from lint_rules.dataflow import carriers, makers
+    from lint_rules.dataflow import carriers
 
     factories = carriers.Factories.ALL if _sends_itself(cls) else carriers.Factories.METHODS
-    if factories is carriers.Factories.METHODS and not makers.may_make(cls):
-        return False
     return carriers.declares_refused(cls) or any(
         carriers.keeps(method, factories)
         if method.name in fields.CONSTRUCTORS
-        else makers.may_make(method) and carriers.stores(method, carriers.Factories.NONE)
+        else carriers.stores(method, carriers.Factories.NONE)
         for method in cls.methods
     )
 

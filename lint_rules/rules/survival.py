@@ -46,7 +46,9 @@ def why_pickled(cls: SourceClass) -> Step | None:
 
 def is_singled_out(cls: SourceClass) -> bool:
     """Whether there is more to its need to survive than a hook that it inherits."""
-    return bool(any(map(cls.own, PICKLE_HOOKS)) or declaration_of(cls) or sent_base(cls))
+    base = sent_base(cls)
+    is_sent = base and not base.built_by
+    return bool(is_sent or any(map(cls.own, PICKLE_HOOKS)) or declaration_of(cls))
 
 
 def lies_aside(origins: Origins, source: Source) -> bool:

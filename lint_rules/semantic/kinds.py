@@ -21,7 +21,7 @@ _OF_VALUE = {
 }
 _OF_ARRAY = ("shape", "ndim", "reshape")
 _OF_RESOURCE = {"__del__", "__aenter__", "__await__", "__get__", "__next__"}
-_OF_RESOURCE |= {"fileno", "start", "stop", "shutdown", "connect", "rollback"}
+_OF_RESOURCE |= {"fileno", "start", "stop", "shutdown", "connect", "rollback", "read", "write"}
 
 
 def why_value(cls: SourceClass) -> str:

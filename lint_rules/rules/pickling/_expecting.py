@@ -3,17 +3,17 @@
 import ast
 import os
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain
 
 from lint_rules.dataflow import sent
 from lint_rules.dataflow.places import imports
-from lint_rules.models.value_models import GENERATOR, VALUE_MODELS, Transport
+from lint_rules.models.value_models import GENERATOR, KINDS, VALUE_MODELS, Transport
 from lint_rules.rules import _calls, expected, survival
 from lint_rules.rules.pickling import _holding, _storing
 from lint_rules.rules.pickling._holding import Holding
 from lint_rules.rules.rule import Step
 from lint_rules.semantic import fields, kinds, usage
-from lint_rules.semantic.classes import SourceClass, classes_in
+from lint_rules.semantic.classes import Class, SourceClass, classes_in
 from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.semantic.publicity import is_public
 from lint_rules.semantic.scope import Module
@@ -22,6 +22,7 @@ from lint_rules.symbolic.results import ANY_ARGUMENTS
 from lint_rules.syntax.memo import memoised
 
 _LENIENT = ("cloudpickle", "dill")  # which take a closure, so that it may be there on purpose
+_WEAK_REFERENCE = KINDS["weak reference"]
 
 
 def holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
@@ -119,11 +120,17 @@ def _hooked(module: Module) -> list[tuple[SourceClass, str]]:
 
 def _needless(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
     """Of the siblings in a file that fill one field in this way, the first stands for all."""
-    if found := _first_needless(cls):
-        earlier = takewhile(lambda other: other is not cls, classes_in(cls.module))
-        kin = (other for other in earlier if cls.lineage[1:] and other.bases[:1] == cls.bases[:1])
-        if all(told[1].field != found[1].field for told in filter(None, map(_first_needless, kin))):
-            yield found
+    if (found := _first_needless(cls)) and (
+        not cls.lineage[1:] or _first_fillers(cls.module)[cls.bases[0], found[1].field] is cls
+    ):
+        yield found
+
+
+@memoised
+def _first_fillers(module: Module) -> dict[tuple[Class, str], SourceClass]:
+    """By their first base, and the field."""
+    heirs = (cls for cls in reversed(list(classes_in(module))) if cls.lineage[1:])
+    return {(cls.bases[0], found[1].field): cls for cls in heirs if (found := _first_needless(cls))}
 
 
 @memoised
@@ -133,9 +140,15 @@ def _first_needless(cls: SourceClass) -> tuple[Step, Holding] | None:
         return None
     reason = kinds.why_value(cls) or kinds.why_function(cls) or kinds.why_numerical(cls)
     why = why_passed_around(cls, reason)
-    if why is None or not all(one.failure.model.is_needless for one in _built(cls, "spawn")):
+    if why is None or not all(_is_needless(cls, one) for one in _built(cls, "spawn")):
         return None
-    return next(((why, one) for one in _made_within(cls) if one.failure.model.is_needless), None)
+    return next(((why, one) for one in _made_within(cls) if _is_needless(cls, one)), None)
+
+
+def _is_needless(cls: SourceClass, holding: Holding) -> bool:
+    """A weak reference marks a part of something live. Only numerical code saves that whole."""
+    model = holding.failure.model
+    return bool(kinds.why_numerical(cls)) if model is _WEAK_REFERENCE else model.is_needless
 
 
 def why_passed_around(cls: SourceClass, reason: str) -> Step | None:

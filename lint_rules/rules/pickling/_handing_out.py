@@ -32,31 +32,33 @@ from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.search import CALLED, RETURNED
 from lint_rules.syntax.trees import dotted_name, last_name
 
-_FEW = 8  # words, for each of which a search is quicker than to split the text
 _CLASS_NAMES = ("cls", "klass", "clazz")
 
 
 def handed_out_problems(
     module: Module,
     why_pickled: Callable[[SourceClass], Step | None],
-    tells_each: Test = bool,
+    must_survive: Test = bool,
 ) -> Iterator[Problem]:
     """What its functions put into an instance, and then return.
 
-    Unless it `tells_each` of a class, the first that fills a field stands for the others.
+    Unless its class `must_survive`, the first that fills a field stands for the others, and what a
+    property or `__getitem__` gives is taken for a passing view.
     """
-    told, entry = set(), module.source.entry
+    told: set[tuple[SourceClass, str]] = set()
+    entry = module.source.entry
     imports = (way for ways in entry.bindings.values() for way in ways)
     imported = (way.bound for way in imports if conventions.is_capitalized(way.name))
     words = {"cls", *entry.classes, *imported}
-    for function, near in _closure_makers(module.scope, words):
+    for function in _closure_makers(module.scope, words):
         for returned in _returned_by(function):
-            value = _as_annotated(returned, function, near) or returned
-            failure = _failure(value) if _may_hand_out(value, near, why_pickled) else None
+            value = _as_annotated(returned, function, words) or returned
+            failure = _failure(value) if _may_hand_out(value, words, why_pickled) else None
             cls = failure.path[0][0] if failure and failure.path else None
             if failure and cls and (why := why_pickled(cls)):
-                is_told = failure.path[-1] in told and not tells_each(cls)
-                told.add(failure.path[-1])
+                is_view = function.is_getter or function.name == "__getitem__"
+                is_told = (is_view or failure.path[-1] in told) and not must_survive(cls)
+                told.update(() if is_view else failure.path[-1:])
                 if not (is_told or excuses.is_taught([module, cls.module], [cls])):
                     yield _handed_out(function, returned, f"`{cls.name}`", why, failure)
                 break
@@ -66,8 +68,8 @@ def whole_problems(module: Module) -> Iterator[Problem]:
     """An instance of a local class that a framework sends, or a library's object with a closure."""
     local = {cls.name for cls in classes_in(module) if cls.is_local and survival.sent_base(cls)}
     words = {*local, *spellings(module, *sent_holders(module.source.entry))}
-    for function, near in _closure_makers(module.scope, words):
-        for value in (value for value in _returned_by(function) if _calls_among(value, near)):
+    for function in _closure_makers(module.scope, words):
+        for value in (value for value in _returned_by(function) if _calls_among(value, words)):
             tracer = Tracer()
             source = tracer.sole(value)
             cls, maker = tracer.class_of(source), tracer.maker_of(source)
@@ -86,7 +88,7 @@ def _returned_by(function: Function) -> list[Expression]:
     """In source order, those values that may hold something that it makes and pickle refuses."""
     found = carriers.carriers_in(function, Factories.NONE)
     returned = sorted(found.returned, key=lambda value: value.span) if found else []
-    return returned if returned and makers.makes_closure(function) else []
+    return returned if found and returned and found.has_closure else []
 
 
 def _failure(value: Expression) -> PicklingFailure | None:
@@ -174,22 +176,19 @@ def _problem(
     )
 
 
-def _closure_makers(scope: Scope, words: set[str]) -> Iterator[tuple[Function, set[str]]]:
-    """The functions that hold a lambda or another function, with the words that they may hold."""
+def _closure_makers(scope: Scope, words: set[str]) -> Iterator[Function]:
+    """The functions that may hold a lambda or another function, and call one of the words."""
     for block, branch in scope.blocks if words else ():
-        if block.name and (branch is None or branch.runs is not False):
-            code = scope.define(block)
-            near = makers.may_make_closure(code) and _called_among(block, words)
-            if near and isinstance(code, Function):
-                yield code, near
-            elif near:
-                yield from _closure_makers(code.body, near)
+        is_defined = block.name and (branch is None or branch.runs is not False)
+        if is_defined and makers.may_make_closure(code := scope.define(block)):
+            if not isinstance(code, Function):
+                yield from _closure_makers(code.body, words)
+            elif any(_is_made_in(block, word) for word in block.words_among(words)):
+                yield code
 
 
-def _called_among(block: Block, words: set[str]) -> set[str]:
-    """Or named as what it returns."""
-    held = block.words_among(words) if len(words) > _FEW else words
-    return {word for word in held if block.mentions(word, CALLED) or block.mentions(word, RETURNED)}
+def _is_made_in(block: Block, word: str) -> bool:
+    return block.mentions(word, CALLED) or block.mentions(word, RETURNED)
 
 
 def _as_annotated(value: Expression, function: Function, words: set[str]) -> Expression | None:
@@ -204,14 +203,14 @@ def _as_annotated(value: Expression, function: Function, words: set[str]) -> Exp
     return value.at(Elsewhere(ValueSource(receiver=cls, trail=tuple(trail[:1]))))
 
 
-def _may_hand_out(value: Expression, words: set[str], must_survive: Test) -> bool:
+def _may_hand_out(value: Expression, words: set[str], matters: Test) -> bool:
     """Whether the function itself puts a refused thing into an instance."""
     made = _calls_among(value, words)
     if not made and not isinstance(value.node, Elsewhere):
         return False
     tracer = Tracer()
     for source in tracer.trace(value):
-        if (cls := tracer.class_of(source)) and not source.parameter and must_survive(cls):
+        if (cls := tracer.class_of(source)) and not source.parameter and matters(cls):
             history = History(cls, is_exact=False)
             for held in source.trail:
                 history.follow(held, {})

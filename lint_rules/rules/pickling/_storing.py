@@ -23,12 +23,15 @@ from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import CALLED
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
+MAX_DROPPED = 20  # values that a hook is seen to leave out, each of which takes a simulation
+
 
 def stored(
     cls: SourceClass, answers_for_itself: Test, by: Transport = "spawn", *, is_thorough: bool
 ) -> Iterator[Holding]:
     """Unless it `is_thorough`, only what a method makes in plain sight."""
     question = Question(by, answers_for_itself=answers_for_itself)
+    dropped = 0
 
     def changes_in(history: History) -> Iterator[Change]:
         return (one for one in history.changes if is_thorough or carriers.is_in_sight(one.value))
@@ -46,6 +49,8 @@ def stored(
             if saving.saves(cls, ANY_ARGUMENTS, change.field, failure.model):
                 name = method.name if method else "__init__"
                 yield from (one._replace(by=by) for one in _holding(cls, change, failure, name))
+            elif (dropped := dropped + 1) > MAX_DROPPED:
+                return
 
 
 def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function | None]:
@@ -54,10 +59,9 @@ def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function |
     inherited = set(filter(cls.block.mentions, inherited))
     # Of a torch module, which is seldom pickled, only the closures are worth the search.
     is_seldom = cls.has_trait("keeps-children-apart")
-    is_near = makers.may_make_closure(cls) if is_seldom else makers.may_make(cls)
-    is_singled_out = not is_seldom and survival.is_singled_out(cls)
-    if not (is_thorough or is_near or is_singled_out or inherited or cls.block.decorator_names):
+    if is_seldom and not (is_thorough or inherited or makers.may_make_closure(cls)):
         return
+    is_singled_out = not is_seldom and survival.is_singled_out(cls)
     if cls.is_record and (is_thorough or _may_fill_record(cls)):
         yield None
     for method in cls.methods:
@@ -72,12 +76,14 @@ def _may_fill_record(cls: SourceClass) -> bool:
 
 
 def _may_store(method: Function, only_closures: bool, with_factories: bool) -> bool:
-    if only_closures and not makers.may_make_closure(method):
-        return False
-    is_kept = carriers.keeps(method, Factories.ALL if method.name in BUILDERS else Factories.NONE)
-    if only_closures:
-        return is_kept and makers.makes_closure(method)
-    return is_kept or (with_factories and carriers.stores(method, Factories.ALL))
+    is_builder = method.name in BUILDERS
+    if is_builder and not only_closures:
+        return carriers.keeps(method, Factories.ALL)
+    factories = Factories.ALL if with_factories else Factories.NONE
+    if not only_closures and carriers.stores(method, factories):
+        return True
+    found = makers.may_make_closure(method) and carriers.carriers_in(method, Factories.NONE)
+    return bool(found and carriers.keeps(method, Factories.NONE) and found.has_closure)
 
 
 @memoised

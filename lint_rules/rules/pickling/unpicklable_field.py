@@ -4,7 +4,8 @@
 
 A saved state that holds a lambda, a lock, an open file or [the like](../values.md#values): also
 inside a container or another object, on one branch, or as a torch module's hook. A constructor, a
-default argument, a factory or any later method may put it there.
+default argument, a [factory](../values.md#where-lw411-looks) or any later method may put it
+there.
 
 The class must survive: it or a base has a pickle hook; or it is a torch `Dataset`, `Sampler` or
 `Module`, a `Process` or a scikit-learn estimator; or the `picklable` setting names it; or a call in
@@ -62,11 +63,11 @@ class Captions(Dataset):
 ## What it leaves alone
 
 Other classes, which LW904 checks; what only looks like a value, and is a resource: it also holds a
-lock or the like, is asynchronous, or has `start`, `stop` or `connect`; bound methods and partials
+lock or the like, is asynchronous, or has `read`, `start` or `connect`; bound methods and partials
 of global functions; a hook that drops the field or refuses; a field that another method clears, as
-`close` would; what only a worker stores, in `__getitem__` or `run`; an instance whose uses are all
-in sight, and none pickles it; Flax modules; and a program that [teaches
-pickle](../values.md#what-is-left-alone) with `copyreg`.
+`close` would; a closure that LW415 reports; what only a worker stores, in `__getitem__` or `run`;
+an instance whose uses are all in sight, and none pickles it; Flax modules; and a program that
+[teaches pickle](../values.md#what-is-left-alone) with `copyreg`.
 
 ## Fix
 
@@ -80,8 +81,10 @@ from lint_rules.dataflow import excuses, sent
 from lint_rules.dataflow.places import sinks_in_reach
 from lint_rules.dataflow.sinks import SinkCall
 from lint_rules.rules import _calls, survival
+from lint_rules.rules.catalogue import RULES
 from lint_rules.rules.pickling import _expecting, _handing_out, _holding, _storing
 from lint_rules.rules.pickling._holding import Holding
+from lint_rules.rules.problems import problems
 from lint_rules.rules.rule import EXPECTED, HANDS_OUT, PICKLED, Problem, SourceClass, Step, rule
 from lint_rules.rules.triggers import triggers
 from lint_rules.semantic.hooks import PICKLE_HOOKS
@@ -94,7 +97,8 @@ _MUST_SURVIVE = (*PICKLE_HOOKS, PICKLED)
 def check(cls: SourceClass) -> Iterator[Problem]:
     if cls.has_trait("wraps-methods") or cls.is_local:
         return
-    for why, holding in islice(_holdings(cls), 1):
+    untold = (found for found in _holdings(cls) if not _is_tied_to_original(cls, found[1]))
+    for why, holding in islice(untold, 1):
         if not excuses.is_taught([cls.module], [holder for holder, _ in holding.failure.path]):
             is_process = getattr(survival.sent_base(cls), "by", "") == "spawn"
             problem = _holding.problem(cls, why, holding)._replace(unless_forked=is_process)
@@ -108,6 +112,11 @@ def _holdings(cls: SourceClass) -> Iterator[tuple[Step, Holding]]:
         yield from chain(_when_built(cls, calls), _when_used(cls, calls))
     if EXPECTED in triggers(cls):
         yield from _expecting.holdings(cls)
+
+
+def _is_tied_to_original(cls: SourceClass, holding: Holding) -> bool:
+    """Whether LW415 reports the field. That fails in silence, and its cure is the same."""
+    return any(problem.subject == holding.field for problem in problems(RULES["LW415"], cls))
 
 
 def _is_seldom_pickled(cls: SourceClass) -> bool:
