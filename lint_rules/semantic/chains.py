@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lint_rules.semantic import usage
+from lint_rules.semantic import patches, usage
 from lint_rules.semantic.classes import Class, Member, SourceClass, UnknownClass
 from lint_rules.semantic.conventions import may_name_class
 from lint_rules.semantic.functions import Function as Function
@@ -59,8 +59,7 @@ def _handed_to(order: tuple[Class, ...], name: str) -> Class | None:
 
 
 def has_stand_in_init(cls: Class) -> bool:
-    is_protocol = any(base.qualified_name == "typing.Protocol" for base in cls.bases)
-    return is_protocol and not any(base.own("__init__") for base in cls.lineage)
+    return patches.is_protocol(cls) and not any(base.own("__init__") for base in cls.lineage)
 
 
 def calls_super(member: Member) -> bool:

@@ -198,8 +198,15 @@ def _is_within(inner: Definition | None, outer: Definition) -> bool:
     return inner is not None and (inner is outer or _is_within(inner.scope.owner, outer))
 
 
+def is_protocol(cls: Class) -> bool:
+    names = ("typing.Protocol", "typing_extensions.Protocol")
+    return any(base.qualified_name in names for base in cls.bases)
+
+
 def is_interface(cls: SourceClass) -> bool:
-    """Whether it only declares methods, with no `self`, for a base that cannot be told."""
+    """Whether it only declares: a protocol its hooks, or an unknown base's heir all its methods."""
+    if is_protocol(cls):
+        return any(method.is_stub for method in cls.methods if is_dunder(method.name))
     methods = list(cls.methods) if cls.unknown_bases else []
     return bool(methods) and all(
         not one.statements and "self" not in one.parameters for one in methods

@@ -84,5 +84,6 @@ class ExecutionState(Interpreter):
             is_explicit=error.is_explicit,
             is_bad_call=error.is_bad_call,
             is_on_super=error.on_super,
+            needs_item=error.needs_item,
             called=next((event for event in self.events if isinstance(event, Called)), None),
         )

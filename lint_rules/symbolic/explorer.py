@@ -15,7 +15,7 @@ from lint_rules.semantic import records
 from lint_rules.semantic.classes import Class, ModelledClass, SourceClass
 from lint_rules.semantic.scope import Scope
 from lint_rules.symbolic.execution import ExecutionState
-from lint_rules.symbolic.interpreter.objects.run import GaveUp, LimitReached, Raised
+from lint_rules.symbolic.interpreter.objects.run import RULED_OUT, GaveUp, LimitReached, Raised
 from lint_rules.symbolic.results import Action, Decision, Path, SimulationResult
 from lint_rules.syntax.memo import memoised
 
@@ -75,11 +75,12 @@ def _is_undecided(result: SimulationResult) -> bool:
 
 
 def always(cls: SourceClass, test: Callable[[Path], object], *steps: Action | Actions) -> bool:
-    """Whether there is a path, and the test holds on each. No limit on effort makes that true."""
+    """Whether there is a path, and the test holds on each. One that is given up may fail it."""
     if not all(map(test, simulate(cls, *steps).paths)):
         return False
     result = thoroughly(cls, *steps)
-    return bool(result.paths) and not result.is_cut and all(map(test, result.paths))
+    is_whole = all(stop.endswith(RULED_OUT) for stop in result.stops)
+    return bool(result.paths) and is_whole and all(map(test, result.paths))
 
 
 def thoroughly(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:

@@ -56,6 +56,7 @@ class Failure(NamedTuple):
     is_explicit: bool  # from a `raise` or an `assert`
     is_bad_call: bool  # the arguments do not fit the signature
     is_on_super: bool  # what is missing was looked for in the bases
+    needs_item: bool  # it lies in a loop that may have no round
     called: Called | None  # where the recipe leaves that open
 
     @property

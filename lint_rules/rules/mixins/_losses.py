@@ -72,14 +72,25 @@ def may_be_absent(cls: SourceClass, field: str) -> bool:
         return True
     if any(_catches_absence(reader) for reader in fields.readers(cls, field)):
         return True
-    nodes = (
-        node for base in cls.lineage for node in usage.nodes_with(base, unmangle(field, base.name))
-    )
-    if any(_is_presence_test(node, field) for node in nodes):
+    if is_tested_for(cls, field):
         return True
     setters = {store.method.name for store in fields.stores(cls, field)}
     is_set_late = not setters.isdisjoint(("__new__", "__enter__", "__aenter__"))
     return is_set_late or bool(usage.sets_on_others(cls.module, field))
+
+
+def is_set_later(cls: SourceClass, field: str) -> bool:
+    """Whether a method that is no part of a constructor creates it too."""
+    setters = {store.method for store in fields.stores(cls, field) if _creates(store)}
+    inits = filter(None, (base.own_method("__init__") for base in cls.lineage))
+    return not setters.issubset(chains.with_helpers(cls, list(inits)))
+
+
+def is_tested_for(cls: SourceClass, field: str) -> bool:
+    nodes = (
+        node for base in cls.lineage for node in usage.nodes_with(base, unmangle(field, base.name))
+    )
+    return any(_is_presence_test(node, field) for node in nodes)
 
 
 def _is_presence_test(node: ast.AST, field: str) -> bool:

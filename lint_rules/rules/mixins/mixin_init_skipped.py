@@ -91,6 +91,8 @@ from lint_rules.rules.rule import (
 )
 from lint_rules.semantic import chains, fields, usage
 from lint_rules.semantic.classes import Class
+from lint_rules.semantic.functions import Function
+from lint_rules.syntax.trees import is_dunder
 
 INIT = "__init__"
 
@@ -185,10 +187,17 @@ def _is_cut_off(cls: SourceClass, earlier: list[Class], mixin: Class) -> bool:
         return False
     others = _losses.other_classes(cls, mixin)
     elsewhere = (method for other in others for method in other.methods if method.name != INIT)
-    if any(usage.uses(method, INIT) and usage.calls(method, INIT) for method in elsewhere):
+    callers = *elsewhere, *_run_after_generated_init(cls)
+    if any(usage.uses(method, INIT) and usage.calls(method, INIT) for method in callers):
         return False
     reached = (mixin in chains.follow(subclass, INIT).reached for subclass in cls.subclasses)
     return not cls.subclasses or not all(reached)
+
+
+def _run_after_generated_init(cls: SourceClass) -> list[Function]:
+    members = map(cls.find_source, ("__post_init__", "__attrs_post_init__", "__attrs_pre_init__"))
+    hooks = [member.function for member in members if member and member.function]
+    return chains.with_helpers(cls, hooks) if cls.is_record else []
 
 
 def _constructs_computed_fields(cls: SourceClass, earlier: list[Class]) -> bool:
@@ -213,6 +222,7 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
     from lint_rules.symbolic.scenarios import (  # few classes come this far
         BUILT,
         Dropped,
+        always,
         lose,
         simulate,
         use,
@@ -220,11 +230,18 @@ def _failing_read(cls: SourceClass, mixin: Class) -> _Harm | None:
 
     missing, init = _losses.missing_fields(cls, mixin), mixin.own_method(INIT)
     for field in (name for name in missing if not (init and _losses.is_fallback(init, name))):
+        is_set_later = _losses.is_set_later(cls, field)
+        is_lazy = is_set_later and _losses.is_tested_for(cls, field)
+        when = " on a new instance" if is_set_later else ""
+        only = Step(f"only `{mixin.name}.__init__` sets `self.{field}`{when}")
         for method in fields.readers(cls, field):
+            if is_set_later and method.name.startswith("_") and not is_dunder(method.name):
+                continue  # a helper may only ever run once it is set
             scenario = BUILT, lose(*map(Dropped, missing)), use(method, missing[0])
+            if is_lazy and not always(cls, lambda path: path.failure, *scenario):
+                continue
             for failure in simulate(cls, *scenario).failures:
                 if failure.missing == field and failure.is_a("AttributeError"):
-                    only = Step(f"only `{mixin.name}.__init__` sets `self.{field}`")
                     return _Harm(words(field), [only, *failure.steps], field)
     return None
 

@@ -64,9 +64,9 @@ class Counter:
 A field that is recreated where it is used (`if self.x is None: self.x = ...`, a cache, a
 `cached_property`); a lazy fill of `None` or of a marker; a one-shot source that is drained as the
 first read would drain it; a value that is put back before the return, or that a context manager may
-put back; a new key; and a name that no other code uses. A test for `None` that merely falls back
-does not recreate the field, and a table of locks or buffers is not a cache. An exception's
-`__getstate__` is never called.
+put back; a new key; a field that is brought up to date as other methods do it; and a name that no
+other code uses. A test for `None` that merely falls back does not recreate the field, and a table
+of locks or buffers is not a cache. An exception's `__getstate__` is never called.
 
 ## Fix
 

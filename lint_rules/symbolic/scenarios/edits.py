@@ -140,6 +140,8 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
         return was_there or (is_masked and _is_used_elsewhere(cls, write.key, write))
     savers = {frame.function for frame in write.trace}
     setters = {store.method for store in fields.stores(cls, write.key)}
+    if isinstance(new, Unknown) and _is_refreshed(cls, write.key, savers):
+        return False
     if setters - savers or (not setters and fields.is_field(cls, write.key)):
         return True
     if _is_empty(new) and fields.is_declared(cls, write.key):
@@ -148,6 +150,23 @@ def _loses_something(cls: Class, write: Write, new: Value | None) -> bool:
     if is_blind and _is_unheard_of(cls, write.key, savers):
         return False
     return was_there and _may_come_from_elsewhere(cls, write.key)
+
+
+def _is_refreshed(cls: Class, name: str, savers: set[Function | None]) -> bool:
+    """Whether saving asks the object for the value anew, just as some other method does."""
+    stores = [store for store in fields.stores(cls, name) if not store.is_in_constructor]
+    saving = {_question(store) for store in stores if store.method in savers}
+    rest = (store for store in stores if store.method not in savers)
+    others = {_question(store) for store in rest if store.method.name not in PICKLE_HOOKS}
+    return bool(saving) and "" not in saving and saving <= others
+
+
+def _question(store: fields.Store) -> str:
+    """The name in `self.field = self.name()`."""
+    match store.value:
+        case ast.Call(ast.Attribute(owner, name), [], []):
+            return name if usage.is_receiver(owner, store.method.body) else ""
+    return ""
 
 
 def _is_whole_slice(key: Hashable) -> bool:

@@ -138,9 +138,17 @@ def equal(run: Run, left: Value, right: Value) -> bool:
             return False
     if isinstance(left, Const) and isinstance(right, Const):
         return bool(left.value == right.value)
+    if _is_empty(left) and _is_empty(right):
+        return kind_of(left) == kind_of(right)
     if isinstance(left, Seq | Map | Instance) and isinstance(right, Seq | Map | Instance):
         return same(left, right) or key_of(left) == key_of(right) or run.choose()
     return _alike(run, left, right)
+
+
+def _is_empty(value: Value) -> bool:
+    if isinstance(value, Map):
+        return not value.entries and not value.origin
+    return isinstance(value, Seq) and not value.items and not value.is_open
 
 
 def _may_be_anything(*values: Value) -> bool:
@@ -273,7 +281,7 @@ def _index(run: Run, sequence: Seq | Const, key: Value) -> Value:
 
 def require_item(run: Run, sequence: Seq) -> None:
     """Only an attribute hook is held to that: elsewhere more of what fills a list goes unseen."""
-    is_empty = sequence.kind == "list" and not sequence.items and not sequence.is_open
+    is_empty = sequence.kind == "list" and _is_empty(sequence)
     if is_empty and run.question.name and any(frame.hook for frame in run.stack):
         run.fail("IndexError", IS_EMPTY)
 

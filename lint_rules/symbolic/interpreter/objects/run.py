@@ -30,6 +30,7 @@ MAX_DEPTH = 24  # nested calls
 MAX_ITEMS = 1_000  # in a collection that is gone through
 _ITEMS_A_STEP = 16  # which cost about as much
 IS_NONE = "it is `None`"
+RULED_OUT = "an `assert` rules the path out"
 
 T = TypeVar("T")
 V = TypeVar("V", bound=Value)
@@ -44,6 +45,7 @@ class Raised(Exception):
     hook = ""  # the one that recurses
     is_bad_call = False  # the arguments do not fit the signature
     on_super = False
+    needs_item = False  # it comes from a loop that may have no round
     key = ""  # the one that a mapping lacks
 
     def __init__(

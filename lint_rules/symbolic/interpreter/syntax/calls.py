@@ -38,6 +38,7 @@ from lint_rules.symbolic.traces import CallTrace
 _HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__")
 _COPY_HOOKS = {"__getstate__", "__copy__", "__deepcopy__"}
 _ITEM_HOOKS = ("__setitem__", "append", "extend")
+_NO_PLAIN_DATA = (*instances.SOURCE_GETTERS, "defaultdict", "Counter")  # even from a bystander
 _ROUNDS = 3  # of a hook on one name, before changes along the way stop counting as progress
 
 
@@ -171,7 +172,7 @@ def _is_worth_following(run: Run, function: Func, arguments: Arguments, rounds: 
         if symbol is None or (symbol.name == "__init__" and symbol.is_abstract):
             return True  # an abstract constructor is there to be called through `super()`
         return not symbol.is_left_to_subclasses or _takes_back(symbol)
-    return symbol is not None and usage.calls(symbol, *instances.SOURCE_GETTERS)
+    return symbol is not None and usage.calls(symbol, *_NO_PLAIN_DATA)
 
 
 def _takes_back(method: Function) -> bool:

@@ -347,7 +347,7 @@ def _rounds(
             left.append(item)
 
 
-def seeks_missing_name(run: Run, tests: Iterable[ast.expr]) -> bool:
+def seeks_missing_name(run: Run, tests: Iterable[ast.AST]) -> bool:
     """Whether they go by the name that nothing holds, so that all items fail as one has."""
     if not (run.question.name and run.question.is_missing):
         return False

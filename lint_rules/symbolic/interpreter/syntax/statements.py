@@ -11,7 +11,14 @@ from lint_rules.semantic import conventions, table
 from lint_rules.semantic.functions import does_nothing
 from lint_rules.semantic.symbols import External
 from lint_rules.symbolic.interpreter.objects import generators, instances, mappings, operators
-from lint_rules.symbolic.interpreter.objects.run import IS_NONE, GaveUp, Raised, Returned, Run
+from lint_rules.symbolic.interpreter.objects.run import (
+    IS_NONE,
+    RULED_OUT,
+    GaveUp,
+    Raised,
+    Returned,
+    Run,
+)
 from lint_rules.symbolic.interpreter.objects.values import (
     NONE,
     Const,
@@ -109,7 +116,11 @@ def _for(run: Run, node: ast.For) -> Flow:
         flow = generators.consume(run, iterable, one_round)
     else:
         items, is_open = operators.elements(run, iterable)
-        flow = next(filter(None, map(one_round, items)), None)
+        try:
+            flow = next(filter(None, map(one_round, items)), None)
+        except Raised as error:
+            error.needs_item |= is_open and len(items) == 1
+            raise
         # A walk through an object's dict has a round for each field, and one for all other keys.
         is_open = is_open and (len(items) == 1 or all(isinstance(item, Const) for item in items))
     if flow is not None:
@@ -143,8 +154,13 @@ def _allow_for_other_rounds(run: Run, loop: ast.For) -> None:
                 mappings.forget_values(mapping)
 
 
-def _tests_in(loop: ast.For) -> Iterator[ast.expr]:
-    return (node.test for node in ast.walk(loop) if isinstance(node, ast.If))
+def _tests_in(loop: ast.For) -> Iterator[ast.AST]:
+    """What decides whether an item is taken: the test of an `if`, or what is tried."""
+    for node in ast.walk(loop):
+        if isinstance(node, ast.If):
+            yield node.test
+        elif isinstance(node, ast.Try) and node.handlers:
+            yield from node.body
 
 
 def _while(run: Run, node: ast.While) -> Flow:
@@ -199,7 +215,7 @@ def _assert(run: Run, node: ast.Assert) -> None:
     path_condition = len(run.path_condition)
     if not expressions.holds(run, node.test):
         if len(run.path_condition) > path_condition:
-            raise GaveUp("an `assert` rules the path out")
+            raise GaveUp(RULED_OUT)
         run.frame.at = node
         error = run.error("AssertionError")
         error.is_explicit = True
