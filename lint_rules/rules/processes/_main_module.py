@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lint_rules.dataflow import conditions, excuses, helpers, parts
-from lint_rules.dataflow.places import guards_within
+from lint_rules.dataflow.places import guards_within, imports
 from lint_rules.dataflow.processes import effects, main_guard
 from lint_rules.dataflow.processes.child import Child, child_of
 from lint_rules.dataflow.processes.launching import is_launched
@@ -58,6 +58,8 @@ def _is_run_again(child: Child) -> bool:
         inner = guards_within(link.place, link.node)
         if main_guard.may_guard([*tests, *inner]) or any(type(t.node) is ast.Lambda for t in inner):
             return False
+        if tests and link is call.links[0] and imports(module, "streamlit"):
+            return False  # no button is pressed in the child
         if excuses.is_handled(link.place, "RuntimeError"):
             return False
     if is_sidelined(module):  # the test runner is the main module
