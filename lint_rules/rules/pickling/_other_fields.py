@@ -24,6 +24,7 @@ from lint_rules.symbolic.scenarios import (
     Swapped,
     Tied,
     compare,
+    once,
     simulate,
 )
 from lint_rules.symbolic.traces import CallTrace
@@ -34,7 +35,17 @@ Difference = TypeVar("Difference", Reset, Swapped)
 
 
 def misplaced(route: Route) -> Problem | None:
-    return (_swapped(route) or _reset(route)) if _may_mix_fields(route) else None
+    if not _may_mix_fields(route) or _matches_at_once(route):
+        return None
+    return _swapped(route) or _reset(route)
+
+
+def _matches_at_once(route: Route) -> bool:
+    """A difference has to show on every path, so the constructor's first can rule it out."""
+    paths = simulate(route.cls, once(MARKED), compare(route.copier)).paths
+    resets = (reset for path in paths for reset in path.events_of(Reset))
+    is_swapped = any(path.events_of(Swapped) for path in paths)
+    return not is_swapped and all(_is_meant(route, reset) for reset in resets)
 
 
 def _may_mix_fields(route: Route) -> bool:
