@@ -10,11 +10,12 @@ from lint_rules.dataflow.sources import Call, Elsewhere, Expression, ValueSource
 from lint_rules.dataflow.tracer import Tracer
 from lint_rules.dataflow.uses import arguments_of, uses_of
 from lint_rules.models.sink_models import SENT_BASES
-from lint_rules.models.value_models import KINDS
-from lint_rules.semantic import records, usage
+from lint_rules.models.value_models import IN_MEMORY, KINDS
+from lint_rules.semantic import fields, records, usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.scope import Scope
+from lint_rules.semantic.scope import Assigned, Scope
+from lint_rules.semantic.symbols import name_of
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.trees import dotted_name, last_name
 
@@ -133,17 +134,31 @@ class History:
                 self.lose_sight()
             if kind == "store" and (field or not self._is_initial):
                 self._clear([field] if field else list(self.held), frame)
-            if field and value:
+            if field and value and (kind == "store" or not self._is_of_class(field)):
                 change = Change(field, at.at(value), at, frame.tests, self._is_initial)
                 self.held.setdefault(field, []).append(change)
                 self.fresh.update([change] if self._is_exact else ())
 
-    def _clear(self, fields: list[str], frame: _Frame) -> None:
+    def _is_of_class(self, field: str) -> bool:
+        """Whether it is a container that all instances share, and none takes along."""
+        shared = getattr(self.cls.find(field), "symbol", None)
+        if not isinstance(shared, Assigned) or field in self.replaced:
+            return False
+        match shared.value:
+            case ast.Call(called) if name_of(shared.scope.resolve(called)) in IN_MEMORY:
+                pass
+            case ast.List() | ast.Dict() | ast.Set() | ast.Call(ast.Name("list" | "dict" | "set")):
+                pass
+            case _:
+                return False
+        return not (fields.is_field(self.cls, field) or records.is_filled_by_name(self.cls))
+
+    def _clear(self, names: list[str], frame: _Frame) -> None:
         """What another branch has stored stays."""
-        for field in fields if self._is_exact else ():
+        for field in names if self._is_exact else ():
             earlier = self.held.get(field, ())
             self.held[field] = [other for other in earlier if excludes(other.tests, frame.tests)]
-        self.replaced.update(() if self._is_initial else fields)
+        self.replaced.update(() if self._is_initial else names)
 
     def _enter(self, site: Expression, frame: _Frame) -> None:
         """A call of one of its methods, or one that is handed the instance."""
