@@ -6,9 +6,9 @@ only a function that keeps or returns one is worth tracing or simulating.
 
 import ast
 from collections.abc import Iterator
-from enum import IntEnum
 
-from lint_rules.dataflow import ingredients, makers, reaching
+from lint_rules.dataflow import ingredients, makers, reaching, signs
+from lint_rules.dataflow.factories import Factories, factory_words, likely_factory, may_obtain
 from lint_rules.dataflow.places import Place, places_with
 from lint_rules.dataflow.sources import Elsewhere, Expression
 from lint_rules.dataflow.uses import ADDERS, arguments_of, uses_of
@@ -16,23 +16,13 @@ from lint_rules.models.value_models import HOOK_TABLES
 from lint_rules.semantic import usage
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.hooks import PICKLE_HOOKS
-from lint_rules.semantic.scope import Definition, Module, Scope
-from lint_rules.semantic.symbols import Symbol
+from lint_rules.semantic.scope import Scope
 from lint_rules.syntax.memo import memoised
-from lint_rules.syntax.search import CALLED, DOTTED, FILLED
+from lint_rules.syntax.search import CALLED
 from lint_rules.syntax.trees import dotted_name, last_name, walk
 
 _CONSUMERS = ("sorted", "min", "max", "sort")
 _PUTTERS = {*ADDERS, *HOOK_TABLES, "extend", "update"}
-
-
-class Factories(IntEnum):
-    """Which functions count, beside the one at hand, if they make such a thing and let it out."""
-
-    NONE = 0
-    METHODS = 1  # of its own class
-    ALL = 2  # of the project
 
 
 class Carriers:
@@ -59,7 +49,8 @@ class Carriers:
     def _follow(self, part: ast.AST) -> Iterator[str]:
         """The variables that a statement gives such a thing."""
         targets, value = _assigned(part)
-        is_held = value and (makers.is_refused_whole(value, self.scope) or self.carries(value))
+        is_whole = value and _is_whole_source(value, self.scope, self._factories)
+        is_held = is_whole or (value and self.carries(value))
         yield from (target.id for target in targets if is_held and isinstance(target, ast.Name))
         owners = [target for target in targets if not isinstance(target, ast.Name)]
         is_put = owners and value and (is_held or self._wraps(value))
@@ -131,13 +122,15 @@ def _assigned(part: ast.AST) -> tuple[list[ast.expr], ast.expr | None]:
 
 def _changed_by(call: ast.Call) -> list[ast.expr]:
     """What a call for its effect may fill: `job.add(step)`, `add(job, step)` and the like."""
-    owners = [first for first in call.args[:1] if isinstance(first, ast.Name)]
+    owners: list[ast.expr] = [first for first in call.args[:1] if isinstance(first, ast.Name)]
     match call.func:
         case ast.Attribute(attr=method) if method in _CONSUMERS:
             return []
         case ast.Attribute(ast.Attribute() | ast.Subscript(), method) if method not in _PUTTERS:
-            return [*owners]
-    return [*owners, call.func.value] if isinstance(call.func, ast.Attribute) else [*owners]
+            return owners  # job.model.fit(step)
+        case ast.Attribute(owner):
+            return [*owners, owner]
+    return owners
 
 
 def _root(target: ast.expr, receiver: str) -> str:
@@ -151,8 +144,7 @@ def _root(target: ast.expr, receiver: str) -> str:
 @memoised
 def carriers_in(function: Function, factories: Factories) -> Carriers | None:
     """None if its text shows that there are none."""
-    is_likely = makers.may_make(function) or _factory_words(function, factories) != set()
-    return Carriers(function, factories) if is_likely else None
+    return Carriers(function, factories) if may_obtain(function, factories) else None
 
 
 def keeps(method: Function, factories: Factories) -> bool:
@@ -164,9 +156,9 @@ def keeps(method: Function, factories: Factories) -> bool:
 
 def stores(method: Function, factories: Factories) -> bool:
     """Whether it puts one into a field itself."""
-    receiver, block = method.block.first_parameter, method.block
-    is_likely = receiver and (block.mentions(receiver, FILLED) or block.mentions("setattr"))
-    if not (is_likely and keeps(method, factories) and (found := carriers_in(method, factories))):
+    receiver = method.block.first_parameter
+    found = carriers_in(method, factories) if signs.may_fill(method) else None
+    if found is None or receiver not in found.filled:
         return False
     parts = (place.part for place in found.places if not _unpacks(place.part))
     return any(use.value for part in parts for use in uses_of(found.scope, part, receiver))
@@ -179,11 +171,9 @@ def _unpacks(part: ast.AST) -> bool:
 
 def declares_refused(cls: SourceClass) -> bool:
     """Whether a record's field has such a thing for a default, or a factory that makes one."""
-    is_likely = cls.block.decorator_names and any(map(cls.block.mentions, ("lambda", "factory")))
-    declarations = cls.declarations.values() if is_likely and cls.is_record else ()
-    return any(
-        declaration.value and _is_declared(declaration.value, cls) for declaration in declarations
-    )
+    declarations = cls.declarations.values() if signs.may_declare(cls) and cls.is_record else ()
+    values = (declaration.value for declaration in declarations)
+    return any(_is_declared(value, cls) for value in values if value)
 
 
 def _is_declared(value: ast.expr, cls: SourceClass) -> bool:
@@ -195,7 +185,7 @@ def _is_declared(value: ast.expr, cls: SourceClass) -> bool:
             pass
         case factory:
             made = ast.Call(factory, [], [])
-    is_whole = makers.is_refused_whole(made, cls.body)
+    is_whole = _is_whole_source(made, cls.body, Factories.ALL)
     return is_whole or any(_is_source(node, cls.body, Factories.ALL) for node in walk(made))
 
 
@@ -227,38 +217,16 @@ def _is_local_class(name: str, scope: Scope) -> bool:
     return any(block.keyword == "class" and block.name == name for block, _ in scope.index[name])
 
 
-# Factories
-
-
 def _is_source(node: ast.AST, scope: Scope, factories: Factories) -> bool:
     if makers.is_made(node, scope):
         return True
-    if not (factories and isinstance(node, ast.Call)):
-        return False
-    match node.func:
-        case ast.Attribute(ast.Name() as owner, name) if usage.is_receiver(owner, scope):
-            cls = scope.enclosing_class
-            called: Symbol = cls.own_method(name) if isinstance(cls, SourceClass) else None
-        case _ if factories is Factories.METHODS or scope.module.is_library:
-            return False
-        case ast.Name(name):
-            called = scope.lookup(name)
-        case ast.Attribute(ast.Name(first), name):
-            home = scope.lookup(first)
-            called = home.attribute(name) if isinstance(home, Module) else None
-        case _:
-            return False
-    return (code := _likely_factory(called)) is not None and _lets_out(code)
+    return (code := likely_factory(node, scope, factories)) is not None and _lets_out(code)
 
 
-def _likely_factory(called: Symbol) -> Function | None:
-    """A class answers by its constructor, unless it has a say in what it saves."""
-    if not isinstance(called, Definition) or called.is_local:
-        return None
-    code = called.own_method("__init__") if isinstance(called, SourceClass) else called
-    if not (isinstance(code, Function) and makers.may_make(code)):
-        return None
-    return None if isinstance(called, SourceClass) and any(map(called.own, PICKLE_HOOKS)) else code
+def _is_whole_source(value: ast.expr, scope: Scope, factories: Factories) -> bool:
+    """One that counts only as all of a value, as the call of a generator function does."""
+    code = likely_factory(value, scope, factories)
+    return bool(code and code.is_generator) or makers.is_refused_whole(value, scope)
 
 
 @memoised
@@ -272,54 +240,6 @@ def _lets_out(function: Function) -> bool:
 
 
 def _places_calling(function: Function, factories: Factories) -> Iterator[Place]:
-    words = _factory_words(function, factories)
+    words = factory_words(function, factories)
     if words != set():
         yield from places_with(function.body, *sorted(words or ()), nested=False, context=CALLED)
-
-
-@memoised
-def _factory_words(function: Function, factories: Factories) -> set[str] | None:
-    """The last names by which it may call a factory. None if text cannot tell."""
-    if not factories:
-        return set()
-    module = function.module
-    is_wide = factories is Factories.ALL and not module.is_library
-    if not module.takes_shortcuts or (is_wide and module.scope.has_star_imports):
-        return None
-    called = *_methods_called(function), *(_others_called(function) if is_wide else ())
-    return {word for word, code in called if code is not function and _likely_factory(code)}
-
-
-def _methods_called(function: Function) -> Iterator[tuple[str, Symbol]]:
-    block, cls = function.block, function.scope.owner
-    if isinstance(cls, SourceClass):
-        names = block.words_among(_defined(cls.body)) - {function.name}
-        yield from ((name, cls.own_method(name)) for name in names if block.mentions(name, CALLED))
-
-
-def _others_called(function: Function) -> Iterator[tuple[str, Symbol]]:
-    block = function.block
-    scope = function.body if block.mentions("import") else function.module.scope
-    for word in makers.words_of(function):
-        symbol = (
-            scope.lookup(word)
-            if block.mentions(word, CALLED) or block.mentions(word, DOTTED)
-            else None
-        )
-        if isinstance(symbol, Module):
-            names = (
-                name
-                for name in block.words_among(_defined(symbol.scope))
-                if block.mentions(name, CALLED)
-            )
-            yield from ((name, symbol.attribute(name)) for name in names)
-        elif symbol:
-            yield word, symbol
-
-
-@memoised
-def _defined(scope: Scope) -> set[str]:
-    """The names of a class's methods, or all that a module binds."""
-    return (
-        {block.name for block, _ in scope.blocks if block.name} if scope.owner else {*scope.words}
-    )

@@ -4,38 +4,46 @@ Few keep anything that pickle refuses, so that is asked first. `pickling/_expect
 for a reason.
 """
 
+from lint_rules.dataflow import signs
+from lint_rules.dataflow.factories import Factories, may_obtain
 from lint_rules.rules import survival
 from lint_rules.semantic import fields
 from lint_rules.semantic.classes import SourceClass
+from lint_rules.semantic.functions import Function
 from lint_rules.semantic.origins import Origins
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 
 
 def may_hold_expected(origins: Origins, source: Source) -> bool:
-    entry = source.entry
-    if not entry.classes or survival.lies_aside(origins, source):
+    if not source.entry.classes or survival.lies_aside(origins, source):
         return False
-    from lint_rules.dataflow import makers
-
-    return entry.may_make_closure or makers.has_sign(source)
+    return source.entry.may_make_closure or signs.any_in(source)
 
 
 @memoised
 def may_be_expected(cls: SourceClass) -> bool:
     """Whether its own code keeps something that pickle refuses."""
-    module = cls.module
-    if module.is_library or cls.is_local or survival.is_sidelined(module):
+    if cls.module.is_library or cls.is_local or survival.is_sidelined(cls.module):
         return False
-    from lint_rules.dataflow import carriers
+    factories = Factories.ALL if _sends_itself(cls) else Factories.METHODS
+    likely = [method for method in cls.methods if _may_keep(method, factories)]
+    if not (likely or signs.may_declare(cls)):
+        return False
+    from lint_rules.dataflow import carriers  # which few files need
 
-    factories = carriers.Factories.ALL if _sends_itself(cls) else carriers.Factories.METHODS
     return carriers.declares_refused(cls) or any(
         carriers.keeps(method, factories)
         if method.name in fields.CONSTRUCTORS
-        else carriers.stores(method, carriers.Factories.NONE)
-        for method in cls.methods
+        else carriers.stores(method, Factories.NONE)
+        for method in likely
     )
+
+
+def _may_keep(method: Function, factories: Factories) -> bool:
+    if method.name in fields.CONSTRUCTORS:
+        return may_obtain(method, factories)
+    return signs.may_fill(method) and signs.may_make(method)
 
 
 def _sends_itself(cls: SourceClass) -> bool:

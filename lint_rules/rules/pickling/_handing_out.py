@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Callable, Iterator
 
-from lint_rules.dataflow import carriers, excuses, ingredients, makers, reaching
-from lint_rules.dataflow.carriers import Factories
+from lint_rules.dataflow import carriers, excuses, ingredients, reaching, signs
+from lint_rules.dataflow.factories import Factories
 from lint_rules.dataflow.history import History
 from lint_rules.dataflow.places import imports, places_with, spellings
 from lint_rules.dataflow.sources import Elsewhere, Expression, ValueSource, Variable
@@ -180,7 +180,7 @@ def _closure_makers(scope: Scope, words: set[str]) -> Iterator[Function]:
     """The functions that may hold a lambda or another function, and call one of the words."""
     for block, branch in scope.blocks if words else ():
         is_defined = block.name and (branch is None or branch.runs is not False)
-        if is_defined and makers.may_make_closure(code := scope.define(block)):
+        if is_defined and signs.may_make_closure(code := scope.define(block)):
             if not isinstance(code, Function):
                 yield from _closure_makers(code.body, words)
             elif any(_is_made_in(block, word) for word in block.words_among(words)):

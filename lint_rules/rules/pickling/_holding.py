@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lint_rules.dataflow import carriers, makers
-from lint_rules.dataflow.carriers import Factories
+from lint_rules.dataflow.factories import Factories
 from lint_rules.dataflow.suspects import Question
 from lint_rules.finding import Span
 from lint_rules.models.sink_models import SENT_BASES

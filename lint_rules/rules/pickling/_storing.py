@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator, Set
 
-from lint_rules.dataflow import carriers, makers
-from lint_rules.dataflow.carriers import Factories
+from lint_rules.dataflow import carriers, signs
+from lint_rules.dataflow.factories import Factories
 from lint_rules.dataflow.history import Change, History
 from lint_rules.dataflow.places import places_with
 from lint_rules.dataflow.suspects import Question, Suspects
@@ -59,7 +59,7 @@ def _storing_methods(cls: SourceClass, is_thorough: bool) -> Iterator[Function |
     inherited = set(filter(cls.block.mentions, inherited))
     # Of a torch module, which is seldom pickled, only the closures are worth the search.
     is_seldom = cls.has_trait("keeps-children-apart")
-    if is_seldom and not (is_thorough or inherited or makers.may_make_closure(cls)):
+    if is_seldom and not (is_thorough or inherited or signs.may_make_closure(cls)):
         return
     is_singled_out = not is_seldom and survival.is_singled_out(cls)
     if cls.is_record and (is_thorough or _may_fill_record(cls)):
@@ -82,7 +82,7 @@ def _may_store(method: Function, only_closures: bool, with_factories: bool) -> b
     factories = Factories.ALL if with_factories else Factories.NONE
     if not only_closures and carriers.stores(method, factories):
         return True
-    found = makers.may_make_closure(method) and carriers.carriers_in(method, Factories.NONE)
+    found = signs.may_make_closure(method) and carriers.carriers_in(method, Factories.NONE)
     return bool(found and carriers.keeps(method, Factories.NONE) and found.has_closure)
 
 
