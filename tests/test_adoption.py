@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from driving import HEALTHY, STATE, USES_MIXIN, before_each_file, codes, files, parsed
-from samples import MIXIN, WRAPPER, notebook, valid_sarif
+from samples import LOCKED_JOB, MIXIN, WRAPPER, notebook, valid_sarif
 
 from lint_rules import UsageError, check_paths, check_source
 
@@ -289,3 +289,19 @@ def test_pruning_keeps_the_entries_that_may_still_hold(lintwrap, known, write, t
 def test_wrong_usage(lintwrap, project, flags, words):
     run = lintwrap("check", *flags)
     assert (run.returncode, words in run.stderr) == (2, True)
+
+
+def test_what_the_settings_declare_holds_under_flake8(lintwrap, tool, write):
+    code = """
+        from multiprocessing import Process
+        from acme.jobs import enqueue
+
+        def run():
+            enqueue(payload=lambda: 1)
+            Process(target=lambda: 1).start()
+    """
+    write({"run.py": code, "model.py": LOCKED_JOB})
+    assert codes(tool("flake8", "--select=LW")) == ["LW601"]
+    sinks = 'sinks = { "acme.jobs.enqueue" = { arguments = ["payload", 1], by = "pickle" } }'
+    write({"lintwrap.toml": f'start-method = "fork"\npicklable = ["model"]\n{sinks}'})
+    assert codes(tool("flake8", "--select=LW")) == codes(lintwrap("check")) == ["LW411", "LW414"]

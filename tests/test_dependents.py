@@ -64,7 +64,7 @@ def test_only_findings_with_a_step_in_a_named_file_are_reported(lintwrap, projec
 
 
 def test_files_that_do_not_use_the_named_ones_are_not_checked(lintwrap, project, write, tmp_path):
-    write({"app/model.py": LOCKED_JOB, "app/imports.py": "from app.model import Job\n"})
+    write({"app/imports.py": "from app.model import Job\n"})
     write({"app/unrelated.py": SENDS.format("", "1")})
     env = before_each_file(tmp_path, "assert path in ('model.py', 'run.py'), path")
     run = lintwrap(*FLAGS, "--verbose", "app/model.py", env=env)
@@ -210,7 +210,8 @@ def test_it_gives_what_a_whole_check_gives_with_a_step_in_the_file(folder, monke
     for named in {path for span, path in causes if path != span.path}:
         if os.path.commonpath([named, folder]) == str(folder):
             found = check_paths(named, isolated=True, with_dependents=True)
-            expected = {span for span, path in causes if named in (path, span.path)}
+            expected = {span for span, path in causes if path == named}
+            expected |= {finding.span for finding in whole if finding.span.path == named}
             assert {finding.span for finding in found} == expected
 
 

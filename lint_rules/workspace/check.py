@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from lint_rules.finding import UNREADABLE, Finding
 from lint_rules.workspace.checker import Examine
+from lint_rules.workspace.dependents.relevance import Relevance
 from lint_rules.workspace.files.discovery import discover, is_excluded
 from lint_rules.workspace.scheduling import Progress, check_files, task_for
 from lint_rules.workspace.settings.errors import UsageError
@@ -44,6 +45,7 @@ class Check:
         self.finder = SettingsFinder(options)
         self.files: dict[str, Settings] = {}
         self.dependents: dict[str, Settings] = {}  # of those files
+        self._relevance = Relevance(self.files)
         self.refused: list[str] = []  # the errors in settings that kept files out
         self._progress = progress
         self.workspace = workspace or Workspace()
@@ -53,14 +55,18 @@ class Check:
     def add_paths(self, paths: Iterable[str]) -> None:
         """Bad settings leave out only the files that they apply to, unless that is all of them."""
         for path in discover(paths, self.finder, self.refused):
-            try:
-                (settings := self.finder.for_file(path)).environment  # noqa: B018
-            except UsageError as error:
-                self.refused.append(str(error))
-            else:
+            if settings := self._sound_settings(path):
                 self._add(path, settings)
         if self.refused and not self.files:
             raise UsageError(self.refused[0])
+
+    def _sound_settings(self, path: str) -> Settings | None:
+        try:
+            (settings := self.finder.for_file(path)).environment  # noqa: B018
+        except UsageError as error:
+            self.refused.append(str(error))
+            return None
+        return settings
 
     def add_file(self, path: str) -> None:
         self._add(path, self.finder.for_file(path))
@@ -106,12 +112,11 @@ class Check:
 
         self.dependents = {}
         for path in dependents_of(self.files, self.options, self.contents):
-            try:
-                if not is_excluded(path, self.finder):
-                    (settings := self.finder.for_file(path)).environment  # noqa: B018
-                    self.dependents[path] = settings
-            except UsageError as error:
-                self.refused.append(str(error))
+            with suppress(UsageError):  # which the next question meets again
+                if is_excluded(path, self.finder):
+                    continue
+            if settings := self._sound_settings(path):
+                self.dependents[path] = settings
         return self.dependents
 
     def run_on(self, path: str, content: bytes | str) -> Result:
@@ -147,15 +152,10 @@ class Check:
             if error:
                 result.errors.append(f"{shown(path)}: {error}")
             else:
-                found[path] = findings if path in self.files else self._of_interest(findings)
-        answered = self._answered(found)
-        for path, findings in found.items():
-            if findings:
-                revised = (answered.get(finding, finding) for finding in findings)
-                rated = self.settings_of(path).rated
-                findings = [rated(finding) for finding in revised if finding.message]
-            if path not in self.files and not (findings := self._of_interest(findings)):
-                continue
+                found[path] = findings if path in self.files else self._relevance.narrowed(findings)
+        for path, findings in self._revised(found).items():
+            if path not in self.files and not (findings := self._relevance.narrowed(findings)):
+                continue  # before its baseline is read
             if (baseline := self._baseline_of(path)) or findings:
                 by_baseline.setdefault(baseline, {})[path] = findings
         for baseline, sharing in by_baseline.items():
@@ -164,24 +164,15 @@ class Check:
         result.tolerated = sum(not self.fails(finding) for finding in result.findings)
         return result
 
-    def _is_asked_for(self, finding: Finding) -> bool:
-        """Whether it is in a named file, or has a step in one."""
-        paths = (step.span.path for step in finding.steps if step.span)
-        is_named = finding.span.path in self.files
-        return is_named or not self._real_paths.isdisjoint(map(os.path.realpath, paths))
+    def _revised(self, found: dict[str, list[Finding]]) -> dict[str, list[Finding]]:
+        """As the rest of the project and the settings have them."""
+        answered = self._answered(found)
 
-    @cached_property
-    def _real_paths(self) -> set[str]:
-        return set(map(os.path.realpath, self.files))
+        def revise(path: str, findings: list[Finding]) -> list[Finding]:
+            revised = (answered.get(finding, finding) for finding in findings)
+            return [self.settings_of(path).rated(finding) for finding in revised if finding.message]
 
-    def _of_interest(self, findings: list[Finding]) -> list[Finding]:
-        """Of a dependent's: those that are asked for, or are yet to be worded, without their fixes.
-
-        Before them stand any others that a baseline cannot tell from them, to use up its entries.
-        """
-        wanted = {f.identity for f in findings if not f.message or self._is_asked_for(f)}
-        alike = (finding for finding in findings if finding.identity in wanted)
-        return sorted(map(_without_fix, alike), key=self._is_asked_for)
+        return {path: findings and revise(path, findings) for path, findings in found.items()}
 
     def _answered(self, found: dict[str, list[Finding]]) -> dict[Finding, Finding]:
         """What other files make of the tentative findings. One without a message is withdrawn."""
@@ -204,15 +195,15 @@ class Check:
             if finding.code in codes[finding.span.path]:
                 findings.append(finding)
             else:
-                result.strict_extra += self._is_shown(finding) and self._is_asked_for(finding)
+                result.strict_extra += self._is_shown(finding) and self._relevance.holds(finding)
         findings = _one_for_each_unreadable_file(findings)
         options = self.options
         if file and (options.count_stale or options.update_baseline or options.prune_baseline):
             checked = {path: codes[path] for path in found if path in self.files}
             self._review_baseline(file, findings, checked, result)
         new = self._baselines[file].new_among(findings) if file else findings
-        new = list(filter(self._is_asked_for, new))
-        result.baselined += sum(map(self._is_asked_for, findings)) - len(new)
+        new = list(filter(self._relevance.holds, new))
+        result.baselined += sum(map(self._relevance.holds, findings)) - len(new)
         result.findings += filter(self._is_shown, new)
         result.hidden += sum(not self._is_shown(finding) for finding in new)
 
@@ -256,11 +247,6 @@ class Check:
                 warnings[path] = f"{kept}: {obstacle}"
                 yield entry
         result.warnings += warnings.values()
-
-
-def _without_fix(finding: Finding) -> Finding:
-    advice = finding.advice or (finding.fix.message if finding.fix else "")
-    return finding._replace(fix=None, advice=advice)
 
 
 def _one_for_each_unreadable_file(findings: list[Finding]) -> list[Finding]:

@@ -45,23 +45,25 @@ class Graph:
         self._imported_as = cache(lambda path: imported.intersection(_spellings(path)))
         self._heirs = cache(self._find_heirs)
         self._aliases = cache(self._find_aliases)
-        self._modules = {_spellings(path)[0] for path in files}
+        self._modules = set(map(_dotted, files))
 
     def dependents(self, paths: Collection[str]) -> set[str]:
         """The files that use these, or hold what holds them, or may send what leads to them."""
         own = self._spread({(path, name) for path in paths for name in self._files[path].names})
         holders = self._spread(self._having(own, "holders"))
         near = self._users(own) | holders | self._having(holders, "holders")
-
-        senders = {(path, name) for path, file in self._files.items() for name in file.senders}
-        helpers = {(path, name) for path, file in self._files.items() for name in file.helpers}
-        helpers |= self._having(self._spread(helpers), "users")  # two files may be on the way
-        senders |= self._users(self._spread(helpers))
-        sending = senders & self._users(self._spread(self._users(own), "holders", "users"))
-
+        carriers = self._spread(self._users(own), "holders", "users")
+        sending = self._senders() & self._users(carriers)
         loading = (path for path, file in self._files.items() if file.may_load and sending)
         homes = (path for path, name in near | sending if name in self._files[path].names)
         return {*homes, *loading}
+
+    def _senders(self) -> set[Definition]:
+        """What may call a sink, itself or through the helpers of up to two other files."""
+        senders = {(path, name) for path, file in self._files.items() for name in file.senders}
+        helpers = {(path, name) for path, file in self._files.items() for name in file.helpers}
+        helpers |= self._having(self._spread(helpers), "users")
+        return senders | self._users(self._spread(helpers))
 
     def _spread(self, definitions: set[Definition], *tables: _Table) -> set[Definition]:
         """These, their heirs, and what has any of them in those tables, however far."""
@@ -101,14 +103,15 @@ class Graph:
         """The names that files bind to its module, but for a package's own submodules."""
         bound = self._listed(_spellings(path)[:-1], "imports")  # a bare name would match too much
         return {
-            (file, name)
-            for file, name in bound
-            if f"{_spellings(file)[0]}.{name}" not in self._modules
+            (file, name) for file, name in bound if f"{_dotted(file)}.{name}" not in self._modules
         }
 
 
-@cache
+def _dotted(path: str) -> str:
+    return path.removesuffix(".py").replace(os.sep, ".").removesuffix(".__init__")
+
+
 def _spellings(path: str) -> list[str]:
     """The names of its module, the longest first. Any folder above it may be on `sys.path`."""
-    parts = os.path.splitext(path)[0].removesuffix(f"{os.sep}__init__").split(os.sep)
+    parts = _dotted(path).split(".")
     return [".".join(parts[start:]) for start in range(len(parts))]

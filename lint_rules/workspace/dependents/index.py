@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from lint_rules.models.sink_models import DeclaredSink, sink_table
@@ -24,7 +24,7 @@ def dependents_of(files: Mapping[str, Settings], options: Options, texts: Texts)
     """Excluded ones too. They follow from what the files hold now, and never from the cache."""
     found: set[str] = set()
     for extent, paths, named in _neighbourhoods(files, options):
-        if not set(paths) <= files.keys():
+        if paths - files.keys():
             projects = [files[path] for path in named]
             sinks = dict.fromkeys(sink for one in projects for sink in one.environment.sinks)
             file = CacheFile(projects[0].project, f"{extent} {sinks}") if options.cache else None
@@ -36,7 +36,7 @@ def dependents_of(files: Mapping[str, Settings], options: Options, texts: Texts)
 
 def _neighbourhoods(
     files: Mapping[str, Settings], options: Options
-) -> Iterator[tuple[tuple[str, ...], Collection[str], list[str]]]:
+) -> Iterator[tuple[tuple[str, ...], set[str], list[str]]]:
     """Where users may be, all the files there, and the named ones among them.
 
     That is the repository, as its projects may use each other, unless git ignores the named file.
@@ -46,8 +46,7 @@ def _neighbourhoods(
     named: dict[tuple[str, ...], list[str]] = {}
     for path, settings in files.items():
         top = repository(os.path.dirname(path))
-        is_tracked = top and path in listing((top,))
-        extent = (top,) if top and is_tracked else extent_of(path, settings, options)
+        extent = (top,) if top and path in listing((top,)) else extent_of(path, settings, options)
         named.setdefault(extent, []).append(path)
     return ((extent, listing(extent), paths) for extent, paths in named.items())
 

@@ -1,4 +1,4 @@
-"""Which names the top-level definitions of a file mention. Its outline tells: nothing is parsed."""
+"""Which names the top-level definitions of a file mention. Its outline and its text tell."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ from lint_rules.syntax.search import words_in
 from lint_rules.syntax.text import Source, Unreadable
 from lint_rules.workspace.dependents.graph import Mentions, Users
 
-_DOT = "_0_"  # stands for a dot, so that a dotted name is one word
+_DOT = "_0DOT0_"  # stands for a dot, so that a dotted name is one word
 
 
 class _Code(NamedTuple):
