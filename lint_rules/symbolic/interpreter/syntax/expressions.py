@@ -372,6 +372,12 @@ def _yield_from(run: Run, node: ast.YieldFrom) -> Value:
     return Unknown()
 
 
+def _lambda(run: Run, node: ast.Lambda) -> Value:
+    if isinstance(run.frame.at, ast.expr) and run.frame.at.lineno == node.lineno:
+        run.frame.at = node  # and not the item before it. A baseline goes by the line
+    return run.local(Func(node, run.frame.scope, outer=run.frame), value_models.LAMBDA)
+
+
 def _named(run: Run, node: ast.NamedExpr) -> Value:
     value = run.frame.variables[node.target.id] = evaluate(run, node.value)
     return value
@@ -401,9 +407,7 @@ _EVALUATORS: dict[type, Callable[[Run, Any], Value]] = {
     ast.NamedExpr: _named,
     ast.Yield: _yield,
     ast.YieldFrom: _yield_from,
-    ast.Lambda: lambda run, node: run.local(
-        Func(node, run.frame.scope, outer=run.frame), value_models.LAMBDA
-    ),
+    ast.Lambda: _lambda,
 }
 if sys.version_info >= (3, 14):  # an older Python reads a t-string as an f-string too
     _EVALUATORS[ast.TemplateStr] = _EVALUATORS[ast.JoinedStr]
