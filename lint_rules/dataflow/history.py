@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from lint_rules.dataflow import conditions, makers, reaching
+from lint_rules.dataflow import conditions, containers, makers, reaching
 from lint_rules.dataflow.places import Place, Test, calls_with, excludes, places_with
 from lint_rules.dataflow.sources import Call, Elsewhere, Expression, ValueSource, Variable
 from lint_rules.dataflow.tracer import Tracer
@@ -21,6 +21,7 @@ from lint_rules.syntax.trees import dotted_name, last_name
 
 MAX_CALLS = 60  # that are followed for one instance
 MAX_NESTED_CALLS = 6
+_CONVERTED = ("list", "tuple", "set", "frozenset", "deque", "dict", "mapping")
 _HOOK_SETTER = "register_forward_hook"
 
 
@@ -283,10 +284,26 @@ def _declared(cls: SourceClass, site: Expression | None) -> Iterator[tuple[str, 
             continue
         is_parameter = getattr((options or {}).get("init"), "value", True)
         if site and field in given:
-            yield field, site.at(given[field])
+            value = site.at(given[field])
+            if not (records.is_model(record) and _is_converted(value, declaration.annotation)):
+                yield field, value
         elif (default := _default(declaration, options)) and not (is_open and is_parameter):
             places = places_with(record.body, field, nested=False)
             yield from [(field, Expression(default, place)) for place in places][:1]
+
+
+def _is_converted(value: Expression, annotation: ast.expr) -> bool:
+    """pydantic makes a plain container of a view or a generator."""
+    match annotation:
+        case ast.BinOp(one, _, other):
+            return _is_converted(value, one) or _is_converted(value, other)
+        case ast.Subscript(generic, inner):
+            is_optional = last_name(generic) == "Optional"
+            return _is_converted(value, inner if is_optional else generic)
+    if last_name(annotation).lower() not in _CONVERTED:
+        return False
+    sources = Tracer().trace(value)
+    return not any(containers.is_container(one) or type(one.node) is ast.Tuple for one in sources)
 
 
 def _default(
