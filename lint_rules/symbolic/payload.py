@@ -49,6 +49,8 @@ class PicklingFailure(NamedTuple):
 
     def held_in(self, cls: SourceClass, change: Change) -> PicklingFailure:
         """The failure of the instance in whose field the value is put."""
+        if self.path[:1] == ((cls, change.field),) and self.steps[0].span is None:
+            return self._replace(steps=self.steps[1:])  # a bound method has led back to that field
         sites = (site for site in change.at.with_callers[::-1] if site.is_written)
         hops = (Step(site.quoted, site.span, hop=True) for site in sites)
         steps = *(hop for hop in hops if hop.span != self.steps[0].span), *self.steps

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from lint_rules.dataflow import helpers, parts, reaching, sinks, start_methods
-from lint_rules.dataflow.places import Place
+from lint_rules.dataflow.places import Place, excludes, guards
 from lint_rules.dataflow.processes import effects, main_guard, mocks, state
 from lint_rules.dataflow.processes.effects import Effect
 from lint_rules.dataflow.processes.reach import Reach, reach
@@ -45,7 +45,23 @@ class Child:
     def before(self) -> Reach:
         """What the parent has surely been able to run, and an import does not."""
         earlier = (found for at in self._anchors for found in (*self._patches(at), *_before(at)))
-        return reach(earlier, only_sure=True)
+        calls = ((at, state.call_of(at)) for at in self._tasks_made if at)
+        making = (Effect("run", at, function=call.function) for at, call in calls if call)
+        return reach(chain(making, filter(self._goes_with_task, earlier)), only_sure=True)
+
+    def _goes_with_task(self, effect: Effect) -> bool:
+        """False in one branch of a test, if another branch makes what the child runs."""
+        tests = guards(effect.at.place)
+        made = self._tasks_made if tests else []
+        return not made or not all(at and excludes(tests, guards(at.place)) for at in made)
+
+    @lazy
+    def _tasks_made(self) -> list[Expression | None]:
+        """The call that makes each. None for a function."""
+        tracer = Tracer()
+        sources = (source for at in self.callables for source in tracer.trace(at))
+        runnable = (source for source in sources if source.symbol or tracer.class_of(source))
+        return [one.expression if isinstance(one.node, ast.Call) else None for one in runnable]
 
     @lazy
     def patched(self) -> set[str]:
