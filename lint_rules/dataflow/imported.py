@@ -131,10 +131,11 @@ def _leading_words(module: Module, further: Further) -> set[str]:
     words = {*(held & module.origins.sinks.pickling_words if further is None else held | further)}
     imports = (found for listed in digest.bindings.values() for found in listed)
     words.update([found.alias for found in imports if found.alias and found.name in words])
-    latest, tops = words, [block for block, _ in module.scope.blocks if block.keyword != "import"]
+    latest = words
     for _ in range(MAX_HELPERS):
-        near = {block for block in tops if any(map(block.mentions, latest))}
-        tops = [block for block in tops if block not in near]
+        near = (
+            block for block, _ in module.scope.blocks_with(*latest) if block.keyword != "import"
+        )
         latest = {word for block in near for word in words_in(block.name or block.targets)} - words
         words = words | latest
     return words
@@ -154,7 +155,10 @@ def _exported(module: Module, is_first: bool) -> Helpers:
     sites = chain(
         sinks.sites(module.scope, pickling), *(sinks.sites(body, copying) for body in bodies)
     )
-    calls = list(sinks.calls_among(module, sites, is_wanted))
+    near = sinks.calls_among(module, sites, is_wanted)
+    calls = [
+        call for call in near if call.sink.pickles or not call.site.place.scope.enclosing_class
+    ]
     if is_first:
         further = _further_words(
             module.origins, module.origins.digest(module.source), module.source.path
