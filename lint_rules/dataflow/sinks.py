@@ -161,6 +161,16 @@ def _decorations(scope: Scope, words: Collection[str]) -> Iterator[Expression]:
 
 
 def sink_call(site: Expression) -> SinkCall | None:
+    """A file's own check, its importers and the search for starts all ask about the same sites."""
+    return _sink_call(site) if site.calls else _sink_call_in(site.place.scope, site)
+
+
+@memoised
+def _sink_call_in(scope: Scope, site: Expression) -> SinkCall | None:
+    return _sink_call(site)
+
+
+def _sink_call(site: Expression) -> SinkCall | None:
     tracer, table = Tracer(), sink_table(site.place.scope.module.environment.sinks).by_name
     callees = [ValueSource()]
     is_method = isinstance(site.called.node, ast.Attribute)
