@@ -185,3 +185,16 @@ def test_a_program_has_a_finding_if_it_fails(name):
 def test_verbose_names_the_limit_that_was_reached(lintwrap, write, text, limit):
     write({"a.py": HEAD + text})
     assert limit in lintwrap("check", "--verbose").stderr
+
+
+def test_the_names_that_prefixes_suggest_come_to_an_end(lintwrap, write):
+    text = """\
+class Table:
+    def __getattr__(self, name):
+        if name.startswith("get_") or name.startswith("set_"):
+            return print
+        raise AttributeError(name)
+"""
+    write({"a.py": text})
+    report = lintwrap("check", "--verbose").stderr
+    assert "1 file" in report and "steps" not in report

@@ -63,9 +63,9 @@ class _Progress:
 def simulate(cls: SourceClass, *steps: Action | Actions) -> SimulationResult:
     """Run the steps one after another. A beginning that several scenarios share is run once."""
     result = _simulate(cls, steps, USUAL)
-    return (
-        _simulate(cls, steps, UNTIL_THROUGH) if result.is_cut and _is_undecided(result) else result
-    )
+    if result.is_cut and _is_undecided(result):
+        return _simulate(cls, steps, UNTIL_THROUGH)
+    return result
 
 
 def _is_undecided(result: SimulationResult) -> bool:
@@ -232,11 +232,8 @@ class _Search:
 
     def note(self, execution: ExecutionState) -> None:
         """Take in the branches that the last path met."""
-        decisions, replayed, start = (
-            execution.path_condition,
-            self._branch.depth,
-            self._branch.start,
-        )
+        decisions = execution.path_condition
+        replayed, start = self._branch.depth, self._branch.start
         self._taken.update(decisions)
         ways = tuple(way for _, way in decisions)
         for depth, (place, way) in enumerate(decisions[replayed : MAX_PATHS * 4], replayed + 1):
