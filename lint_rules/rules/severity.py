@@ -78,13 +78,15 @@ def _hook_that_always_fails(problem: Problem, cls: SourceClass) -> str:
         return ""
     if cls.subclasses and not cls.is_called:  # it may have no instance of its own
         return ""
+    if failure.needs_item:  # an empty one gets through
+        return ""
     members = filter(None, map(cls.find_source, sorted({*hooks.SAVERS, *hooks.REBUILDERS})))
     own = [hook.name for hook in members if hook.function and not hook.function.module.is_library]
     culprits = [frame.name for frame in failure.trace if frame.name in own]
     if failure.phase == "remake":  # with what the hook has saved
         culprits += (name for name in own if name in hooks.REBUILDERS)
     elif not failure.trace:  # as the hook is called
-        culprits += own
+        culprits += [problem.subject] if problem.subject in own else own
     if not culprits:
         return ""
     from lint_rules.symbolic.scenarios import always
