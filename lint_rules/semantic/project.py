@@ -79,7 +79,7 @@ class Project:
         self._lately_read = _RecentSources()
         self._modules: dict[str, LoadedModule | External] = {}
         self._recent: list[LoadedModule] = []
-        self._package = ""  # that of the files in hand
+        self._package: tuple[str, ...] = ()  # the folder of the one in hand, once there is one
         self._unweighed = self._kept_characters = 0
         self._objects_before = sys.getallocatedblocks()
 
@@ -105,6 +105,10 @@ class Project:
         return self._reparsing[path]
 
     def forget(self) -> None:
+        self._forget_modules()
+        self.origins.forget()
+
+    def _forget_modules(self) -> None:
         self._forget_reparsed()
         for module in self._modules.values():
             if isinstance(module, LoadedModule):
@@ -112,7 +116,6 @@ class Project:
         self._modules, self._sources, self._recent, self._kept_characters = {}, {}, [], 0
         self._lately_read = _RecentSources()
         self._inheritance.clear()
-        self.origins.forget()
 
     def _forget_reparsed(self) -> None:
         while self._reparsing:
@@ -178,14 +181,21 @@ class Project:
             gc.collect()
             self._objects_before, self.is_full = sys.getallocatedblocks(), False
         self._unweighed += len(source.text)
-        package, is_within, _ = self._layout.locate(source.path)[1].partition(".")
-        is_next = bool(is_within) and package != self._package
+        root, name = self._layout.locate(source.path)
+        if is_next := "." in name and not source.path.startswith(self._package):
+            self._package = (os.path.join(root, name.partition(".")[0], ""),)
         if is_next or self._unweighed > _WEIGHED_EVERY:
-            self._package = package if is_within else self._package
-            self._unweighed, objects = 0, sys.getallocatedblocks() - self._objects_before
-            weight = _BYTES_PER_OBJECT * objects + 3 * self._kept_characters
-            # Between two packages, little of what is forgotten has to be read again.
-            self.is_full = weight > (MAX_KEPT_BYTES / 2 if is_next else MAX_KEPT_BYTES)
+            self._unweighed = 0
+            # Between two packages, little of what is forgotten has to be read again. Within one,
+            # the digests are worth keeping: they are small, and any file may lead to them all.
+            if is_crowded := not is_next and self._weight() > MAX_KEPT_BYTES:
+                self._forget_modules()
+                gc.collect()
+            self.is_full = (is_next or is_crowded) and self._weight() > MAX_KEPT_BYTES / 2
+
+    def _weight(self) -> int:
+        objects = sys.getallocatedblocks() - self._objects_before
+        return _BYTES_PER_OBJECT * objects + 3 * self._kept_characters
 
     def _keep_awhile(self, module: LoadedModule) -> None:
         """A checked module is kept only a little while, in case its neighbours import it."""
