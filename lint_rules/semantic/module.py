@@ -71,7 +71,10 @@ class LoadedModule(Module):
             binding = self.scope.for_type_checkers(name)
         if binding is None:  # it may be made at run time, and a model may know it
             return External(f"{self.qualified_name}.{name}")
-        symbol = binding.symbol
+        return self._as_described(binding.symbol)
+
+    def _as_described(self, symbol: Symbol) -> Symbol:
+        """A model stands for a library's class in the library too, or an MRO could hold both."""
         if self.is_library and isinstance(symbol, SourceClass):
             return self._world.described.get(symbol.qualified_name, self.path) or symbol
         return symbol
@@ -131,7 +134,7 @@ class LoadedModule(Module):
 
     def settle(self, symbol: Symbol) -> Symbol:
         if not isinstance(symbol, External) or symbol.error:
-            return symbol
+            return self._as_described(symbol)
         name, described = symbol.qualified_name, self._world.described
 
         def search() -> Symbol:
