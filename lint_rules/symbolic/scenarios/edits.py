@@ -11,6 +11,7 @@ from lint_rules.semantic.hooks import PICKLE_HOOKS
 from lint_rules.symbolic.interpreter.objects.conditions import ORDERINGS
 from lint_rules.symbolic.interpreter.objects.run import Run, Write
 from lint_rules.symbolic.interpreter.objects.values import (
+    FALSE,
     NONE,
     Const,
     Instance,
@@ -41,8 +42,9 @@ def lasting(run: Run, instance: Instance) -> Iterator[Dropped]:
     changes = [(write, write.target.entries.get(write.key)) for write in writes]
     if any(_fills_lazily(run, write, new) for write, new in changes):
         return  # the path on which it is filled already shows whatever else is edited
-    for write, new in changes:
-        if _loses_something(run.cls, write, new) and (home := write.target.home):
+    losses = [(write, new) for write, new in changes if _loses_something(run.cls, write, new)]
+    for write, new in () if _is_flush(losses) else losses:
+        if home := write.target.home:
             origin = write.target.origin
             field, label = home.child(write.key, attribute=bool(origin and origin.attributes))
             key = write.key if isinstance(write.key, str | int) else None
@@ -95,6 +97,16 @@ def _fills_lazily(run: Run, write: Write, new: Value | None) -> bool:
         store.value for store in fields.stores(run.cls, write.key) if store.is_in_constructor
     ]
     return bool(initial) and all(getattr(value, "value", True) is None for value in initial)
+
+
+def _is_flush(changes: list[tuple[Write, Value | None]]) -> bool:
+    """As in `if self.dirty:`, which stores something anew, and then lowers the flag."""
+    lowered = [write.old for write, new in changes if same(new, FALSE)]
+    stored = [new for _, new in changes if isinstance(new, Unknown) and not _is_empty(new)]
+    match lowered:
+        case [Unknown() as flag] if flag.assumed.get("is true"):
+            return 0 < len(stored) == len(changes) - 1
+    return False
 
 
 def _stands_in_for_none(run: Run, old: Value, new: Value | None) -> bool:
