@@ -280,8 +280,8 @@ def _problem(cls: SourceClass, what: str, failure: Failure) -> Problem:
     why, advice = "copy and pickle call the hook on the original", "make it handle its input"
     message = f"{what} `{cls.name}` raises {failure.error} in `{hook}`{lack}"
     if failure.error == "UnpicklingError" and not trace:
-        hook = next(filter(cls.find_source, STATE_HOOKS), hook)
-        message = f"unpickling a `{cls.name}` fails, as `{hook}` gives a state that is no dict"
+        saver = next(filter(cls.find_source, STATE_HOOKS), hook)
+        message = f"unpickling a `{cls.name}` fails, as `{saver}` gives a state that is no dict"
         why = "only a `__setstate__` takes any other state"
         advice = "give a dict or None, or add a `__setstate__`"
     elif failure.recursing:
