@@ -135,8 +135,7 @@ def sinks_in_reach(module: Module) -> list[SinkModel]:
 
 def _is_in_reach(module: Module, sink: SinkModel) -> bool:
     is_imported = sink.needs_no_import or any(imports(module, name) for name in sink.packages)
-    is_spelled = sink.word == sink.called and sink.word.islower()  # by any call of it
-    return is_imported and (is_spelled or names(module, sink.word))
+    return is_imported and (sink.is_spelled or names(module, sink.word))
 
 
 @memoised

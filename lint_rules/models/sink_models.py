@@ -91,6 +91,11 @@ class SinkModel(NamedTuple):
         return self.name.rpartition(".")[2]
 
     @property
+    def is_spelled(self) -> bool:
+        """Whether any call of it holds its word, unless an import has renamed that."""
+        return self.word == self.called and self.word.islower()
+
+    @property
     def packages(self) -> set[str]:
         return {name.partition(".")[0] for name in self.names}
 
@@ -167,6 +172,7 @@ class SinkTable:
         self.pickling_words = {sink.word for sink in self.rows if sink.pickles}
         self.starting_words = {sink.word for sink in self.rows if sink.has_child}
         self._anywhere = frozenset(sink.word for sink in self.rows if sink.needs_no_import)
+        self._uncalled = {sink.word for sink in self.rows if not sink.is_spelled}
         self._by_package: dict[str, set[str]] = {}
         for sink in self.rows:
             for package in () if sink.needs_no_import else sink.packages:
@@ -194,7 +200,12 @@ class SinkTable:
             else by_package.keys() & entry.imported_words
         )
         words = {word for package in packages for word in by_package[package]}
-        return frozenset(entry.named(self._anywhere).union(filter(entry.may_name, words)))
+        held = (
+            word
+            for word in filter(entry.may_name, words)
+            if word in self._uncalled or word in entry.renamed or entry.may_call(word)
+        )
+        return frozenset(entry.named(self._anywhere).union(held))
 
 
 sink_table = cache(SinkTable)
