@@ -17,6 +17,7 @@ from lint_rules.models.sink_models import POOL_METHODS
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.origins import SHALLOW, Digest, Names, Origins
 from lint_rules.semantic.scope import Module
+from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import words_in
 from lint_rules.syntax.text import Source
@@ -93,16 +94,14 @@ def _without_classes(home: Digest, names: Names) -> Names:
 def _offered(
     origins: Origins, home: Digest, names: Names, further: Further, asker: str
 ) -> set[str]:
-    module = origins.load(home.path, asker) if names else None
-    if not isinstance(module, Module) or module.is_library:
-        return set()
-    offers = ((bound, _offer(module, name, further)) for bound, name in names)
+    offers = ((bound, origins.ask(home, asker, _offer, name, further)) for bound, name in names)
     return {bound if word == _ITSELF else word for bound, words in offers for word in words} - {"*"}
 
 
-@memoised
-def _offer(module: Module, name: str, further: Further) -> set[str]:
+def _offer(module: Symbol, name: str, further: Further) -> set[str]:
     """The words by which whoever imports that name, or the module, gets to a sink."""
+    if not isinstance(module, Module) or module.is_library:
+        return set()
     if name and name not in _leading_words(module, further):
         return set()
     is_first, blocks = further is not None, [block for block, _ in module.scope.index[name]]

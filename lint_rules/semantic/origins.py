@@ -7,7 +7,7 @@ on all that its imports lead to, and one edit would empty the cache.
 import os
 import sys
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from lint_rules.models.sink_models import SinkTable, sink_table
 from lint_rules.semantic.files import origins_key, text_key
@@ -17,6 +17,7 @@ from lint_rules.semantic.symbols import INSTALLED_HOOKS, Symbol
 from lint_rules.syntax.headers import Import
 from lint_rules.syntax.text import Source, Unreadable
 
+T = TypeVar("T")
 MAX_STAR_IMPORTS = 8  # in a file through which a name is followed
 SHALLOW = {"copy"}  # few things mind a shallow copy, so that is left to its own file
 _MAX_HOPS = 6
@@ -117,6 +118,14 @@ class Origins:
         """That for a file's `sending_homes` and what is made of them, on which the asker rests."""
         self._layout.note(asker, key := origins_key(digest.path))
         return key
+
+    def ask(self, home: Digest, asker: str, work: Callable[..., T], *subject: Hashable) -> T:
+        """What `work` makes of a file's module. It stays with the digest, which outlives that."""
+        self._layout.note(asker, home.path)
+        if (question := (work, *subject)) not in home.memo:
+            home.memo[question] = work(self.load(home.path, asker), *subject)
+        answer: T = home.memo[question]
+        return answer
 
     def _is_near_sink(self, home: Digest, name: str, keys: set[str]) -> object:
         self.key(home, _SCRATCH)

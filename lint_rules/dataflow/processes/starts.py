@@ -16,6 +16,7 @@ from lint_rules.dataflow.sources import Call, Expression
 from lint_rules.semantic.functions import Function
 from lint_rules.semantic.origins import Digest, Homes, Origins
 from lint_rules.semantic.scope import Module
+from lint_rules.semantic.symbols import Symbol
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 from lint_rules.syntax.trees import dotted_name
@@ -70,14 +71,19 @@ def starting_words(origins: Origins, source: Source, files: int = MAX_FILES) -> 
 
 def _offered(origins: Origins, homes: Homes, files: int, asker: str) -> Iterator[str]:
     for home, names in homes.items():
-        is_near = home.may_start or (files > 1 and _goes_on(origins, home, asker))
-        module = origins.load(home.path, asker) if is_near else None
-        if isinstance(module, Module) and not module.is_library:
-            for starter in _starters(module, files - 1):
-                top, word = starter.symbol.partition(".")[0], helpers.word_of(starter)
+        if home.may_start or (files > 1 and _goes_on(origins, home, asker)):
+            for top, word in origins.ask(home, asker, _words_of_starters, files - 1):
                 for bound, name in names:
                     if name in ("", top):
                         yield bound if name == word and bound != "*" else word
+
+
+def _words_of_starters(module: Symbol, files: int) -> set[tuple[str, str]]:
+    """The name under which each is imported, and that by which it is called."""
+    if not isinstance(module, Module) or module.is_library:
+        return set()
+    starters = _starters(module, files)
+    return {(starter.symbol.partition(".")[0], helpers.word_of(starter)) for starter in starters}
 
 
 def _goes_on(origins: Origins, digest: Digest, asker: str) -> bool:
