@@ -132,7 +132,9 @@ def shaping_code(cls: SourceClass) -> list[Definition]:
     named = _named_metaclass(cls)
     handed = [*map(partial(_decorator, cls), cls.block.decorator_names)]
     if meta := metaclass(cls):
-        handed += (base for base in meta.lineage if not base.module.is_library)
+        # A library's metaclass supplies what that library's own classes need, and little else.
+        is_local = meta.qualified_name.partition(".")[0] == cls.qualified_name.partition(".")[0]
+        handed += (base for base in meta.lineage if is_local or not base.module.is_library)
     elif named:
         handed.append(cls.scope.resolve(named, cls.block.row))
     code = [symbol for symbol in handed if isinstance(symbol, Definition)]

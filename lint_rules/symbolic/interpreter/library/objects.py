@@ -129,12 +129,14 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
             if isinstance(value, Instance):  # which is given a second chance
                 attributes.get_or(run, value, name_of("__class__"), NONE)
             return FALSE
+    # Plain data is seldom an instance of a class that cannot be resolved, such as `MethodType`.
+    is_guess = bool(kind_of(value)) and len(classes) < len(options)
     if isinstance(value, Unknown):
-        answer = run.assume(value, ("is a", key_of(wanted)), is_guess=value.is_opaque)
+        answer = run.assume(value, ("is a", key_of(wanted)), is_guess or value.is_opaque)
         if answer:
             value.assumed["is None"] = False
         return Const(answer)
-    return Const(run.choose(is_guess=bool(value.role)))
+    return Const(run.choose(is_guess or bool(value.role)))
 
 
 def _is_nominal(cls: Class) -> bool:
