@@ -15,6 +15,8 @@ from lint_rules.syntax.blocks import Block
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import CALLED, DOTTED
 
+_FEW = 8  # words, for each of which a search is quicker than to split the text
+
 
 class Factories(IntEnum):
     """Which functions count, beside the one at hand, if they make such a thing and let it out."""
@@ -90,9 +92,11 @@ def _others_called(function: Function) -> Iterator[tuple[str, Symbol]]:
 
 
 def _called_among(block: Block, names: set[str]) -> list[str]:
-    return [name for name in block.words_among(names) if block.mentions(name, CALLED)]
+    held = block.words_among(names) if len(names) > _FEW else names
+    return [name for name in held if block.mentions(name, CALLED)]
 
 
 @memoised
 def _names_in(scope: Scope) -> set[str]:
-    return set(scope.words)
+    """Those of a class's methods, or all that a module binds."""
+    return {block.name for block, _ in scope.blocks} - {""} if scope.owner else set(scope.words)

@@ -36,7 +36,7 @@ class Holding(NamedTuple):
 @memoised
 def builds_unpicklable(cls: SourceClass) -> bool:
     """Whether its own constructor, or what this calls, may keep what pickle refuses."""
-    builders = filter(None, map(cls.own_method, BUILDERS))
+    builders = (method for method in cls.methods if method.name in BUILDERS)
     return any(carriers.keeps(builder, Factories.ALL) for builder in builders)
 
 
