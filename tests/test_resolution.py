@@ -423,3 +423,27 @@ def test_an_optional_package_changes_no_finding_by_being_installed(write, lintwr
     )
     installed, bare = (lintwrap("check", "a.py", f"--python={each}") for each in ("venv", "bare"))
     assert installed.stdout == bare.stdout and "LW403" in bare.stdout
+
+
+@pytest.mark.parametrize(("supplied", "found"), [("_schema", []), ("_other", ["app.py LW101"])])
+def test_a_librarys_metaclass_may_supply_what_its_hook_reads(check, supplied, found):
+    library = f"""
+        class Meta(type):
+            def __new__(mcls, name, bases, attrs):
+                return super().__new__(mcls, name, bases, {{**attrs, "{supplied}": {{}}}})
+
+        class Message(metaclass=Meta):
+            def __getattr__(self, name):
+                return getattr(self._schema, name)
+    """
+    source = """
+        from wire import Message
+
+        class Order(Message):
+            def __getattr__(self, name):
+                return self._schema.get(name) or super().__getattr__(name)
+
+            def __init__(self, count):
+                self.count = count
+    """
+    assert check({"app.py": source} | installed({"wire.py": library})) == found
