@@ -16,6 +16,7 @@ from lint_rules.syntax.lazy import lazy
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.search import (
     CALLED,
+    NAMED,
     NO_ATTRIBUTE,
     REBOUND,
     STORED_ON_OTHERS,
@@ -169,7 +170,7 @@ class Entry:
         """Those of the words that it holds whole."""
         tails = {tail for find in _finders(words) for tail in find(self._text)}
         likely = (word for word in words if _tail(word) in tails) if tails else ()
-        return {word for word in likely if self.has(word, WORD_START)}
+        return {word for word in likely if self.has(word, NAMED)}
 
     def has(self, word: str, context: Context | None) -> bool:
         if (found := self._searched.get((word, context))) is None:

@@ -75,6 +75,9 @@ class _Stored(Context):
 
 
 WORD_START = Context(r"(?<!\w)")
+NAMED = Context(  # in code, only a keyword follows a name
+    r"(?<!\w)\w++(?![ \t]++(?!(?:a(?:s|nd|sync)|else|f(?:or|rom)|i[fns]|import|not|or)\b)\w)"
+)
 USED = Context(r"(?<!def )")
 NO_ATTRIBUTE = Context(r"(?<!\.)")
 QUOTED = Context(r"""(?<=["'])""")
