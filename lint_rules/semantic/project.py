@@ -23,12 +23,12 @@ from lint_rules.syntax.text import Source, Unreadable, read_source
 T = TypeVar("T")
 MIN_OUTLINED_CHARACTERS = 1_200
 MAX_LINES = 100_000
-MAX_KEPT_BYTES = 160_000_000  # roughly; past it the modules are forgotten
+MAX_KEPT_BYTES = 145_000_000  # roughly; past it the modules are forgotten
 _WEIGHED_EVERY = 400_000  # characters checked
 _BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 5
 _KEPT_REPARSED = 4
-_RECENT_CHARACTERS = 12_000_000
+_RECENT_CHARACTERS = 8_000_000
 
 
 class _RecentSources:
@@ -190,8 +190,8 @@ class Project:
             # the digests are worth keeping: they are small, and any file may lead to them all.
             if is_crowded := not is_next and self._weight() > MAX_KEPT_BYTES:
                 self._forget_modules()
-                gc.collect()
-            self.is_full = (is_next or is_crowded) and self._weight() > MAX_KEPT_BYTES / 2
+            share = 1 / 2 if is_next else 2 / 3
+            self.is_full = (is_next or is_crowded) and self._weight() > MAX_KEPT_BYTES * share
 
     def _weight(self) -> int:
         objects = sys.getallocatedblocks() - self._objects_before

@@ -119,10 +119,9 @@ def first_place(word: str, context: Context | None, text: str, start: int, end: 
     """The offset at which it first occurs, or -1."""
     if context is None:
         return text.find(word, start, end)
-    may_go_on = f"_{word[-1:]}".isidentifier()
     while (start := context.find(word, text, start, end)) >= 0:
         after = start + len(word)
-        is_cut = may_go_on and f"_{text[after : after + 1] or ' '}".isidentifier()
+        is_cut = f"_{word[-1:]}{text[after : after + 1] or ' '}".isidentifier()
         if not is_cut and context.match(text, start):
             break
         start += 1
