@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from sys import intern
 from zlib import crc32
 
 _EXTENSION_SUFFIXES = (".so", ".pyd")
@@ -79,7 +80,7 @@ def upwards(folder: str) -> Iterator[str]:
 
 
 def probe_key(folder: str, name: str) -> str:
-    return f"{folder}\0import\0{name}"
+    return intern(f"{folder}\0import\0{name}")  # as very many files rest on the same keys
 
 
 def version_key(folder: str, distribution: str) -> str:
@@ -92,12 +93,12 @@ def modules_key(folder: str) -> str:
 
 def text_key(path: str) -> str:
     """For a file's text alone. Its path stands for all that was consulted on its behalf, too."""
-    return f"{path}\0text\0"
+    return intern(f"{path}\0text\0")
 
 
 def origins_key(path: str) -> str:
     """For all that tells where the names come from that a file imports."""
-    return f"\0origins\0{path}"
+    return intern(f"\0origins\0{path}")
 
 
 def stamp(key: str, disk: Disk | None = None) -> str:
