@@ -51,12 +51,17 @@ class Graph:
         """The files that use these, or hold what holds them, or may send what leads to them."""
         own = self._spread({(path, name) for path in paths for name in self._files[path].names})
         holders = self._spread(self._having(own, "holders"))
-        near = self._users(own) | holders | self._having(holders, "holders")
-        carriers = self._spread(self._users(own), "holders", "users")
-        sending = self._senders() & self._users(carriers)
-        loading = (path for path, file in self._files.items() if file.may_load and sending)
-        homes = (path for path, name in near | sending if name in self._files[path].names)
-        return {*homes, *loading}
+        near = self._homes(self._users(own) | holders | self._having(holders, "holders"))
+        far = self._users(self._spread(self._users(own), "holders", "users"))
+        loading = {path for path, file in self._files.items() if file.may_load}
+        if near >= self._homes(far) | loading:  # to find the senders takes the whole project
+            return near
+        sending = self._homes(far & self._senders())
+        return near | sending | loading if sending else near
+
+    def _homes(self, definitions: set[Definition]) -> set[str]:
+        """A file that only imports a name has no finding by it."""
+        return {path for path, name in definitions if name in self._files[path].names}
 
     def _senders(self) -> set[Definition]:
         """What may call a sink, itself or through the helpers of up to two other files."""
