@@ -75,13 +75,14 @@ def _may_fill_record(cls: SourceClass) -> bool:
     return carriers.declares_refused(cls) or builds_unpicklable(cls)
 
 
-def _may_store(method: Function, only_closures: bool, with_factories: bool) -> bool:
-    is_builder = method.name in BUILDERS
-    if is_builder and not only_closures:
-        return carriers.keeps(method, Factories.ALL)
-    factories = Factories.ALL if with_factories else Factories.NONE
-    if not only_closures and carriers.stores(method, factories):
-        return True
+def _may_store(method: Function, only_closures: bool, is_singled_out: bool) -> bool:
+    if not only_closures:
+        if method.name in BUILDERS:
+            return carriers.keeps(method, Factories.ALL)
+        if is_singled_out:
+            return carriers.keeps(method, Factories.NONE) or carriers.stores(method, Factories.ALL)
+        if carriers.stores(method, Factories.NONE):
+            return True
     found = signs.may_make_closure(method) and carriers.carriers_in(method, Factories.NONE)
     return bool(found and carriers.keeps(method, Factories.NONE) and found.has_closure)
 
