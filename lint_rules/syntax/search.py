@@ -88,8 +88,7 @@ REBOUND = Context(  # `name = ...` or `name: kind = ...`
 CALLED = Context(r"\w+[\s)]*+[(#\\]")
 DOTTED = Context(r"(?<![\w.])\w++[\s)]*+[.#\\]")  # as a module is
 CALLED_OR_GIVEN = Context(r"(?<!\w)(?<!def )\w++[\s)]*+[(#\\=]")  # as a keyword
-CHANGED = Context(r"\w++(?:[\s)]*+[#\\]|[\s)]*+\.[\s\w]++(?:[#\\:,\[]|\)+\s*=|=(?!=)|\.\s*[ais]))")
-FILLED = Context(  # as CHANGED, less a field among several targets
+FILLED = Context(  # `name.field` is set or added to, unless among several targets
     r"\w++[\s)]*+(?:[#\\]|\.[\s\w]++[\s)]*+(?:[#\\]|=(?!=)|:[ \t]*+[^\s#]|\.[\s#\\ais]"
     r"|\[(?![^][\n#\"']*+\][\s)]*+[^=#\\])))"
 )
