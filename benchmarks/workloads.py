@@ -66,13 +66,23 @@ def corpus(folder: Path, pins: list[str] = CORPUS) -> Comparison:
     measure(cached)
     commands = [_ruff(folder), lintwrap("lintwrap", folder), cached]
     return Comparison(
-        f"20 releases, {size}", commands, 3, {"lintwrap": 2, cached.label: 0.1}, max_memory=200
+        f"{len(pins)} releases, {size}",
+        commands,
+        3,
+        {"lintwrap": 2.5, cached.label: 0.1},
+        max_memory=200,
     )
 
 
 def others(folder: Path) -> Comparison:
     """The same on 20 other releases."""
     return corpus(folder, OTHERS)
+
+
+def untuned(folder: Path) -> Comparison:
+    """The same on releases whose speed nobody has worked on."""
+    rounds = map(str.split, Path(__file__).with_name("precision.txt").read_text().splitlines())
+    return corpus(folder, [pin for number, pin in rounds if number == "2"][::2])
 
 
 def small(folder: Path) -> Comparison:
