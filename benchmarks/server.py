@@ -133,7 +133,7 @@ def main() -> int:
         files = files_with_hooks(homes["django"])
         start(root, files[0])  # writes lintwrap's bytecode, as an installation does
         starts = [start(root, files[0]) for _ in range(options.starts)]
-        by_file = [time_edits(root, file, options.edits // 50) for file in files]
+        by_file = [time_edits(root, file, options.edits // 50 or 1) for file in files]
         early, late = weigh(root, files[0], counts)
 
     memory = f"{early:.1f} MB after {counts[0]:,} edits, {late:.1f} MB after {counts[1]:,}"
