@@ -6,7 +6,7 @@ from lint_rules.rules.rule import SourceClass
 from lint_rules.semantic import chains, conventions, fields, records, usage
 from lint_rules.semantic.classes import Class
 from lint_rules.semantic.functions import Function
-from lint_rules.syntax.trees import dotted_name, last_name, unmangle
+from lint_rules.syntax.trees import dotted_name, last_name, unmangle, walk
 
 
 def stored_fields(mixin: SourceClass) -> list[str]:
@@ -114,8 +114,22 @@ def lost_effect(cls: SourceClass, mixin: Class, init: Function) -> ast.stmt | No
     """A statement that acts on something besides the fields, and that no other class repeats."""
     inits = filter(None, (other.own_method("__init__") for other in other_classes(cls, mixin)))
     repeated = {ast.dump(node) for method in inits for node in method.statements}
-    acting = (node for node in init.statements if ast.dump(node) not in repeated)
-    return next((node for node in acting if _has_side_effect(cls, mixin, init, node)), None)
+    unique = (node for node in init.statements if ast.dump(node) not in repeated)
+    acting = [node for node in unique if _has_side_effect(cls, mixin, init, node)]
+    return None if not acting or _is_replaced(cls, init, acting) else acting[0]
+
+
+def _is_replaced(cls: SourceClass, init: Function, work: list[ast.stmt]) -> bool:
+    """Whether it sets up an object that the class's own `__init__` makes in another way."""
+    own = cls.own_method("__init__")
+    remade = _made_by(init) & _made_by(own) if own else set()
+    nodes = (node for statement in work for node in walk(statement))
+    given = (value for node in nodes if isinstance(node, ast.Call) for value in node.args)
+    return any(isinstance(value, ast.Attribute) and value.attr in remade for value in given)
+
+
+def _made_by(init: Function) -> set[str]:
+    return {store.name for store in fields.stored_by(init) if isinstance(store.value, ast.Call)}
 
 
 def _has_side_effect(cls: SourceClass, mixin: Class, init: Function, statement: ast.stmt) -> bool:

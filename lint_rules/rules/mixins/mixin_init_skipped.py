@@ -68,6 +68,8 @@ class Poller(StoppableMixin, threading.Thread):
 Fields that come from elsewhere (a default, a declared field, `setup`, lazy initialisation, a
 computed `setattr` in a constructor); an `__init__` that only logs, or is called by name or through
 `super(Base, self)`; torch's `call_super_init`; and a class whose own `__init__` calls no other.
+Also the side effects of an `__init__` that sets up an object, such as a handle, which the class's
+own `__init__` makes anew.
 
 ## Fix
 
