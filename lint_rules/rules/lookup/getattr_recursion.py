@@ -60,7 +60,9 @@ A test of the name that raises AttributeError for the field or the dunder in tim
 `__new__`, and a `__setstate__` or `__reduce__` that avoids the lookup on an empty instance. Also a
 class that cannot be copied at all, a field that subclasses, `type(...)` or a metaclass supply as a
 class attribute, a test of the name that cannot be decided, and the copy of a class with a base that
-cannot be resolved. A lookup in a property is left alone under any `if`, `try` or `with`.
+cannot be resolved. A lookup in a property is left alone under any `if`, `try` or `with`. A
+base that is never built, and whose hook needs a method of its subclasses, is judged by those. A
+local class with a `__copy__` is left to LW102 while its hook makes `deepcopy` fail.
 
 ## Fix
 
@@ -100,6 +102,7 @@ from lint_rules.symbolic.scenarios import (
     UNKNOWN_NAME,
     Action,
     Failure,
+    Path,
     always,
     ask,
     probe,
@@ -155,6 +158,8 @@ def _on_any_instance(cls: SourceClass) -> Problem | None:
             return _problem(cls, failure, message, why, advice)._replace(
                 fix=_guards.ask_base_first(cls)
             )
+        if _needs_subclass(cls):
+            return None
         which = "a missing name" if failure.is_for_unheld_name else f"`{failure.asked}`"
         message = f"recurses infinitely on {which}"
         why = (
@@ -162,13 +167,25 @@ def _on_any_instance(cls: SourceClass) -> Problem | None:
             "`self` again recurses"
         )
         advice = "read the value from where it is stored, and raise AttributeError if it is missing"
-        return _problem(cls, failure, message, why, advice)
+        return _problem(cls, failure, message, why, advice)._replace(persists_in=_on_any_instance)
     return None
+
+
+def _needs_subclass(cls: SourceClass) -> bool:
+    """Whether it is never built, and the hook uses a member that only its subclasses have."""
+    hook = cls.own_method(HOOK)
+    if not hook or not cls.subclasses or cls.is_called:
+        return False
+    return any(
+        all(subclass.find(name) or subclass.unknown_bases for subclass in cls.subclasses)
+        for name in hook.own_attributes
+        if not cls.find(name) and not fields.is_field(cls, name)
+    )
 
 
 def _on_copy(cls: SourceClass) -> Problem | None:
     for failure in _certain_recursions(cls, *_LOADING):
-        if not (routes := rebuilding_routes(cls)):
+        if not (routes := rebuilding_routes(cls)) or _is_never_blank(cls, routes):
             return None
         if not _is_assigned(cls, failure.missing) and not fields.has_computed_fields(cls):
             is_misspelt = bool(fields.constructed_fields(cls))  # and a guard would only hide that
@@ -186,6 +203,17 @@ def _on_copy(cls: SourceClass) -> Problem | None:
         lack = f"{article} {' or '.join(_MADE[name] for name in names)} object does not have yet"
         return _early_read(cls, failure, lack, why, _LOADING)
     return None
+
+
+def _is_never_blank(cls: SourceClass, routes: list[str]) -> bool:
+    """Whether each route fails before it makes the new object."""
+
+    def fails(path: Path) -> bool:
+        return path.failure is not None and not path.failure.is_a("AttributeError")
+
+    if "copy" in routes or ("pickle" in routes and not cls.is_local):
+        return False
+    return "deepcopy" in routes and always(cls, fails, BUILT, ask("__deepcopy__"))
 
 
 def _during_construction(cls: SourceClass) -> Problem | None:
