@@ -40,7 +40,7 @@ class Options:
 ## What it leaves alone
 
 A read whose own name takes another branch, one that a flag stops, and one in a function that runs
-after the lookup.
+after the lookup. Also a read of a longer name, behind a test that each such name has to pass anew.
 
 ## Fix
 

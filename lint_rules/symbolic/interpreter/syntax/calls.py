@@ -222,6 +222,8 @@ def _check_recursion(run: Run, frame: Frame) -> None:
             raise GaveUp(f"`{frame.hook}` comes back to `{name}`, and may stop some time")
     elif sum(outer.asked in name for outer in earlier) <= _ROUNDS:
         return  # else the name grows with each round, as in `getattr(self, "_" + name)`
+    elif frame.progress[1] != earlier[-1].progress[1]:
+        raise GaveUp(f"`{frame.hook}` tests ever longer names, and may stop some time")
     error = run.error("RecursionError")
     error.hook, error.attribute = frame.hook, name
     if len(repeats) != 1:  # one round tells the story
