@@ -44,7 +44,8 @@ class Options(dict):
 An error that also derives from AttributeError, a mapping whose known or annotated class supplies
 missing keys or has a `__getitem__` of its own, and an error for a name that the hook knows. Also a
 placeholder, such as a stub for a missing dependency or an object that is closed or not yet
-configured: it raises one explicit error, other than TypeError, without looking for the name.
+configured: it raises one explicit error, other than TypeError, without looking for the name. And an
+error for an object that holds itself, as behind `if self is self._wrapped`.
 
 ## Fix
 

@@ -108,7 +108,10 @@ def identical(run: Run, left: Value, right: Value) -> bool:
         or (isinstance(operand, Map) and not (operand.origin or operand.home))
         for operand in (left, right)
     )
-    return same(left, right) if is_new else _alike(run, left, right)
+    answer = same(left, right) if is_new else _alike(run, left, right)
+    if answer and left is not right and run.subject in (left, right):
+        run.guess()  # an object seldom holds itself
+    return answer
 
 
 def _alike(run: Run, left: Value, right: Value) -> bool:
