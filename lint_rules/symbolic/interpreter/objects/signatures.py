@@ -50,9 +50,17 @@ def bind(
         if may_be_given and not (is_left_out or isinstance(defaults.get(parameter), ast.Lambda)):
             variables[parameter] = Unknown()
         elif parameter in defaults:
-            variables[parameter] = run.evaluate(defaults[parameter])
+            variables[parameter] = _default(run, defaults[parameter])
         else:
             raise _bad_call(run, f"`{name}` is missing the required argument `{parameter}`")
+
+
+def _default(run: Run, node: ast.expr) -> Value:
+    """Unlike the body of a method, its defaults see the names of its class."""
+    scope, method = run.frame.scope, run.frame.function and run.frame.function.symbol
+    if isinstance(node, ast.Name) and method and scope.is_class and scope.own(node.id):
+        return run.value_of(scope.lookup(node.id, method.block.row))
+    return run.evaluate(node)
 
 
 def _bad_call(run: Run, reason: str) -> Raised:
