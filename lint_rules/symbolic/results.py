@@ -12,7 +12,7 @@ from lint_rules.syntax.lazy import lazy
 
 UNKNOWN_NAME = "unknown_name"  # which nothing holds
 KNOWN_NAME = "some_name"  # which the object's data may hold
-_ASKED_ON_COPY = ("__deepcopy__", "__getstate__", "__setstate__")
+_ASKED_ON_COPY = ("__deepcopy__", "__getstate__", "__setstate__", "__reduce_ex__")
 
 Phase = Literal[
     "build", "finalize", "lookup", "save", "write", "remake", "refill", "restore", "use"

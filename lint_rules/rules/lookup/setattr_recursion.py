@@ -43,7 +43,8 @@ class Preferences:
 ## What it leaves alone
 
 An inner assignment that a test of the name or a flag stops, and one made after `__class__` has been
-swapped.
+swapped. Also the copy of a proxy whose `__getattribute__` forwards `__reduce_ex__`, since the
+object behind it is copied in its place.
 
 ## Fix
 

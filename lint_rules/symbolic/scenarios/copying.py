@@ -44,6 +44,8 @@ def _reduce(execution: ExecutionState) -> None:
         raise GaveUp("code outside the class says how to pickle it")
     if any(store.is_in_constructor for store in fields.stores(cls, "__class__")):
         raise GaveUp("a finished instance is of some other class")
+    if cls.find_source("__getattribute__") and _forwards_reducer(execution):
+        raise GaveUp("its `__getattribute__` hands out the reducer of another object")
     if not attributes.find(execution, cls, "__getstate__"):
         _ask_for_state(execution)
     instances.watch(original)
@@ -58,6 +60,12 @@ def _reduce(execution: ExecutionState) -> None:
             execution.fail("TypeError", "a reducer must return a tuple of a callable and a tuple")
         case _:
             raise GaveUp("what it is reduced to cannot be determined")
+
+
+def _forwards_reducer(execution: ExecutionState) -> bool:
+    """Copy and pickle look it up on the instance."""
+    name = execution.ask("__reduce_ex__")
+    return isinstance(attributes.get_or(execution, execution.instance, name, Unknown()), Unknown)
 
 
 def _ask_for_state(execution: ExecutionState) -> None:
