@@ -43,7 +43,7 @@ class Rates(dict):
 A class with a `__reduce__` or other reducer (`__copy__` and `__deepcopy__` do not help pickle);
 slots with a `__setstate__`; a raising `__setattr__` without slots;
 `dataclass(frozen=True, slots=True)`; a guard that rejects only some items; and a container that is
-always empty.
+always empty. The unpickling of a class that cannot be pickled in the first place.
 
 ## Fix
 
@@ -65,6 +65,7 @@ from lint_rules.symbolic.scenarios import (
     Refilled,
     always,
     call,
+    rebuilding_routes,
     simulate,
 )
 
@@ -123,6 +124,8 @@ def _refused_items(cls: SourceClass) -> Failure | None:
             first = next(
                 (failure for failure in refilling if failure.is_explicit or is_always), None
             )
+            if first and scenario == PICKLE and "pickle" not in rebuilding_routes(cls):
+                continue
             if first and always(
                 cls, lambda path: not path.events_of(Refilled), CONSTRUCT, scenario
             ):
