@@ -60,10 +60,11 @@ Harm = Literal[
     "elsewhere",
     "caller",
     "assumed",
+    "key",
     "inspection",
     "cosmetic",
 ]
-"""When a problem shows. All but "use" and the last four need a copy or a pickle:
+"""When a problem shows. All but "use" and the last five need a copy or a pickle:
 
 holding     when what a field holds is pickled
 hook        the class's own hook damages the original
@@ -73,6 +74,7 @@ instance    for the one instance that a function hands out
 elsewhere   in another program, which loads what this one has saved
 caller      only if a caller goes on to use what it has passed
 assumed     if an object whose class is out of sight is an ordinary one
+key         if a computed key is one that is read later
 inspection  when a tool looks at the object
 cosmetic    only in what is printed
 """

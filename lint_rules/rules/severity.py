@@ -14,6 +14,7 @@ _WARNINGS = {
     "inspection": "it fails only if something inspects it",
     "caller": "it shows only if the caller goes on to use its argument",
     "assumed": "its class is out of sight, and may copy more than usual",
+    "key": "it shows only if the key that is changed is one that is read later",
     "instance": "it fails only if whoever gets this instance pickles it",
     "elsewhere": "it fails only if another program loads the file",
 }

@@ -27,12 +27,14 @@ from lint_rules.syntax.trees import dotted_name, last_name, walk
 MAX_EDITS = 100  # of one scope, each of which is compared with all the others
 _NOT_ONLY_FOR_CONTAINERS = ("add", "clear", "discard", "insert", "remove")
 _LOOPS = ("for", "while")
+_UNNAMED = Key(object())  # one that no code spells out
 
 
 class Leak(NamedTuple):
     edit: Edit
     owner: Owner
     later: Expression | None = None  # where a variable is used again
+    hangs_on_key: bool = False  # a computed key is changed, and only named ones are read
 
     @property
     def part(self) -> str:
@@ -105,8 +107,11 @@ def _leak(edit: Edit, scope: Scope) -> Leak | None:
         is_variable = owner.kind == "local" or _is_made_by_script(owner, edit)
         if not is_variable:
             return None if _is_written_back(edit, owner) else Leak(edit, owner)
-        if later := _next_use(edit, owner.value):
-            return Leak(edit, owner, later)
+        key = _first_key(edit, owner.value)
+        if later := _next_use(edit, owner.value, key):
+            is_computed = key is not None and key.name is ANY and not route.is_looped
+            is_unsure = is_computed and not _next_use(edit, owner.value, _UNNAMED)
+            return Leak(edit, owner, later, is_unsure)
     return None
 
 
@@ -257,13 +262,12 @@ def _is_made_by_script(owner: Owner, edit: Edit) -> bool:
     return not is_constant and any(bound.value for bound in binds)
 
 
-def _next_use(edit: Edit, variable: Expression) -> Expression | None:
+def _next_use(edit: Edit, variable: Expression, key: Key | None) -> Expression | None:
     """A later read that can see the change, or the copy itself in the next round of a loop."""
     name, place = dotted_name(variable.node), edit.sites[0].place
     if variable.place.scope is not place.scope:
         return None
     binds = reaching.reaching(name, variable.place).keys()
-    key = _first_key(edit, variable)
     for later in _places_after(place):
         if not binds.isdisjoint(reaching.reaching(name, later)):
             for node in _reads(later, name, key):

@@ -101,7 +101,7 @@ def _problems(leaks: Iterable[Leak]) -> Iterator[Problem]:
 
 
 def _problem(leaks: list[Leak]) -> Problem:
-    edit, owner, later = leaks[0]
+    edit, owner, later, _ = leaks[0]
     copy, (site, *inner) = edit.route.copy, edit.sites
     function = site.place.scope.owner
     parts = listing(f"`{leak.part}`" for leak in leaks)
@@ -109,6 +109,8 @@ def _problem(leaks: list[Leak]) -> Problem:
     held = _OWNERS["local" if later else owner.kind].format(owner.value.quoted)
     maker = textwrap.shorten(ast.unparse(copy.site.node), 60, placeholder=" ...")
     harm: Harm = "caller" if owner.kind == "argument" else "use"
+    if all(leak.hangs_on_key for leak in leaks):
+        harm = "key"
     return Problem(
         f"this changes `{leaks[0].part}` too, as `{maker}` is a shallow copy",
         site.span,
