@@ -1,21 +1,18 @@
 """The process behind `lintwrap` and `python -m lint_rules`."""
 
-import atexit
 import gc
 import os
 import sys
 
 
 def run() -> None:
-    # On one small file, collecting during the imports and taking the modules apart at exit would
-    # take a tenth of the run. All output is flushed as it is written.
+    # On one small file, collecting during the imports and at exit would take a tenth of the run.
     gc.disable()
-    statuses: list[int] = []
-    atexit.register(lambda: statuses and os._exit(statuses[0]))  # the first, and so the last to run
     from lint_rules.frontends.cli.main import main
 
-    statuses.append(main())
-    sys.exit(statuses[0])
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":
