@@ -21,6 +21,7 @@ TOOLS = ("lintwrap", "ruff", "flake8", "pylint")
 USUAL = (
     workloads.corpus,
     workloads.others,
+    workloads.untuned,
     workloads.small,
     workloads.hook,
     workloads.plugin,
