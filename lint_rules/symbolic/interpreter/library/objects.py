@@ -130,7 +130,8 @@ def _is_instance(run: Run, value: Value, wanted: Value) -> Value:
                 attributes.get_or(run, value, name_of("__class__"), NONE)
             return FALSE
     # Plain data is seldom an instance of a class that cannot be resolved, such as `MethodType`.
-    is_guess = bool(kind_of(value)) and len(classes) < len(options)
+    is_unresolved = not classes and all(isinstance(option, Ref) for option in options)
+    is_guess = is_unresolved and bool(kind_of(value))
     if isinstance(value, Unknown):
         answer = run.assume(value, ("is a", key_of(wanted)), is_guess or value.is_opaque)
         if answer:
