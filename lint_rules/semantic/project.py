@@ -23,7 +23,7 @@ from lint_rules.syntax.text import Source, Unreadable, read_source
 T = TypeVar("T")
 MIN_OUTLINED_CHARACTERS = 1_200
 MAX_LINES = 100_000
-MAX_KEPT_BYTES = 145_000_000  # roughly; past it the modules are forgotten
+MAX_KEPT_BYTES = 135_000_000  # roughly; past it the modules are forgotten
 _WEIGHED_EVERY = 400_000  # characters checked
 _BYTES_PER_OBJECT = 100
 _KEPT_NEIGHBOURS = 5
