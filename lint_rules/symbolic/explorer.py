@@ -38,7 +38,8 @@ class Effort(NamedTuple):
 
 USUAL = Effort(1_000, 650, 160, paths=MAX_PATHS, carried=4)
 THOROUGH = Effort(50_000, 50_000, 50_000, paths=10 * MAX_PATHS, carried=MAX_PATHS)
-UNTIL_THROUGH = USUAL._replace(steps=10_000, paths=THOROUGH.paths)  # on until one succeeds
+# On until one path succeeds:
+UNTIL_THROUGH = USUAL._replace(steps=10_000, paths=THOROUGH.paths, carried=THOROUGH.carried)
 
 
 class _Progress:
