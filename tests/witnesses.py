@@ -38,7 +38,12 @@ def missing(program):
     """What it needs and is not here: modules, or the older Python of its `# before:` line."""
     line = re.search(r"^# before: Python 3\.(\d+)", program.read_text(encoding="utf-8"), re.M)
     older = [f"a Python before 3.{line[1]}"] if line and sys.version_info[1] >= int(line[1]) else []
-    return older + [name for name in needs(program) if not importlib.util.find_spec(name)]
+    return older + [name for name in needs(program) if not _is_installed(name)]
+
+
+def _is_installed(name):
+    package = name.rpartition(".")[0]  # `find_spec` raises where that is missing
+    return (not package or _is_installed(package)) and importlib.util.find_spec(name)
 
 
 def run(programs, function):
