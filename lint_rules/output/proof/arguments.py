@@ -5,7 +5,7 @@ A built-in type in an annotation gives a sample of that type. Anything else is a
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from lint_rules.output.proof import effects
 from lint_rules.output.proof.names import Names, Unprovable, is_plain_name, literal
@@ -14,6 +14,7 @@ from lint_rules.semantic import conventions, fields, records
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function, defaults_of
 from lint_rules.symbolic.scenarios import Called
+from lint_rules.syntax.trees import dotted_name
 
 STAND_IN = "StandIn()"
 _SAMPLES = {
@@ -28,6 +29,7 @@ _SAMPLES = {
     "set": '{"text"}',
     "frozenset": 'frozenset({"text"})',
 }
+_NUMERIC = tuple("defgiox")
 _DEFAULTS = {"default", "default_factory", "factory", "init"}
 _NEED_NO_CONSTRUCTOR = ("abc.", "builtins.", "collections.", "typing.")
 
@@ -73,7 +75,11 @@ def _for_class(cls: SourceClass, names: Names, called: Called | None) -> list[st
     def untyped(parameter: str) -> str:
         if cls.has_trait("keeps-children-apart") and conventions.names_child(parameter, "module"):
             return f"{names.from_library('torch.nn.Linear')}(1, 1)"  # a stand-in would be no child
-        return _SAMPLES["str"] if is_error else STAND_IN
+        if is_error:
+            return _SAMPLES[
+                "int" if parameter and parameter in _formatted_as_numbers(cls) else "str"
+            ]
+        return STAND_IN
 
     is_error = cls.derives_from("builtins.BaseException")
     if cls.derives_from("builtins.type"):
@@ -86,6 +92,19 @@ def _for_class(cls: SourceClass, names: Names, called: Called | None) -> list[st
         return []
     for_base = [code for name, code in _SAMPLES.items() if cls.derives_from(f"builtins.{name}")]
     return _for_record(cls) or ([untyped("")] if is_error else for_base)
+
+
+def _formatted_as_numbers(cls: SourceClass) -> Iterator[str]:
+    """The names that its constructor puts into a message, where a text would be refused."""
+    constructor = cls.own_method("__init__")
+    for node in constructor.nodes if constructor else ():
+        match node:
+            case ast.BinOp(ast.Constant(str(template)), ast.Mod(), given):  # "%d" % status
+                kinds = re.findall(r"%[^a-zA-Z%]*([a-zA-Z])", template.replace("%%", ""))
+                pairs = zip(kinds, getattr(given, "elts", [given]), strict=False)
+                yield from (dotted_name(value) for kind, value in pairs if kind in _NUMERIC)
+            case ast.FormattedValue(ast.Name(name), -1, ast.JoinedStr([*_, ast.Constant(spec)])):
+                yield from [name] if str(spec).endswith(_NUMERIC) else []  # f"{seconds:.1f}"
 
 
 def _for_record(cls: SourceClass) -> list[str]:
