@@ -10,7 +10,7 @@ from lint_rules.rules import survival
 from lint_rules.semantic import fields
 from lint_rules.semantic.classes import SourceClass
 from lint_rules.semantic.functions import Function
-from lint_rules.semantic.origins import Origins
+from lint_rules.semantic.origins import SHALLOW, Origins
 from lint_rules.syntax.memo import memoised
 from lint_rules.syntax.text import Source
 
@@ -49,7 +49,7 @@ def _may_keep(method: Function, factories: Factories) -> bool:
 def _sends_itself(cls: SourceClass) -> bool:
     """Or has a base in its file that does."""
     module = cls.module
-    if module.takes_shortcuts and module.origins.digest(module.source).sink_words <= {"copy"}:
+    if module.takes_shortcuts and module.origins.digest(module.source).sink_words <= SHALLOW:
         return False
     from lint_rules.dataflow import sent
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lint_rules.models.sink_models import SinkModel, SinkTable
 from lint_rules.rules.candidates import may_load_checkpoint
+from lint_rules.semantic.origins import SHALLOW
 from lint_rules.syntax.blocks import Block, OutlineError, parsed_blocks
 from lint_rules.syntax.headers import Import
 from lint_rules.syntax.masking import mask_long_strings
@@ -43,7 +44,7 @@ class _Reader:
             bound: [self._origin(found) for found in imports if _may_be_ours(found)]
             for bound, imports in self._bindings.items()
         }
-        words = sinks.words_in(source.entry) - {"copy"}  # few things mind a shallow copy
+        words = sinks.words_in(source.entry) - SHALLOW
         self._sinks = [sink for sink in sinks.rows if sink.word in words]
 
     def read(self, blocks: list[Block]) -> Mentions:
